@@ -1,0 +1,60 @@
+// Decides whether emitted code does what its source allows. It never throws: what stops a run
+// becomes a verdict.
+#pragma once
+
+#include "oracles/judge/Solver.h"
+#include "oracles/judge/Verdict.h"
+#include "oracles/simt/Run.h"
+
+namespace lanecheck {
+
+struct Judgement {
+  /// `Proved`, `Tested`, `Undecided`, `WrongCode` or `Race`.
+  Verdict verdict = Verdict::Undecided;
+  /// One line: why there is no proof, what is not modelled, or what goes wrong.
+  std::string reason;
+  /// A finding: further lines with the lanes, and the expected and actual values.
+  std::vector<std::string> details;
+  /// A finding: its input as one line, `in[0..23]=1 in[24]=0`, which `Trial::knownInput` takes.
+  std::string input;
+  /// A finding: the kind of departure in a few words that name no size, lane or value, such as
+  /// "elements missing". One fault tends to give one symptom.
+  std::string symptom;
+  /// Assumptions, contested readings, and where this order rounds differently from another.
+  std::vector<std::string> notes;
+};
+
+struct Candidate {
+  /// The strategy, for messages.
+  std::string name;
+  const Executable *code = nullptr;
+};
+
+/// One source function in one launch shape, and its lowerings by different strategies.
+struct Trial {
+  const Signature *signature = nullptr;
+  const Executable *source = nullptr;
+  Target target;
+  BlockSize block;
+  std::vector<Candidate> candidates;
+  /// A saved counterexample, tried before any other input.
+  std::string knownInput;
+  /// Look for an input on which right lowerings of an unordered reduction round differently.
+  bool findOrderWitness = false;
+};
+
+/// Keeps the lemmas that it has proved. Use one for each thread.
+class Judge {
+public:
+  explicit Judge(Solver &solver);
+  ~Judge();
+
+  /// One judgement for each candidate.
+  std::vector<Judgement> judge(const Trial &trial);
+
+private:
+  struct State;
+  std::unique_ptr<State> state;
+};
+
+} // namespace lanecheck

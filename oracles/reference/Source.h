@@ -1,0 +1,50 @@
+// The source program, executed by what its ops' documentation says. It never passes through a
+// conversion under test. Where the language leaves a choice, the terms hold all of the choices.
+#pragma once
+
+#include "oracles/config/Configuration.h"
+#include "oracles/simt/Run.h"
+
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace lanecheck {
+
+class SourceFunction : public Executable {
+public:
+  /// Always has the name. If a type is not modelled, `execute` says so.
+  Signature signature;
+  Constructs constructs;
+  /// The reduction ops in it, as `gpu.all_reduce add i32`, without repeats.
+  std::vector<std::string> reductions;
+
+  /// What the function itself says about its launch.
+  std::optional<Target> target;
+  std::optional<Vendor> vendor;
+  std::optional<BlockSize> exactBlock;
+  unsigned minThreads = 1;
+  unsigned maxThreads = BlockSize::maxThreads;
+};
+
+class Source {
+public:
+  virtual ~Source() = default;
+  /// Each function with a body that is visible outside the module, in the order of the text.
+  virtual llvm::ArrayRef<std::unique_ptr<SourceFunction>> functions() const = 0;
+};
+
+/// Keeps what is costly to set up for each module. Use one for each thread, and keep it alive as
+/// long as its sources.
+class SourceReader {
+public:
+  SourceReader();
+  ~SourceReader();
+
+  /// LLVM IR may be text or bitcode. Failure gives `name:line:column: error: ...`.
+  llvm::Expected<std::unique_ptr<Source>> read(llvm::MemoryBufferRef text, Language language);
+
+private:
+  struct Contexts;
+  std::unique_ptr<Contexts> contexts;
+};
+
+} // namespace lanecheck

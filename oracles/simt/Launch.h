@@ -1,0 +1,105 @@
+// What the source's run and the emitted code's runs share: the shape of the workgroup, the
+// arguments, and the buffers with their initial contents. The source runs first, and so decides
+// how large each buffer is and what types its contents have.
+#pragma once
+
+#include "oracles/config/Target.h"
+#include "oracles/simt/Signature.h"
+#include "oracles/terms/TermBuilder.h"
+
+#include <array>
+#include <deque>
+#include <functional>
+
+namespace lanecheck {
+
+/// One scalar that the program reads: an element of an argument or of a buffer.
+struct Input {
+  /// The name of the parameter or global.
+  llvm::StringRef owner;
+  /// Set where each lane has its own.
+  std::optional<unsigned> lane;
+  /// Set for an element of a vector or of a buffer, where it counts in units of `type`.
+  std::optional<uint64_t> element;
+  /// Bytes past `element`, for a value that is not aligned to its size.
+  unsigned skew = 0;
+  ScalarType type;
+  Term term;
+
+  /// `in[3]`, `v[2]@5` for lane 5.
+  std::string name() const;
+};
+
+struct Global {
+  std::string name;
+  Space space = Space::Global;
+  uint64_t size = 0;
+  /// The bytes of a constant, or of an internal variable. Otherwise the contents are inputs in
+  /// global memory, and undefined in shared memory.
+  std::optional<std::vector<uint8_t>> initializer;
+  /// False if the compiler may drop or reshape it, as with internal linkage.
+  bool isOutput = true;
+};
+
+/// The memory behind a pointer argument or a global.
+struct Buffer : Global {
+  uint64_t address = 0;
+  std::optional<unsigned> lane;
+  bool isArgument = false;
+
+  /// For each byte, the input that holds it and its place there.
+  struct InitialByte {
+    Term input;
+    uint8_t index = 0;
+  };
+  std::vector<InitialByte> initial;
+};
+
+class Launch {
+public:
+  /// Gives a concrete run its values. It receives the input and how many came before it.
+  using InputValues = std::function<Bits(const Input &, unsigned)>;
+
+  /// Inputs are variables, or constants if there are `values`.
+  Launch(TermBuilder &terms, const Signature &signature, Target target, BlockSize block,
+         InputValues values = {});
+
+  TermBuilder &terms;
+  const Signature &signature;
+  const Target target;
+  const BlockSize block;
+
+  /// Threads are numbered with x fastest. Thread t is lane t % waveSize of wave t / waveSize.
+  unsigned threadCount() const { return block.threads(); }
+  unsigned waveSize() const { return target.waveSize; }
+  unsigned waveCount() const { return (threadCount() + waveSize() - 1) / waveSize(); }
+  std::array<unsigned, 3> threadId(unsigned thread) const {
+    return {thread % block.x, thread / block.x % block.y, thread / (block.x * block.y)};
+  }
+
+  /// One element of an argument. A kernel's are the same in all threads, and each lane of a plain
+  /// function has its own. A pointer is a 64-bit constant: generic for address space 0, else the
+  /// address within its space.
+  Term argument(unsigned parameter, unsigned thread, unsigned element = 0);
+
+  /// For the source's run. Returns the generic address, the same each time for one name.
+  uint64_t declare(const Global &global);
+  /// The generic address of a global that the source's run declared.
+  std::optional<uint64_t> addressOf(llvm::StringRef name) const;
+
+  llvm::ArrayRef<Input> inputs() const { return inputTable; }
+  bool isConcrete() const { return static_cast<bool>(values); }
+
+private:
+  friend class Memory;
+  Term addInput(Input input);
+  Buffer &addBuffer(Global global);
+
+  InputValues values;
+  std::vector<Input> inputTable;
+  std::deque<Buffer> buffers;
+  /// By parameter, then by thread and element.
+  std::vector<std::vector<Term>> arguments;
+};
+
+} // namespace lanecheck

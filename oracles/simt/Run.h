@@ -1,0 +1,67 @@
+// One execution of a workgroup, by the source's interpreter or by a machine.
+//
+// Both run wave 0 until it ends or meets a barrier, then wave 1, and so on, and take the lanes of
+// one instruction in rising order. So atomics usually come in the same order on both sides.
+#pragma once
+
+#include "oracles/simt/Memory.h"
+#include "oracles/simt/Stop.h"
+
+#include <set>
+
+namespace lanecheck {
+
+class Run {
+public:
+  /// Wave instructions in one run.
+  static constexpr uint64_t maxSteps = 2'000'000;
+
+  Run(Launch &launch, Memory::Side side)
+      : launch(launch), terms(launch.terms), memory(launch, side), returned(launch.threadCount()) {}
+
+  Launch &launch;
+  TermBuilder &terms;
+  Memory memory;
+
+  /// By thread: the elements of all results in order. Each has its element's width, or 32 bits for
+  /// a narrower scalar with `zeroext` or `signext`.
+  std::vector<std::vector<Value>> returned;
+
+  /// Source: the inputs on which it has undefined behaviour. They are not judged.
+  Term undefinedIf = Term::boolean(false);
+  /// Source: each contested reading that this run allowed, as a sentence for the result.
+  std::set<std::string> notes;
+
+  /// Call before each instruction of a wave. It ends an endless loop.
+  void step(unsigned line) {
+    if (++steps > maxSteps)
+      undecided("no end after " + llvm::Twine(maxSteps) + " steps, at line " + llvm::Twine(line));
+    if (onStep)
+      onStep(line);
+  }
+  /// Lets `explain` see which line made which terms.
+  std::function<void(unsigned line)> onStep;
+
+private:
+  uint64_t steps = 0;
+};
+
+/// A function of the source or of the assembly. It throws `Stop` if it cannot finish.
+class Executable {
+public:
+  virtual ~Executable() = default;
+  virtual void execute(Run &run) const = 0;
+};
+
+/// A wave that can be suspended at a workgroup barrier.
+class Wave {
+public:
+  enum class Pause { AtBarrier, Finished };
+  virtual ~Wave() = default;
+  virtual Pause resume() = 0;
+};
+
+/// Runs the waves to their ends. A barrier waits for the waves that have not finished.
+void runWaves(Run &run, llvm::ArrayRef<std::unique_ptr<Wave>> waves);
+
+} // namespace lanecheck

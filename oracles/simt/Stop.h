@@ -1,0 +1,44 @@
+// How a run ends early. Interpreters throw `Stop` from any depth, and the judge catches it.
+#pragma once
+
+#include "oracles/terms/Term.h"
+
+#include "llvm/ADT/Twine.h"
+
+#include <stdexcept>
+
+namespace lanecheck {
+
+struct Stop : std::runtime_error {
+  enum class Kind {
+    /// Something is not modelled, or a limit is passed. The message names it.
+    Undecided,
+    /// A branch, an address or a lane number depends on data. Runs on constant inputs can go on.
+    NeedsConcreteInputs,
+    /// The program does what no program may: an access out of bounds, a divergent barrier, a trap.
+    /// In the source that is undefined behaviour, in emitted code a wrong lowering.
+    Fault,
+  };
+
+  Stop(Kind kind, const llvm::Twine &message) : std::runtime_error(message.str()), kind(kind) {}
+  Kind kind;
+};
+
+[[noreturn]] inline void undecided(const llvm::Twine &message) {
+  throw Stop(Stop::Kind::Undecided, message);
+}
+[[noreturn]] inline void needConcreteInputs(const llvm::Twine &message) {
+  throw Stop(Stop::Kind::NeedsConcreteInputs, message);
+}
+[[noreturn]] inline void fault(const llvm::Twine &message) {
+  throw Stop(Stop::Kind::Fault, message);
+}
+
+/// The value of a term that must be known for the run to go on. `what` is "an address" or the like.
+inline uint64_t concrete(Term term, const char *what) {
+  if (!term.isConstant())
+    needConcreteInputs(llvm::Twine(what) + " depends on data");
+  return static_cast<uint64_t>(term.value());
+}
+
+} // namespace lanecheck

@@ -1,0 +1,210 @@
+// Terms: immutable, hash-consed expressions over bit vectors. Equal handles mean equal terms.
+//
+// Every term is a bit vector of 1 to 128 bits. A predicate has width 1. A float is its bits, so a
+// bitcast is no operation, and each float op names its format.
+#pragma once
+
+#include "oracles/terms/Type.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseMapInfo.h"
+
+namespace lanecheck {
+
+enum class Op : uint8_t {
+  Constant,
+  Variable,
+
+  // Integer ops follow SMT-LIB, also for division by zero and for shifts past the width.
+  Add,
+  Sub,
+  Mul,
+  UDiv,
+  SDiv,
+  URem,
+  SRem,
+  And,
+  Or,
+  Xor,
+  Shl,
+  LShr,
+  AShr,
+  UMin,
+  UMax,
+  SMin,
+  SMax,
+  Eq,
+  ULt,
+  SLt,
+  Carry,  ///< The carry out of a + b + carryIn.
+  Borrow, ///< The borrow out of a - b - borrowIn.
+  Popcount,
+  LeadingZeros,  ///< The width, for zero.
+  TrailingZeros, ///< The width, for zero.
+  Select,
+  Concat, ///< Any number of parts, the lowest first.
+  Extract,
+  SignExtend,
+
+  // Float ops keep denormals. A NaN result stands for any quiet NaN.
+  FAdd,
+  FMul,
+  FDiv,
+  Fma,
+  // All six order -0 below +0, and differ in what a NaN operand gives.
+  FMinNum, ///< The other operand, but NaN if it is signalling (IEEE 754-2008).
+  FMaxNum,
+  FMinimumNumber, ///< The other operand.
+  FMaximumNumber,
+  FMinimum, ///< NaN.
+  FMaximum,
+  FLt, ///< False for NaN.
+  FEq, ///< False for NaN.
+  IsNaN,
+  Quiet,         ///< The operand, but any quiet NaN for a NaN.
+  FlushDenormal, ///< The operand, but a zero of its sign for a denormal.
+  RoundToIntegral,
+  FConvert,
+  SignedToFloat,
+  UnsignedToFloat,
+  FloatToSigned,   ///< Saturates; 0 for NaN.
+  FloatToUnsigned, ///< Saturates; 0 for NaN.
+
+  // Choices: a source may leave these open, so each stands for a set of values.
+  AnyOrder,    ///< The operands combined by `Attributes::step` in any tree.
+  AnyZeroSign, ///< The operand, but either zero for a zero.
+  OneOf,       ///< Any one operand.
+};
+
+/// What an `AnyOrder` allows besides a tree of correctly rounded steps.
+enum Leeway : uint8_t {
+  NoLeeway = 0,
+  /// A sum may take an operand that is a product without rounding it first.
+  FuseProducts = 1,
+  /// Any step may flush denormal operands and results to zero.
+  FlushSteps = 2,
+  /// A minimum or maximum of -0 and +0 may be either.
+  EqualZeros = 4,
+};
+
+struct Attributes {
+  /// The format of the float operands, or of the result if the operands are integers.
+  Format format = Format::None;
+  /// `FConvert`: the format of the result.
+  Format resultFormat = Format::None;
+  Rounding rounding = Rounding::NearestEven;
+  /// `AnyOrder`: the combining op and its `Leeway` bits.
+  Op step = Op::Constant;
+  /// `Extract`: the lowest bit taken. `Variable`: its index. `AnyOrder`: the leeway.
+  uint32_t number = 0;
+
+  bool operator==(const Attributes &) const = default;
+};
+
+enum class VariableKind : uint8_t {
+  /// An argument, or the initial contents of a buffer.
+  Input,
+  /// Machine: a value that the ISA leaves open. The code must be right whatever it is.
+  Undefined,
+  /// Decides a race. An output that depends on one depends on scheduling.
+  Schedule,
+  /// Machine: references on the hardware disagree. An output that depends on one is undecided.
+  Unknown,
+  /// Source: `undef` or frozen poison. Every value is allowed.
+  Unspecified,
+};
+
+class Term;
+
+struct alignas(8) Node {
+  Op op;
+  uint8_t width;
+  /// One bit for each `VariableKind` at or below this node, and `choiceBit`.
+  uint8_t contents;
+  /// Rises in order of creation, so operands have lower ids than their users.
+  uint32_t id;
+  uint32_t operandCount;
+  uint32_t hash;
+  Attributes attributes;
+
+  static constexpr uint8_t choiceBit = 0x80;
+};
+
+/// A handle of one word. Small constants live in the handle, everything else in a `TermBuilder`.
+class Term {
+public:
+  Term() = default;
+  explicit operator bool() const { return raw != 0; }
+  bool operator==(const Term &) const = default;
+
+  Op op() const { return isInline() ? Op::Constant : node().op; }
+  unsigned width() const { return isInline() ? (raw >> 1) & 0xff : node().width; }
+
+  bool isConstant() const { return op() == Op::Constant; }
+  /// Of a constant.
+  Bits value() const {
+    if (isInline())
+      return raw >> inlineShift;
+    const auto *words = reinterpret_cast<const uint64_t *>(&node() + 1);
+    return Bits(words[1]) << 64 | words[0];
+  }
+  bool is(Bits constant) const { return isConstant() && value() == constant; }
+  bool isZero() const { return isInline() && raw >> inlineShift == 0; }
+  bool isAllOnes() const { return is(lowBits(width())); }
+  bool isTrue() const { return *this == boolean(true); }
+  bool isFalse() const { return *this == boolean(false); }
+  static Term boolean(bool value) { return inlineConstant(1, value); }
+
+  llvm::ArrayRef<Term> operands() const {
+    if (isInline())
+      return {};
+    return {reinterpret_cast<const Term *>(&node() + 1), node().operandCount};
+  }
+  Term operand(unsigned index) const { return operands()[index]; }
+  Attributes attributes() const { return isInline() ? Attributes{} : node().attributes; }
+  Format format() const { return attributes().format; }
+  /// Of a term that is not a constant.
+  uint32_t id() const { return node().id; }
+
+  bool contains(VariableKind kind) const { return contents() >> static_cast<unsigned>(kind) & 1; }
+  bool containsChoice() const { return contents() & Node::choiceBit; }
+
+  /// A total order that is the same in every run: by age, with constants last.
+  bool operator<(Term other) const {
+    if (isConstant() != other.isConstant())
+      return other.isConstant();
+    return isConstant() ? std::pair(width(), value()) < std::pair(other.width(), other.value())
+                        : id() < other.id();
+  }
+
+private:
+  friend class TermPool;
+  friend struct llvm::DenseMapInfo<Term>;
+  static constexpr unsigned inlineShift = 9;
+
+  explicit Term(uint64_t raw) : raw(raw) {}
+  static Term inlineConstant(unsigned width, uint64_t value) {
+    return Term(value << inlineShift | width << 1 | 1);
+  }
+  bool isInline() const { return raw & 1; }
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the handle is a tagged pointer.
+  const Node &node() const { return *reinterpret_cast<const Node *>(raw); }
+  uint8_t contents() const { return isInline() ? 0 : node().contents; }
+
+  uint64_t raw = 0;
+};
+
+/// For messages and tests: `(add (var 0) 5)`. Deep subterms are elided.
+std::string toString(Term term);
+llvm::StringRef nameOf(Op op);
+
+} // namespace lanecheck
+
+template <>
+struct llvm::DenseMapInfo<lanecheck::Term> {
+  using Term = lanecheck::Term;
+  static Term getEmptyKey() { return Term(2); }
+  static Term getTombstoneKey() { return Term(4); }
+  static unsigned getHashValue(Term term) { return (term.raw * 0x9e3779b97f4a7c15) >> 32; }
+  static bool isEqual(Term a, Term b) { return a == b; }
+};
