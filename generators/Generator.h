@@ -1,0 +1,49 @@
+// What a campaign asks of the generators: batches of recipes, at random or from the matrix, their
+// text, and smaller recipes to try when one fails. All of it is pure, and safe in any thread.
+#pragma once
+
+#include "generators/Recipe.h"
+
+namespace lanecheck::gen {
+
+/// What the user asked for. An empty list or value allows everything.
+struct Filters {
+  std::vector<Op> ops;
+  std::vector<Kind> kinds;
+  std::vector<ScalarType> types;
+  std::vector<Target> targets;
+  std::vector<Strategy> strategies;
+  std::optional<unsigned> optLevel;
+  std::optional<bool> backendOnly;
+  std::optional<Selector> selector;
+  /// Makes every case a kernel of this size.
+  std::optional<BlockSize> block;
+};
+
+/// Recipes that are lowered as one module, once for each strategy.
+struct Batch {
+  /// Its strategy is the first of `strategies`.
+  Configuration configuration;
+  Language language = Language::Mlir;
+  /// Each applies to every recipe.
+  llvm::SmallVector<Strategy, 4> strategies;
+  /// At most 64. A recipe's op, kind and type for a table are those of its first reduction.
+  std::vector<Recipe> recipes;
+};
+
+/// The same arguments always give the same batch. It fails if the filters leave no case.
+llvm::Expected<Batch> randomBatch(uint64_t seed, uint64_t index, const Filters &filters = {});
+
+/// Op x kind x type x size x strategy x target, with no context around the op, in a fixed order.
+/// Options that the filters leave open take their defaults. It fails if the filters leave no case.
+llvm::Expected<std::vector<Batch>> sweepBatches(const Filters &filters = {});
+
+/// One module, in which recipe `i` is the function `functionName(i)`. They share one language.
+std::string render(llvm::ArrayRef<Recipe> recipes, Target target);
+std::string functionName(unsigned index);
+
+/// Valid recipes that are simpler than this one, the boldest step first. Taking any of them again
+/// and again comes to an end.
+std::vector<Recipe> simplerRecipes(const Recipe &recipe, Target target);
+
+} // namespace lanecheck::gen

@@ -1,0 +1,171 @@
+// A test program as plain data. Random choice, the sweep and shrinking all work on recipes, and
+// `render` turns them into IR. Every field is a small number, and `repair` makes a valid recipe of
+// any values, so a mutator may change fields blindly.
+#pragma once
+
+#include "oracles/config/Configuration.h"
+#include "oracles/terms/Type.h"
+
+namespace lanecheck::gen {
+
+enum class Op : uint8_t {
+  // MLIR.
+  AllReduce,
+  SubgroupReduce,
+  VectorReduction,
+  MultiReduction,
+  GpuShuffle,
+  // LLVM IR.
+  VectorReduce,
+  WaveReduce,
+  ReduxSync,
+  Atomic,
+  ShuffleChain,
+  ExtractChain,
+  ScalarChain,
+  NvvmShuffle,
+  UpdateDpp,
+  Last = UpdateDpp
+};
+
+/// The combining step. `Add`, `Sub` and `Mul` serve both integers and floats.
+enum class Kind : uint8_t {
+  Add,
+  Mul,
+  And,
+  Or,
+  Xor,
+  SMin,
+  SMax,
+  UMin,
+  UMax,
+  MinNum,
+  MaxNum,
+  Minimum,
+  Maximum,
+  Sub,
+  Last = Sub
+};
+
+enum FastMath : uint8_t {
+  Reassoc = 1,
+  NoNaNs = 2,
+  NoInfs = 4,
+  NoSignedZeros = 8,
+  Reciprocal = 16,
+  Contract = 32,
+  Approximate = 64,
+  Fast = 127
+};
+
+// In each of the following, the first value is the plainest, and shrinking moves towards it.
+
+/// Where the reduced values come from.
+enum class Operand : uint8_t {
+  Loaded,
+  Constant,
+  PartlyConstant,
+  Splat,
+  Uniform,
+  ThreadId,
+  /// The result of the reduction before this one.
+  Previous,
+  Last = Previous
+};
+enum class AddressSpace : uint8_t { Global, Shared, Generic, Constant, Private, Last = Private };
+/// What is done to the values first.
+enum class Feed : uint8_t {
+  None,
+  ZeroExtend,
+  /// Also widens a float.
+  SignExtend,
+  Truncate,
+  Compare,
+  Select,
+  Multiply,
+  Negate,
+  Last = Negate
+};
+/// The accumulator, or start value.
+enum class Start : uint8_t { None, Loaded, Constant, Last = Constant };
+enum class Mask : uint8_t { None, Loaded, Constant, Prefix, Last = Prefix };
+/// How a written-out reduction pairs its elements or lanes.
+enum class Order : uint8_t { Split, Tree, Sequential, Rotate, Last = Rotate };
+/// What makes a written-out reduction a near miss.
+enum class Flaw : uint8_t { None, Omits, Repeats, MixesKinds, LeaksStep, Last = LeaksStep };
+/// What is done with the result before it is stored or returned.
+enum class Use : uint8_t { Plain, Extend, Truncate, Combine, Compare, OneLane, Last = OneLane };
+/// The control flow around the reduction.
+enum class Control : uint8_t {
+  Straight,
+  Loop,
+  LaneBranch,
+  LaneLoop,
+  DataBranch,
+  DataLoop,
+  Last = DataLoop
+};
+
+/// One reduction in its context. `repair` resets the fields that its op does not have.
+struct Reduction {
+  Op op = Op::VectorReduce;
+  Kind kind = Kind::Add;
+  ScalarType type = ScalarType::integer(32);
+  /// What each thread brings. Empty for a scalar.
+  llvm::SmallVector<unsigned, 3> shape;
+  /// `vector.multi_reduction`: one bit for each reduced dimension.
+  unsigned reducedDims = 0;
+  /// The lanes that are combined, and their distance. 0 is the whole wave.
+  unsigned clusterSize = 0, clusterStride = 1;
+  uint8_t fastMath = 0;
+  /// The `uniform` attribute of the `gpu` reductions.
+  bool isUniform = false;
+  /// `gpu.all_reduce` with a region in place of the attribute.
+  bool hasRegion = false;
+  /// Integer min and max steps as a compare and a select.
+  bool usesSelect = false;
+  /// `atomicrmw`: where the cell is, and whether the old value is an output.
+  bool isSharedCell = false, usesOldValue = false;
+
+  Operand operand = Operand::Loaded;
+  AddressSpace space = AddressSpace::Global;
+  Feed feed = Feed::None;
+  Start start = Start::None;
+  Mask mask = Mask::None;
+  Order order = Order::Split;
+  Flaw flaw = Flaw::None;
+  Use use = Use::Plain;
+  Control control = Control::Straight;
+  /// Decides the details that have no field: constants, predicates, where a flaw sits.
+  uint32_t salt = 0;
+
+  bool operator==(const Reduction &) const = default;
+};
+
+struct Recipe {
+  /// At least one, all in one language.
+  llvm::SmallVector<Reduction, 1> reductions;
+  /// Otherwise a plain function, which takes its values as arguments and returns its result.
+  bool isKernel = true;
+  /// One full wave for a plain function.
+  BlockSize block;
+
+  Language language() const;
+  Constructs constructs() const;
+  bool operator==(const Recipe &) const = default;
+};
+
+/// `gpu.all_reduce`, `shuffle-chain`.
+llvm::StringRef nameOf(Op op);
+/// `add`, `maxnum`.
+llvm::StringRef nameOf(Kind kind);
+/// On failure the message lists the valid choices.
+llvm::Expected<Op> parseOp(llvm::StringRef text);
+llvm::Expected<Kind> parseKind(llvm::StringRef text);
+llvm::Expected<ScalarType> parseType(llvm::StringRef text);
+
+/// Changes what has to change for the recipe to be a valid program for the target, free of races
+/// and undefined behaviour. It leaves a valid recipe alone.
+void repair(Recipe &recipe, Target target);
+
+} // namespace lanecheck::gen
