@@ -19,6 +19,8 @@ struct Stage {
   std::string name;
   Language language = Language::LlvmIr;
   std::string text;
+  /// The pass or the patterns that made it.
+  std::string pass;
 };
 
 struct LoweringRequest {
@@ -28,6 +30,9 @@ struct LoweringRequest {
   std::vector<FunctionToLower> functions;
   Configuration configuration;
   bool keepStages = false;
+  /// With `keepStages`: a "middle-end" stage after each pass that changed the module, not only one
+  /// after the last.
+  bool keepPasses = false;
 };
 
 struct Lowering {
@@ -45,9 +50,27 @@ struct Lowering {
 struct ToolchainOptions {
   /// The processor time that one function may take before it counts as a hang.
   unsigned hangSeconds = 20;
+  /// What `ptxas` is given, if it is on the PATH. It costs more than compiling does, so campaigns
+  /// should give it only the functions with an instruction form that it has not yet accepted.
+  enum class Ptxas { Everything, NewForms, Nothing } ptxas = Ptxas::Everything;
+  /// An LLVM and MLIR install or build tree. Empty: the one that lanecheck was built with.
+  std::string llvmPrefix;
+  /// If not empty, this `llc` is the back end, and no middle end runs.
+  std::string llc;
+  /// Options as `llc` takes them, and pass plugins as `opt` loads them.
+  std::vector<std::string> backendFlags, passPlugins;
 };
 
-/// Use one for each thread.
+/// A shell script of stock `mlir-opt`, `mlir-translate`, `opt` and `llc` commands that lower as the
+/// worker did. It starts from the earliest file from which stock tools can, writes `out.s`, and
+/// says in comments what they cannot do. `stages` are those of a lowering with `keepStages`; the
+/// script expects each in the file that `fileNameOf` gives.
+std::string stockCommands(const Configuration &configuration, llvm::ArrayRef<Stage> stages,
+                          const ToolchainOptions &options = {});
+/// "patterns.mlir", "middle-end.ll" and so on.
+std::string fileNameOf(const Stage &stage);
+
+/// Use one for each thread. The worker starts up in the background from construction on.
 class Toolchain {
 public:
   explicit Toolchain(ToolchainOptions options = {});

@@ -1,0 +1,2 @@
+add_subdirectory(process)
+add_subdirectory(solver)

@@ -1,0 +1,2 @@
+add_library(lanecheck-process ChildProcess.cpp)
+target_link_libraries(lanecheck-process PUBLIC LLVM)

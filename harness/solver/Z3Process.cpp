@@ -1,0 +1,43 @@
+#include "harness/solver/Z3Process.h"
+
+#include "harness/process/ChildProcess.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/raw_ostream.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+static constexpr uint64_t memoryLimit = uint64_t(4) << 30;
+
+static Error dump(StringRef script, StringRef folder) {
+  if (std::error_code code = sys::fs::create_directories(folder))
+    return createFileError(folder, code);
+  std::string name = utohexstr(xxh3_64bits(script), /*LowerCase=*/true, /*Width=*/16);
+  return writeToOutput((folder + "/" + name + ".smt2").str(), [&](raw_ostream &file) {
+    file << script;
+    return Error::success();
+  });
+}
+
+Z3Process::Z3Process(Z3Options options) : options(std::move(options)) {}
+Z3Process::~Z3Process() = default;
+
+std::optional<std::string> Z3Process::run(StringRef script) {
+  ExitOnError orExit("lanecheck: error: ", /*DefaultErrorExitCode=*/2);
+  if (!options.dumpFolder.empty())
+    orExit(dump(script, options.dumpFolder));
+  if (!process) {
+    process = orExit(ChildProcess::start({installedPath("bin/lanecheck-z3")}));
+    process->limitMemory(memoryLimit);
+  }
+  std::optional<std::string> answer = process->ask(script, options.stuckSeconds);
+  if (!answer)
+    process.reset();
+  return answer;
+}
+
+} // namespace lanecheck

@@ -1,0 +1,1 @@
+lanecheck_test(process SOURCES ProcessTest.cpp LIBRARIES lanecheck-process lanecheck-solver)
