@@ -76,6 +76,18 @@ enum class Op : uint8_t {
   OneOf,       ///< Any one operand.
 };
 
+constexpr bool isChoice(Op op) { return op >= Op::AnyOrder; }
+constexpr bool isBitwise(Op op) { return op >= Op::And && op <= Op::Xor; }
+constexpr bool isIntegerMinMax(Op op) { return op >= Op::UMin && op <= Op::SMax; }
+constexpr bool isFloatMinMax(Op op) { return op >= Op::FMinNum && op <= Op::FMaximum; }
+constexpr bool isFloatMin(Op op) {
+  return op == Op::FMinNum || op == Op::FMinimumNumber || op == Op::FMinimum;
+}
+/// Whether the operands are floats of `Attributes::format`.
+constexpr bool takesFloats(Op op) {
+  return op >= Op::FAdd && op != Op::SignedToFloat && op != Op::UnsignedToFloat && op != Op::OneOf;
+}
+
 /// What an `AnyOrder` allows besides a tree of correctly rounded steps.
 enum Leeway : uint8_t {
   NoLeeway = 0,
@@ -194,8 +206,18 @@ private:
   uint64_t raw = 0;
 };
 
-/// For messages and tests: `(add (var 0) 5)`. Deep subterms are elided.
-std::string toString(Term term);
+/// The format of the float that the op gives, or `None`.
+inline Format resultFormatOf(Op op, Attributes attributes) {
+  bool givesInteger = op == Op::FLt || op == Op::FEq || op == Op::IsNaN ||
+                      op == Op::FloatToSigned || op == Op::FloatToUnsigned;
+  if (givesInteger)
+    return Format::None;
+  return op == Op::FConvert ? attributes.resultFormat : attributes.format;
+}
+inline Format resultFormatOf(Term term) { return resultFormatOf(term.op(), term.attributes()); }
+
+/// For messages and tests: `(add:32 x0:32 0x5:32)`. Subterms below `depth` are elided.
+std::string toString(Term term, unsigned depth = 5);
 llvm::StringRef nameOf(Op op);
 
 } // namespace lanecheck

@@ -113,7 +113,12 @@ public:
   /// List the readings in the same order everywhere: a proof tries all firsts, then all seconds.
   Term oneOf(llvm::ArrayRef<Term> readings);
 
+  /// Set while a source runs. A float op on constants then stays a term where a constant would
+  /// hide a choice: the bits of a NaN, or the unrounded value of a product.
+  bool keepsChoicesOpen = false;
+
 private:
+  Term foldOrIntern(Op op, unsigned width, llvm::ArrayRef<Term> operands, Attributes attributes);
   Term foldArithmetic(Op op, Term a, Term b);
   Term foldBitwise(Op op, Term a, Term b);
   Term foldPredicates(Op op, Term a, Term b);

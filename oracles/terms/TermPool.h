@@ -50,12 +50,13 @@ public:
 
 private:
   Term largeConstant(unsigned width, Bits value);
+  /// `words` follow the header: the operands, or the halves of a constant.
   Term findOrAdd(Node header, llvm::ArrayRef<Term> words);
-  Node *allocate(Node header, llvm::ArrayRef<Term> words);
+  Term allocate(Node header, llvm::ArrayRef<Term> words);
   void grow();
 
   llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 32768> arena;
-  std::vector<const Node *> buckets;
+  std::vector<Term> buckets;
   std::vector<Variable> variableTable;
   uint32_t nodeCount = 0;
   uint32_t internedCount = 0;

@@ -1,0 +1,87 @@
+#include "oracles/terms/Evaluator.h"
+
+#include "oracles/terms/Apply.h"
+#include "oracles/terms/Walk.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+Evaluator::Evaluator(ArrayRef<Term> roots) : order(postOrder(roots)), values(order.size()) {
+  slots.reserve(order.size());
+  for (auto [slot, term] : enumerate(order)) {
+    for (Term operand : term.operands())
+      operandSlots.push_back(slotOf(operand));
+    slots[term] = slot;
+  }
+  for (Term root : roots)
+    rootSlots.push_back(slotOf(root));
+}
+
+uint32_t Evaluator::slotOf(Term term) {
+  auto [entry, isNewConstant] = slots.try_emplace(term, values.size());
+  if (isNewConstant)
+    values.push_back(term.value());
+  return entry->second;
+}
+
+void Evaluator::run(function_ref<Bits(Term)> valueOfVariable) {
+  SmallVector<Bits, 8> operands;
+  const uint32_t *operandSlot = operandSlots.data();
+  for (auto [term, value] : zip(order, values)) {
+    if (term.op() == Op::Variable) {
+      value = valueOfVariable(term) & lowBits(term.width());
+      continue;
+    }
+    operands.resize_for_overwrite(term.operands().size());
+    for (Bits &operand : operands)
+      operand = values[*operandSlot++];
+    value = apply(term.op(), term.width(), term.attributes(), term.operands(), operands);
+  }
+}
+
+bool Evaluator::isRoundedProduct(Term element, unsigned leeway) const {
+  if (!(leeway & FuseProducts))
+    return false;
+  while (element.op() == Op::AnyZeroSign || element.op() == Op::OneOf ||
+         element.op() == Op::FlushDenormal || element.op() == Op::Xor)
+    element = element.operand(0);
+  if (element.op() == Op::FConvert && widthOf(element.format()) < element.width())
+    element = element.operand(0);
+  Op op = element.op() == Op::AnyOrder ? element.attributes().step : element.op();
+  if (op != Op::FMul)
+    return false;
+  if (element.operands().size() != 2)
+    return true;
+  const Allowed &a = setOf(element.operand(0)), &b = setOf(element.operand(1));
+  return !a.isExact() || !b.isExact() || !isExactProduct(element.format(), a.value, b.value);
+}
+
+void Evaluator::runOnSets(function_ref<Allowed(Term)> setOfVariable) {
+  if (sets.empty())
+    for (Bits value : values)
+      sets.push_back(Allowed::exactly(value));
+  SmallVector<Allowed, 4> operands;
+  std::vector<AnyOrderElement> elements;
+  const uint32_t *operandSlot = operandSlots.data();
+  for (auto [term, set] : zip(order, sets)) {
+    if (term.op() == Op::Variable) {
+      set = setOfVariable(term);
+    } else if (term.op() == Op::AnyOrder) {
+      elements.clear();
+      for (Term element : term.operands())
+        elements.push_back(
+            {sets[*operandSlot++], isRoundedProduct(element, term.attributes().number)});
+      set = boundAnyOrder(term.attributes(), elements);
+    } else {
+      operands.resize(term.operands().size());
+      for (Allowed &operand : operands)
+        operand = sets[*operandSlot++];
+      set = applyToSets(term, operands);
+    }
+  }
+}
+
+} // namespace lanecheck

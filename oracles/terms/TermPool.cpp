@@ -1,0 +1,94 @@
+#include "oracles/terms/TermPool.h"
+
+#include "llvm/Support/StringSaver.h"
+
+#include <bit>
+
+using namespace llvm;
+
+namespace lanecheck {
+
+TermPool::TermPool() : buckets(1024) {}
+
+Term TermPool::allocate(Node header, ArrayRef<Term> words) {
+  if (nodeCount == maxTerms)
+    throw TermError("more than " + std::to_string(maxTerms) + " terms");
+  header.id = nodeCount++;
+  void *memory = arena.Allocate(sizeof(Node) + words.size() * sizeof(Term), alignof(Node));
+  Node *node = new (memory) Node(header);
+  std::uninitialized_copy(words.begin(), words.end(), reinterpret_cast<Term *>(node + 1));
+  return Term(reinterpret_cast<uint64_t>(node));
+}
+
+Term TermPool::variable(VariableKind kind, unsigned width, const Twine &label) {
+  if (width == 0 || width > maxWidth)
+    throw TermError("a value of " + std::to_string(width) + " bits");
+  StringRef saved;
+  if (!label.isTriviallyEmpty()) {
+    SmallVector<char, 64> storage;
+    saved = label.toStringRef(storage).copy(arena);
+  }
+  Node header{.op = Op::Variable,
+              .width = static_cast<uint8_t>(width),
+              .contents = static_cast<uint8_t>(1U << static_cast<unsigned>(kind)),
+              .attributes = {.number = static_cast<uint32_t>(variableTable.size())}};
+  return variableTable.emplace_back(kind, saved, allocate(header, {})).term;
+}
+
+Term TermPool::largeConstant(unsigned width, Bits value) {
+  if (width > maxWidth)
+    throw TermError("a value of " + std::to_string(width) + " bits");
+  return findOrAdd({.op = Op::Constant, .width = static_cast<uint8_t>(width)},
+                   {Term(static_cast<uint64_t>(value)), Term(static_cast<uint64_t>(value >> 64))});
+}
+
+Term TermPool::intern(Op op, unsigned width, ArrayRef<Term> operands, Attributes attributes) {
+  uint8_t contents = isChoice(op) ? Node::choiceBit : 0;
+  for (Term operand : operands)
+    contents |= operand.contents();
+  return findOrAdd({.op = op,
+                    .width = static_cast<uint8_t>(width),
+                    .contents = contents,
+                    .operandCount = static_cast<uint32_t>(operands.size()),
+                    .attributes = attributes},
+                   operands);
+}
+
+Term TermPool::findOrAdd(Node header, ArrayRef<Term> words) {
+  constexpr uint64_t multiplier = 0x9e3779b97f4a7c15;
+  uint64_t hash = std::bit_cast<uint64_t>(header.attributes) * multiplier +
+                  (static_cast<unsigned>(header.op) << 8 | header.width);
+  for (Term word : words)
+    hash = (std::rotl(hash, 23) ^ word.raw) * multiplier;
+  header.hash = hash >> 32;
+
+  size_t mask = buckets.size() - 1;
+  size_t index = header.hash & mask;
+  for (; buckets[index]; index = (index + 1) & mask) {
+    const Node &node = buckets[index].node();
+    if (node.hash == header.hash && node.op == header.op && node.width == header.width &&
+        node.operandCount == header.operandCount && node.attributes == header.attributes &&
+        std::equal(words.begin(), words.end(), reinterpret_cast<const Term *>(&node + 1)))
+      return buckets[index];
+  }
+  Term added = buckets[index] = allocate(header, words);
+  if (++internedCount * 2 > buckets.size())
+    grow();
+  return added;
+}
+
+void TermPool::grow() {
+  std::vector<Term> larger(buckets.size() * 4);
+  size_t mask = larger.size() - 1;
+  for (Term term : buckets) {
+    if (!term)
+      continue;
+    size_t index = term.node().hash & mask;
+    while (larger[index])
+      index = (index + 1) & mask;
+    larger[index] = term;
+  }
+  buckets = std::move(larger);
+}
+
+} // namespace lanecheck
