@@ -1,0 +1,213 @@
+#include "harness/campaign/Campaign.h"
+
+#include "harness/check/CaseOptions.h"
+#include "harness/check/Pipeline.h"
+#include "harness/support/Files.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// The most work that `kill -9` can undo. Findings are saved at once.
+constexpr double secondsBetweenSaves = 2;
+
+struct Outcome {
+  Result result;
+  std::optional<Filing> filing;
+};
+
+class Campaign {
+public:
+  Campaign(const Schedule &schedule, const CampaignOptions &options, CampaignObserver &observer)
+      : schedule(schedule), options(options), observer(observer), triage(options.triage) {}
+
+  Expected<CampaignState> run();
+
+private:
+  Error resume(StringRef recordPath);
+  Pipeline::Work nextWork();
+  Expected<std::vector<Outcome>> work(Checker &checker, const Assignment &assignment);
+  Error commit(const Assignment &assignment, ArrayRef<Outcome> outcomes);
+  Error list(const Assignment &assignment, size_t caseIndex, const Result &result);
+  Error save();
+
+  double elapsed() const { return std::chrono::duration<double>(Clock::now() - start).count(); }
+  bool isInterrupted() const { return options.interrupt && *options.interrupt; }
+
+  const Schedule &schedule;
+  const CampaignOptions &options;
+  CampaignObserver &observer;
+  const Clock::time_point start = Clock::now();
+  Triage triage;
+  CampaignState state;
+  Record &record = state.record;
+  /// Ahead of the record's position by the work that is under way.
+  Position handedOut;
+  double savedAt = 0;
+};
+
+Expected<CampaignState> Campaign::run() {
+  record = {.campaign = schedule.name(), .shard = options.shard};
+  std::string folder = options.triage.outFolder + "/campaigns";
+  int lock = -1;
+  std::error_code code = sys::fs::create_directories(folder);
+  if (!code)
+    code = sys::fs::openFileForWrite(folder + "/." + record.fileName() + ".lock", lock);
+  if (code)
+    return createStringError("cannot write " + folder + ": " + code.message());
+  scope_exit unlock([&] { sys::fs::closeFile(lock); });
+  if (sys::fs::tryLockFile(lock) == std::errc::no_lock_available)
+    return createStringError("this campaign is already running in " + options.triage.outFolder +
+                             "; give another --out, --seed or --shard");
+
+  if (Error error = resume(folder + "/" + record.fileName()))
+    return error;
+  observer.onStart(state);
+  Pipeline pipeline{.jobs = options.jobs,
+                    .checkerOptions = options.checker,
+                    .next = [&] { return nextWork(); },
+                    .tick =
+                        [&] {
+                          state.seconds = elapsed();
+                          observer.onProgress(state);
+                        }};
+  if (Error error = pipeline.run())
+    return error;
+  if (!isInterrupted()) {
+    record.isFinished = true;
+    record.position = handedOut;
+  }
+  if (Error error = save())
+    return error;
+  state.seconds = elapsed();
+  return std::move(state);
+}
+
+Error Campaign::resume(StringRef recordPath) {
+  if (sys::fs::exists(recordPath)) {
+    Expected<Record> saved = Record::load(recordPath);
+    if (!saved)
+      return createStringError(toString(saved.takeError()) + "; give another --out");
+    bool isAtEnd = saved->position.batch >= schedule.batchCount().value_or(UINT64_MAX);
+    if (!isAtEnd)
+      record = std::move(*saved);
+  }
+  if (record.isFinished || record.casesAsked != options.cases)
+    record.position.casesLeft = record.casesAsked = options.cases;
+  record.hasFailed &= !record.isFinished;
+  record.isFinished = false;
+  handedOut = record.position;
+  return save();
+}
+
+Error Campaign::save() {
+  double now = elapsed();
+  record.seconds += now - std::exchange(savedAt, now);
+  record.addSample();
+  return record.save(options.triage.outFolder);
+}
+
+Pipeline::Work Campaign::nextWork() {
+  if (isInterrupted() || (options.seconds && elapsed() >= *options.seconds))
+    return nullptr;
+  std::optional<Assignment> next;
+  if (Error error = schedule.next(handedOut, options.shard).moveInto(next))
+    return [message = toString(std::move(error))](Checker &) { return createStringError(message); };
+  if (!next)
+    return nullptr;
+  return [this,
+          assignment = std::move(*next)](Checker &checker) mutable -> Expected<Pipeline::Commit> {
+    Expected<std::vector<Outcome>> outcomes = work(checker, assignment);
+    if (!outcomes)
+      return outcomes.takeError();
+    return [this, assignment = std::move(assignment), outcomes = std::move(*outcomes)] {
+      return commit(assignment, outcomes);
+    };
+  };
+}
+
+Expected<std::vector<Outcome>> Campaign::work(Checker &checker, const Assignment &assignment) {
+  const gen::Batch &batch = assignment.batch;
+  std::string text = gen::render(batch.recipes, batch.configuration.target);
+  std::vector<Outcome> outcomes;
+  Expected<SourceModule> module = checker.read({text, "batch"}, batch.language);
+  if (!module) {
+    std::string problem = toString(module.takeError());
+    problem = "the generated module is not valid: " + problem.substr(0, problem.find('\n'));
+    for (const Case &subject : assignment.cases)
+      outcomes.push_back({{{Verdict::Undecided, problem}, subject}});
+    return outcomes;
+  }
+
+  Expected<std::vector<Result>> results = checker.check(*module, assignment.cases);
+  if (!results)
+    return results.takeError();
+  for (auto [index, result] : enumerate(*results)) {
+    std::optional<Filing> filing;
+    if (isFinding(result.verdict)) {
+      if (Error error = triage.file(checker, assignment.recipeOf(index), result).moveInto(filing))
+        return error;
+      if (!filing)
+        static_cast<Judgement &>(result) = {
+            Verdict::Undecided,
+            formatv("{0} in its batch, but not alone: {1}", nameOf(result.verdict), result.reason)};
+    }
+    outcomes.push_back({std::move(result), std::move(filing)});
+  }
+  return outcomes;
+}
+
+Error Campaign::commit(const Assignment &assignment, ArrayRef<Outcome> outcomes) {
+  for (auto [index, outcome] : enumerate(outcomes)) {
+    const Result &result = outcome.result;
+    const gen::Reduction &reduction = assignment.recipeOf(index).reductions.front();
+    const Configuration &configuration = result.subject.configuration;
+    state.tally.add(result);
+    record.tally.add(result);
+    ++record.matrix.cells[{nameOf(reduction.op).str(), nameOf(configuration.strategy).str(),
+                           reduction.type.name(), configuration.target.name()}][result.verdict];
+    if (options.listUnproved && result.verdict != Verdict::Proved)
+      if (Error error = list(assignment, index, result))
+        return error;
+
+    if (const std::optional<Filing> &filing = outcome.filing) {
+      if (!state.findings.contains(filing->id))
+        observer.onFinding(*filing);
+      for (auto *findings : {&state.findings, &record.findings})
+        (*findings)[filing->id] = {*filing, (*findings)[filing->id].cases + 1};
+      record.hasFailed |= !filing->isKnown;
+    }
+  }
+  record.position = assignment.after;
+  return elapsed() - savedAt >= secondsBetweenSaves ? save() : Error::success();
+}
+
+Error Campaign::list(const Assignment &assignment, size_t caseIndex, const Result &result) {
+  const gen::Recipe &recipe = assignment.recipeOf(caseIndex);
+  std::string recordName = record.fileName();
+  std::string path =
+      formatv("{0}/cases/{1}/{2}-{3}.{4}", options.triage.outFolder, sys::path::stem(recordName),
+              assignment.index, caseIndex, extensionOf(recipe.language()));
+  if (Error error = writeFile(path, headerOf(result, recipe.language()) +
+                                        gen::render(recipe, result.subject.configuration.target)))
+    return error;
+  observer.onUnproved(result, path);
+  return Error::success();
+}
+
+} // namespace
+
+Expected<CampaignState> runCampaign(const Schedule &schedule, const CampaignOptions &options,
+                                    CampaignObserver &observer) {
+  return Campaign(schedule, options, observer).run();
+}
+
+} // namespace lanecheck

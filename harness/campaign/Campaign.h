@@ -1,0 +1,53 @@
+// Runs a schedule into an output folder, and takes up where that folder's last run stopped.
+//
+// A run that did not finish is completed. After one that did, `fuzz` goes on to new cases, and a
+// `sweep` that has reached its end starts again.
+#pragma once
+
+#include "harness/campaign/Schedule.h"
+
+#include <atomic>
+
+namespace lanecheck {
+
+struct CampaignOptions {
+  std::optional<double> seconds;
+  /// Over all shards.
+  std::optional<uint64_t> cases;
+  Shard shard;
+  /// 0 is one for each core.
+  unsigned jobs = 0;
+  CheckerOptions checker;
+  TriageOptions triage;
+  /// Save each case that is not proved in `OUT/cases`, and tell the observer.
+  bool listUnproved = false;
+  /// Once set, no more work is started, and the run is left unfinished.
+  const std::atomic<bool> *interrupt = nullptr;
+};
+
+struct CampaignState {
+  /// With the earlier runs into this folder.
+  Record record;
+  /// This run alone.
+  Tally tally;
+  std::map<std::string, Record::Finding> findings;
+  double seconds = 0;
+};
+
+/// Is called on the thread that runs the campaign, in the order of the cases.
+class CampaignObserver {
+public:
+  virtual ~CampaignObserver() = default;
+  virtual void onStart(const CampaignState &) {}
+  /// A few times a second.
+  virtual void onProgress(const CampaignState &) {}
+  /// The first time that this run meets it.
+  virtual void onFinding(const Filing &) {}
+  virtual void onUnproved(const Result &, llvm::StringRef /*path*/) {}
+};
+
+/// Fails if the folder cannot be written, or another process runs the same shard into it.
+llvm::Expected<CampaignState> runCampaign(const Schedule &schedule, const CampaignOptions &options,
+                                          CampaignObserver &observer);
+
+} // namespace lanecheck

@@ -1,0 +1,167 @@
+#include "harness/campaign/Record.h"
+
+#include "harness/support/Files.h"
+#include "harness/support/Text.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+Expected<Shard> Shard::parse(StringRef text) {
+  constexpr uint64_t maxShards = 100'000;
+  auto [index, count] = text.split('/');
+  Shard shard;
+  if (index.getAsInteger(10, shard.index) || count.getAsInteger(10, shard.count) ||
+      shard.index < 1 || shard.index > shard.count || shard.count > maxShards)
+    return createStringError("bad shard '" + text +
+                             "'; write I/N with 1 <= I <= N <= " + Twine(maxShards));
+  return shard;
+}
+
+std::string Shard::name() const { return formatv("{0}/{1}", index, count); }
+
+void Record::addSample() {
+  constexpr size_t maxSamples = 256;
+  timeline.push_back({seconds, tally.verdicts.total(), matrix.cells.size(), findings.size()});
+  if (timeline.size() <= maxSamples)
+    return;
+  // Drop the sample whose neighbours are closest, which keeps the rest evenly spread.
+  auto gapAround = [&](size_t at) { return timeline[at + 1].seconds - timeline[at - 1].seconds; };
+  size_t densest = 1;
+  for (size_t at = 2; at + 1 < timeline.size(); ++at)
+    if (gapAround(at) < gapAround(densest))
+      densest = at;
+  timeline.erase(timeline.begin() + densest);
+}
+
+std::string Record::fileName() const {
+  return formatv("{0}-{1:x-12}-{2}-of-{3}.json", StringRef(campaign).split(' ').first,
+                 xxh3_64bits(campaign) >> 16, shard.index, shard.count);
+}
+
+//===- JSON, in the spelling that llvm::json looks for --------------------===//
+
+using Cell = std::pair<Matrix::Key, VerdictCounts>;
+
+static json::Value toJSON(const Cell &cell) {
+  return json::Object{{"op", cell.first.op},
+                      {"strategy", cell.first.strategy},
+                      {"type", cell.first.type},
+                      {"target", cell.first.target},
+                      {"verdicts", cell.second}};
+}
+
+static bool fromJSON(const json::Value &value, Cell &cell, json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  return mapper && mapper.map("op", cell.first.op) && mapper.map("strategy", cell.first.strategy) &&
+         mapper.map("type", cell.first.type) && mapper.map("target", cell.first.target) &&
+         mapper.map("verdicts", cell.second);
+}
+
+static json::Value toJSON(const Record::Finding &finding) {
+  return json::Object{{"id", finding.id},
+                      {"verdict", nameOf(finding.verdict)},
+                      {"title", printable(finding.title)},
+                      {"known", finding.isKnown},
+                      {"cases", finding.cases}};
+}
+
+static bool fromJSON(const json::Value &value, Record::Finding &finding, json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  std::string verdict;
+  if (!mapper || !mapper.map("verdict", verdict) || !parseVerdict(verdict))
+    return false;
+  finding.verdict = *parseVerdict(verdict);
+  return mapper.map("id", finding.id) && mapper.map("title", finding.title) &&
+         mapper.map("known", finding.isKnown) && mapper.map("cases", finding.cases);
+}
+
+static json::Value toJSON(const Record::Sample &sample) {
+  return json::Object{{"seconds", sample.seconds},
+                      {"cases", sample.cases},
+                      {"cells", sample.cells},
+                      {"findings", sample.findings}};
+}
+
+static bool fromJSON(const json::Value &value, Record::Sample &sample, json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  return mapper && mapper.map("seconds", sample.seconds) && mapper.map("cases", sample.cases) &&
+         mapper.map("cells", sample.cells) && mapper.map("findings", sample.findings);
+}
+
+template <typename T>
+static json::Object objectOf(const std::map<std::string, T> &map) {
+  json::Object object;
+  for (const auto &[key, value] : map)
+    object[key] = value;
+  return object;
+}
+
+static json::Value toJSON(const Record &record) {
+  return json::Object{
+      {"format", Record::format},
+      {"campaign", printable(record.campaign)},
+      {"shard", record.shard.name()},
+      {"next_batch", record.position.batch},
+      {"cases_left", record.position.casesLeft},
+      {"cases_asked", record.casesAsked},
+      {"finished", record.isFinished},
+      {"failed", record.hasFailed},
+      {"seconds", record.seconds},
+      {"verdicts", record.tally.verdicts},
+      {"reasons", objectOf(record.tally.reasons)},
+      {"matrix", std::vector<Cell>(record.matrix.cells.begin(), record.matrix.cells.end())},
+      {"findings", objectOf(record.findings)},
+      {"fixed", objectOf(record.fixed)},
+      {"timeline", record.timeline}};
+}
+
+static bool fromJSON(const json::Value &value, Shard &shard, json::Path) {
+  std::optional<Shard> parsed = expectedToOptional(Shard::parse(value.getAsString().value_or("")));
+  shard = parsed.value_or(shard);
+  return parsed.has_value();
+}
+
+static bool fromJSON(const json::Value &value, Record &record, json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  uint64_t format = 0;
+  if (!mapper || !mapper.map("format", format))
+    return false;
+  if (format != Record::format) {
+    path.field("format").report("another version of lanecheck wrote it");
+    return false;
+  }
+  std::vector<Cell> cells;
+  bool isValid = mapper.map("campaign", record.campaign) && mapper.map("shard", record.shard) &&
+                 mapper.map("next_batch", record.position.batch) &&
+                 mapper.map("cases_left", record.position.casesLeft) &&
+                 mapper.map("cases_asked", record.casesAsked) &&
+                 mapper.map("finished", record.isFinished) &&
+                 mapper.map("failed", record.hasFailed) && mapper.map("seconds", record.seconds) &&
+                 mapper.map("verdicts", record.tally.verdicts) &&
+                 mapper.map("reasons", record.tally.reasons) && mapper.map("matrix", cells) &&
+                 mapper.map("findings", record.findings) && mapper.map("fixed", record.fixed) &&
+                 mapper.map("timeline", record.timeline);
+  record.matrix.cells = {cells.begin(), cells.end()};
+  return isValid;
+}
+
+Expected<Record> Record::load(StringRef path) {
+  Expected<std::string> text = readFile(path);
+  if (!text)
+    return text.takeError();
+  Expected<Record> record = json::parse<Record>(*text, "record");
+  if (!record)
+    return createStringError("cannot use " + path + ": " + toString(record.takeError()));
+  return record;
+}
+
+Error Record::save(StringRef outFolder) const {
+  return writeFile(outFolder + "/campaigns/" + fileName(), formatv("{0}\n", toJSON(*this)).str());
+}
+
+} // namespace lanecheck

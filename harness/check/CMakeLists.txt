@@ -1,0 +1,5 @@
+add_library(lanecheck-check
+  Case.cpp CaseOptions.cpp Checker.cpp GivenAssembly.cpp Pipeline.cpp SourceFile.cpp Tally.cpp)
+target_link_libraries(lanecheck-check PUBLIC
+  lanecheck-judge lanecheck-machine lanecheck-reference lanecheck-solver lanecheck-support
+  lanecheck-toolchain)

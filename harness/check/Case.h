@@ -1,0 +1,49 @@
+// A case is one function under one configuration, and a result is what came of it. Both are plain
+// data: they outlive the module that they speak of, and can move between threads.
+#pragma once
+
+#include "oracles/config/Configuration.h"
+#include "oracles/judge/Judge.h"
+
+namespace llvm {
+class raw_ostream;
+namespace json {
+class Object;
+} // namespace json
+} // namespace llvm
+
+namespace lanecheck {
+
+struct Case {
+  std::string function;
+  Configuration configuration;
+  /// One full wave for a plain function.
+  BlockSize block;
+  /// A saved counterexample, tried before any other input.
+  std::string knownInput;
+};
+
+/// The verdict may be any: where the toolchain gave no assembly, `reason` is the first line of its
+/// message and `details` the rest.
+struct Result : Judgement {
+  Case subject;
+  /// The reduction ops in the function, as `gpu.all_reduce add i32`.
+  std::vector<std::string> reductions;
+  /// Where the toolchain gave up or died.
+  std::string stage, pass;
+};
+
+llvm::StringRef nameOf(Selector selector);
+/// `mlir` or `ll`.
+llvm::StringRef extensionOf(Language language);
+
+/// The options that select this configuration and launch: `--target gfx942 --strategy dpp ...`.
+std::string optionsOf(const Case &subject);
+
+/// The fields of `check --json`, apart from `file`.
+llvm::json::Object toJson(const Result &result);
+
+/// A line with the verdict, the case and the reason, then a finding's details and the notes.
+void printResult(llvm::raw_ostream &out, const Result &result);
+
+} // namespace lanecheck

@@ -1,0 +1,218 @@
+#include "harness/check/CaseOptions.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+template <typename T>
+static Error addOnce(std::vector<T> &values, Expected<T> value) {
+  if (!value)
+    return value.takeError();
+  if (!is_contained(values, *value))
+    values.push_back(*value);
+  return Error::success();
+}
+
+Error CaseOptions::set(StringRef option, StringRef value) {
+  if (option == "--function")
+    return addOnce<std::string>(functions, value.ltrim('@').str());
+  if (option == "--target")
+    return addOnce(targets, Target::parse(value));
+  if (option == "--strategy")
+    return addOnce(strategies, parseStrategy(value));
+  if (option == "--block")
+    return BlockSize::parse(value).moveInto(block);
+  if (option == "--input") {
+    input = value;
+    return Error::success();
+  }
+  if (option == "--opt") {
+    if (value.getAsInteger(10, optLevel.emplace()) || *optLevel > 3)
+      return createStringError("unknown level '" + value + "'; choose from 0, 1, 2, 3");
+    return Error::success();
+  }
+  if (option == "--isel") {
+    selector = value == nameOf(Selector::Dag) ? Selector::Dag : Selector::Global;
+    if (value != nameOf(*selector))
+      return createStringError("unknown selector '" + value + "'; choose from dag, global");
+    return Error::success();
+  }
+  return createStringError("unknown option '" + option +
+                           "'; choose from --function, --target, --strategy, --block, --opt, "
+                           "--isel, --backend-only");
+}
+
+//===- The header of a file -----------------------------------------------===//
+
+/// The line's text after the comment sign. Nothing if the line holds code.
+static std::optional<StringRef> commentIn(StringRef line) {
+  line = line.trim();
+  if (line.empty() || line.starts_with("//") || line.starts_with(";"))
+    return line.ltrim("/; \t");
+  return std::nullopt;
+}
+
+static constexpr StringLiteral optionsKey = "lanecheck:", inputKey = "lanecheck-input:",
+                               foundKey = "lanecheck-found:";
+
+static Error readHeaderLine(StringRef comment, CaseOptions &header) {
+  if (comment.consume_front(inputKey))
+    return header.set("--input", comment.trim());
+  if (comment.consume_front(foundKey)) {
+    header.found = parseVerdict(comment.trim());
+    return header.found ? Error::success()
+                        : createStringError("unknown verdict '" + comment.trim() + "'");
+  }
+  // Prose may start with the program's name too.
+  if (!comment.consume_front(optionsKey) || !comment.ltrim().starts_with("--"))
+    return Error::success();
+
+  while (!comment.trim().empty()) {
+    StringRef word;
+    std::tie(word, comment) = getToken(comment);
+    if (word == "--backend-only") {
+      header.backendOnly = true;
+      continue;
+    }
+    auto [option, value] = word.split('=');
+    if (value.empty())
+      std::tie(value, comment) = getToken(comment);
+    if (Error error = header.set(option, value))
+      return error;
+  }
+  return Error::success();
+}
+
+Expected<CaseOptions> CaseOptions::withHeaderOf(MemoryBufferRef text) const {
+  CaseOptions merged;
+  unsigned lineNumber = 0;
+  for (StringRef line : split(text.getBuffer(), '\n')) {
+    ++lineNumber;
+    std::optional<StringRef> comment = commentIn(line);
+    if (!comment)
+      break;
+    if (Error error = readHeaderLine(*comment, merged))
+      return createStringError(text.getBufferIdentifier() + ":" + Twine(lineNumber) +
+                               ":1: error: " + toString(std::move(error)));
+  }
+
+  auto prefer = [&]<typename T>(T CaseOptions::*member) {
+    if (this->*member != T())
+      merged.*member = this->*member;
+  };
+  prefer(&CaseOptions::functions);
+  prefer(&CaseOptions::targets);
+  prefer(&CaseOptions::strategies);
+  prefer(&CaseOptions::block);
+  prefer(&CaseOptions::optLevel);
+  prefer(&CaseOptions::selector);
+  prefer(&CaseOptions::backendOnly);
+  prefer(&CaseOptions::input);
+  return merged;
+}
+
+std::string headerOf(const Result &result, Language language) {
+  std::string header;
+  auto addLine = [&](StringRef key, StringRef value) {
+    header += formatv("{0} {1} {2}\n", language == Language::Mlir ? "//" : ";", key, value);
+  };
+  addLine(optionsKey, optionsOf(result.subject));
+  if (!result.input.empty())
+    addLine(inputKey, result.input);
+  if (isFinding(result.verdict))
+    addLine(foundKey, nameOf(result.verdict));
+  return header;
+}
+
+std::string withoutHeader(StringRef text) {
+  std::string kept;
+  while (!text.empty()) {
+    auto [line, rest] = text.split('\n');
+    std::optional<StringRef> comment = commentIn(line);
+    if (!comment)
+      break;
+    if (none_of(std::array{optionsKey, inputKey, foundKey},
+                [&](StringRef key) { return comment->starts_with(key); }))
+      kept += line.str() + "\n";
+    text = rest;
+  }
+  return kept + text.str();
+}
+
+//===- From options to cases ----------------------------------------------===//
+
+static std::vector<Target> targetsFor(const SourceFunction &function, const CaseOptions &options) {
+  if (!options.targets.empty())
+    return options.targets;
+  if (function.target)
+    return {*function.target};
+
+  static const std::array defaults = {cantFail(Target::parse("sm_90")),
+                                      cantFail(Target::parse("gfx942")),
+                                      cantFail(Target::parse("gfx1100"))};
+  std::vector<Target> ofItsVendor, ofTheStrategies;
+  for (Target target : defaults) {
+    if (function.vendor && *function.vendor != target.chip->vendor)
+      continue;
+    ofItsVendor.push_back(target);
+    if (any_of(options.strategies,
+               [&](Strategy strategy) { return applies(strategy, function, target); }))
+      ofTheStrategies.push_back(target);
+  }
+  return ofTheStrategies.empty() ? ofItsVendor : ofTheStrategies;
+}
+
+static Expected<BlockSize> blockFor(const SourceFunction &function, Target target,
+                                    std::optional<BlockSize> wanted) {
+  if (!function.signature.isKernel)
+    return BlockSize{target.waveSize};
+  if (!wanted) {
+    if (function.exactBlock)
+      return *function.exactBlock;
+    if (function.maxThreads < BlockSize::maxThreads)
+      return BlockSize{function.maxThreads};
+    return BlockSize{std::max(function.minThreads, target.waveSize)};
+  }
+
+  std::string bound;
+  if (function.exactBlock && *function.exactBlock != *wanted)
+    bound = "a block of " + function.exactBlock->name();
+  else if (wanted->threads() < function.minThreads || wanted->threads() > function.maxThreads)
+    bound = formatv("{0} to {1} threads", function.minThreads, function.maxThreads);
+  else
+    return *wanted;
+  return createStringError("--block " + wanted->name() + " contradicts @" +
+                           function.signature.name + ", which declares " + bound);
+}
+
+Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOptions &options) {
+  Configuration configuration;
+  configuration.optLevel = options.optLevel.value_or(configuration.optLevel);
+  configuration.backendOnly = options.backendOnly.value_or(configuration.backendOnly);
+  configuration.selector = options.selector.value_or(configuration.selector);
+
+  std::vector<Case> cases;
+  for (const SourceFunction &function : make_pointee_range(module.source->functions())) {
+    if (!options.functions.empty() && !is_contained(options.functions, function.signature.name))
+      continue;
+    for (Target target : targetsFor(function, options)) {
+      Expected<BlockSize> block = blockFor(function, target, options.block);
+      if (!block)
+        return block.takeError();
+      SmallVector<Strategy, 4> strategies = to_vector<4>(options.strategies);
+      if (strategies.empty())
+        strategies = strategiesFor(function.constructs, target);
+      configuration.target = target;
+      for (Strategy strategy : strategies) {
+        configuration.strategy = strategy;
+        cases.push_back({function.signature.name, configuration, *block, options.input});
+      }
+    }
+  }
+  return cases;
+}
+
+} // namespace lanecheck

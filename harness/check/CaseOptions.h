@@ -1,0 +1,44 @@
+// Which cases of a module are wanted. The command line says it, and so may the comments at the top
+// of a file, which is how a saved finding replays with no options:
+//
+//   // lanecheck: --target gfx942 --strategy native --block 24 --opt 2 --isel dag
+//   // lanecheck-input: in[0..23]=1
+//   // lanecheck-found: wrong-code
+#pragma once
+
+#include "harness/check/Checker.h"
+
+namespace lanecheck {
+
+/// What is empty or unset has its default.
+struct CaseOptions {
+  std::vector<std::string> functions;
+  std::vector<Target> targets;
+  std::vector<Strategy> strategies;
+  std::optional<BlockSize> block;
+  std::optional<unsigned> optLevel;
+  std::optional<Selector> selector;
+  std::optional<bool> backendOnly;
+  std::string input;
+  /// The verdict that a saved finding had.
+  std::optional<Verdict> found;
+
+  /// Sets `--target` or another option above that takes a value. On failure the message lists the
+  /// valid choices.
+  llvm::Error set(llvm::StringRef option, llvm::StringRef value);
+
+  /// These options, and the header's where these are unset.
+  llvm::Expected<CaseOptions> withHeaderOf(llvm::MemoryBufferRef text) const;
+};
+
+/// The comment lines that make `check` replay this result.
+std::string headerOf(const Result &result, Language language);
+
+/// The text without such lines.
+std::string withoutHeader(llvm::StringRef text);
+
+/// The cases by function, then target, then strategy. Fails if the block size contradicts a
+/// kernel's own bound.
+llvm::Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOptions &options);
+
+} // namespace lanecheck

@@ -1,0 +1,75 @@
+#include "harness/check/GivenAssembly.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+std::optional<Target> targetNamedIn(StringRef assembly) {
+  SmallVector<StringRef> match;
+  if (!Regex("^[ \t]*\\.(amdgcn_)?target[ \t:].*(sm_[0-9]+a?|gfx[0-9a-f]+)", Regex::Newline)
+           .match(assembly, &match))
+    return std::nullopt;
+  std::optional<Target> target = expectedToOptional(Target::parse(match[2]));
+  if (!target)
+    target = expectedToOptional(Target::parse(match[2].rtrim('a')));
+  if (target && target->chip->hasBothWaveSizes &&
+      Regex("\\.amdhsa_wavefront_size32[ \t]+0|\\.wavefront_size:[ \t]*64").match(assembly))
+    target->waveSize = 64;
+  return target;
+}
+
+/// The mangled names of the functions that the text defines, by their bare C++ names.
+static StringMap<SmallSetVector<StringRef, 1>> mangledFunctions(StringRef text,
+                                                                const Assembly &assembly) {
+  StringMap<SmallSetVector<StringRef, 1>> byBareName;
+  for (size_t start = text.find("_Z"); start != StringRef::npos; start = text.find("_Z")) {
+    StringRef symbol = text.substr(start).take_while(
+        [](char character) { return isAlnum(character) || character == '_' || character == '$'; });
+    text = text.substr(start + symbol.size());
+    if (!assembly.find(symbol))
+      continue;
+    std::string terminated = symbol.str();
+    ItaniumPartialDemangler demangler;
+    if (demangler.partialDemangle(terminated.c_str()))
+      continue;
+    std::unique_ptr<char, decltype(&std::free)> name(
+        demangler.getFunctionBaseName(nullptr, nullptr), std::free);
+    if (name)
+      byBareName[name.get()].insert(symbol);
+  }
+  return byBareName;
+}
+
+Expected<std::vector<Result>> checkAgainst(MemoryBufferRef text, Checker &checker,
+                                           const SourceModule &module, ArrayRef<Case> cases) {
+  Expected<std::unique_ptr<Assembly>> parsed =
+      parseAssembly(text, cases.front().configuration.target);
+  if (!parsed)
+    return parsed.takeError();
+  const Assembly &assembly = **parsed;
+  auto mangled = mangledFunctions(text.getBuffer(), assembly);
+
+  std::vector<Result> results;
+  for (const Case &subject : cases) {
+    ArrayRef<StringRef> overloads = mangled[subject.function].getArrayRef();
+    const Executable *code = assembly.find(subject.function);
+    if (!code && overloads.size() == 1)
+      code = assembly.find(overloads.front());
+    if (code) {
+      results.push_back(checker.judge(module, subject, *code));
+      continue;
+    }
+    std::string problem = overloads.empty()
+                              ? " does not define this function"
+                              : " defines it more than once; name it " + join(overloads, " or ");
+    results.push_back({{Verdict::Undecided, text.getBufferIdentifier().str() + problem}, subject});
+  }
+  return results;
+}
+
+} // namespace lanecheck

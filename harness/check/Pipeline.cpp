@@ -1,0 +1,100 @@
+#include "harness/check/Pipeline.h"
+
+#include "llvm/Support/Threading.h"
+#include "llvm/Support/thread.h"
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+
+using namespace llvm;
+
+namespace lanecheck {
+namespace {
+
+/// How far the threads may run ahead of one slow piece of work. It bounds the memory.
+constexpr size_t maxWaitingPerThread = 64;
+constexpr std::chrono::milliseconds tickInterval(250);
+
+class Execution {
+public:
+  Execution(const Pipeline &pipeline, unsigned jobs) : pipeline(pipeline), jobs(jobs) {}
+
+  void work() {
+    // A thread that gets no work starts no toolchain.
+    std::optional<Checker> checker;
+    std::unique_lock lock(mutex);
+    while (true) {
+      changed.wait(lock, [&] { return isClosed || slots.size() < jobs * maxWaitingPerThread; });
+      Pipeline::Work work = isClosed ? nullptr : pipeline.next();
+      if (!work)
+        break;
+      Pipeline::Commit &slot = slots.emplace_back();
+      lock.unlock();
+      if (!checker)
+        checker.emplace(pipeline.checkerOptions);
+      Pipeline::Commit commit;
+      if (Error error = work(*checker).moveInto(commit))
+        commit = [message = toString(std::move(error))] { return createStringError(message); };
+      lock.lock();
+      slot = std::move(commit);
+      changed.notify_all();
+    }
+    isClosed = true;
+    changed.notify_all();
+  }
+
+  Error commitInOrder() {
+    while (true) {
+      std::unique_lock lock(mutex);
+      bool isReady = changed.wait_for(lock, tickInterval, [&] {
+        return slots.empty() ? isClosed : static_cast<bool>(slots.front());
+      });
+      if (isReady && slots.empty())
+        return Error::success();
+      Pipeline::Commit commit;
+      if (isReady) {
+        commit = std::move(slots.front());
+        slots.pop_front();
+        changed.notify_all();
+      }
+      lock.unlock();
+      if (Error error = commit ? commit() : Error::success())
+        return error;
+      if (pipeline.tick)
+        pipeline.tick();
+    }
+  }
+
+  void close() {
+    std::lock_guard lock(mutex);
+    isClosed = true;
+    changed.notify_all();
+  }
+
+private:
+  const Pipeline &pipeline;
+  const unsigned jobs;
+  std::mutex mutex;
+  std::condition_variable changed;
+  /// One for each piece of work that is handed out and not committed. Null while it runs.
+  std::deque<Pipeline::Commit> slots;
+  bool isClosed = false;
+};
+
+} // namespace
+
+Error Pipeline::run() const {
+  unsigned threadCount = hardware_concurrency(jobs).compute_thread_count();
+  Execution execution(*this, threadCount);
+  std::deque<llvm::thread> threads;
+  while (threads.size() < threadCount)
+    threads.emplace_back(checkerStackBytes, [&] { execution.work(); });
+  Error error = execution.commitInOrder();
+  execution.close();
+  for (llvm::thread &thread : threads)
+    thread.join();
+  return error;
+}
+
+} // namespace lanecheck

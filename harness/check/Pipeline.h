@@ -1,0 +1,32 @@
+// Spreads work over threads, each with its own checker, and takes in the outcomes in the order in
+// which the work was handed out. So what a run prints and saves does not depend on `--jobs`.
+#pragma once
+
+#include "harness/check/Checker.h"
+
+#include "llvm/ADT/FunctionExtras.h"
+
+namespace lanecheck {
+
+/// Terms are walked by recursion, and an ordered sum is as deep as it is long.
+constexpr std::optional<unsigned> checkerStackBytes = 256U << 20;
+
+struct Pipeline {
+  /// Takes in one outcome. Runs on the thread that called `run`.
+  using Commit = llvm::unique_function<llvm::Error()>;
+  /// Runs on any thread.
+  using Work = llvm::unique_function<llvm::Expected<Commit>(Checker &)>;
+
+  /// 0 is one for each core.
+  unsigned jobs = 0;
+  CheckerOptions checkerOptions;
+  /// Called when a thread is free, by one thread at a time. Null once there is no more.
+  std::function<Work()> next;
+  /// If set, called a few times a second on the thread that called `run`.
+  std::function<void()> tick;
+
+  /// Returns when all work is committed, or at the first error, which ends the handing out.
+  llvm::Error run() const;
+};
+
+} // namespace lanecheck

@@ -1,0 +1,98 @@
+#include "harness/check/SourceFile.h"
+
+#include "harness/support/Files.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace lanecheck {
+
+static std::optional<Language> languageByName(StringRef path) {
+  if (path.ends_with_insensitive(".mlir"))
+    return Language::Mlir;
+  if (path.ends_with_insensitive(".ll") || path.ends_with_insensitive(".bc"))
+    return Language::LlvmIr;
+  return std::nullopt;
+}
+
+static Language languageByText(StringRef text) {
+  auto isLlvmIr = [](StringRef line) {
+    return line.ltrim().starts_with("define ") || line.ltrim().starts_with("declare ");
+  };
+  if (identify_magic(text) == file_magic::bitcode || any_of(split(text, '\n'), isLlvmIr))
+    return Language::LlvmIr;
+  return Language::Mlir;
+}
+
+Expected<SourceFile> SourceFile::read(StringRef path) {
+  SourceFile file{path == "-" ? "<stdin>" : path.str()};
+  if (Error error = readFile(path).moveInto(file.text))
+    return error;
+  constexpr StringLiteral byteOrderMark = "\xEF\xBB\xBF";
+  if (StringRef(file.text).starts_with(byteOrderMark))
+    file.text.erase(0, byteOrderMark.size());
+  std::optional<Language> language = languageByName(path);
+  file.language = language ? *language : languageByText(file.text);
+  return file;
+}
+
+std::vector<StringRef> SourceFile::pieces() const {
+  std::vector<StringRef> found;
+  const char *start = text.data();
+  if (language == Language::Mlir)
+    for (StringRef line : split(text, '\n'))
+      if (line.trim() == "// -----") {
+        found.emplace_back(start, line.begin() - start);
+        start = line.end();
+      }
+  found.emplace_back(start, text.data() + text.size() - start);
+  return found;
+}
+
+std::string SourceFile::textOf(StringRef piece) const {
+  size_t linesBefore = StringRef(text).take_front(piece.data() - text.data()).count('\n');
+  return std::string(linesBefore, '\n').append(piece);
+}
+
+/// `seen` keeps a link to a folder above from being followed for ever.
+static Error collect(StringRef folder, std::set<sys::fs::UniqueID> &seen,
+                     std::vector<std::string> &files) {
+  sys::fs::UniqueID identity;
+  if (!sys::fs::getUniqueID(folder, identity) && !seen.insert(identity).second)
+    return Error::success();
+  Expected<std::vector<std::string>> paths = listFolder(folder);
+  if (!paths)
+    return paths.takeError();
+  bool isFinding = sys::fs::exists(folder + "/finding.json");
+  for (std::string &path : *paths) {
+    if (isFinding && sys::path::stem(path) != "case")
+      continue;
+    if (sys::fs::is_directory(path)) {
+      if (Error error = collect(path, seen, files))
+        return error;
+    } else if (languageByName(path)) {
+      files.push_back(std::move(path));
+    }
+  }
+  return Error::success();
+}
+
+Expected<std::vector<std::string>> findSourceFiles(StringRef path) {
+  if (!sys::fs::is_directory(path))
+    return std::vector{path.str()};
+  std::set<sys::fs::UniqueID> seen;
+  std::vector<std::string> files;
+  if (Error error = collect(path, seen, files))
+    return error;
+  if (files.empty())
+    return createStringError(path + " holds no .mlir, .ll or .bc file");
+  return files;
+}
+
+} // namespace lanecheck

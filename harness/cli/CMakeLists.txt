@@ -1,0 +1,12 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(lanecheck
+  CampaignCommands.cpp
+  CheckCommand.cpp
+  CommandLine.cpp
+  Main.cpp
+  SharedOptions.cpp)
+target_link_libraries(lanecheck PRIVATE CLI11::CLI11 lanecheck-campaign lanecheck-check)
+target_compile_definitions(lanecheck PRIVATE LANECHECK_VERSION="${PROJECT_VERSION}")
+# CLI11 takes four times as long to optimise as to compile, and runs once.
+set_source_files_properties(CommandLine.cpp PROPERTIES COMPILE_OPTIONS -O0)

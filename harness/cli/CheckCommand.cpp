@@ -1,0 +1,274 @@
+// `lanecheck check`: reads and plans every file first, so that bad input is reported at once, then
+// checks each module's targets in parallel.
+#include "harness/check/GivenAssembly.h"
+#include "harness/check/Pipeline.h"
+#include "harness/check/SourceFile.h"
+#include "harness/check/Tally.h"
+#include "harness/cli/Commands.h"
+#include "harness/cli/SharedOptions.h"
+#include "harness/support/Files.h"
+#include "harness/support/Text.h"
+
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/WithColor.h"
+
+#include <deque>
+
+using namespace llvm;
+
+namespace lanecheck {
+namespace {
+
+struct PlannedModule {
+  const SourceFile *file;
+  StringRef piece;
+  /// Set for a saved finding.
+  std::optional<Verdict> found;
+  std::vector<Case> cases;
+  std::vector<Result> results;
+};
+
+/// The cases of one module on one target.
+struct Unit {
+  PlannedModule *module;
+  std::vector<size_t> caseIndices;
+  bool isLastOfModule = false;
+};
+
+class CheckCommand final : public Command {
+public:
+  CheckCommand() : Command("check", "Judge .mlir, .ll and .bc files, or folders of them") {}
+  void declare(Syntax &syntax) override;
+  Expected<ExitStatus> run() override;
+
+private:
+  Error readAssembly();
+  void planPath(StringRef path);
+  Error planFile(StringRef path);
+  Error planModule(const SourceFile &file, StringRef piece, const CaseOptions &options);
+  Expected<Pipeline::Commit> work(Checker &checker, const Unit &unit);
+  void report(const PlannedModule &module);
+  void printSummary() const;
+
+  /// Bad input is reported, and does not keep the rest from being checked.
+  void reportIfFailed(Error error) {
+    if (!error)
+      return;
+    printError(std::move(error));
+    sawBadInput = true;
+  }
+
+  std::vector<std::string> paths;
+  CaseOptions caseOptions;
+  Pipeline pipeline{.checkerOptions = {.findOrderWitness = true}};
+  std::string assemblyPath, assembly;
+  bool json = false;
+
+  std::optional<SourceReader> reader;
+  std::deque<SourceFile> files;
+  std::deque<PlannedModule> modules;
+  std::vector<Unit> units;
+
+  const SourceFile *lastReported = nullptr;
+  VerdictCounts verdicts;
+  uint64_t stillFailing = 0, fixed = 0;
+  bool sawBadInput = false, leftUnchecked = false;
+};
+
+void CheckCommand::declare(Syntax &syntax) {
+  syntax.option(
+      "PATH", "", "A file or a folder; - is standard input",
+      [&](StringRef path) {
+        paths.push_back(path.str());
+        return Error::success();
+      },
+      Syntax::Times::AtLeastOnce);
+  declareCaseOptions(syntax, caseOptions);
+  declareFunctionOptions(syntax, caseOptions);
+  syntax.option("--asm", "FILE", "Lower nothing: judge this PTX or AMDGCN against the source",
+                textInto(assemblyPath));
+  declareCheckerOptions(syntax, pipeline.checkerOptions);
+  declareJobs(syntax, pipeline.jobs);
+  declareJson(syntax, json);
+  syntax.examples("  lanecheck check sum.mlir --target gfx942 --block 24\n"
+                  "  lanecheck check llvm/test/CodeGen/NVPTX/reduction-intrinsics.ll\n"
+                  "  lanecheck check lanecheck-out/findings\n"
+                  "  lanecheck check intent.mlir --asm nvcc-output.ptx\n\n"
+                  "Defaults: the file's own target and block, else sm_90, gfx942 and gfx1100\n"
+                  "with one full wave; --opt 2; --isel dag.");
+}
+
+Expected<ExitStatus> CheckCommand::run() {
+  if (!assemblyPath.empty())
+    if (Error error = readAssembly())
+      return error;
+  reader.emplace();
+  for (const std::string &path : paths)
+    planPath(path);
+  for (const std::string &name : caseOptions.functions)
+    if (!sawBadInput && none_of(modules, [&](const PlannedModule &module) {
+          return is_contained(map_range(module.cases, std::mem_fn(&Case::function)), name);
+        }))
+      return createStringError("--function: no function is called '" + name + "'");
+  if (units.empty())
+    return ExitStatus::BadUsage;
+
+  pipeline.next = [&, handedOut = size_t(0)]() mutable -> Pipeline::Work {
+    if (handedOut == units.size())
+      return nullptr;
+    return [&, &unit = units[handedOut++]](Checker &checker) { return work(checker, unit); };
+  };
+  if (Error error = pipeline.run())
+    return error;
+  if (!json)
+    printSummary();
+
+  if (sawBadInput)
+    return ExitStatus::BadUsage;
+  if (verdicts.findings())
+    return ExitStatus::Finding;
+  return leftUnchecked || verdicts[Verdict::Undecided] ? ExitStatus::NotChecked : ExitStatus::Clean;
+}
+
+Error CheckCommand::readAssembly() {
+  if (Error error = readFile(assemblyPath).moveInto(assembly))
+    return error;
+  if (caseOptions.strategies.empty())
+    caseOptions.strategies = {Strategy::Native};
+  std::optional<Target> named = targetNamedIn(assembly);
+  if (!named && caseOptions.targets.empty())
+    return createStringError(assemblyPath + " names no known target; give --target");
+  if (caseOptions.targets.empty())
+    caseOptions.targets = {*named};
+  // PTX runs on later chips too. AMDGCN is for one.
+  for (Target target : caseOptions.targets)
+    if (named && target.chip != named->chip && (target.isAmd() || named->isAmd()))
+      return createStringError(assemblyPath + " is for " + named->name() + ", not " +
+                               target.name());
+  return Error::success();
+}
+
+void CheckCommand::planPath(StringRef path) {
+  std::vector<std::string> found;
+  reportIfFailed(findSourceFiles(path).moveInto(found));
+  for (const std::string &file : found)
+    reportIfFailed(planFile(file));
+}
+
+Error CheckCommand::planFile(StringRef path) {
+  SourceFile &file = files.emplace_back();
+  if (Error error = SourceFile::read(path).moveInto(file))
+    return error;
+  Expected<CaseOptions> options = caseOptions.withHeaderOf(file.buffer());
+  if (!options)
+    return options.takeError();
+
+  size_t modulesBefore = modules.size();
+  bool isValid = true;
+  for (StringRef piece : file.pieces())
+    if (Error error = planModule(file, piece, *options)) {
+      reportIfFailed(std::move(error));
+      isValid = false;
+    }
+  if (isValid && modules.size() == modulesBefore && caseOptions.functions.empty()) {
+    WithColor::warning(errs(), "lanecheck")
+        << printable(file.name) << " has no function to check\n";
+    leftUnchecked = true;
+  }
+  return Error::success();
+}
+
+Error CheckCommand::planModule(const SourceFile &file, StringRef piece,
+                               const CaseOptions &options) {
+  std::string text = file.textOf(piece);
+  Expected<SourceModule> source = SourceModule::read(*reader, {text, file.name}, file.language);
+  if (!source)
+    return source.takeError();
+  Expected<std::vector<Case>> cases = planCases(*source, options);
+  if (!cases)
+    return createStringError(file.name + ": " + toString(cases.takeError()));
+  if (cases->empty())
+    return Error::success();
+
+  PlannedModule &module =
+      modules.emplace_back(PlannedModule{&file, piece, options.found, std::move(*cases)});
+  std::map<std::string, Unit> byTarget;
+  for (auto [index, subject] : enumerate(module.cases))
+    byTarget.try_emplace(subject.configuration.target.name(), Unit{&module})
+        .first->second.caseIndices.push_back(index);
+  append_range(units, make_second_range(byTarget));
+  units.back().isLastOfModule = true;
+  return Error::success();
+}
+
+Expected<Pipeline::Commit> CheckCommand::work(Checker &checker, const Unit &unit) {
+  PlannedModule &module = *unit.module;
+  std::vector<Case> cases;
+  for (size_t index : unit.caseIndices)
+    cases.push_back(module.cases[index]);
+  // A parsed module belongs to the thread that read it.
+  std::string text = module.file->textOf(module.piece);
+  Expected<SourceModule> source = checker.read({text, module.file->name}, module.file->language);
+  if (!source)
+    return source.takeError();
+  Expected<std::vector<Result>> results =
+      assemblyPath.empty() ? checker.check(*source, cases)
+                           : checkAgainst({assembly, assemblyPath}, checker, *source, cases);
+  if (!results)
+    return results.takeError();
+
+  return [this, &unit, &module, results = std::move(*results)]() mutable -> Error {
+    module.results.resize(module.cases.size());
+    for (auto [index, result] : zip_equal(unit.caseIndices, results))
+      module.results[index] = std::move(result);
+    if (unit.isLastOfModule) {
+      report(module);
+      module.results = std::vector<Result>();
+    }
+    return Error::success();
+  };
+}
+
+void CheckCommand::report(const PlannedModule &module) {
+  if (!json && std::exchange(lastReported, module.file) != module.file)
+    outs() << (verdicts.total() ? "\n" : "") << printable(module.file->name) << "\n";
+  VerdictCounts ofModule;
+  StringMap<VerdictCounts> byFunction;
+  for (const Result &result : module.results) {
+    ++ofModule[result.verdict];
+    ++byFunction[result.subject.function][result.verdict];
+    if (!json) {
+      printResult(outs(), result);
+      continue;
+    }
+    json::Object object = toJson(result);
+    object["file"] = printable(module.file->name);
+    if (module.found)
+      object["saved_verdict"] = nameOf(*module.found);
+    printJsonLine(std::move(object));
+  }
+  verdicts += ofModule;
+  for (const auto &function : byFunction)
+    leftUnchecked |= function.second[Verdict::Declined] == function.second.total();
+
+  if (module.found && !ofModule[Verdict::Undecided]) {
+    ++(ofModule.findings() ? stillFailing : fixed);
+    if (!json)
+      outs() << "This saved " << nameOf(*module.found) << " finding "
+             << (ofModule.findings() ? "still fails" : "is fixed") << ".\n";
+  }
+  outs().flush();
+}
+
+void CheckCommand::printSummary() const {
+  outs() << "\n" << counted(verdicts.total(), "case") << ": " << verdicts.describe() << "\n";
+  if (stillFailing + fixed)
+    outs() << counted(stillFailing + fixed, "saved finding") << ": " << stillFailing
+           << " still failing, " << fixed << " fixed\n";
+}
+
+} // namespace
+
+std::unique_ptr<Command> checkCommand() { return std::make_unique<CheckCommand>(); }
+
+} // namespace lanecheck

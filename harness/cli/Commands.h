@@ -1,0 +1,12 @@
+// The commands, each defined in a file of its own.
+#pragma once
+
+#include "harness/cli/Command.h"
+
+namespace lanecheck {
+
+std::unique_ptr<Command> checkCommand();
+std::unique_ptr<Command> fuzzCommand();
+std::unique_ptr<Command> sweepCommand();
+
+} // namespace lanecheck

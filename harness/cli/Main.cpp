@@ -1,0 +1,28 @@
+#include "harness/check/Pipeline.h"
+#include "harness/cli/Commands.h"
+
+#include "llvm/Support/raw_ostream.h"
+#include "llvm/Support/thread.h"
+
+#include <csignal>
+
+using namespace lanecheck;
+
+int main(int argc, char **argv) {
+  // LLVM would exit with 1, which means a finding.
+  llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
+    llvm::errs() << "lanecheck: error: " << reason << "\n";
+    std::_Exit(static_cast<int>(ExitStatus::BadUsage));
+  });
+  // A write past the file size limit is then an error like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+
+  const std::unique_ptr<Command> commands[] = {
+      checkCommand(),
+      fuzzCommand(),
+      sweepCommand(),
+  };
+  ExitStatus status = ExitStatus::Clean;
+  llvm::thread(checkerStackBytes, [&] { status = runCommandLine(argc, argv, commands); }).join();
+  return static_cast<int>(status);
+}

@@ -1,0 +1,60 @@
+#include "harness/cli/SharedOptions.h"
+
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+static void declareCaseOption(Syntax &syntax, CaseOptions &options, StringRef name,
+                              StringRef valueName, StringRef help,
+                              Syntax::Times times = Syntax::Times::AtMostOnce) {
+  syntax.option(
+      name, valueName, help, [&options, name](StringRef value) { return options.set(name, value); },
+      times);
+}
+
+void declareCaseOptions(Syntax &syntax, CaseOptions &options) {
+  declareCaseOption(syntax, options, "--target", "T",
+                    "sm_90, gfx942, gfx1100, gfx1100:wave64, ... (repeats)", Syntax::Times::Any);
+  declareCaseOption(syntax, options, "--strategy", "S",
+                    "native, tree, split, shuffle, dpp, redux, inner-parallel,\n"
+                    "inner-reduction or iterative (repeats; default: all that apply)",
+                    Syntax::Times::Any);
+  declareCaseOption(syntax, options, "--block", "X[,Y[,Z]]", "The workgroup size of kernels");
+  declareCaseOption(syntax, options, "--opt", "0..3", "The level of the middle end and back end");
+  syntax.flag("--backend-only", "Skip the middle end, as llc alone does",
+              [&options] { options.backendOnly = true; });
+  declareCaseOption(syntax, options, "--isel", "dag|global", "The instruction selector");
+}
+
+void declareFunctionOptions(Syntax &syntax, CaseOptions &options) {
+  declareCaseOption(syntax, options, "--function", "NAME", "Only this function (repeats)",
+                    Syntax::Times::Any);
+  declareCaseOption(syntax, options, "--input", "VALUES",
+                    "An input to try first, as a finding prints it");
+}
+
+void declareCheckerOptions(Syntax &syntax, CheckerOptions &options) {
+  constexpr uint64_t secondsInADay = 24 * 60 * 60;
+  syntax.option("--hang-time", "SECONDS",
+                "Processor time after which the toolchain hangs on a function (default " +
+                    std::to_string(options.toolchain.hangSeconds) + ")",
+                numberInto(options.toolchain.hangSeconds, 1, secondsInADay));
+  syntax.option("--dump-smt", "DIR", "Write each solver query there as SMT-LIB",
+                textInto(options.smtFolder));
+}
+
+void declareJobs(Syntax &syntax, unsigned &jobs) {
+  constexpr uint64_t maxJobs = 1024;
+  syntax.option("-j,--jobs", "N", "The number of workers (default: every core)",
+                numberInto(jobs, 1, maxJobs));
+}
+
+void declareJson(Syntax &syntax, bool &json) {
+  syntax.flag("--json", "JSON Lines on standard output, and nothing else there", json);
+}
+
+void printJsonLine(json::Object object) { outs() << json::Value(std::move(object)) << "\n"; }
+
+} // namespace lanecheck

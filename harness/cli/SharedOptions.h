@@ -1,0 +1,25 @@
+// The options that mean the same in every command.
+#pragma once
+
+#include "harness/check/CaseOptions.h"
+#include "harness/cli/Command.h"
+
+namespace llvm::json {
+class Object;
+} // namespace llvm::json
+
+namespace lanecheck {
+
+/// `--target`, `--strategy`, `--block`, `--opt`, `--backend-only` and `--isel`.
+void declareCaseOptions(Syntax &syntax, CaseOptions &options);
+/// `--function` and `--input`, for the commands that take a file.
+void declareFunctionOptions(Syntax &syntax, CaseOptions &options);
+/// The toolchain under test and its limits, and `--dump-smt`.
+void declareCheckerOptions(Syntax &syntax, CheckerOptions &options);
+void declareJobs(Syntax &syntax, unsigned &jobs);
+void declareJson(Syntax &syntax, bool &json);
+
+/// One line on standard output.
+void printJsonLine(llvm::json::Object object);
+
+} // namespace lanecheck

@@ -1,0 +1,38 @@
+#include "harness/support/Text.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+std::string printable(StringRef text) {
+  std::string result;
+  for (char character : text) {
+    if (isPrint(character) || !isASCII(character) || character == '\n' || character == '\t')
+      result += character;
+    else
+      result += "\\x" + utohexstr(character, /*LowerCase=*/true, /*Width=*/2);
+  }
+  return json::isUTF8(result) ? result : json::fixUTF8(result);
+}
+
+std::string shellWord(StringRef text) {
+  auto isPlain = [](char character) {
+    return isAlnum(character) || StringRef("_-+=.,:/@%").contains(character);
+  };
+  if (!text.empty() && all_of(text, isPlain))
+    return text.str();
+  SmallVector<StringRef> pieces;
+  text.split(pieces, '\'');
+  return "'" + join(pieces, "'\\''") + "'";
+}
+
+std::string counted(uint64_t count, StringRef noun) {
+  return formatv("{0:N} {1}{2}", count, noun, count == 1 ? "" : "s");
+}
+
+} // namespace lanecheck
