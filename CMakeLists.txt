@@ -19,6 +19,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 
 add_subdirectory(oracles)
+add_subdirectory(generators)
 add_subdirectory(harness)
 
 include(CTest)

@@ -47,6 +47,15 @@ enum class Kind : uint8_t {
   Last = Sub
 };
 
+/// All values of one of this file's enumerations.
+template <typename Enum>
+std::vector<Enum> allOf() {
+  std::vector<Enum> values;
+  for (unsigned value = 0; value <= static_cast<unsigned>(Enum::Last); ++value)
+    values.push_back(static_cast<Enum>(value));
+  return values;
+}
+
 enum FastMath : uint8_t {
   Reassoc = 1,
   NoNaNs = 2,
@@ -72,7 +81,7 @@ enum class Operand : uint8_t {
   Previous,
   Last = Previous
 };
-enum class AddressSpace : uint8_t { Global, Shared, Generic, Constant, Private, Last = Private };
+enum class AddressSpace : uint8_t { Generic, Global, Constant, Shared, Private, Last = Private };
 /// What is done to the values first.
 enum class Feed : uint8_t {
   None,
@@ -89,7 +98,8 @@ enum class Feed : uint8_t {
 /// The accumulator, or start value.
 enum class Start : uint8_t { None, Loaded, Constant, Last = Constant };
 enum class Mask : uint8_t { None, Loaded, Constant, Prefix, Last = Prefix };
-/// How a written-out reduction pairs its elements or lanes.
+/// How a written-out reduction pairs its elements or lanes: far ones first, neighbours first,
+/// towards one end, or round a ring.
 enum class Order : uint8_t { Split, Tree, Sequential, Rotate, Last = Rotate };
 /// What makes a written-out reduction a near miss.
 enum class Flaw : uint8_t { None, Omits, Repeats, MixesKinds, LeaksStep, Last = LeaksStep };
@@ -128,7 +138,7 @@ struct Reduction {
   bool isSharedCell = false, usesOldValue = false;
 
   Operand operand = Operand::Loaded;
-  AddressSpace space = AddressSpace::Global;
+  AddressSpace space = AddressSpace::Generic;
   Feed feed = Feed::None;
   Start start = Start::None;
   Mask mask = Mask::None;
@@ -139,6 +149,8 @@ struct Reduction {
   /// Decides the details that have no field: constants, predicates, where a flaw sits.
   uint32_t salt = 0;
 
+  /// The elements that each thread brings, or 0 for a scalar.
+  unsigned length() const;
   bool operator==(const Reduction &) const = default;
 };
 

@@ -14,3 +14,4 @@ function(lanecheck_test name)
 endfunction()
 
 add_subdirectory(toolchain)
+add_subdirectory(generators)

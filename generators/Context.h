@@ -1,0 +1,129 @@
+// Writes one reduction with what surrounds it: its operands, the control flow and the use of its
+// result. The op itself is one of the `write` functions below, which asks the context for values.
+#pragma once
+
+#include "generators/Writer.h"
+
+namespace lanecheck::gen {
+
+/// The choices that `Reduction::salt` makes. Each is independent of the others.
+enum class Detail {
+  Constant,
+  StartConstant,
+  OtherConstant,
+  Bits,
+  SourceType,
+  ResultType,
+  Signedness,
+  Predicate,
+  ByValue,
+  Lanes,
+  Bound,
+  Trips,
+  FlawedStep,
+  OtherKind,
+  Variant,
+  Scope,
+  Ordering,
+  OldValue,
+};
+
+class Context {
+public:
+  /// `previous` is the result of the reduction before, if any.
+  Context(Writer &writer, const Reduction &reduction, Value previous)
+      : writer(writer), reduction(reduction), previous(std::move(previous)) {}
+
+  Writer &writer;
+  const Reduction &reduction;
+
+  struct Results {
+    /// Before it is used.
+    Value reduced;
+    /// What a plain function returns.
+    Value returned;
+  };
+  Results write();
+
+  /// A number below `count`. It is 0 if the salt is, and 0 should be the plainest choice.
+  unsigned detail(Detail detail, unsigned count, unsigned position = 0) const;
+  /// Elements that are likely to be special to some fold.
+  Value someConstant(Type type, Detail detail);
+  /// A vector of i1 with at least one bit set.
+  Value someMask(unsigned length);
+  /// What leaves another value as it is under the reduction's kind.
+  Value identity(Type type);
+
+  /// The values to reduce.
+  Value operand();
+  /// A scalar chain's values, one at a time.
+  Value operandElement(unsigned position);
+  /// The accumulator, if the recipe has one.
+  Value start(Type type);
+  /// A further value that differs between threads.
+  Value input(llvm::StringRef name, Type type);
+  /// Stores a value for each thread of a kernel.
+  void output(llvm::StringRef name, const Value &value);
+
+  /// One combining step, in the reduction's style and with its flags.
+  Value step(const Value &left, const Value &right) { return step(reduction.kind, left, right); }
+  Value step(Kind kind, const Value &left, const Value &right);
+
+  /// The lanes of an NVIDIA warp that come to the op.
+  uint32_t activeLanes() const;
+  /// What an `atomicrmw` works on.
+  const Array &cells() const { return atomicCells; }
+
+private:
+  /// It holds for the threads with `(id & mask) < bound`, or for all the others.
+  struct LaneTest {
+    unsigned mask, bound;
+    bool isInverted;
+  };
+  LaneTest laneTest() const;
+  bool mayDiverge() const;
+
+  ScalarType sourceType() const;
+  Type operandType() const;
+  unsigned columnCount() const;
+  Value read(llvm::StringRef name, Type type, bool isUniform, AddressSpace space);
+  Value throughShared(const Value &value, bool isUniform);
+  Value throughPrivate(const Value &value);
+  Value loadOperand(Type type);
+  Value source(Type type);
+  Value feed(const Value &value);
+  Value controlled();
+  Value inLoop(const Value &trips, const Value &initial);
+  Value use(const Value &result);
+  Value storable(const Value &value);
+
+  Value previous;
+  llvm::StringMap<Array> arrays;
+  Array atomicCells;
+  /// An operand that passes a barrier, and so is loaded before any branch.
+  Value staged;
+  /// Where the operand lies among the thread's inputs: the loop's iteration, and the place in a
+  /// scalar chain.
+  Value row;
+  unsigned column = 0;
+};
+
+// NamedOps.cpp
+Value writeAllReduce(Context &context);
+Value writeSubgroupReduce(Context &context);
+Value writeVectorReduction(Context &context);
+Value writeMultiReduction(Context &context);
+Value writeVectorReduce(Context &context);
+Value writeWaveReduce(Context &context);
+Value writeReduxSync(Context &context);
+Value writeAtomic(Context &context);
+
+// WrittenOut.cpp
+Value writeShuffleChain(Context &context);
+Value writeExtractChain(Context &context);
+Value writeScalarChain(Context &context);
+Value writeGpuShuffles(Context &context);
+Value writeNvvmShuffles(Context &context);
+Value writeDppMoves(Context &context);
+
+} // namespace lanecheck::gen

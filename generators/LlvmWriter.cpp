@@ -1,0 +1,278 @@
+#include "generators/Ops.h"
+#include "generators/Writer.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/bit.h"
+
+using llvm::ArrayRef;
+using llvm::formatv;
+using llvm::StringLiteral;
+using llvm::StringRef;
+
+namespace lanecheck::gen {
+
+std::string mangle(Type type) {
+  return (type.length ? "v" + llvm::utostr(type.length) : "") + type.element.name();
+}
+
+std::string pointerType(AddressSpace space) {
+  static constexpr unsigned numbers[] = {0, 1, 4, 3, 5};
+  unsigned number = numbers[static_cast<unsigned>(space)];
+  return number ? "ptr addrspace(" + llvm::utostr(number) + ")" : "ptr";
+}
+
+namespace {
+
+std::string scalarName(ScalarType type) {
+  static constexpr StringLiteral floats[] = {"", "half", "bfloat", "float", "double"};
+  return type.isFloat() ? floats[static_cast<unsigned>(type.format)].str() : type.name();
+}
+
+std::string literalOf(ScalarType type, Bits value) {
+  if (std::optional<std::string> decimal = decimalLiteral(type, value))
+    return *decimal;
+  auto bits = static_cast<uint64_t>(value);
+  if (type.width == 16)
+    return formatv("0x{0}{1:X-4}", type.format == Format::F16 ? "H" : "R", bits);
+  // A float is written as the double of the same value.
+  if (type.format == Format::F32)
+    bits = llvm::bit_cast<uint64_t>(toDouble(type.format, value));
+  return formatv("0x{0:X-16}", bits);
+}
+
+class LlvmWriter final : public Writer {
+public:
+  LlvmWriter(const Recipe &recipe, Target target, std::string name)
+      : Writer(recipe, target, std::move(name)) {}
+
+  std::string spell(Type type) const override {
+    if (!type.length)
+      return scalarName(type.element);
+    return formatv("<{0} x {1}>", type.length, scalarName(type.element));
+  }
+
+  Value constant(Type type, ArrayRef<Bits> elements) override {
+    if (!type.length)
+      return {literalOf(type.element, elements.front()), type};
+    std::vector<std::string> literals;
+    for (Bits element : elements)
+      literals.push_back(scalarName(type.element) + " " + literalOf(type.element, element));
+    if (elements.size() == 1)
+      return {"splat (" + literals.front() + ")", type};
+    return {"<" + llvm::join(literals, ", ") + ">", type};
+  }
+
+  Value combine(Kind kind, const Value &left, const Value &right, uint8_t fastMath) override {
+    std::string flags;
+    for (StringRef flag : fastMathNames(fastMath))
+      flags += " " + flag.str();
+    if (kind >= Kind::SMin && kind <= Kind::Maximum)
+      return define("t", left.type,
+                    formatv("call{0} {1} @llvm.{2}.{3}({4}, {5})", flags, spell(left.type),
+                            nameOf(kind), mangle(left.type), typed(left), typed(right)));
+    return binary((left.type.element.isFloat() ? "f" : "") + nameOf(kind).str() + flags, left,
+                  right);
+  }
+
+  Value shiftLeft(const Value &value, const Value &amount) override {
+    return binary("shl", value, amount);
+  }
+
+  Value shiftRight(const Value &value, const Value &amount) override {
+    return binary("lshr", value, amount);
+  }
+
+  Value negate(const Value &value) override {
+    if (value.type.element.isFloat())
+      return define("t", value.type, "fneg " + typed(value));
+    return binary("sub", constant(value.type, Bits(0)), value);
+  }
+
+  Value convert(const Value &value, Type type, bool isSigned) override {
+    ScalarType from = value.type.element, to = type.element;
+    if (from == to)
+      return {value.name, type};
+    StringRef op;
+    if (from.isFloat())
+      op = to.width > from.width ? "fpext" : "fptrunc";
+    else if (to.isFloat())
+      op = isSigned ? "sitofp" : "uitofp";
+    else if (to.width > from.width)
+      op = isSigned ? "sext" : "zext";
+    else
+      op = "trunc";
+    return define("t", type, formatv("{0} {1} to {2}", op, typed(value), spell(type)));
+  }
+
+  Value compare(Predicate predicate, const Value &left, const Value &right) override {
+    static constexpr StringLiteral integers[] = {"sgt", "slt", "ult", "uge", "eq", "ne"};
+    static constexpr StringLiteral floats[] = {"ogt", "olt", "ult", "uge", "oeq", "une"};
+    bool isFloat = left.type.element.isFloat();
+    return define("p", left.type.with(ScalarType::integer(1)),
+                  formatv("{0}cmp {1} {2}, {3}", isFloat ? "f" : "i",
+                          (isFloat ? floats : integers)[static_cast<unsigned>(predicate)],
+                          typed(left), right.name));
+  }
+
+  Value select(const Value &condition, const Value &ifTrue, const Value &ifFalse) override {
+    return define("t", ifTrue.type,
+                  formatv("select {0}, {1}, {2}", typed(condition), typed(ifTrue), typed(ifFalse)));
+  }
+
+  Value splat(const Value &scalar, unsigned length) override {
+    Type type{scalar.type.element, length};
+    Value first = define(
+        "t", type, formatv("insertelement {0} poison, {1}, i64 0", spell(type), typed(scalar)));
+    return define("t", type,
+                  formatv("shufflevector {0}, {1} poison, <{2} x i32> zeroinitializer",
+                          typed(first), spell(type), length));
+  }
+
+  Value argument(StringRef hint, Type type) override {
+    Value value{freshName(hint), type};
+    parameters.push_back(typed(value));
+    return value;
+  }
+
+  Array array(StringRef hint, Type type, unsigned count, AddressSpace space) override {
+    Array array{freshName(hint), type, count, space};
+    std::string storage = formatv("[{0} x {1}]", count, rowType(type));
+    if (space == AddressSpace::Shared) {
+      array.name = "@" + name + "_" + array.name.substr(1);
+      globals +=
+          formatv("{0} = internal addrspace(3) global {1} poison, align 16\n", array.name, storage);
+    } else if (space == AddressSpace::Private) {
+      // NVPTX takes its allocas in the generic space.
+      if (!target.isAmd())
+        array.space = AddressSpace::Generic;
+      atEntry([&] {
+        line(formatv("{0} = alloca {1}, align 16{2}", array.name, storage,
+                     target.isAmd() ? ", addrspace(5)" : ""));
+        return Value();
+      });
+    } else {
+      parameters.push_back(pointerType(space) + " " + array.name);
+    }
+    return array;
+  }
+
+  Value load(const Array &array, const Value &index) override {
+    std::string place = address(array, index);
+    return define("v", array.type, "load " + spell(array.type) + ", " + place);
+  }
+
+  void store(const Value &value, const Array &array, const Value &index) override {
+    std::string place = address(array, index);
+    line("store " + typed(value) + ", " + place);
+  }
+
+  void barrier() override {
+    if (!target.isAmd())
+      return line("call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)");
+    line("fence syncscope(\"workgroup\") release");
+    line("call void @llvm.amdgcn.s.barrier()");
+    line("fence syncscope(\"workgroup\") acquire");
+  }
+
+  Value branch(const Value &condition, const Value &otherwise,
+               llvm::function_ref<Value()> body) override {
+    std::string before = block, then = freshName("then"), join = freshName("join");
+    line(formatv("br {0}, label {1}, label {2}", typed(condition), then, join));
+    startBlock(then);
+    Value value = body();
+    std::string last = block;
+    line("br label " + join);
+    startBlock(join);
+    if (!otherwise)
+      return {};
+    return define("merged", value.type, phi(value, last, otherwise, before));
+  }
+
+  Value loop(const Value &trips, const Value &initial, LoopBody body) override {
+    std::string before = block, header = freshName("loop"), done = freshName("done");
+    line("br label " + header);
+    startBlock(header);
+    size_t headerStart = text.size();
+    Value iteration{freshName("i"), Type::index()}, carried;
+    if (initial)
+      carried = {freshName("carried"), initial.type};
+    Value value = body(iteration, carried);
+    Value next = binary("add", iteration, index(1));
+    Value more = compare(Predicate::UnsignedLess, next, trips);
+    line(formatv("br {0}, label {1}, label {2}", typed(more), header, done));
+
+    // Only now are the values on the back edge known.
+    std::string phis = "  " + iteration.name + " = " + phi(index(0), before, next, block) + "\n";
+    if (initial)
+      phis += "  " + carried.name + " = " + phi(initial, before, value, block) + "\n";
+    text.insert(headerStart, phis);
+    startBlock(done);
+    return value;
+  }
+
+  std::string finish(const Value &result) override {
+    line(recipe.isKernel ? "ret void" : "ret " + typed(result));
+    std::string returned = !recipe.isKernel ? spell(result.type)
+                           : target.isAmd() ? "amdgpu_kernel void"
+                                            : "ptx_kernel void";
+    bool isConvergent =
+        !recipe.isKernel && infoOf(recipe.reductions.front().op).reach != Reach::Thread;
+    return formatv("{0}define {1} @{2}({3}){4} {{\n{5}{6}{7}}\n", globals, returned, name,
+                   llvm::join(parameters, ", "), isConvergent ? " convergent" : "",
+                   block == entryBlock ? "" : "entry:\n", entry, text);
+  }
+
+private:
+  static constexpr StringLiteral entryBlock = "%entry";
+
+  Value threadCoordinate(char axis) override {
+    return define(StringRef(&axis, 1), Type::index(),
+                  formatv("call i32 @llvm.{0}.{1}()",
+                          target.isAmd() ? "amdgcn.workitem.id" : "nvvm.read.ptx.sreg.tid", axis));
+  }
+
+  Value binary(StringRef op, const Value &left, const Value &right) {
+    return define("t", left.type, formatv("{0} {1}, {2}", op, typed(left), right.name));
+  }
+
+  /// Vectors lie in memory without padding, so that no address depends on the data layout.
+  static std::string rowType(Type type) {
+    if (!type.length)
+      return scalarName(type.element);
+    return formatv("[{0} x {1}]", type.length, scalarName(type.element));
+  }
+
+  /// The pointer operand of an access, with its alignment.
+  std::string address(const Array &array, const Value &index) {
+    std::string pointer = pointerType(array.space), place = array.name;
+    if (index.name != "0")
+      place = define("at", {},
+                     formatv("getelementptr {0}, {1} {2}, {3}", rowType(array.type), pointer,
+                             array.name, typed(index)))
+                  .name;
+    unsigned bytes = array.type.elementCount() * array.type.element.bytes();
+    return formatv("{0} {1}, align {2}", pointer, place, llvm::MinAlign(bytes, 16));
+  }
+
+  std::string phi(const Value &first, StringRef firstBlock, const Value &second,
+                  StringRef secondBlock) const {
+    return formatv("phi {0} [ {1}, {2} ], [ {3}, {4} ]", spell(first.type), first.name, firstBlock,
+                   second.name, secondBlock);
+  }
+
+  void startBlock(const std::string &label) {
+    block = label;
+    text += label.substr(1) + ":\n";
+  }
+
+  std::string globals;
+  std::string block = entryBlock.str();
+};
+
+} // namespace
+
+std::unique_ptr<Writer> Writer::forLlvm(const Recipe &recipe, Target target, std::string name) {
+  return std::make_unique<LlvmWriter>(recipe, target, std::move(name));
+}
+
+} // namespace lanecheck::gen

@@ -1,0 +1,15 @@
+// What a case is likely to yield. Random choice makes the cases that teach little rarer, and never
+// leaves them out: a wrong guess here costs time, not coverage.
+#pragma once
+
+#include "generators/Recipe.h"
+
+namespace lanecheck::gen {
+
+/// LLVM 22 declines this, or dies on it in a way that is known.
+bool isUsuallyRefused(const Recipe &recipe, const Configuration &configuration);
+
+/// The order of atomics, or the control flow, depends on the run, so there will be no proof.
+bool isOnlyTestable(const Recipe &recipe, Target target);
+
+} // namespace lanecheck::gen

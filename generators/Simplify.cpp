@@ -1,0 +1,153 @@
+// The steps by which a recipe shrinks. They lead to one plainest form, an i32 sum with nothing
+// round it, so that different cases of one fault tend to end as the same recipe.
+
+#include "generators/Generator.h"
+#include "generators/Ops.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/bit.h"
+
+using namespace llvm;
+
+namespace lanecheck::gen {
+
+static unsigned rankOf(ScalarType type) {
+  ArrayRef<ScalarType> regular = commonTypes().drop_back();
+  unsigned rank = find(regular, type) - regular.begin();
+  return rank < regular.size() ? rank : rank + type.width;
+}
+
+/// Compared from the left. Each step must lower it, so shrinking ends.
+static std::vector<unsigned> complexityOf(const Recipe &recipe, Target target) {
+  std::vector<unsigned> measures = {static_cast<unsigned>(recipe.reductions.size())};
+  auto add = [&](auto... values) { (measures.push_back(static_cast<unsigned>(values)), ...); };
+  for (const Reduction &reduction : recipe.reductions) {
+    add(reduction.op, reduction.control, reduction.operand, reduction.feed, reduction.use,
+        reduction.space, reduction.mask, reduction.flaw, rankOf(reduction.type), reduction.kind,
+        reduction.shape.size(), reduction.length(), reduction.reducedDims, reduction.start,
+        reduction.order, reduction.clusterStride, reduction.fastMath, !reduction.isUniform,
+        reduction.hasRegion, reduction.usesSelect, reduction.isSharedCell, reduction.usesOldValue);
+    // A cluster is one more attribute on an op, but fewer steps where they are written out.
+    bool wholeWaveIsLonger = infoOf(reduction.op).has(IsWrittenOut) && !reduction.clusterSize;
+    add(wholeWaveIsLonger ? target.waveSize + 1 : reduction.clusterSize, reduction.salt);
+  }
+  add(recipe.isKernel, recipe.block.threads(), recipe.block.z, recipe.block.y);
+  return measures;
+}
+
+namespace {
+
+class Candidates {
+public:
+  Candidates(const Recipe &original, Target target)
+      : original(original), target(target), complexity(complexityOf(original, target)) {}
+
+  std::vector<Recipe> collect() {
+    unsigned count = original.reductions.size();
+    for (unsigned index = 0; index < count; ++index)
+      offer([&](Recipe &recipe) { recipe.reductions = {original.reductions[index]}; });
+    for (unsigned index = 0; index < count; ++index)
+      offer([&](Recipe &recipe) { recipe.reductions.erase(recipe.reductions.begin() + index); });
+    for (current = 0; current < count; ++current)
+      simplifyContext();
+    simplifyLaunch();
+    for (current = 0; current < count; ++current) {
+      simplifySize();
+      simplifyOp();
+    }
+    return std::move(recipes);
+  }
+
+private:
+  void offer(function_ref<void(Recipe &)> change) {
+    Recipe recipe = original;
+    change(recipe);
+    repair(recipe, target);
+    if (complexityOf(recipe, target) < complexity && !is_contained(recipes, recipe))
+      recipes.push_back(std::move(recipe));
+  }
+
+  template <typename Field, typename NewValue>
+  void set(Field Reduction::*field, const NewValue &value) {
+    offer([&](Recipe &recipe) { recipe.reductions[current].*field = value; });
+  }
+
+  /// Offers all of the fields at their defaults, and then each alone.
+  template <typename... Fields>
+  void reset(Fields... fields) {
+    const Reduction plain;
+    offer([&](Recipe &recipe) { ((recipe.reductions[current].*fields = plain.*fields), ...); });
+    (set(fields, plain.*fields), ...);
+  }
+
+  void simplifyContext() {
+    reset(&Reduction::control, &Reduction::operand, &Reduction::feed, &Reduction::use,
+          &Reduction::space);
+    reset(&Reduction::mask, &Reduction::flaw, &Reduction::start, &Reduction::order,
+          &Reduction::fastMath, &Reduction::hasRegion, &Reduction::usesSelect,
+          &Reduction::isSharedCell, &Reduction::usesOldValue);
+    set(&Reduction::isUniform, true);
+  }
+
+  void simplifyLaunch() {
+    offer([](Recipe &recipe) { recipe.isKernel = false; });
+    unsigned threads = original.block.threads(), wave = target.waveSize;
+    for (unsigned count : {1U, 2U, 3U, wave, wave + 1, 2 * wave, 3 * wave, threads / 2,
+                           threads - wave, threads - 1, threads})
+      if (count <= threads)
+        offer([&](Recipe &recipe) { recipe.block = {count}; });
+  }
+
+  void simplifySize() {
+    const Reduction &reduction = original.reductions[current];
+    for (auto [dimension, size] : enumerate(reduction.shape)) {
+      SmallVector<unsigned, 3> shape = reduction.shape;
+      shape.erase(shape.begin() + dimension);
+      set(&Reduction::shape, shape);
+      shape = reduction.shape;
+      for (unsigned smaller : {1U, 2U, 3U, 4U, size / 2, bit_floor(size - 1), size - 2, size - 1}) {
+        shape[dimension] = std::min(smaller, size);
+        set(&Reduction::shape, shape);
+      }
+    }
+    set(&Reduction::reducedDims, reduction.reducedDims & (reduction.reducedDims - 1));
+    reset(&Reduction::clusterSize, &Reduction::clusterStride);
+    set(&Reduction::clusterStride, reduction.clusterStride / 2);
+    for (unsigned size = 2; size <= target.waveSize; size *= 2)
+      set(&Reduction::clusterSize, size);
+  }
+
+  void simplifyOp() {
+    const Reduction &reduction = original.reductions[current];
+    for (ScalarType type : commonTypes())
+      set(&Reduction::type, type);
+    for (Kind kind : allOf<Kind>())
+      set(&Reduction::kind, kind);
+    for (unsigned flag = 1; flag < Fast; flag *= 2)
+      set(&Reduction::fastMath, reduction.fastMath & ~flag);
+    for (uint32_t salt : {0, 1, 2})
+      set(&Reduction::salt, salt);
+    // A fault in the context, or in the back end, does not need the op that it was found with.
+    set(&Reduction::op,
+        original.language() == Language::Mlir ? Op::VectorReduction : Op::VectorReduce);
+    set(&Reduction::control, Control::Loop);
+    set(&Reduction::operand, Operand::Constant);
+    set(&Reduction::mask, Mask::Loaded);
+    set(&Reduction::space, AddressSpace::Global);
+  }
+
+  const Recipe &original;
+  const Target target;
+  const std::vector<unsigned> complexity;
+  /// The reduction that `set` and `reset` change.
+  unsigned current = 0;
+  std::vector<Recipe> recipes;
+};
+
+} // namespace
+
+std::vector<Recipe> simplerRecipes(const Recipe &recipe, Target target) {
+  return Candidates(recipe, target).collect();
+}
+
+} // namespace lanecheck::gen

@@ -1,0 +1,94 @@
+#include "generators/Matrix.h"
+#include "generators/Ops.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck::gen {
+
+static constexpr unsigned batchSize = 64;
+
+/// What the size of a case is depends on the op: a workgroup, a cluster or a vector.
+static std::vector<Recipe> inEachSize(const Recipe &plain, Target target) {
+  std::vector<Recipe> recipes;
+  auto add = [&](function_ref<void(Recipe &, Reduction &)> change) {
+    Recipe recipe = plain;
+    change(recipe, recipe.reductions.front());
+    repair(recipe, target);
+    if (!is_contained(recipes, recipe))
+      recipes.push_back(std::move(recipe));
+  };
+  auto addBlocks = [&](ArrayRef<BlockSize> blocks) {
+    for (BlockSize block : blocks)
+      add([&](Recipe &recipe, Reduction &) {
+        recipe.isKernel = true;
+        recipe.block = block;
+      });
+  };
+
+  Op op = plain.reductions.front().op;
+  const OpInfo &info = infoOf(op);
+  add([](Recipe &, Reduction &) {});
+  if (info.reach == Reach::Workgroup) {
+    addBlocks({{1}, {2}, {16}, {24}, {32}, {64}, {96}, {128}, {256}, {1024}, {8, 4, 2}});
+  } else if (info.reach == Reach::ActiveLanes) {
+    addBlocks({{1}, {24}, {128}});
+    add([](Recipe &, Reduction &reduction) { reduction.isSharedCell = true; });
+  } else if (info.reach == Reach::FullWave) {
+    for (unsigned size = 1; size <= target.waveSize; size *= 2)
+      for (unsigned stride : {1, 2})
+        add([&](Recipe &, Reduction &reduction) {
+          reduction.clusterSize = size;
+          reduction.clusterStride = stride;
+        });
+    for (unsigned length : {2, 3})
+      add([&](Recipe &, Reduction &reduction) { reduction.shape = {length}; });
+  } else if (op == Op::MultiReduction) {
+    for (const SmallVector<unsigned, 3> &shape : {SmallVector<unsigned, 3>{4, 3}, {2, 3, 4}})
+      for (unsigned dimensions : {1, 2, 3, 5})
+        add([&](Recipe &, Reduction &reduction) {
+          reduction.shape = shape;
+          reduction.reducedDims = dimensions;
+        });
+  } else {
+    for (unsigned length : {2, 3, 4, 5, 7, 8, 16, 17, 32, 64})
+      add([&](Recipe &, Reduction &reduction) { reduction.shape = {length}; });
+  }
+  return recipes;
+}
+
+static std::vector<Batch> batchesOf(Op op, Target target, const Filters &filters) {
+  std::vector<Batch> batches;
+  for (const Recipe &plain : plainRecipes(op, target, filters))
+    for (Recipe &recipe : inEachSize(plain, target)) {
+      SmallVector<Strategy, 4> strategies = strategiesIn(filters, recipe, target);
+      if (strategies.empty())
+        continue;
+      auto batch = find_if(batches, [&](const Batch &batch) {
+        return batch.strategies == strategies && batch.recipes.size() < batchSize;
+      });
+      if (batch == batches.end()) {
+        Configuration configuration{target, strategies.front()};
+        configuration.optLevel = filters.optLevel.value_or(configuration.optLevel);
+        configuration.backendOnly = filters.backendOnly.value_or(configuration.backendOnly);
+        configuration.selector = filters.selector.value_or(configuration.selector);
+        batch = batches.insert(batch, {configuration, recipe.language(), strategies});
+      }
+      batch->recipes.push_back(std::move(recipe));
+    }
+  return batches;
+}
+
+Expected<std::vector<Batch>> sweepBatches(const Filters &filters) {
+  std::vector<Batch> batches;
+  for (Target target : targetsIn(filters))
+    for (Op op : opsIn(filters))
+      for (Batch &batch : batchesOf(op, target, filters))
+        batches.push_back(std::move(batch));
+  if (batches.empty())
+    return nothingMatches();
+  return batches;
+}
+
+} // namespace lanecheck::gen

@@ -1,0 +1,88 @@
+#include "generators/Writer.h"
+
+#include "llvm/ADT/APInt.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <cmath>
+
+using llvm::StringRef;
+using llvm::Twine;
+
+namespace lanecheck::gen {
+
+void Writer::line(const Twine &content) {
+  std::string &destination = isAtEntry ? entry : text;
+  destination.append(isAtEntry ? 2 : 2 * depth, ' ');
+  destination += content.str();
+  destination += '\n';
+}
+
+std::string Writer::freshName(StringRef hint) {
+  unsigned earlier = namesTaken[hint]++;
+  return ("%" + hint).str() + (earlier ? llvm::utostr(earlier) : "");
+}
+
+Value Writer::define(StringRef hint, Type type, const Twine &content) {
+  Value value{freshName(hint), type};
+  line(value.name + " = " + content);
+  return value;
+}
+
+Value Writer::indented(llvm::function_ref<Value()> body) {
+  ++depth;
+  Value value = body();
+  --depth;
+  return value;
+}
+
+Value Writer::atEntry(llvm::function_ref<Value()> body) {
+  bool wasAtEntry = std::exchange(isAtEntry, true);
+  Value value = body();
+  isAtEntry = wasAtEntry;
+  return value;
+}
+
+Value Writer::threadId() {
+  if (thread)
+    return thread;
+  thread = atEntry([&] {
+    const BlockSize &block = recipe.block;
+    Value id = threadCoordinate('x');
+    auto addAxis = [&](char axis, unsigned stride) {
+      Value coordinate = threadCoordinate(axis);
+      id = combine(Kind::Add, id, combine(Kind::Mul, coordinate, index(stride)));
+    };
+    if (block.y > 1)
+      addAxis('y', block.x);
+    if (block.z > 1)
+      addAxis('z', block.x * block.y);
+    return id;
+  });
+  return thread;
+}
+
+std::optional<std::string> decimalLiteral(ScalarType type, Bits value) {
+  if (type.width == 1)
+    return value ? "true" : "false";
+  if (!type.isFloat())
+    return llvm::toString(toAPInt(value, type.width), 10, /*Signed=*/true);
+  double number = toDouble(type.format, value);
+  bool isShort = std::abs(number) < 1e6 && number * 2 == std::trunc(number * 2);
+  if (!isShort)
+    return std::nullopt;
+  return llvm::formatv("{0}{1:f1}", std::signbit(number) ? "-" : "", std::abs(number)).str();
+}
+
+llvm::SmallVector<StringRef, 7> fastMathNames(uint8_t flags) {
+  if (flags == Fast)
+    return {"fast"};
+  static constexpr llvm::StringLiteral names[] = {"reassoc", "nnan",     "ninf", "nsz",
+                                                  "arcp",    "contract", "afn"};
+  llvm::SmallVector<StringRef, 7> present;
+  for (auto [bit, flagName] : llvm::enumerate(names))
+    if (flags >> bit & 1)
+      present.push_back(flagName);
+  return present;
+}
+
+} // namespace lanecheck::gen

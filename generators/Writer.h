@@ -1,0 +1,133 @@
+// Writes one function as text. The context round a reduction is described once, against this
+// interface, and comes out as MLIR or as LLVM IR.
+#pragma once
+
+#include "generators/Recipe.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <memory>
+
+namespace lanecheck::gen {
+
+/// A scalar, or a vector of one dimension.
+struct Type {
+  ScalarType element;
+  /// 0 for a scalar.
+  unsigned length = 0;
+  /// MLIR's `index`, which is a plain i32 in LLVM IR.
+  bool isIndex = false;
+
+  static Type index() { return {ScalarType::integer(32), 0, true}; }
+  static Type integer(unsigned width) { return {ScalarType::integer(width)}; }
+  Type with(ScalarType other) const { return {other, length}; }
+  unsigned elementCount() const { return length ? length : 1; }
+  bool operator==(const Type &) const = default;
+};
+
+/// An SSA name or a literal. Without a name it stands for no value.
+struct Value {
+  std::string name;
+  Type type;
+
+  explicit operator bool() const { return !name.empty(); }
+};
+
+struct Array {
+  std::string name;
+  Type type;
+  unsigned count = 0;
+  AddressSpace space = AddressSpace::Generic;
+};
+
+/// For floats the signed predicates are the ordered ones, and the unsigned the unordered ones.
+enum class Predicate { SignedGreater, SignedLess, UnsignedLess, UnsignedAtLeast, Equal, NotEqual };
+
+class Writer {
+public:
+  static std::unique_ptr<Writer> forMlir(const Recipe &recipe, Target target, std::string name);
+  static std::unique_ptr<Writer> forLlvm(const Recipe &recipe, Target target, std::string name);
+  virtual ~Writer() = default;
+
+  const Recipe &recipe;
+  const Target target;
+
+  virtual std::string spell(Type type) const = 0;
+  /// The type and then the name, as LLVM IR writes an operand.
+  std::string typed(const Value &value) const { return spell(value.type) + " " + value.name; }
+
+  void line(const llvm::Twine &text);
+  /// Writes `%hint = text`, under a name that is not yet taken.
+  Value define(llvm::StringRef hint, Type type, const llvm::Twine &text);
+  std::string freshName(llvm::StringRef hint);
+  /// What `body` writes is indented one more level.
+  Value indented(llvm::function_ref<Value()> body);
+
+  /// One value fills a vector.
+  virtual Value constant(Type type, llvm::ArrayRef<Bits> elements) = 0;
+  Value index(unsigned value) { return constant(Type::index(), Bits(value)); }
+  /// The number of the thread in its workgroup, with x fastest.
+  Value threadId();
+
+  virtual Value combine(Kind kind, const Value &left, const Value &right, uint8_t fastMath = 0) = 0;
+  virtual Value shiftLeft(const Value &value, const Value &amount) = 0;
+  virtual Value shiftRight(const Value &value, const Value &amount) = 0;
+  virtual Value negate(const Value &value) = 0;
+  /// Between integers, between floats, or from an integer to a float.
+  virtual Value convert(const Value &value, Type type, bool isSigned = false) = 0;
+  virtual Value compare(Predicate predicate, const Value &left, const Value &right) = 0;
+  virtual Value select(const Value &condition, const Value &ifTrue, const Value &ifFalse) = 0;
+  virtual Value splat(const Value &scalar, unsigned length) = 0;
+
+  virtual Value argument(llvm::StringRef hint, Type type) = 0;
+  /// Shared and private arrays belong to the function. Any other is a new argument.
+  virtual Array array(llvm::StringRef hint, Type type, unsigned count, AddressSpace space) = 0;
+  virtual Value load(const Array &array, const Value &index) = 0;
+  virtual void store(const Value &value, const Array &array, const Value &index) = 0;
+  virtual void barrier() = 0;
+
+  /// Gives the body's value where the condition holds, else `otherwise`. Both may be no value.
+  virtual Value branch(const Value &condition, const Value &otherwise,
+                       llvm::function_ref<Value()> body) = 0;
+  /// `trips` is at least 1. The body takes the iteration and the carried value, which may be none.
+  using LoopBody = llvm::function_ref<Value(const Value &, const Value &)>;
+  virtual Value loop(const Value &trips, const Value &initial, LoopBody body) = 0;
+
+  /// The whole function, which returns `result` unless it is a kernel.
+  virtual std::string finish(const Value &result) = 0;
+
+protected:
+  Writer(const Recipe &recipe, Target target, std::string name)
+      : recipe(recipe), target(target), name(std::move(name)) {}
+
+  /// `axis` is 'x', 'y' or 'z'.
+  virtual Value threadCoordinate(char axis) = 0;
+  /// What `body` writes goes to the start of the function, from where it dominates every use.
+  Value atEntry(llvm::function_ref<Value()> body);
+
+  const std::string name;
+  std::vector<std::string> parameters;
+  std::string entry, text;
+  unsigned depth = 1;
+
+private:
+  llvm::StringMap<unsigned> namesTaken;
+  Value thread;
+  bool isAtEntry = false;
+};
+
+/// `true`, `-3`, `0.5`. Nothing for a float that a short decimal does not give exactly.
+std::optional<std::string> decimalLiteral(ScalarType type, Bits value);
+/// `reassoc`, `nnan` and so on. Both languages spell them alike.
+llvm::SmallVector<llvm::StringRef, 7> fastMathNames(uint8_t flags);
+
+/// How MLIR's `gpu` and `vector` dialects name a kind: `maxsi`, `minnumf`.
+llvm::StringRef mlirNameOf(Kind kind);
+/// `v4f32`, for the name of an intrinsic.
+std::string mangle(Type type);
+/// `ptr addrspace(1)`.
+std::string pointerType(AddressSpace space);
+
+} // namespace lanecheck::gen
