@@ -1,2 +1,3 @@
 add_subdirectory(config)
 add_subdirectory(terms)
+add_subdirectory(simt)

@@ -46,9 +46,12 @@ struct Buffer : Global {
   uint64_t address = 0;
   std::optional<unsigned> lane;
   bool isArgument = false;
+  /// Grows to hold what the source touches: an argument, or a global of no stated size.
+  bool isOpenEnded = false;
 
   /// For each byte, the input that holds it and its place there.
   struct InitialByte {
+    /// Zero-extended to whole bytes.
     Term input;
     uint8_t index = 0;
   };
@@ -90,14 +93,21 @@ public:
   llvm::ArrayRef<Input> inputs() const { return inputTable; }
   bool isConcrete() const { return static_cast<bool>(values); }
 
+  // For `Memory`.
+
+  /// The most that an open-ended buffer can grow to.
+  static constexpr uint64_t maxBufferBytes = 4 << 20;
+  std::deque<Buffer> buffers;
+  /// The whole bytes that the buffer holds at the start. Unread ones become a new input.
+  Term initialContents(Buffer &buffer, uint64_t offset, ScalarType type);
+
 private:
-  friend class Memory;
   Term addInput(Input input);
   Buffer &addBuffer(Global global);
 
   InputValues values;
   std::vector<Input> inputTable;
-  std::deque<Buffer> buffers;
+  std::array<unsigned, 3> buffersInSpace = {};
   /// By parameter, then by thread and element.
   std::vector<std::vector<Term>> arguments;
 };

@@ -32,6 +32,20 @@ struct Access {
   bool isAtomic = false;
 };
 
+/// One call of `Memory::atomic`. If the order is left open, `old` is an `Unspecified` variable,
+/// and so is the cell afterwards: the judge can then try the updates in any order.
+struct AtomicUpdate {
+  uint64_t address = 0;
+  ScalarType type;
+  Op step = Op::Select;
+  Term guard, old, updated;
+  /// Counts the barriers passed. Updates of one thread, and of different epochs, keep their order.
+  unsigned epoch = 0;
+  unsigned thread = 0;
+  /// If the order is left open: what the cell held before and holds after, in the order of the run.
+  Term cellBefore, cellAfter;
+};
+
 class Memory {
 public:
   enum class Side { Source, Emitted };
@@ -62,6 +76,11 @@ public:
   void waveBarrier(unsigned wave, uint64_t lanes);
   /// Lanes of this wave have exchanged values, so a store may now depend on another lane's load.
   void noteExchange(unsigned wave);
+
+  llvm::ArrayRef<AtomicUpdate> atomicUpdates() const;
+  /// Whether some value depends on the order of atomics by different threads. Updates that all
+  /// combine by one op, and whose results are not among `used`, do not count.
+  bool dependsOnAtomicOrder(llvm::ArrayRef<Term> used) const;
 
   struct State;
   State &state() const { return *impl; }

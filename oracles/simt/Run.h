@@ -53,6 +53,17 @@ public:
   virtual void execute(Run &run) const = 0;
 };
 
+struct RunOptions {
+  /// See `AtomicUpdate`.
+  bool leavesAtomicOrderOpen = false;
+  std::function<void(unsigned line)> onStep;
+};
+
+/// Runs the code to its end. If a load turns out to race with a later store, it runs once more, and
+/// that load then sees both values.
+std::unique_ptr<Run> runToEnd(const Executable &code, Launch &launch, Memory::Side side,
+                              const RunOptions &options = {});
+
 /// A wave that can be suspended at a workgroup barrier.
 class Wave {
 public:

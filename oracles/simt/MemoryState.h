@@ -1,0 +1,141 @@
+// The inside of `Memory`, shared by the files of this library only.
+#pragma once
+
+#include "oracles/simt/Memory.h"
+#include "oracles/simt/Ordering.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+#include <map>
+
+namespace lanecheck {
+
+/// Each byte keeps the chain of the stores that wrote it, the newest first.
+struct Store {
+  /// Whole bytes: what memory holds afterwards, with the guard and any race worked in.
+  Value value;
+  Access access;
+  Event event;
+  uint64_t offset = 0;
+  /// Whether every earlier store to these bytes is ordered before this one.
+  bool isSettled = true;
+  /// For each byte, the store that it replaced.
+  llvm::SmallVector<const Store *, 4> previous;
+
+  const Store *below(uint64_t byte) const { return previous[byte - offset]; }
+};
+
+/// The contents of one buffer, or of one thread's copy of private memory.
+struct Contents {
+  struct Byte {
+    const Store *newest = nullptr;
+    const Store *newestPlain = nullptr;
+    bool hasSeveralWriters = false;
+  };
+  std::vector<Byte> bytes;
+  /// Where no input or initializer gives the initial bytes: the variable for each aligned word.
+  llvm::DenseMap<uint64_t, Term> undefinedWords;
+
+  Byte at(uint64_t offset) const { return offset < bytes.size() ? bytes[offset] : Byte(); }
+};
+
+struct Region {
+  Buffer *buffer = nullptr;
+  /// Private memory that this run allocated has one entry for each thread.
+  std::vector<Contents> contents;
+  bool isPerThread = false;
+};
+
+struct Place {
+  Region *region;
+  Contents *contents;
+  uint64_t offset;
+
+  Place plus(uint64_t bytes) const { return {region, contents, offset + bytes}; }
+  std::string name() const;
+};
+
+struct Load {
+  Place place;
+  Access access;
+  Event event;
+  Term value;
+  uint32_t ordinal;
+  bool isPartOfUpdate = false;
+};
+
+/// A store that ran after a load, and could have come before it.
+struct LateStore {
+  uint64_t address;
+  Term bits, guard;
+  std::string label;
+};
+/// By the ordinal of the load.
+using LateStores = llvm::DenseMap<uint32_t, llvm::SmallVector<LateStore, 1>>;
+
+struct Memory::State {
+  State(Launch &launch, Side side);
+
+  Launch &launch;
+  TermBuilder &terms;
+  Side side;
+  Ordering ordering;
+
+  /// By address. The launch's buffers join as they appear.
+  std::map<uint64_t, Region> regions;
+  std::deque<Buffer> ownBuffers;
+  std::array<uint64_t, 3> allocatedInSpace = {};
+  size_t adoptedBuffers = 0;
+  /// The source's shared global that the segment at offset 0 stands for.
+  Region *sharedSegmentAlias = nullptr;
+  /// The source's shared globals lie somewhere in the segment, and cannot be read back.
+  bool hidesSharedGlobals = false;
+
+  std::deque<Store> stores;
+  std::vector<Load> loadsSinceBarrier;
+  uint32_t loadCount = 0;
+  LateStores knownLateStores, foundLateStores;
+
+  std::vector<AtomicUpdate> atomicUpdates;
+  bool leavesAtomicOrderOpen = false;
+  /// An access met an atomic store of another thread with nothing to order them.
+  bool sawUnorderedAtomic = false;
+  /// The same, by a read-modify-write: the indices into `atomicUpdates`.
+  std::vector<size_t> unorderedUpdates;
+
+  void adoptNewBuffers();
+  Region &addRegion(const Global &global, uint64_t address);
+  Place locate(const Access &access, bool isStore);
+
+  /// The bytes of `store`, or the initial ones if it is null.
+  Value piece(const Store *store, Place place, ScalarType type);
+  /// The whole bytes now at `place`, with no regard to races.
+  Value read(Place place, ScalarType type);
+  void write(Place place, const Access &access, Value value);
+
+  // Races.cpp.
+  /// `value`, or what a load could see in its place.
+  Value raceLoad(Place place, const Access &access, Event event, Value value);
+  /// What memory may hold once `store` has written `value`. Sets `isSettled`.
+  Value raceStore(Place place, Store &store, Value value);
+  void findLateStores();
+};
+
+/// The type of `count` bytes out of an access of `type`.
+inline ScalarType typeOfPiece(ScalarType type, unsigned count) {
+  return count == type.bytes() ? type : ScalarType::integer(8 * count);
+}
+
+/// Calls `visit(from, count, key)` for each run of bytes below `size` that have the same key.
+template <typename KeyOf, typename Visit>
+void forEachRun(uint64_t size, KeyOf keyOf, Visit visit) {
+  for (uint64_t from = 0, to = 0; from < size; from = to) {
+    auto key = keyOf(from);
+    do
+      ++to;
+    while (to < size && keyOf(to) == key);
+    visit(from, to - from, key);
+  }
+}
+
+} // namespace lanecheck

@@ -1,0 +1,50 @@
+#include "oracles/simt/Ordering.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace lanecheck {
+
+void Ordering::barrier() {
+  lastBarrier = now;
+  ++barrierCount;
+  for (WaveHistory &wave : waves) {
+    wave.barriers.clear();
+    wave.exchanges.clear();
+  }
+}
+
+void Ordering::record(std::vector<Meeting> &meetings, uint64_t lanes) const {
+  if (meetings.empty() || meetings.back().time != now || meetings.back().lanes != lanes)
+    meetings.push_back({now, lanes});
+}
+
+void Ordering::waveBarrier(unsigned wave, uint64_t lanes) { record(waves[wave].barriers, lanes); }
+void Ordering::noteExchange(unsigned wave) { record(waves[wave].exchanges, ~uint64_t(0)); }
+
+bool Ordering::met(std::vector<Meeting> WaveHistory::*kind, Event earlier, Event later) const {
+  if (earlier.thread / waveSize != later.thread / waveSize)
+    return false;
+  const std::vector<Meeting> &meetings = waves[later.thread / waveSize].*kind;
+  // Order passes on: whoever meets a lane that has met the earlier thread comes after it too.
+  uint64_t informed = uint64_t(1) << earlier.thread % waveSize;
+  auto meeting =
+      llvm::partition_point(meetings, [&](Meeting other) { return other.time < earlier.time; });
+  for (; meeting != meetings.end() && meeting->time < later.time; ++meeting) {
+    if (meeting->lanes & informed)
+      informed |= meeting->lanes;
+    if (informed >> later.thread % waveSize & 1)
+      return true;
+  }
+  return false;
+}
+
+bool Ordering::isOrdered(Event earlier, Event later) const {
+  return earlier.thread == later.thread || isBeforeLastBarrier(earlier) ||
+         met(&WaveHistory::barriers, earlier, later);
+}
+
+bool Ordering::hasExchangeBetween(Event earlier, Event later) const {
+  return met(&WaveHistory::exchanges, earlier, later);
+}
+
+} // namespace lanecheck

@@ -1,0 +1,85 @@
+#include "oracles/simt/Outputs.h"
+
+#include "oracles/simt/MemoryState.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+static void pairResults(Run &source, Run &emitted, Outputs &outputs) {
+  SmallVector<ScalarType> types;
+  for (const Parameter &result : source.launch.signature.results)
+    types.append(result.length, result.element);
+  for (auto [thread, expected, actual] : enumerate(source.returned, emitted.returned)) {
+    if (expected.size() != actual.size())
+      undecided("the emitted code returns " + Twine(actual.size()) + " values, and the source " +
+                Twine(expected.size()));
+    for (auto [index, wanted, got, declared] : zip(seq(expected.size()), expected, actual, types)) {
+      // Where only one side extends a narrow result, the bits that both have are compared.
+      unsigned width = std::min(wanted.bits.width(), got.bits.width());
+      if (width < declared.width)
+        undecided("a result of the emitted code is narrower than the source's");
+      Input place{.owner = "result",
+                  .lane = static_cast<unsigned>(thread),
+                  .element = types.size() > 1 ? std::optional(index) : std::nullopt,
+                  .type = width == declared.width ? declared : ScalarType::integer(width),
+                  .term = source.terms.trunc(got.bits, width)};
+      outputs.values.push_back(
+          {place, thread, {source.terms.trunc(wanted.bits, width), wanted.poison}});
+    }
+  }
+}
+
+static void pairBuffer(Memory::State &source, Memory::State &emitted, Buffer &buffer,
+                       Outputs &outputs) {
+  auto startOf = [&](Memory::State &state) {
+    Region &region = state.regions[buffer.address];
+    return Place{&region, &region.contents[0], 0};
+  };
+  Place wanted = startOf(source), got = startOf(emitted);
+  if (buffer.space == Space::Shared && !buffer.isArgument && emitted.hidesSharedGlobals) {
+    if (!wanted.contents->bytes.empty())
+      outputs.unobserved.push_back(buffer.name);
+    return;
+  }
+  // The source's stores give the types. Where it stored nothing, the emitted code's do.
+  auto writerOf = [&](uint64_t offset) {
+    const Store *store = wanted.contents->at(offset).newest;
+    return std::pair(store ? store : got.contents->at(offset).newest, store != nullptr);
+  };
+  auto add = [&](uint64_t offset, uint64_t count, std::pair<const Store *, bool> writer) {
+    auto [store, isFromSource] = writer;
+    if (!store)
+      return;
+    ScalarType type = typeOfPiece(store->access.type, count);
+    uint64_t stride = PowerOf2Ceil(count);
+    Value expected = source.read(wanted.plus(offset), type);
+    expected.bits = source.terms.trunc(expected.bits, type.width);
+    Input place{.owner = buffer.name,
+                .lane = buffer.lane,
+                .element = offset / stride,
+                .skew = static_cast<unsigned>(offset % stride),
+                .type = type,
+                .term = source.terms.trunc(emitted.read(got.plus(offset), type).bits, type.width)};
+    outputs.values.push_back({place,
+                              isFromSource ? std::optional(store->event.thread) : std::nullopt,
+                              expected, store->access.line});
+  };
+  forEachRun(std::max(wanted.contents->bytes.size(), got.contents->bytes.size()), writerOf, add);
+}
+
+Outputs pairOutputs(Run &source, Run &emitted) {
+  Outputs outputs;
+  pairResults(source, emitted, outputs);
+  source.memory.state().adoptNewBuffers();
+  emitted.memory.state().adoptNewBuffers();
+  for (Buffer &buffer : source.launch.buffers)
+    if (buffer.isOutput)
+      pairBuffer(source.memory.state(), emitted.memory.state(), buffer, outputs);
+  return outputs;
+}
+
+} // namespace lanecheck

@@ -1,0 +1,30 @@
+// What two runs of one launch must agree on: returned values, and every byte that either wrote to
+// an argument's buffer or a visible global.
+#pragma once
+
+#include "oracles/simt/Run.h"
+
+namespace lanecheck {
+
+struct Output {
+  /// Where it is. `Input::term` is the value that the emitted code leaves there.
+  Input place;
+  /// The thread that produces it in the source, if one does.
+  std::optional<unsigned> thread;
+  Value expected;
+  /// The line of the source's store.
+  unsigned line = 0;
+
+  Term actual() const { return place.term; }
+  ScalarType type() const { return place.type; }
+};
+
+struct Outputs {
+  std::vector<Output> values;
+  /// Shared globals that the source writes, and whose place in the emitted code is not known.
+  std::vector<std::string> unobserved;
+};
+
+Outputs pairOutputs(Run &source, Run &emitted);
+
+} // namespace lanecheck

@@ -1,0 +1,178 @@
+// Finds accesses that nothing orders, and puts their possible outcomes into the values.
+#include "oracles/simt/MemoryState.h"
+#include "oracles/terms/Walk.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+using Rivals = SmallVector<const Store *, 2>;
+
+/// Emitted code reads an atomic's cell with a plain load before a compare-and-swap loop, where any
+/// value will do. Such a load is one more access that depends on the order of the atomics.
+static bool toleratesAtomics(const Access &access, bool isLoad, Memory::Side side) {
+  return access.isAtomic || (isLoad && side == Memory::Side::Emitted);
+}
+
+/// The stores to one byte that race with an access, the newest first.
+static Rivals rivalsOf(Memory::State &state, Place place, const Access &access, Event event,
+                       bool isLoad) {
+  Contents::Byte byte = place.contents->at(place.offset);
+  const Store *store = byte.newest;
+  bool tolerates = toleratesAtomics(access, isLoad, state.side);
+  Rivals rivals;
+  if (store && store->access.isAtomic && tolerates) {
+    state.sawUnorderedAtomic |= !store->isSettled || !state.ordering.isOrdered(store->event, event);
+    store = byte.newestPlain;
+  }
+  for (; store && !state.ordering.isBeforeLastBarrier(store->event);
+       store = store->below(place.offset)) {
+    if (state.ordering.isOrdered(store->event, event)) {
+      if (store->isSettled)
+        break;
+    } else if (!(tolerates && store->access.isAtomic)) {
+      rivals.push_back(store);
+      // A store needs only to know that it has a rival: the contents hold all outcomes so far.
+      if (!isLoad && store->access.guard.isTrue())
+        break;
+    }
+  }
+  return rivals;
+}
+
+static std::string describe(const Access &access, StringRef verb) {
+  return ("thread " + Twine(access.thread) + " " + verb + " it at line " + Twine(access.line))
+      .str();
+}
+
+static std::string describeRace(Place place, const Access &store, const Access &other,
+                                StringRef verb) {
+  return "nothing orders two accesses to " + place.name() + ": " + describe(store, "stores") +
+         ", and " + describe(other, verb);
+}
+
+/// `value` with `other` as a second outcome for its bytes from `from` on, if `condition` holds.
+static Value addOutcome(TermBuilder &terms, Value value, unsigned from, Value other, Term condition,
+                        function_ref<std::string()> label) {
+  Term current = terms.extract(value.bits, 8 * from, other.bits.width());
+  if (current == other.bits)
+    return value;
+  Term either = terms.select(condition, terms.race(current, other.bits, label()), current);
+  return {terms.insert(value.bits, 8 * from, either), terms.bitOr(value.poison, other.poison)};
+}
+
+Value Memory::State::raceLoad(Place place, const Access &access, Event event, Value value) {
+  uint32_t ordinal = loadCount++;
+  loadsSinceBarrier.push_back({place, access, event, value.bits, ordinal});
+
+  // For each byte: the stores that the load may have missed, each with the one that it replaced.
+  auto missed = [&](uint64_t byte) {
+    SmallVector<std::pair<const Store *, const Store *>, 2> pairs;
+    for (const Store *rival : rivalsOf(*this, place.plus(byte), access, event, /*isLoad=*/true))
+      pairs.emplace_back(rival, rival->below(place.offset + byte));
+    return pairs;
+  };
+  forEachRun(access.type.bytes(), missed, [&](uint64_t from, unsigned count, const auto &pairs) {
+    for (auto [rival, replaced] : pairs)
+      value = addOutcome(
+          terms, value, from, piece(replaced, place.plus(from), typeOfPiece(access.type, count)),
+          rival->access.guard,
+          [&] { return describeRace(place.plus(from), rival->access, access, "loads"); });
+  });
+
+  if (auto late = knownLateStores.find(ordinal); late != knownLateStores.end())
+    for (const LateStore &store : late->second)
+      if (uint64_t from = store.address - access.address;
+          from < access.type.bytes() && 8 * from + store.bits.width() <= value.bits.width())
+        value =
+            addOutcome(terms, value, from, {store.bits}, store.guard, [&] { return store.label; });
+  return value;
+}
+
+Value Memory::State::raceStore(Place place, Store &store, Value value) {
+  const Access &access = store.access;
+  auto rivalsOfByte = [&](uint64_t byte) {
+    const Store *newest = place.contents->at(place.offset + byte).newest;
+    if (newest && !ordering.isBeforeLastBarrier(newest->event))
+      store.isSettled &= newest->isSettled && ordering.isOrdered(newest->event, store.event);
+    return rivalsOf(*this, place.plus(byte), access, store.event, /*isLoad=*/false);
+  };
+  forEachRun(access.type.bytes(), rivalsOfByte, [&](uint64_t from, unsigned count, Rivals rivals) {
+    if (rivals.empty())
+      return;
+    Term contested = Term::boolean(false);
+    for (const Store *rival : rivals)
+      contested = terms.bitOr(contested, rival->access.guard);
+    value = addOutcome(
+        terms, value, from, read(place.plus(from), typeOfPiece(access.type, count)), contested,
+        [&] { return describeRace(place.plus(from), rivals[0]->access, access, "stores"); });
+  });
+  return value;
+}
+
+namespace {
+/// Tells whether one value may be computed from another, by the inputs that they hold.
+class Dependence {
+public:
+  explicit Dependence(const TermPool &terms) : terms(terms) {}
+
+  /// A constant leaves no trace, so anything may depend on it.
+  bool mayHold(Term stored, Term loaded) {
+    const std::vector<Term> &sources = inputsOf(loaded), &used = inputsOf(stored);
+    return sources.empty() ||
+           any_of(sources, [&](Term input) { return binary_search(used, input); });
+  }
+
+private:
+  const std::vector<Term> &inputsOf(Term term) {
+    auto [entry, isNew] = inputs.try_emplace(term);
+    if (isNew)
+      entry->second = variablesIn(terms, term, VariableKind::Input);
+    return entry->second;
+  }
+
+  const TermPool &terms;
+  std::map<Term, std::vector<Term>> inputs;
+};
+} // namespace
+
+void Memory::State::findLateStores() {
+  Dependence dependence(terms);
+  for (const Load &load : loadsSinceBarrier) {
+    bool tolerates = toleratesAtomics(load.access, /*isLoad=*/true, side);
+    auto lateStoresOfByte = [&](uint64_t index) {
+      uint64_t offset = load.place.offset + index;
+      Contents::Byte byte = load.place.contents->at(offset);
+      Rivals late;
+      if (!byte.newest ||
+          (!byte.hasSeveralWriters && byte.newest->event.thread == load.event.thread))
+        return late;
+      if (tolerates && byte.newest->access.isAtomic && byte.newest->event.time > load.event.time)
+        sawUnorderedAtomic |=
+            !load.isPartOfUpdate && !ordering.isOrdered(load.event, byte.newest->event);
+      for (const Store *store = tolerates ? byte.newestPlain : byte.newest;
+           store && store->event.time > load.event.time; store = store->below(offset))
+        if (!(tolerates && store->access.isAtomic) && !ordering.isOrdered(load.event, store->event))
+          late.push_back(store);
+      return late;
+    };
+    auto record = [&](uint64_t from, unsigned count, const Rivals &late) {
+      Place place = load.place.plus(from);
+      Term seen = terms.extract(load.value, 8 * from, 8 * count);
+      for (const Store *store : late) {
+        Term stored = piece(store, place, ScalarType::integer(8 * count)).bits;
+        if (stored != seen && !(ordering.hasExchangeBetween(load.event, store->event) &&
+                                dependence.mayHold(stored, seen)))
+          foundLateStores[load.ordinal].push_back(
+              {load.access.address + from, stored, store->access.guard,
+               describeRace(place, store->access, load.access, "loads")});
+      }
+    };
+    forEachRun(load.access.type.bytes(), lateStoresOfByte, record);
+  }
+  loadsSinceBarrier.clear();
+}
+
+} // namespace lanecheck
