@@ -82,4 +82,14 @@ Outputs pairOutputs(Run &source, Run &emitted) {
   return outputs;
 }
 
+std::vector<Term> expectedTerms(ArrayRef<Output> outputs) {
+  auto terms = map_range(outputs, [](const Output &output) { return output.expected.bits; });
+  return {terms.begin(), terms.end()};
+}
+
+std::vector<Term> actualTerms(ArrayRef<Output> outputs) {
+  auto terms = map_range(outputs, [](const Output &output) { return output.actual(); });
+  return {terms.begin(), terms.end()};
+}
+
 } // namespace lanecheck

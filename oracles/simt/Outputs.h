@@ -27,4 +27,7 @@ struct Outputs {
 
 Outputs pairOutputs(Run &source, Run &emitted);
 
+std::vector<Term> expectedTerms(llvm::ArrayRef<Output> outputs);
+std::vector<Term> actualTerms(llvm::ArrayRef<Output> outputs);
+
 } // namespace lanecheck

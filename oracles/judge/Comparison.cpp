@@ -1,0 +1,205 @@
+#include "oracles/judge/Comparison.h"
+
+#include "oracles/judge/HostileInputs.h"
+#include "oracles/terms/Walk.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+static std::vector<Term> sourceRoots(ArrayRef<Output> outputs, Term undefinedIf) {
+  std::vector<Term> roots = expectedTerms(outputs);
+  for (const Output &output : outputs)
+    roots.push_back(output.expected.poison);
+  roots.push_back(undefinedIf);
+  return roots;
+}
+
+Comparison::Comparison(const Launch &launch, ArrayRef<Output> outputs, Term undefinedIf)
+    : launch(launch), outputs(outputs), source(sourceRoots(outputs, undefinedIf)),
+      emitted(actualTerms(outputs)),
+      scheduleVariables(variablesIn(launch.terms, actualTerms(outputs), VariableKind::Schedule)) {
+  // Lanes that get one term from one store of the source have made its choices together.
+  DenseMap<std::pair<Term, unsigned>, size_t> firstWith;
+  for (auto [index, output] : enumerate(outputs)) {
+    Term expected = output.expected.bits;
+    usesUndefined |= output.actual().contains(VariableKind::Undefined);
+    bool mustAgree = expected.containsChoice() && !expected.contains(VariableKind::Unspecified);
+    size_t first =
+        mustAgree ? firstWith.try_emplace({expected, output.line}, index).first->second : index;
+    leaders.push_back(outputs[first].thread != output.thread ? first : index);
+  }
+}
+
+Bits Comparison::valueOfVariable(Term variable, const Setting &setting) const {
+  unsigned index = variable.attributes().number;
+  if (setting.other && index < setting.switchedBelow)
+    return valueOfVariable(variable, *setting.other);
+  switch (launch.terms.variableOf(variable).kind) {
+  case VariableKind::Input:
+    return variableValues[index];
+  case VariableKind::Schedule: {
+    // 0 is the order of the run, 1 its opposite. Others turn at one race, or at random.
+    if (setting.schedule < 2)
+      return setting.schedule == 0;
+    Term turn = scheduleVariables[scramble(setting.schedule) % scheduleVariables.size()];
+    return setting.schedule % 2 ? scramble(index * 31 + setting.schedule) & 1 : variable < turn;
+  }
+  default:
+    if (setting.undefined == 1 || setting.undefined == 2)
+      return setting.undefined == 1 ? 0 : ~Bits(0);
+    uint64_t noise = scramble(uint64_t(setting.undefined) << 32 | index);
+    return Bits(scramble(noise)) << 64 | noise;
+  }
+}
+
+void Comparison::runEmitted(const Setting &setting) {
+  emitted.run([&](Term variable) { return valueOfVariable(variable, setting); });
+}
+
+bool Comparison::isOpen(size_t output) const {
+  return source.setOfRoot(outputs.size() + output).contains(1) ||
+         outputs[output].actual().contains(VariableKind::Unknown);
+}
+
+bool Comparison::allows(size_t output, Bits value) const {
+  return isOpen(output) || isAllowed(outputs[output].type(), source.setOfRoot(output), value);
+}
+
+std::vector<size_t> Comparison::wrongOutputs() const {
+  std::vector<size_t> wrong;
+  for (size_t output : seq(outputs.size()))
+    if (!allows(output, actual(output)))
+      wrong.push_back(output);
+  return wrong;
+}
+
+Counterexample Comparison::start(Counterexample::Kind kind, ArrayRef<size_t> wrong) const {
+  Counterexample counterexample{
+      .kind = kind, .outputCount = outputs.size(), .firstIndex = wrong[0]};
+  for (auto [input, value] : zip(launch.inputs(), inputValues))
+    counterexample.inputs.push_back({input, value});
+  for (size_t index : wrong)
+    counterexample.outputs.push_back(
+        {outputs[index].place, outputs[index].thread, source.setOfRoot(index), actual(index)});
+  for (size_t index : seq(outputs.size()))
+    counterexample.isSourceExact &=
+        source.setOfRoot(index).isExact() || source.setOfRoot(index).isOnlyNaN();
+  return counterexample;
+}
+
+/// The label of a variable at which the output changes, on the way from one setting to the other.
+std::string Comparison::blame(size_t output, const Setting &from, const Setting &to) {
+  runEmitted(from);
+  Bits before = actual(output);
+  auto variables = seq(launch.terms.variables().size());
+  size_t culprit = *partition_point(variables, [&](size_t index) {
+    runEmitted({from.undefined, from.schedule, index + 1, &to});
+    return isSameValue(outputs[output].type(), actual(output), before);
+  });
+  return launch.terms.variables()[culprit].label.str();
+}
+
+std::optional<Counterexample> Comparison::findRace(unsigned variants) {
+  runEmitted({});
+  std::vector<Bits> inOrder;
+  for (size_t output : seq(outputs.size()))
+    inOrder.push_back(actual(output));
+  for (unsigned schedule = 1; schedule <= variants; ++schedule) {
+    runEmitted({.schedule = schedule});
+    std::vector<size_t> racy;
+    for (size_t output : seq(outputs.size()))
+      if (!isSameValue(outputs[output].type(), inOrder[output], actual(output)) &&
+          !(allows(output, inOrder[output]) && allows(output, actual(output))))
+        racy.push_back(output);
+    if (racy.empty())
+      continue;
+    Setting bad{.schedule = schedule}, other;
+    Bits otherValue = inOrder[racy[0]];
+    if (allows(racy[0], actual(racy[0]))) {
+      std::swap(bad, other);
+      otherValue = actual(racy[0]);
+      runEmitted(bad);
+    }
+    erase_if(racy, [&](size_t output) { return allows(output, actual(output)); });
+    Counterexample counterexample = start(Counterexample::Kind::Race, racy);
+    counterexample.otherValue = otherValue;
+    counterexample.cause = blame(racy[0], bad, other);
+    return counterexample;
+  }
+  return std::nullopt;
+}
+
+std::optional<Counterexample> Comparison::findDisagreement() const {
+  std::vector<size_t> wrong;
+  for (auto [output, leader] : enumerate(leaders))
+    if (output != leader && !isOpen(output) && !isOpen(leader) &&
+        !source.setOfRoot(output).isOnlyNaN() && !source.setOfRoot(output).openBits &&
+        !isSameValue(outputs[output].type(), actual(output), actual(leader)))
+      wrong.push_back(output);
+  if (wrong.empty())
+    return std::nullopt;
+  Counterexample counterexample = start(Counterexample::Kind::LanesDisagree, wrong);
+  for (auto [output, index] : zip(counterexample.outputs, wrong))
+    output.expected = Allowed::exactly(actual(leaders[index]));
+  counterexample.cause = outputs[leaders[wrong[0]]].place.name();
+  return counterexample;
+}
+
+void Comparison::blameUndefined(Counterexample &counterexample, const Setting &setting) {
+  size_t output = counterexample.firstIndex;
+  const WrongOutput &wrong = counterexample.outputs[0];
+  for (unsigned undefined : {1, 2, 0}) {
+    Setting other{.undefined = undefined};
+    runEmitted(other);
+    if (isSameValue(wrong.place.type, actual(output), wrong.actual))
+      continue;
+    counterexample.kind = Counterexample::Kind::UsesUndefined;
+    counterexample.otherValue = actual(output);
+    counterexample.cause = blame(output, setting, other);
+    return;
+  }
+}
+
+std::optional<Counterexample> Comparison::test(const Launch::InputValues &values,
+                                               unsigned variants) {
+  inputValues.clear();
+  variableValues.resize(launch.terms.variables().size());
+  for (auto [ordinal, input] : enumerate(launch.inputs())) {
+    if (input.term.isConstant())
+      inputValues.push_back(input.term.value());
+    else
+      inputValues.push_back(variableValues[input.term.attributes().number] =
+                                values(input, ordinal) & lowBits(input.type.width));
+  }
+  source.runOnSets([&](Term variable) {
+    return variable.contains(VariableKind::Input)
+               ? Allowed::exactly(variableValues[variable.attributes().number])
+               : Allowed::anything(variable.width());
+  });
+  if (source.setOfRoot(2 * outputs.size()).contains(1))
+    return std::nullopt;
+  compared |= outputs.empty() || !all_of(seq(outputs.size()), [&](size_t i) { return isOpen(i); });
+
+  if (mayRace())
+    if (std::optional<Counterexample> race = findRace(variants))
+      return race;
+  for (unsigned undefined = 0; undefined < (usesUndefined ? variants : 1); ++undefined) {
+    Setting setting{.undefined = undefined};
+    runEmitted(setting);
+    if (std::vector<size_t> wrong = wrongOutputs(); !wrong.empty()) {
+      Counterexample counterexample = start(Counterexample::Kind::WrongValue, wrong);
+      if (usesUndefined)
+        blameUndefined(counterexample, setting);
+      return counterexample;
+    }
+    if (std::optional<Counterexample> disagreement = findDisagreement())
+      return disagreement;
+  }
+  return std::nullopt;
+}
+
+} // namespace lanecheck

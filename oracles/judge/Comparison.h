@@ -1,0 +1,67 @@
+// Evaluates the outputs of a source and of emitted code on one input after another, and compares.
+#pragma once
+
+#include "oracles/judge/Counterexample.h"
+#include "oracles/terms/Evaluator.h"
+
+namespace lanecheck {
+
+class Comparison {
+public:
+  /// Outputs that hold an `Unknown` variable are left out. `undefinedIf` is the source's.
+  Comparison(const Launch &launch, llvm::ArrayRef<Output> outputs, Term undefinedIf);
+
+  /// Tries the input under `variants` settings of undefined values and of scheduling.
+  std::optional<Counterexample> test(const Launch::InputValues &values, unsigned variants);
+
+  /// Whether the emitted code's outputs hold a race at all.
+  bool mayRace() const { return !scheduleVariables.empty(); }
+  /// Whether any input so far left an output to compare.
+  bool hasCompared() const { return compared; }
+  /// The emitted code's outputs on the last input that passed or failed as `WrongValue`.
+  Bits actual(size_t output) const { return emitted.valueOfRoot(output); }
+
+private:
+  struct Setting {
+    unsigned undefined = 0, schedule = 0;
+    /// Variables with a lower index take their values from `other`.
+    size_t switchedBelow = 0;
+    const Setting *other = nullptr;
+  };
+
+  Bits valueOfVariable(Term variable, const Setting &setting) const;
+  void runEmitted(const Setting &setting);
+  bool isOpen(size_t output) const;
+  bool allows(size_t output, Bits value) const;
+  std::vector<size_t> wrongOutputs() const;
+  std::optional<Counterexample> findRace(unsigned variants);
+  std::optional<Counterexample> findDisagreement() const;
+  void blameUndefined(Counterexample &counterexample, const Setting &setting);
+  std::string blame(size_t output, const Setting &from, const Setting &to);
+  Counterexample start(Counterexample::Kind kind, llvm::ArrayRef<size_t> wrong) const;
+
+  const Launch &launch;
+  llvm::ArrayRef<Output> outputs;
+  /// Roots: each output's value, then each one's poison, then `undefinedIf`.
+  Evaluator source;
+  Evaluator emitted;
+  std::vector<Term> scheduleVariables;
+  bool usesUndefined = false, compared = false;
+  /// For each output, the first one that must have the same bits.
+  std::vector<size_t> leaders;
+  std::vector<Bits> inputValues, variableValues;
+};
+
+/// Whether two values are the same, with any NaN standing for any other.
+inline bool isSameValue(ScalarType type, Bits a, Bits b) {
+  return a == b || (type.isFloat() && isNaN(type.format, a) && isNaN(type.format, b));
+}
+
+/// Whether an output of this type may hold `value`.
+inline bool isAllowed(ScalarType type, const Allowed &allowed, Bits value) {
+  if (allowed.contains(value))
+    return true;
+  return type.isFloat() && isNaN(type.format, value) && allowed.asRange(type.format).mayBeNaN;
+}
+
+} // namespace lanecheck

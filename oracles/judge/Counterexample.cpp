@@ -1,0 +1,121 @@
+#include "oracles/judge/Counterexample.h"
+
+#include "oracles/judge/InputText.h"
+#include "oracles/terms/Walk.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+void Counterexample::ownNames() {
+  names = std::make_shared<StringSet<>>();
+  for (InputValue &entry : inputs)
+    entry.input.owner = names->insert(entry.input.owner).first->getKey();
+  for (WrongOutput &output : outputs)
+    output.place.owner = names->insert(output.place.owner).first->getKey();
+}
+
+InputMismatch compareInputs(const TermPool &terms, const Output &output) {
+  std::vector<Term> wanted = variablesIn(terms, output.expected.bits, VariableKind::Input);
+  std::vector<Term> used = variablesIn(terms, output.actual(), VariableKind::Input);
+  InputMismatch mismatch;
+  std::ranges::set_difference(wanted, used, std::back_inserter(mismatch.missing), std::less());
+  std::ranges::set_difference(used, wanted, std::back_inserter(mismatch.foreign), std::less());
+  return mismatch;
+}
+
+static std::string symptomOfValue(const WrongOutput &wrong, const InputMismatch &mismatch) {
+  if (!wrong.thread)
+    return "stray store";
+  if (!mismatch.missing.empty())
+    return "elements missing";
+  if (!mismatch.foreign.empty())
+    return "foreign elements";
+  Format format = wrong.place.type.format;
+  if (format == Format::None)
+    return "wrong value";
+  if (isNaN(format, wrong.actual) || wrong.expected.isOnlyNaN())
+    return "NaN mishandled";
+  if (!magnitudeOf(format, wrong.actual) && wrong.expected.contains(wrong.actual ^ signBit(format)))
+    return "wrong sign of zero";
+  return "wrong value";
+}
+
+static std::string expectedAndActual(const WrongOutput &wrong) {
+  return "expected " + formatAllowed(wrong.place.type, wrong.expected) + ", got " +
+         formatValue(wrong.place.type, wrong.actual);
+}
+
+static std::string lanesOf(ArrayRef<WrongOutput> outputs) {
+  SmallVector<unsigned> threads;
+  for (const WrongOutput &output : outputs)
+    if (output.thread)
+      threads.push_back(*output.thread);
+  sort(threads);
+  threads.erase(unique(threads), threads.end());
+  return threads.empty() ? "no lane"
+                         : (threads.size() == 1 ? "lane " : "lanes ") + formatRanges(threads);
+}
+
+/// One line for each group of outputs that are wrong in the same way.
+static void listWrongOutputs(ArrayRef<WrongOutput> outputs, std::vector<std::string> &lines) {
+  constexpr unsigned maxGroups = 6;
+  for (unsigned group = 0; !outputs.empty() && group < maxGroups; ++group) {
+    std::string values = expectedAndActual(outputs.front());
+    ArrayRef<WrongOutput> alike = outputs.take_while([&](const WrongOutput &output) {
+      return output.place.owner == outputs.front().place.owner &&
+             expectedAndActual(output) == values;
+    });
+    std::string places = alike.front().place.name();
+    if (alike.size() > 1)
+      places += " to " + alike.back().place.name();
+    lines.push_back((Twine(lanesOf(alike)) + " (" + places + "): " + values).str());
+    outputs = outputs.drop_front(alike.size());
+  }
+  if (!outputs.empty())
+    lines.push_back("and " + std::to_string(outputs.size()) + " more wrong outputs");
+}
+
+Judgement describe(const Counterexample &counterexample, const InputMismatch &mismatch) {
+  using enum Counterexample::Kind;
+  Judgement judgement{.verdict = counterexample.kind == Race ? Verdict::Race : Verdict::WrongCode,
+                      .input = formatInput(counterexample.inputs)};
+  if (counterexample.kind == Fault) {
+    judgement.reason = counterexample.cause;
+    judgement.symptom = "fault";
+    return judgement;
+  }
+
+  const WrongOutput &first = counterexample.outputs.front();
+  std::string name = first.place.name();
+  std::string bothValues = name + " is " + formatValue(first.place.type, first.actual) + " or " +
+                           formatValue(first.place.type, counterexample.otherValue);
+  switch (counterexample.kind) {
+  case Race:
+    judgement.reason = bothValues + ", as scheduling decides";
+    judgement.symptom = "race";
+    judgement.details.push_back(counterexample.cause);
+    break;
+  case UsesUndefined:
+    judgement.reason = bothValues + ", as an undefined value decides";
+    judgement.symptom = "undefined value used";
+    judgement.details.push_back("undefined: " + counterexample.cause);
+    break;
+  case LanesDisagree:
+    judgement.reason = "lanes that must agree do not: " + name + " " + expectedAndActual(first) +
+                       ", as " + counterexample.cause + " has";
+    judgement.symptom = "lanes disagree";
+    break;
+  default:
+    judgement.reason = name + ": " + expectedAndActual(first) + " (" +
+                       std::to_string(counterexample.outputs.size()) + " of " +
+                       std::to_string(counterexample.outputCount) + " outputs wrong)";
+    judgement.symptom = symptomOfValue(first, mismatch);
+  }
+  listWrongOutputs(counterexample.outputs, judgement.details);
+  return judgement;
+}
+
+} // namespace lanecheck

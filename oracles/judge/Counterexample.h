@@ -1,0 +1,63 @@
+// One input on which emitted code fails, and how it fails.
+#pragma once
+
+#include "oracles/judge/Judge.h"
+#include "oracles/simt/Outputs.h"
+#include "oracles/terms/Allowed.h"
+
+#include "llvm/ADT/StringSet.h"
+
+namespace lanecheck {
+
+/// `Input::term` may belong to a builder that is gone.
+struct InputValue {
+  Input input;
+  Bits value = 0;
+};
+
+struct WrongOutput {
+  Input place;
+  std::optional<unsigned> thread;
+  Allowed expected;
+  Bits actual = 0;
+};
+
+struct Counterexample {
+  enum class Kind {
+    WrongValue,
+    /// Each value is allowed, but lanes that must agree do not. `expected` is the first lane's.
+    LanesDisagree,
+    /// The value changes with a register, lane or memory that the ISA leaves undefined.
+    UsesUndefined,
+    Race,
+    Fault,
+  };
+
+  Kind kind = Kind::WrongValue;
+  /// The race, the undefined value or the fault, in words.
+  std::string cause;
+  std::vector<InputValue> inputs;
+  std::vector<WrongOutput> outputs;
+  size_t outputCount = 0;
+  /// The index of `outputs[0]` among all outputs.
+  size_t firstIndex = 0;
+  /// A race or an undefined value: what `outputs[0]` becomes if that goes another way.
+  Bits otherValue = 0;
+  /// Whether the source leaves every output one value, NaN payloads apart.
+  bool isSourceExact = true;
+
+  /// Copies the names of the inputs and outputs, so that it can outlive its launch.
+  void ownNames();
+  std::shared_ptr<llvm::StringSet<>> names;
+};
+
+/// Inputs that an output should depend on but does not, and the other way round.
+struct InputMismatch {
+  std::vector<Term> missing, foreign;
+};
+InputMismatch compareInputs(const TermPool &terms, const Output &output);
+
+/// The finding in words. `mismatch` is that of the first wrong output, if it is known.
+Judgement describe(const Counterexample &counterexample, const InputMismatch &mismatch);
+
+} // namespace lanecheck

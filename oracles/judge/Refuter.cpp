@@ -1,0 +1,121 @@
+#include "oracles/judge/Refuter.h"
+
+#include "oracles/judge/HostileInputs.h"
+#include "oracles/judge/InputText.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+static Launch::InputValues byName(ArrayRef<InputValue> inputs) {
+  return cantFail(parseInput(formatInput(inputs)));
+}
+
+std::optional<Counterexample> Refuter::test(const Launch::InputValues &values) {
+  constexpr unsigned variants = 4;
+  if (comparison) {
+    std::optional<Counterexample> found = comparison->test(values, variants);
+    passes += !found && comparison->hasCompared();
+    return found;
+  }
+  Replay result = replay(trial, code, values);
+  notes.merge(result.notes);
+  if (!result.whyInconclusive.empty())
+    whyInconclusive = result.whyInconclusive;
+  passes += !result.counterexample && result.whyInconclusive.empty();
+  return std::move(result.counterexample);
+}
+
+/// Sets ever smaller stretches of the input to zero, as long as it fails in the same way.
+Counterexample Refuter::minimise(Counterexample counterexample) {
+  // The plainest inputs read better whole: 24 ones that sum to 8.
+  if (all_equal(
+          map_range(counterexample.inputs, [](const InputValue &entry) { return entry.value; })) &&
+      none_of(counterexample.inputs, [](const InputValue &entry) { return entry.input.lane; }))
+    return counterexample;
+  int attempts = comparison ? 96 : 24;
+  auto tryWithout = [&](function_ref<bool(const Input &, size_t)> isDropped) {
+    std::vector<InputValue> inputs = counterexample.inputs;
+    bool changed = false;
+    for (auto [index, entry] : enumerate(inputs))
+      if (isDropped(entry.input, index))
+        changed |= std::exchange(entry.value, 0) != 0;
+    if (!changed || attempts-- <= 0)
+      return;
+    auto byOrdinal = [&](const Input &, unsigned ordinal) {
+      return ordinal < inputs.size() ? inputs[ordinal].value : 0;
+    };
+    std::optional<Counterexample> found = comparison ? test(byOrdinal) : test(byName(inputs));
+    if (found && found->kind == counterexample.kind)
+      counterexample = std::move(*found);
+  };
+
+  if (!counterexample.outputs.empty())
+    tryWithout([lane = counterexample.outputs[0].thread](const Input &input, size_t) {
+      return input.lane && input.lane != lane;
+    });
+  for (size_t length = PowerOf2Ceil(counterexample.inputs.size()) / 2; length > 0; length /= 2)
+    for (size_t from = 0; from < counterexample.inputs.size() && attempts > 0; from += length)
+      tryWithout([&](const Input &, size_t index) { return index - from < length; });
+  return counterexample;
+}
+
+/// Only the replay can tell whether another order of the atomics explains the outputs.
+std::optional<Counterexample> Refuter::confirm(Counterexample counterexample) {
+  if (!comparison)
+    return minimise(std::move(counterexample));
+  Replay result = replay(trial, code, byName(counterexample.inputs));
+  if (!result.counterexample) {
+    if (result.dependsOnAtomicOrder && result.whyInconclusive.empty()) {
+      ++passes;
+      return std::nullopt;
+    }
+    if (!result.dependsOnAtomicOrder && result.whyInconclusive.empty())
+      undecided("a failure on symbolic terms did not repeat on constants, with the input " +
+                formatInput(counterexample.inputs));
+    whyInconclusive = result.whyInconclusive;
+    return std::nullopt;
+  }
+  Counterexample small = minimise(counterexample);
+  return replay(trial, code, byName(small.inputs)).counterexample ? small : counterexample;
+}
+
+std::optional<Counterexample> Refuter::tryInput(const Launch::InputValues &values) {
+  std::optional<Counterexample> found = test(values);
+  return found ? confirm(std::move(*found)) : std::nullopt;
+}
+
+std::optional<Counterexample> Refuter::tryKnownInput() {
+  if (trial.knownInput.empty())
+    return std::nullopt;
+  Expected<Launch::InputValues> values = parseInput(trial.knownInput);
+  if (!values)
+    undecided(llvm::toString(values.takeError()));
+  std::optional<Counterexample> found = tryInput(*values);
+  // Another input may show that it is a race.
+  bool mayBeRace =
+      found && found->kind != Counterexample::Kind::Race && comparison && comparison->mayRace();
+  if (mayBeRace)
+    if (std::optional<Counterexample> other = tryHostileInputs(0, hostilePatternCount());
+        other && other->kind == Counterexample::Kind::Race)
+      return other;
+  return found;
+}
+
+std::optional<Counterexample> Refuter::tryHostileInputs(unsigned first, unsigned count) {
+  std::optional<Counterexample> wrong;
+  for (unsigned sample = first; sample < first + count; ++sample) {
+    std::optional<Counterexample> found = test(hostileInputs(sample));
+    bool isRace = found && found->kind == Counterexample::Kind::Race;
+    if (!found || (wrong && !isRace) || !(found = confirm(std::move(*found))))
+      continue;
+    if (isRace || !comparison || !comparison->mayRace())
+      return found;
+    wrong = std::move(found);
+  }
+  return wrong;
+}
+
+} // namespace lanecheck

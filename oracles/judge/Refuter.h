@@ -1,0 +1,39 @@
+// Looks for an input on which one lowering fails. Each failure is made small, and replayed on
+// constants, before it becomes a finding.
+#pragma once
+
+#include "oracles/judge/Comparison.h"
+#include "oracles/judge/Replay.h"
+
+namespace lanecheck {
+
+class Refuter {
+public:
+  /// With no `comparison` of symbolic outputs, every input is a run of its own.
+  Refuter(const Trial &trial, const Executable &code, Comparison *comparison)
+      : trial(trial), code(code), comparison(comparison) {}
+
+  std::optional<Counterexample> tryInput(const Launch::InputValues &values);
+  std::optional<Counterexample> tryKnownInput();
+  /// Samples from `first` on. A race among them outranks a wrong value.
+  std::optional<Counterexample> tryHostileInputs(unsigned first, unsigned count);
+
+  /// The inputs that the code has passed.
+  unsigned passed() const { return passes; }
+  /// Why an input showed nothing, if one did not.
+  std::string whyInconclusive;
+  /// The notes of the source's runs on constants.
+  std::set<std::string> notes;
+
+private:
+  std::optional<Counterexample> test(const Launch::InputValues &values);
+  std::optional<Counterexample> confirm(Counterexample counterexample);
+  Counterexample minimise(Counterexample counterexample);
+
+  const Trial &trial;
+  const Executable &code;
+  Comparison *comparison;
+  unsigned passes = 0;
+};
+
+} // namespace lanecheck

@@ -1,0 +1,29 @@
+// Runs a source and emitted code from the start on constants. That confirms a counterexample, and
+// it is the way on when a branch or an address depends on data.
+#pragma once
+
+#include "oracles/judge/Counterexample.h"
+
+namespace lanecheck {
+
+struct Replay {
+  std::optional<Counterexample> counterexample;
+  /// Set if the input shows nothing either way.
+  std::string whyInconclusive;
+  /// Whether the source's result depends on the order of its atomics.
+  bool dependsOnAtomicOrder = false;
+  std::set<std::string> notes;
+};
+
+/// Throws `Stop` if the case is undecided.
+Replay replay(const Trial &trial, const Executable &code, const Launch::InputValues &values);
+
+/// Throws `Stop` if the source's outputs hold a race.
+void requireNoRaceInSource(const TermPool &terms, llvm::ArrayRef<Term> expected);
+/// Throws `Stop` if the emitted code's outputs hold an `Unknown` variable.
+void requireKnownHardware(const TermPool &terms, llvm::ArrayRef<Term> actual);
+
+/// Runs the source, whose faults are undefined behaviour and make the case undecided.
+std::unique_ptr<Run> runSource(const Trial &trial, Launch &launch, const RunOptions &options = {});
+
+} // namespace lanecheck
