@@ -26,25 +26,31 @@ static bool comesBefore(StringRef a, StringRef b) {
   return order(a) < order(b);
 }
 
-Matrix::Table Matrix::table() const {
-  using Names = std::set<std::string, decltype(&comesBefore)>;
-  Names targets(comesBefore);
-  std::map<std::pair<std::string, std::string>, Names> typesByLowering;
+std::vector<Matrix::Table> Matrix::tables() const {
+  struct Axes {
+    std::set<std::string, decltype(&comesBefore)> types{comesBefore}, targets{comesBefore};
+  };
+  std::map<std::pair<std::string, std::string>, Axes> axesByLowering;
   for (const Key &key : make_first_range(cells)) {
-    targets.insert(key.target);
-    typesByLowering.try_emplace({key.op, key.strategy}, comesBefore).first->second.insert(key.type);
+    Axes &axes = axesByLowering[{key.op, key.strategy}];
+    axes.types.insert(key.type);
+    axes.targets.insert(key.target);
   }
 
-  Table table{{targets.begin(), targets.end()}};
-  for (const auto &[lowering, types] : typesByLowering)
-    for (const std::string &type : types) {
-      Row &row = table.rows.emplace_back(Row{lowering.first + " by " + lowering.second, type});
-      for (const std::string &target : targets) {
-        auto cell = cells.find({lowering.first, lowering.second, type, target});
+  std::vector<Table> tables;
+  for (const auto &[lowering, axes] : axesByLowering) {
+    const auto &[op, strategy] = lowering;
+    Table &table = tables.emplace_back(
+        Table{formatv("{0} by {1}", op, strategy), {axes.targets.begin(), axes.targets.end()}});
+    for (const std::string &type : axes.types) {
+      Row &row = table.rows.emplace_back(Row{type});
+      for (const std::string &target : axes.targets) {
+        auto cell = cells.find({op, strategy, type, target});
         row.cells.push_back(cell == cells.end() ? VerdictCounts() : cell->second);
       }
     }
-  return table;
+  }
+  return tables;
 }
 
 /// A column's heading in three short lines: `gfx`, `1100`, `w64`.
@@ -67,17 +73,13 @@ void Matrix::print(raw_ostream &out) const {
     return std::string(1, cell.total() ? signOf(worstOf(cell)) : ' ');
   };
 
-  Table table = this->table();
-  StringRef lowering;
-  for (const Row &row : table.rows) {
-    if (row.lowering != std::exchange(lowering, row.lowering)) {
-      out << "\n" << row.lowering << "\n";
-      for (unsigned line = 0; line < 3; ++line)
-        printLine("", map_range(table.targets, [&](StringRef target) {
-                    return std::move(headingOf(target)[line]);
-                  }));
-    }
-    printLine(row.type, map_range(row.cells, signFor));
+  for (const Table &table : tables()) {
+    out << "\n" << table.lowering << "\n";
+    for (unsigned line = 0; line < 3; ++line)
+      printLine(
+          "", map_range(table.targets, [&](StringRef target) { return headingOf(target)[line]; }));
+    for (const Row &row : table.rows)
+      printLine(row.type, map_range(row.cells, signFor));
   }
   out << "\nThe worst over kinds and sizes:";
   for (StringRef name : verdictNames)

@@ -13,18 +13,18 @@ struct Matrix {
   std::map<Key, VerdictCounts> cells;
 
   struct Row {
-    /// "gpu.subgroup_reduce by dpp".
-    std::string lowering;
     std::string type;
-    /// One for each of `Table::targets`.
+    /// One for each of the table's targets.
     std::vector<VerdictCounts> cells;
   };
-  /// The targets in the order of the chips, and a lowering's types by kind and width.
+  /// One op by one strategy, with the types and targets that it had cases for.
   struct Table {
+    /// "gpu.subgroup_reduce by dpp".
+    std::string lowering;
     std::vector<std::string> targets;
     std::vector<Row> rows;
   };
-  Table table() const;
+  std::vector<Table> tables() const;
 
   /// One sign for each cell, and a legend.
   void print(llvm::raw_ostream &out) const;

@@ -5,8 +5,9 @@ add_executable(lanecheck
   CheckCommand.cpp
   CommandLine.cpp
   Main.cpp
+  ReportCommand.cpp
   SharedOptions.cpp)
-target_link_libraries(lanecheck PRIVATE CLI11::CLI11 lanecheck-campaign lanecheck-check)
+target_link_libraries(lanecheck PRIVATE CLI11::CLI11 lanecheck-campaign lanecheck-report)
 target_compile_definitions(lanecheck PRIVATE LANECHECK_VERSION="${PROJECT_VERSION}")
 # CLI11 takes four times as long to optimise as to compile, and runs once.
 set_source_files_properties(CommandLine.cpp PROPERTIES COMPILE_OPTIONS -O0)

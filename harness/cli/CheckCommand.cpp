@@ -76,13 +76,8 @@ private:
 };
 
 void CheckCommand::declare(Syntax &syntax) {
-  syntax.option(
-      "PATH", "", "A file or a folder; - is standard input",
-      [&](StringRef path) {
-        paths.push_back(path.str());
-        return Error::success();
-      },
-      Syntax::Times::AtLeastOnce);
+  syntax.option("PATH", "", "A file or a folder; - is standard input", textsInto(paths),
+                Syntax::Times::AtLeastOnce);
   declareCaseOptions(syntax, caseOptions);
   declareFunctionOptions(syntax, caseOptions);
   syntax.option("--asm", "FILE", "Lower nothing: judge this PTX or AMDGCN against the source",

@@ -46,8 +46,9 @@ private:
   CLI::App &app;
 };
 
-/// Refuses an empty value.
+/// These refuse an empty value.
 Syntax::Parser textInto(std::string &text);
+Syntax::Parser textsInto(std::vector<std::string> &texts);
 
 template <typename Number>
 Syntax::Parser numberInto(Number &number, uint64_t least, uint64_t most = INT64_MAX) {

@@ -49,6 +49,10 @@ Syntax::Parser textInto(std::string &text) {
   };
 }
 
+Syntax::Parser textsInto(std::vector<std::string> &texts) {
+  return [&texts](StringRef value) { return textInto(texts.emplace_back())(value); };
+}
+
 void printError(Error error) {
   outs().flush();
   std::string message = printable(StringRef(toString(std::move(error))).rtrim());

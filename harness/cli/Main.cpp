@@ -21,6 +21,7 @@ int main(int argc, char **argv) {
       checkCommand(),
       fuzzCommand(),
       sweepCommand(),
+      reportCommand(),
   };
   ExitStatus status = ExitStatus::Clean;
   llvm::thread(checkerStackBytes, [&] { status = runCommandLine(argc, argv, commands); }).join();

@@ -31,6 +31,33 @@ std::string shellWord(StringRef text) {
   return "'" + join(pieces, "'\\''") + "'";
 }
 
+std::string xmlText(StringRef text) {
+  std::string escaped;
+  raw_string_ostream out(escaped);
+  printHTMLEscaped(printable(text), out);
+  return escaped;
+}
+
+std::string markdownText(StringRef text) {
+  std::string escaped;
+  for (char character : printable(text)) {
+    if (StringRef("\\`*_[]<>|&~#$@!").contains(character))
+      escaped += '\\';
+    escaped += character == '\n' ? ' ' : character;
+  }
+  return escaped;
+}
+
+std::string markdownBlock(StringRef text, StringRef language) {
+  size_t run = 0, longestRun = 2;
+  for (char character : text) {
+    run = character == '`' ? run + 1 : 0;
+    longestRun = std::max(longestRun, run);
+  }
+  return formatv("{0}{1}\n{2}\n{0}\n", std::string(longestRun + 1, '`'), language,
+                 printable(text.rtrim()));
+}
+
 std::string counted(uint64_t count, StringRef noun) {
   return formatv("{0:N} {1}{2}", count, noun, count == 1 ? "" : "s");
 }

@@ -13,6 +13,14 @@ std::string printable(llvm::StringRef text);
 /// One word of a POSIX shell command. It is quoted only if it has to be.
 std::string shellWord(llvm::StringRef text);
 
+/// For the contents of an HTML or XML element, or of an attribute in quotes.
+std::string xmlText(llvm::StringRef text);
+
+/// One line of Markdown, fit for a table's cell, that follows other text on its line.
+std::string markdownText(llvm::StringRef text);
+/// A fenced block that the text cannot close.
+std::string markdownBlock(llvm::StringRef text, llvm::StringRef language);
+
 /// "1 case", "12,000 cases".
 std::string counted(uint64_t count, llvm::StringRef noun);
 

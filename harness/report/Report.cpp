@@ -1,0 +1,210 @@
+#include "harness/report/Report.h"
+
+#include "harness/report/Html.h"
+#include "harness/report/JUnit.h"
+#include "harness/report/Markdown.h"
+#include "harness/support/Files.h"
+#include "harness/support/Text.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace lanecheck {
+
+using Status = ReportedFinding::Status;
+
+StringRef nameOf(Status status) {
+  constexpr StringLiteral names[] = {"new", "known", "fixed"};
+  return names[static_cast<unsigned>(status)];
+}
+
+static Expected<std::vector<std::string>> listIfThere(const Twine &folder) {
+  return sys::fs::exists(folder) ? listFolder(folder) : std::vector<std::string>();
+}
+
+static Expected<std::vector<Record>> readRecords(ArrayRef<std::string> folders) {
+  std::map<std::tuple<std::string, uint64_t, uint64_t>, Record> furthest;
+  for (const std::string &folder : folders) {
+    Expected<std::vector<std::string>> paths = listIfThere(folder + "/campaigns");
+    if (!paths)
+      return paths.takeError();
+    if (paths->empty())
+      return createStringError(folder + " holds no campaign; name the --out of fuzz or sweep");
+    for (const std::string &path : *paths) {
+      Expected<Record> record = Record::load(path);
+      if (!record)
+        return record.takeError();
+      Record &kept = furthest[{record->campaign, record->shard.count, record->shard.index}];
+      if (record->position.batch >= kept.position.batch)
+        kept = std::move(*record);
+    }
+  }
+  std::vector<Record> records;
+  for (Record &record : make_second_range(furthest))
+    records.push_back(std::move(record));
+  return records;
+}
+
+static std::vector<std::string> gapsIn(ArrayRef<Record> records) {
+  std::vector<std::string> gaps;
+  std::map<std::string, std::map<uint64_t, std::set<uint64_t>>> shardsByCampaign;
+  for (const Record &record : records) {
+    shardsByCampaign[record.campaign][record.shard.count].insert(record.shard.index);
+    if (!record.isFinished)
+      gaps.push_back(
+          formatv("Shard {0} of '{1}' did not finish.", record.shard.name(), record.campaign));
+  }
+  for (const auto &[campaign, shardsByCount] : shardsByCampaign) {
+    if (shardsByCount.size() > 1)
+      gaps.push_back(
+          formatv("'{0}' is split in more than one way, so some cases count twice.", campaign));
+    for (const auto &[count, present] : shardsByCount) {
+      std::vector<std::string> missing;
+      for (uint64_t index = 1; index <= count; ++index)
+        if (!present.contains(index))
+          missing.push_back(Shard{index, count}.name());
+      if (!missing.empty())
+        gaps.push_back(formatv("'{0}' is missing shard{1} {2}.", campaign,
+                               missing.size() > 1 ? "s" : "", join(missing, ", ")));
+    }
+  }
+  return gaps;
+}
+
+static Error readFindingFolder(const std::string &folder, ReportedFinding &finding) {
+  std::string path = folder + "/finding.json";
+  Expected<std::string> text = readFile(path);
+  if (!text)
+    return text.takeError();
+  Expected<json::Value> parsed = json::parse(*text);
+  if (!parsed)
+    return createStringError("cannot use " + path + ": " + toString(parsed.takeError()));
+  const json::Object *fields = parsed->getAsObject();
+  auto field = [&](StringRef name) { return fields->getString(name).value_or("").str(); };
+  if (!fields || fields->getInteger("format") != findingFormat || !parseVerdict(field("verdict")))
+    return createStringError("cannot use " + path + ": another version of lanecheck wrote it");
+
+  finding.folder = folder;
+  finding.verdict = *parseVerdict(field("verdict"));
+  finding.title = field("title");
+  finding.message = field("reason");
+  if (const json::Array *details = fields->getArray("details"))
+    for (const json::Value &line : *details)
+      finding.message += "\n" + line.getAsString().value_or("").str();
+  finding.blame = field("stage") + (field("pass").empty() ? "" : ", " + field("pass"));
+  finding.language = sys::fs::exists(folder + "/case.ll") ? Language::LlvmIr : Language::Mlir;
+  if (sys::fs::exists(folder + "/lanes.svg"))
+    if (Error error = readFile(folder + "/lanes.svg").moveInto(finding.laneDiagram))
+      return error;
+  return readFile(folder + "/case." + extensionOf(finding.language)).moveInto(finding.source);
+}
+
+static Expected<std::vector<ReportedFinding>> readFindings(ArrayRef<std::string> folders,
+                                                           ArrayRef<Record> records) {
+  std::map<std::string, ReportedFinding> byId;
+  for (const Record &record : records)
+    for (const auto &[id, title] : record.fixed)
+      byId[id] = {.status = Status::Fixed, .title = title};
+  for (const Record &record : records)
+    for (const auto &[id, met] : record.findings)
+      byId[id] = {.status = met.isKnown ? Status::Known : Status::New,
+                  .title = met.title,
+                  .verdict = met.verdict,
+                  .cases = byId[id].cases + met.cases};
+
+  // A run that was killed may have saved a finding that its record does not count yet.
+  for (const std::string &folder : folders) {
+    Expected<std::vector<std::string>> paths = listIfThere(folder + "/findings");
+    if (!paths)
+      return paths.takeError();
+    for (const std::string &path : *paths) {
+      if (!sys::fs::is_directory(path))
+        continue;
+      ReportedFinding &finding = byId[sys::path::filename(path).str()];
+      if (finding.folder.empty())
+        if (Error error = readFindingFolder(path, finding))
+          return error;
+    }
+  }
+
+  std::vector<ReportedFinding> findings;
+  for (auto &[id, finding] : byId) {
+    finding.id = id;
+    findings.push_back(std::move(finding));
+  }
+  sort(findings, [](const ReportedFinding &a, const ReportedFinding &b) {
+    return std::tie(a.status, b.cases, a.id) < std::tie(b.status, a.cases, b.id);
+  });
+  return findings;
+}
+
+Expected<Report> Report::merge(ArrayRef<std::string> folders) {
+  Report report;
+  if (Error error = readRecords(folders).moveInto(report.records))
+    return error;
+  if (Error error = readFindings(folders, report.records).moveInto(report.findings))
+    return error;
+  report.gaps = gapsIn(report.records);
+  for (const Record &record : report.records) {
+    report.seconds += record.seconds;
+    report.tally += record.tally;
+    for (const auto &[key, counts] : record.matrix.cells)
+      report.matrix.cells[key] += counts;
+  }
+  return report;
+}
+
+size_t Report::count(Status status) const {
+  return count_if(findings,
+                  [&](const ReportedFinding &finding) { return finding.status == status; });
+}
+
+std::string Report::headline() const {
+  return formatv("{0}, {1} known, {2} fixed in {3}", counted(count(Status::New), "new finding"),
+                 count(Status::Known), count(Status::Fixed),
+                 counted(tally.verdicts.total(), "case"));
+}
+
+static Error copyFolder(StringRef from, const Twine &to) {
+  std::vector<NamedFile> files;
+  std::error_code code;
+  for (sys::fs::recursive_directory_iterator entry(from, code, /*follow_symlinks=*/false), end;
+       entry != end && !code; entry.increment(code)) {
+    if (!sys::fs::is_regular_file(entry->path()))
+      continue;
+    NamedFile &file = files.emplace_back(NamedFile{entry->path().substr(from.size() + 1)});
+    if (Error error = readFile(entry->path()).moveInto(file.contents))
+      return error;
+  }
+  return code ? createFileError(from, code) : writeFolder(to, files).takeError();
+}
+
+Error Report::write(StringRef folder) const {
+  for (const ReportedFinding &finding : findings)
+    if (!finding.folder.empty())
+      if (Error error = copyFolder(finding.folder, folder + "/findings/" + finding.id))
+        return error;
+  for (const Record &record : records) {
+    // What is there may be further on, or still running.
+    std::optional<Record> there =
+        expectedToOptional(Record::load((folder + "/campaigns/" + record.fileName()).str()));
+    if (!there || there->position.batch < record.position.batch)
+      if (Error error = record.save(folder))
+        return error;
+  }
+  for (const NamedFile &file :
+       {NamedFile{"report.html", htmlOf(*this)}, NamedFile{"report.md", markdownOf(*this)},
+        NamedFile{"junit.xml", junitOf(*this)}})
+    if (Error error = writeFile(folder + "/" + file.name, file.contents))
+      return error;
+  return Error::success();
+}
+
+} // namespace lanecheck
