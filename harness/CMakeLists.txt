@@ -7,3 +7,4 @@ add_subdirectory(campaign)
 add_subdirectory(report)
 # Links once the judge, machine, reference, toolchain and generators libraries are all there.
 add_subdirectory(cli EXCLUDE_FROM_ALL)
+add_subdirectory(toolchain)

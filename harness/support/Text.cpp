@@ -58,6 +58,10 @@ std::string markdownBlock(StringRef text, StringRef language) {
                  printable(text.rtrim()));
 }
 
+std::string shellCommand(ArrayRef<std::string> words) {
+  return join(map_range(words, shellWord), " ");
+}
+
 std::string counted(uint64_t count, StringRef noun) {
   return formatv("{0:N} {1}{2}", count, noun, count == 1 ? "" : "s");
 }

@@ -1,6 +1,7 @@
 // Keeps text from users' files, and from a toolchain that is dying, as plain text wherever it goes.
 #pragma once
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <string>
@@ -12,6 +13,7 @@ std::string printable(llvm::StringRef text);
 
 /// One word of a POSIX shell command. It is quoted only if it has to be.
 std::string shellWord(llvm::StringRef text);
+std::string shellCommand(llvm::ArrayRef<std::string> words);
 
 /// For the contents of an HTML or XML element, or of an attribute in quotes.
 std::string xmlText(llvm::StringRef text);

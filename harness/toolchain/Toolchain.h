@@ -15,7 +15,9 @@ struct FunctionToLower {
 
 /// The program after one step of the pipeline.
 struct Stage {
-  /// "patterns", "conversion", "translation", "middle-end" or "strategy".
+  /// "source" (the function as the toolchain gets it, with its launch size), "patterns",
+  /// "conversion", "translation", "middle-end" or "strategy". A stage with nothing to do is left
+  /// out.
   std::string name;
   Language language = Language::LlvmIr;
   std::string text;

@@ -1,0 +1,17 @@
+add_subdirectory(worker)
+
+# For --llvm, the worker's sources lie beside the programs.
+file(GLOB worker_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} worker/*)
+foreach(file ${worker_sources} ../process/Frame.h)
+  cmake_path(SET copy NORMALIZE ${PROJECT_BINARY_DIR}/share/lanecheck/toolchain/${file})
+  configure_file(${file} ${copy} COPYONLY)
+endforeach()
+
+add_library(lanecheck-toolchain
+  Diagnosis.cpp Llc.cpp Pipeline.cpp Ptxas.cpp StockCommands.cpp Toolchain.cpp WorkerBuild.cpp)
+target_link_libraries(lanecheck-toolchain PUBLIC lanecheck-config PRIVATE lanecheck-process lanecheck-support)
+set_property(SOURCE WorkerBuild.cpp PROPERTY COMPILE_DEFINITIONS
+  LANECHECK_C_COMPILER="${CMAKE_C_COMPILER}"
+  LANECHECK_CXX_COMPILER="${CMAKE_CXX_COMPILER}"
+  LANECHECK_LLVM_PREFIX="${LLVM_INSTALL_PREFIX}")
+add_dependencies(lanecheck-toolchain lanecheck-worker)

@@ -1,0 +1,93 @@
+#include "harness/toolchain/Diagnosis.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+using lanecheck::protocol::Fault;
+
+namespace lanecheck {
+
+/// The rest of the first line that holds the marker. Empty if none does.
+static StringRef after(StringRef log, StringRef marker) {
+  return log.split(marker).second.split('\n').first;
+}
+
+static std::string withoutParticulars(StringRef message) {
+  static const std::pair<Regex, StringRef> rewrites[] = {
+      {Regex(" \\(in function: .*"), ""},
+      {Regex(", (t[0-9]+|0x[0-9a-f]{9,})(:[0-9]+)?"), ""},
+      {Regex(" (t[0-9]+|0x[0-9a-f]{9,})(:[0-9]*)?( |$)"), " "},
+      {Regex(" # D:[01]"), ""},
+      {Regex("%[0-9]+"), "%"},
+  };
+  std::string text = message.split('\n').first.str();
+  for (const auto &[pattern, replacement] : rewrites)
+    while (pattern.match(text))
+      text = pattern.sub(replacement, text);
+  return StringRef(text).trim().str();
+}
+
+void diagnose(protocol::Failure &failure) {
+  StringRef log = failure.log;
+  // The worker lists the innermost pass first, and llc lists it last.
+  for (StringRef line : split(log, '\n')) {
+    auto [pass, unit] = after(line, "Running pass '").split("' on ");
+    bool isOnFunction = unit.consume_front("function '@");
+    if (isOnFunction)
+      failure.function = unit.drop_back().trim('"');
+    if (isOnFunction || (!pass.empty() && failure.pass.empty()))
+      failure.pass = pass;
+  }
+  if (failure.fault == Fault::Crash) {
+    if (StringRef problem = after(log, "*** Bad machine code: "); !problem.empty()) {
+      failure.fault = Fault::Invalid;
+      failure.message = ("bad machine code: " + problem.rtrim(" *")).str();
+    } else if (StringRef claim = after(log, ": Assertion `"); !claim.empty()) {
+      failure.message = ("assertion `" + claim).str();
+    } else if (StringRef place = after(log, "UNREACHABLE executed at "); !place.empty()) {
+      failure.message = ("unreachable executed at " + place).str();
+    } else if (StringRef(failure.message).starts_with("unable to translate")) {
+      // How GlobalISel says that it does not take a type or an operation at all.
+      failure.fault = Fault::Declined;
+    }
+  }
+  failure.message = withoutParticulars(failure.message);
+}
+
+/// The name that the line defines, an empty one if it ends the functions, or nothing.
+static std::optional<StringRef> definedBy(StringRef line) {
+  if (line.starts_with("define "))
+    return line.split('@').second.split('(').first.trim('"');
+  if (line.starts_with("\t.amdgpu_metadata") || line.starts_with("attributes #"))
+    return "";
+  if (line.consume_front("\t.type\t"))
+    return line.consume_back(",@function") ? std::optional(line.trim('"')) : std::nullopt;
+  // PTX: `.visible .entry name(`, or `.func (.param .b32 result) name(`.
+  if (line.starts_with(".") && (line.contains(".entry ") || line.contains(".func ")))
+    return line.split("//").first.rtrim().rsplit(' ').second.split('(').first;
+  return std::nullopt;
+}
+
+std::vector<Definition> definitionsIn(StringRef text) {
+  std::vector<Definition> definitions;
+  unsigned number = 0;
+  for (StringRef line : split(text, '\n')) {
+    ++number;
+    if (std::optional<StringRef> name = definedBy(line))
+      definitions.push_back({*name, number, line});
+    else if (!definitions.empty())
+      definitions.back().text =
+          StringRef(definitions.back().text.data(), line.end() - definitions.back().text.data());
+  }
+  return definitions;
+}
+
+StringRef functionAtLine(ArrayRef<Definition> definitions, unsigned line) {
+  const Definition *next = partition_point(
+      definitions, [&](const Definition &definition) { return definition.firstLine <= line; });
+  return next == definitions.begin() ? "" : next[-1].name;
+}
+
+} // namespace lanecheck

@@ -1,0 +1,28 @@
+// Reads what a toolchain leaves behind: the log of its death, and line numbers in its output.
+#pragma once
+
+#include "harness/toolchain/worker/Protocol.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace lanecheck {
+
+/// Takes the function, the pass, the kind of fault and the best message from the failure's log.
+/// The message is left as one line without what differs between two cases of one fault: addresses,
+/// value numbers and the function's name.
+void diagnose(protocol::Failure &failure);
+
+/// Where a function starts in PTX, AMDGCN or LLVM IR. It lasts until the next one.
+struct Definition {
+  /// Empty for what follows the last function.
+  llvm::StringRef name;
+  unsigned firstLine;
+  llvm::StringRef text;
+};
+
+std::vector<Definition> definitionsIn(llvm::StringRef text);
+/// Empty if the line is in no function. Lines count from 1.
+llvm::StringRef functionAtLine(llvm::ArrayRef<Definition> definitions, unsigned line);
+
+} // namespace lanecheck

@@ -1,0 +1,115 @@
+#include "harness/toolchain/Llc.h"
+
+#include "harness/process/ChildProcess.h"
+#include "harness/toolchain/Diagnosis.h"
+#include "harness/toolchain/Pipeline.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <cstring>
+
+using namespace llvm;
+using namespace lanecheck::protocol;
+
+namespace lanecheck {
+
+static constexpr unsigned oldestRelease = 17;
+static constexpr double secondsToAnswer = 10;
+
+Expected<Llc> Llc::open(const std::string &path, ArrayRef<std::string> flags) {
+  Llc llc;
+  llc.path = path;
+  llc.flags = flags;
+  Expected<Exit> version = runProgram({path, "--version"}, "", secondsToAnswer);
+  if (!version)
+    return version.takeError();
+  StringRef number = StringRef(version->output).split("LLVM version ").second;
+  if (number.consumeInteger(10, llc.release) ||
+      !StringRef(version->output).contains("Registered Targets"))
+    return createStringError("'" + path + "' does not answer --version as llc does");
+  if (llc.release < oldestRelease)
+    return createStringError("'" + path + "' is LLVM " + Twine(llc.release) + "; --llc needs " +
+                             Twine(oldestRelease) + " or later");
+
+  for (const char *triple : {"-mtriple=nvptx64", "-mtriple=amdgcn"}) {
+    std::vector<std::string> command = {path, triple, "-mcpu=help"};
+    append_range(command, flags);
+    Expected<Exit> help = runProgram(command, "", secondsToAnswer);
+    if (!help)
+      return help.takeError();
+    llc.chips += help->errors;
+  }
+  if (!StringRef(llc.chips).contains("Available CPUs"))
+    return createStringError("'" + path + "' compiles for neither NVPTX nor AMDGPU:\n" + llc.chips);
+  for (unsigned version = 0; version <= newestPtxVersion; ++version)
+    if (StringRef(llc.chips).contains(" ptx" + utostr(version) + " "))
+      llc.ptxVersion = version;
+  return llc;
+}
+
+static Failure failureOf(const Exit &exit, StringRef source) {
+  Failure failure = {.stage = "back-end", .log = exit.errors};
+  StringRef log = exit.errors;
+  auto lineAfter = [&](StringRef marker) { return log.split(marker).second.split('\n').first; };
+  StringRef place = lineAfter("<stdin>:"), error = log.rsplit("error: ").second.split('\n').first;
+  unsigned line = 0;
+
+  if (exit.ranOutOfTime) {
+    failure.fault = Fault::Hang;
+  } else if (log.contains("input module cannot be verified") ||
+             log.contains("input module is broken") || !place.consumeInteger(10, line)) {
+    failure.fault = Fault::Declined;
+    failure.function = functionAtLine(definitionsIn(source), line);
+    failure.message = ("this llc cannot read the case: " + error).str();
+  } else if (log.contains("LLVM ERROR: ")) {
+    failure.message = lineAfter("LLVM ERROR: ");
+  } else if (exit.status < 0) {
+    failure.message = strsignal(-exit.status);
+  } else if (auto [name, rest] = lineAfter(" in function ").split(' '); !name.empty()) {
+    // error: <unknown>:0:0: in function NAME TYPE: MESSAGE
+    failure.function = name;
+    failure.message = rest.split(": ").second;
+    failure.fault = faultOfDiagnostic(failure.message);
+  } else {
+    failure.message = error.empty() ? "exited with status " + itostr(exit.status) : error.str();
+    failure.fault = error.contains("exceeds limit") ? Fault::Declined : Fault::Crash;
+  }
+  return failure;
+}
+
+Expected<Reply> Llc::compile(const Job &job, StringRef text) const {
+  Reply reply;
+  auto decline = [&](StringRef function, const Twine &why) {
+    reply.refusals.push_back({Fault::Declined, function.str(), why.str(), "back-end"});
+  };
+  if (!StringRef(chips).contains(" " + job.pipeline.cpu + " ")) {
+    for (const protocol::Function &function : job.functions)
+      decline(function.name, "this llc does not know " + job.pipeline.cpu);
+    return reply;
+  }
+
+  std::vector<std::string> command = {path, "-asm-verbose=false", "-disable-symbolication"};
+  append_range(command, llcOptionsFor(job.pipeline));
+  append_range(command, flags);
+  Expected<Exit> exit = runProgram(command, text, job.milliseconds / 1000.0);
+  if (!exit)
+    return exit.takeError();
+  if (!exit->succeeded()) {
+    reply.failure = failureOf(*exit, text);
+  } else if (StringRef(exit->output).contains("llvm.")) {
+    // It has taken an intrinsic that it does not have for an external function.
+    StringRef name = StringRef(exit->output).split("llvm.").second.take_while([](char letter) {
+      return isAlnum(letter) || letter == '.' || letter == '_';
+    });
+    reply.failure = {Fault::Declined, "", ("this llc has no llvm." + name).str(), "back-end"};
+    for (const Definition &function : definitionsIn(text))
+      if (function.text.split("\n}").first.contains(("@llvm." + name + "(").str()))
+        reply.failure->function = function.name;
+  } else {
+    reply.output = std::move(exit->output);
+  }
+  return reply;
+}
+
+} // namespace lanecheck

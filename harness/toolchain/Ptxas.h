@@ -1,0 +1,16 @@
+// NVIDIA's assembler as a check on emitted PTX. That it is missing, or too old for the chip or the
+// PTX version, or dies, is never a finding.
+#pragma once
+
+#include "harness/toolchain/worker/Protocol.h"
+#include "oracles/config/Target.h"
+
+namespace lanecheck {
+
+/// The first error in each function that has one. With `onlyNewForms`, a function is skipped if
+/// `ptxas` has accepted each of its opcodes, with operands of the same kinds and for the same chip,
+/// earlier in this process. Safe to call from several threads.
+std::vector<protocol::Rejection> rejectionsOfPtxas(llvm::StringRef ptx, const Chip &chip,
+                                                   bool onlyNewForms);
+
+} // namespace lanecheck

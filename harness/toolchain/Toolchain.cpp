@@ -1,0 +1,299 @@
+#include "harness/toolchain/Toolchain.h"
+
+#include "harness/process/ChildProcess.h"
+#include "harness/toolchain/Diagnosis.h"
+#include "harness/toolchain/Llc.h"
+#include "harness/toolchain/Pipeline.h"
+#include "harness/toolchain/Ptxas.h"
+#include "harness/toolchain/WorkerBuild.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+
+using namespace llvm;
+using namespace lanecheck::protocol;
+
+namespace lanecheck {
+namespace {
+
+/// The worker, and `llc` if that is the back end.
+class Tools {
+public:
+  explicit Tools(ToolchainOptions options) : options(std::move(options)) {}
+
+  const ToolchainOptions options;
+  std::optional<Llc> llc;
+
+  /// Does nothing if they are running.
+  Error start();
+  Expected<Reply> run(const Job &job);
+
+private:
+  std::unique_ptr<ChildProcess> worker;
+};
+
+/// Lowers one request. Its functions go through each task together until one of them fails.
+class Batch {
+public:
+  Batch(Tools &tools, const LoweringRequest &request)
+      : tools(tools), request(request), results(request.functions.size()) {}
+
+  Expected<std::vector<Lowering>> lower();
+
+private:
+  /// Indices into the request.
+  using Group = std::vector<unsigned>;
+
+  Error run(Job &job, const Group &group);
+  Error runInParts(Job &job, const Group &group, const Failure &failure);
+  void address(Job &job, const Group &group) const;
+  void findRejections(Reply &reply, const Group &group) const;
+  void addStages(unsigned index, ArrayRef<Snapshot> snapshots);
+  void record(unsigned index, const Failure &failure);
+  /// Takes the function out of the group, if it is there.
+  std::optional<unsigned> take(Group &group, StringRef name) const;
+
+  Tools &tools;
+  const LoweringRequest &request;
+  std::vector<Lowering> results;
+};
+
+} // namespace
+
+Error Tools::start() {
+  if (worker)
+    return Error::success();
+  if (!options.llc.empty() && !llc)
+    if (Error error = Llc::open(options.llc, options.backendFlags).moveInto(llc))
+      return error;
+  std::vector<std::string> command(1);
+  if (Error error = workerFor(options.llvmPrefix).moveInto(command[0]))
+    return error;
+  for (const std::string &plugin : options.passPlugins)
+    command.push_back("-load-pass-plugin=" + plugin);
+  if (!llc)
+    append_range(command, options.backendFlags);
+  return ChildProcess::start(command).moveInto(worker);
+}
+
+Expected<Reply> Tools::run(const Job &job) {
+  std::optional<std::string> frame = worker->ask(encode(job));
+  if (!frame) {
+    Exit exit = std::exchange(worker, nullptr)->wait();
+    return createStringError("the toolchain's worker stopped with status " + Twine(exit.status) +
+                             ": " + StringRef(exit.errors).trim());
+  }
+  Reply reply = decode<Reply>(*frame);
+  if (job.task == Task::Export && !reply.failure)
+    return llc->compile(job, reply.output);
+  return reply;
+}
+
+std::optional<unsigned> Batch::take(Group &group, StringRef name) const {
+  auto found =
+      find_if(group, [&](unsigned index) { return request.functions[index].name == name; });
+  if (found == group.end())
+    return std::nullopt;
+  unsigned index = *found;
+  group.erase(found);
+  return index;
+}
+
+void Batch::addStages(unsigned index, ArrayRef<Snapshot> snapshots) {
+  for (const Snapshot &snapshot : snapshots)
+    results[index].stages.push_back({snapshot.stage,
+                                     snapshot.isMlir ? Language::Mlir : Language::LlvmIr,
+                                     snapshot.text, snapshot.pass});
+}
+
+void Batch::record(unsigned index, const Failure &failure) {
+  using Status = Lowering::Status;
+  Lowering &result = results[index];
+  result.status = failure.fault == Fault::Declined  ? Status::Declined
+                  : failure.fault == Fault::Invalid ? Status::Invalid
+                  : failure.fault == Fault::Hang    ? Status::Hang
+                                                    : Status::Crash;
+  result.message = failure.fault == Fault::Hang
+                       ? "ran past " + utostr(tools.options.hangSeconds) + " s of processor time"
+                       : failure.message;
+  result.stage = failure.stage;
+  result.pass = failure.pass;
+}
+
+void Batch::address(Job &job, const Group &group) const {
+  job.functions.clear();
+  for (unsigned index : group) {
+    const auto &[name, block] = request.functions[index];
+    job.functions.push_back({name, block.x, block.y, block.z});
+  }
+  // A group that runs out of time is only split, so it need not be given the whole limit.
+  constexpr unsigned millisecondsPerFunction = 100;
+  job.milliseconds = tools.options.hangSeconds * 1000;
+  if (group.size() > 1)
+    job.milliseconds = job.milliseconds / 4 + group.size() * millisecondsPerFunction;
+}
+
+/// Turns the assemblers' errors into refusals, or into a failure if they are in no function of the
+/// group.
+void Batch::findRejections(Reply &reply, const Group &group) const {
+  using Ptxas = ToolchainOptions::Ptxas;
+  Target target = request.configuration.target;
+  if (!target.isAmd() && tools.options.ptxas != Ptxas::Nothing && !reply.output.empty())
+    reply.rejections =
+        rejectionsOfPtxas(reply.output, *target.chip, tools.options.ptxas == Ptxas::NewForms);
+  if (reply.rejections.empty())
+    return;
+  std::vector<Definition> definitions = definitionsIn(reply.output);
+  SmallVector<StringRef> lines(split(reply.output, '\n'));
+  for (const auto &[line, message] : reply.rejections) {
+    StringRef opcode = line && line <= lines.size() ? getToken(lines[line - 1]).first : "";
+    Failure failure = {Fault::Invalid, functionAtLine(definitions, line).str(),
+                       (message + " (" + opcode + ")").str(), "back-end", "assembler"};
+    if (Group copy = group; take(copy, failure.function))
+      reply.refusals.push_back(std::move(failure));
+    else if (!reply.failure)
+      reply.failure = std::move(failure);
+  }
+}
+
+Error Batch::run(Job &job, const Group &group) {
+  if (group.empty())
+    return Error::success();
+  address(job, group);
+  Expected<Reply> reply = tools.run(job);
+  if (!reply)
+    return reply.takeError();
+  bool isBackEnd = job.task == Task::Compile || job.task == Task::Export;
+  std::shared_ptr<const std::string> assembly;
+  if (isBackEnd && !reply->output.empty()) {
+    findRejections(*reply, group);
+    assembly = std::make_shared<const std::string>(std::move(reply->output));
+  }
+
+  Group rest = group, deferred;
+  if (reply->failure) {
+    diagnose(*reply->failure);
+    if (group.size() == 1 || reply->failure->fault == Fault::Unusable) {
+      reply->refusals.push_back(*reply->failure);
+      reply->refusals.back().function = request.functions[group[0]].name;
+    }
+  }
+  for (const Failure &refusal : reply->refusals) {
+    if (refusal.fault == Fault::Unusable)
+      return createStringError("cannot lower '" + refusal.function + "': " + refusal.message);
+    if (std::optional<unsigned> index = take(rest, refusal.function)) {
+      addStages(*index, ArrayRef(reply->snapshots).take_front(refusal.snapshots));
+      record(*index, refusal);
+      if (refusal.fault == Fault::Invalid)
+        results[*index].assembly = assembly;
+    }
+  }
+  for (const std::string &name : reply->deferred)
+    if (std::optional<unsigned> index = take(rest, name))
+      deferred.push_back(*index);
+  if (Error error = run(job, deferred))
+    return error;
+  if (reply->failure)
+    return runInParts(job, rest, *reply->failure);
+
+  for (unsigned index : rest) {
+    addStages(index, reply->snapshots);
+    results[index].assembly = assembly;
+  }
+  if (isBackEnd)
+    return Error::success();
+  Job backEnd = {.task = tools.llc ? Task::Export : Task::Compile,
+                 .input = std::move(reply->output),
+                 .pipeline = job.pipeline,
+                 .release = tools.llc ? tools.llc->release : 0};
+  return run(backEnd, rest);
+}
+
+/// The suspect goes alone. The functions before it have come this far, so they stay together. Those
+/// after it may hold more faults, so they go in a few parts, each of which risks less.
+Error Batch::runInParts(Job &job, const Group &group, const Failure &failure) {
+  constexpr size_t mostParts = 4, smallestPart = 12;
+  if (group.empty())
+    return Error::success();
+  ArrayRef<unsigned> rest = group;
+  const unsigned *suspect = find_if(
+      rest, [&](unsigned index) { return request.functions[index].name == failure.function; });
+  std::vector<Group> parts;
+  size_t partSize = divideCeil(rest.size(), mostParts);
+  if (suspect != rest.end()) {
+    parts = {Group(rest.begin(), suspect), {*suspect}};
+    rest = ArrayRef(suspect + 1, rest.end());
+    partSize = std::max(smallestPart, divideCeil(rest.size(), mostParts));
+  }
+  for (; !rest.empty(); rest = rest.drop_front(parts.back().size()))
+    parts.push_back(rest.take_front(partSize));
+  for (const Group &part : parts)
+    if (Error error = run(job, part))
+      return error;
+
+  // A fault that needs several functions is still a fault.
+  if ((failure.fault == Fault::Crash || failure.fault == Fault::Invalid) &&
+      all_of(group,
+             [&](unsigned index) { return results[index].status == Lowering::Status::Lowered; })) {
+    unsigned index = suspect != group.data() + group.size() ? *suspect : group[0];
+    record(index, failure);
+    results[index].message += " (only when compiled with other functions)";
+    results[index].assembly = nullptr;
+  }
+  return Error::success();
+}
+
+Expected<std::vector<Lowering>> Batch::lower() {
+  Group all;
+  StringMap<unsigned> names;
+  for (auto [index, function] : enumerate(request.functions)) {
+    if (!names.try_emplace(function.name, index).second)
+      return createStringError("two functions are named '" + function.name + "'");
+    all.push_back(index);
+  }
+
+  Configuration configuration = request.configuration;
+  std::optional<std::string> impossible = whyImpossible(configuration);
+  if (tools.llc && request.language == Language::Mlir)
+    impossible = "--llc takes LLVM IR only";
+  if (impossible) {
+    for (unsigned index : all)
+      record(index, {.fault = Fault::Declined, .message = *impossible, .stage = "source"});
+    return std::move(results);
+  }
+
+  configuration.backendOnly |= tools.llc.has_value();
+  Job job = {.task = request.language == Language::Mlir ? Task::PrepareMlir : Task::PrepareIr,
+             .input = request.source.str(),
+             .pipeline =
+                 pipelineFor(configuration, tools.llc ? tools.llc->ptxVersion : newestPtxVersion),
+             .keep = !request.keepStages  ? Keep::Nothing
+                     : request.keepPasses ? Keep::Passes
+                                          : Keep::Stages};
+  if (Error error = run(job, all))
+    return error;
+  return std::move(results);
+}
+
+struct Toolchain::State : Tools {
+  using Tools::Tools;
+};
+
+Toolchain::Toolchain(ToolchainOptions options)
+    : state(std::make_unique<State>(std::move(options))) {
+  // Only the built-in worker starts at once: another may need building, and an error then has
+  // nowhere to go. `lower` meets any error again.
+  if (state->options.llvmPrefix.empty())
+    consumeError(state->start());
+}
+
+Toolchain::~Toolchain() = default;
+
+Expected<std::vector<Lowering>> Toolchain::lower(const LoweringRequest &request) {
+  if (Error error = state->start())
+    return error;
+  return Batch(*state, request).lower();
+}
+
+} // namespace lanecheck

@@ -1,0 +1,88 @@
+#include "Llvm.h"
+
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCObjectFileInfo.h"
+#include "llvm/MC/MCParser/MCAsmParser.h"
+#include "llvm/MC/MCParser/MCTargetAsmParser.h"
+#include "llvm/MC/MCStreamer.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Pass.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace lanecheck::worker {
+namespace {
+
+/// Runs the machine verifier once, on the code that is about to be printed. After every pass, as
+/// `-verify-machineinstrs` has it, it costs more than the compilation.
+class VerifyingPassManager final : public legacy::PassManager {
+public:
+  void add(Pass *pass) override {
+    if (pass->getPassName().ends_with("Assembly Printer"))
+      PassManager::add(createMachineVerifierPass("Before printing"));
+    PassManager::add(pass);
+  }
+};
+
+} // namespace
+
+static std::vector<protocol::Rejection> assemble(StringRef text, const TargetMachine &machine,
+                                                 const MCSubtargetInfo &subtarget) {
+  std::vector<protocol::Rejection> rejections;
+  auto record = [](const SMDiagnostic &diagnostic, void *list) {
+    if (diagnostic.getKind() == SourceMgr::DK_Error)
+      static_cast<std::vector<protocol::Rejection> *>(list)->push_back(
+          {static_cast<unsigned>(diagnostic.getLineNo()), diagnostic.getMessage().str()});
+  };
+  SourceMgr sources;
+  sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(text), SMLoc());
+  sources.setDiagHandler(record, &rejections);
+
+  const Target &target = machine.getTarget();
+  MCContext context(machine.getTargetTriple(), machine.getMCAsmInfo(), machine.getMCRegisterInfo(),
+                    &subtarget, &sources, &machine.Options.MCOptions);
+  context.setDiagnosticHandler(
+      [&](const SMDiagnostic &diagnostic, auto &&...) { record(diagnostic, &rejections); });
+  std::unique_ptr<MCObjectFileInfo> fileInfo(target.createMCObjectFileInfo(context, /*PIC=*/true));
+  context.setObjectFileInfo(fileInfo.get());
+  std::unique_ptr<MCStreamer> streamer(target.createNullStreamer(context));
+  std::unique_ptr<MCAsmParser> parser(
+      createMCAsmParser(sources, context, *streamer, *machine.getMCAsmInfo()));
+  std::unique_ptr<MCTargetAsmParser> targetParser(target.createMCAsmParser(
+      subtarget, *parser, *machine.getMCInstrInfo(), machine.Options.MCOptions));
+  parser->setTargetParser(*targetParser);
+  parser->Run(/*NoInitialTextSection=*/false);
+  return rejections;
+}
+
+void runBackEnd(Attempt &attempt, Module &module, TargetMachine &machine) {
+  SmallString<0> assembly;
+  raw_svector_ostream stream(assembly);
+  {
+    VerifyingPassManager passes;
+    passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
+    if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile))
+      return attempt.fail(protocol::Fault::Unusable, "the target cannot print assembly");
+    passes.run(module);
+  }
+  attempt.reply.output = assembly.str();
+
+  // One assembler reads the whole module, so it cannot follow a function with features of its own.
+  bool hasOwnFeatures = any_of(module, [&](const Function &function) {
+    StringRef features = function.getFnAttribute("target-features").getValueAsString();
+    return !features.empty() && features != machine.getTargetFeatureString();
+  });
+  if (machine.getTarget().hasMCAsmParser() && !hasOwnFeatures && !attempt.isOver()) {
+    notePass("assembler");
+    attempt.reply.rejections =
+        assemble(attempt.reply.output, machine, *machine.getMCSubtargetInfo());
+  }
+}
+
+} // namespace lanecheck::worker

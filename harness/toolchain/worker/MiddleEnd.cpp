@@ -1,0 +1,90 @@
+#include "Llvm.h"
+
+#include "llvm/Analysis/LazyCallGraph.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
+
+using namespace llvm;
+using lanecheck::protocol::Fault;
+using lanecheck::protocol::Keep;
+
+namespace lanecheck::worker {
+
+/// Empty for a pass over the whole module.
+static StringRef functionIn(const Any &unit) {
+  if (const auto *function = any_cast<const Function *>(&unit))
+    return (*function)->getName();
+  if (const auto *loop = any_cast<const Loop *>(&unit))
+    return (*loop)->getHeader()->getParent()->getName();
+  if (const auto *component = any_cast<const LazyCallGraph::SCC *>(&unit))
+    return (*component)->begin()->getFunction().getName();
+  return "";
+}
+
+void runMiddleEnd(Attempt &attempt, Module &module, TargetMachine &machine,
+                  function_ref<void(PassBuilder &)> addPlugins) {
+  noteStage("middle-end");
+  PassInstrumentationCallbacks callbacks;
+  auto noteShortName = [&](StringRef className) {
+    StringRef name = callbacks.getPassNameForClassName(className);
+    notePass(name.empty() ? className : name);
+  };
+  OptNoneInstrumentation skipOptNone(/*DebugLogging=*/false);
+  skipOptNone.registerCallbacks(callbacks);
+  // Looking up short names costs a table for each job, which only a lone function is worth.
+  bool isAlone = attempt.job.functions.size() == 1;
+  callbacks.registerBeforeNonSkippedPassCallback([&](StringRef pass, const Any &unit) {
+    isAlone ? noteShortName(pass) : notePass(pass);
+    noteFunction(functionIn(unit));
+  });
+
+  std::string lastText;
+  auto afterPass = [&](StringRef pass) {
+    std::string text = textOf(module);
+    if (text == lastText || attempt.isOver())
+      return;
+    noteShortName(pass);
+    if (attempt.job.keep == Keep::Passes)
+      keepSnapshot(text, /*isMlir=*/false);
+    lastText = std::move(text);
+    std::string problem;
+    raw_string_ostream stream(problem);
+    if (verifyModule(module, &stream))
+      attempt.fail(Fault::Invalid, StringRef(problem).split('\n').first);
+  };
+  if (attempt.job.keep == Keep::Passes) {
+    lastText = textOf(module);
+    callbacks.registerAfterPassCallback(
+        [&](StringRef pass, const Any &, const PreservedAnalyses &) { afterPass(pass); });
+    callbacks.registerAfterPassInvalidatedCallback(
+        [&](StringRef pass, const PreservedAnalyses &) { afterPass(pass); });
+    callbacks.registerShouldRunOptionalPassCallback(
+        [&](StringRef, const Any &) { return !attempt.isOver(); });
+  }
+
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder(&machine, PipelineTuningOptions(), std::nullopt, &callbacks);
+  addPlugins(builder);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  // Parsed as `opt` parses it, which also turns the vectorisers on.
+  ModulePassManager passes;
+  if (Error error = builder.parsePassPipeline(passes, attempt.pipeline.middleEnd))
+    return attempt.fail(Fault::Unusable, toString(std::move(error)));
+  passes.run(module, modules);
+
+  notePass(attempt.pipeline.middleEnd);
+  if (attempt.job.keep == Keep::Stages)
+    keepSnapshot(textOf(module), /*isMlir=*/false);
+}
+
+} // namespace lanecheck::worker

@@ -1,0 +1,204 @@
+// What lanecheck and the worker say to each other: one frame with a `Job`, one with a `Reply`.
+// Only strings and numbers cross, so the two sides can be built against different LLVMs.
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace lanecheck::protocol {
+
+struct Function {
+  std::string name;
+  /// The launch size, if it is a kernel.
+  unsigned x = 1, y = 1, z = 1;
+
+  auto fields() { return std::tie(name, x, y, z); }
+};
+
+/// A configuration in the words of the stock tools. The worker knows no chips.
+struct Pipeline {
+  std::string triple, cpu, features;
+  unsigned waveSize = 0;
+  std::string strategy;
+  /// MLIR passes to run on the `gpu.module`.
+  std::vector<std::string> conversions;
+  /// For `opt -passes`. Empty: no middle end.
+  std::string middleEnd;
+  unsigned optLevel = 2;
+  /// Back-end options as `name=value`, for this job only.
+  std::vector<std::string> flags;
+
+  auto fields() {
+    return std::tie(triple, cpu, features, waveSize, strategy, conversions, middleEnd, optLevel,
+                    flags);
+  }
+};
+
+/// A conversion, told to pass memrefs as bare pointers if it is the one that decides that.
+inline std::string withBarePointers(std::string conversion) {
+  if (conversion.starts_with("convert-gpu-to-"))
+    conversion.insert(conversion.size() - 1, " use-bare-ptr-memref-call-conv");
+  return conversion;
+}
+
+/// The back end is a job of its own, so that when it dies the work before it is not lost.
+enum class Task {
+  /// MLIR or LLVM IR to the bitcode that the back end starts from.
+  PrepareMlir,
+  PrepareIr,
+  /// That bitcode to assembly.
+  Compile,
+  /// That bitcode to text that `llc` of `Job::release` parses.
+  Export,
+};
+
+enum class Keep { Nothing, Stages, Passes };
+
+struct Job {
+  Task task = Task::PrepareIr;
+  std::string input;
+  /// These and what they refer to are kept; the rest of the input is dropped.
+  std::vector<Function> functions;
+  Pipeline pipeline;
+  Keep keep = Keep::Nothing;
+  /// The limit on processor time.
+  unsigned milliseconds = 0;
+  unsigned release = 0;
+
+  auto fields() { return std::tie(task, input, functions, pipeline, keep, milliseconds, release); }
+};
+
+enum class Fault {
+  Declined,
+  Invalid,
+  Crash,
+  Hang,
+  /// Not the function's doing: the toolchain cannot run this job at all.
+  Unusable,
+};
+
+/// What an unsupported-feature diagnostic amounts to. AMDGPU also uses one to report that it has
+/// selected a copy that no instruction can make.
+inline Fault faultOfDiagnostic(std::string_view message) {
+  return message.find("illegal VGPR to SGPR copy") != message.npos ? Fault::Invalid
+                                                                   : Fault::Declined;
+}
+
+struct Failure {
+  Fault fault = Fault::Crash;
+  std::string function, message, stage, pass;
+  /// What `llc` would have left on standard error.
+  std::string log;
+  /// How many of the reply's snapshots were taken before it.
+  unsigned snapshots = 0;
+
+  auto fields() { return std::tie(fault, function, message, stage, pass, log, snapshots); }
+};
+
+struct Snapshot {
+  std::string stage, pass, text;
+  bool isMlir = false;
+
+  auto fields() { return std::tie(stage, pass, text, isMlir); }
+};
+
+/// An assembler's error.
+struct Rejection {
+  unsigned line = 0;
+  std::string message;
+
+  auto fields() { return std::tie(line, message); }
+};
+
+struct Reply {
+  std::string output;
+  /// Failures that are certainly one function's own. The job went on with the others.
+  std::vector<Failure> refusals;
+  /// Functions that cannot share a module with the first, and need another job.
+  std::vector<std::string> deferred;
+  /// What ended the job. Its function, if any, is only a suspect.
+  std::optional<Failure> failure;
+  std::vector<Rejection> rejections;
+  std::vector<Snapshot> snapshots;
+
+  auto fields() { return std::tie(output, refusals, deferred, failure, rejections, snapshots); }
+};
+
+/// Writes each number in decimal with a colon after it; a string or list starts with its length.
+struct Encoder {
+  std::string text;
+
+  template <typename T>
+  void put(const T &value) {
+    if constexpr (std::is_scalar_v<T>) {
+      text += std::to_string(static_cast<size_t>(value)) + ':';
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      put(value.size());
+      text += value;
+    } else if constexpr (requires { value.size(); }) {
+      put(value.size());
+      for (const auto &element : value)
+        put(element);
+    } else if constexpr (requires { value.has_value(); }) {
+      put(value.has_value());
+      if (value)
+        put(*value);
+    } else {
+      std::apply([&](auto &...field) { (put(field), ...); }, const_cast<T &>(value).fields());
+    }
+  }
+};
+
+struct Decoder {
+  std::string_view rest;
+
+  size_t number() {
+    size_t value = 0;
+    const char *colon = std::from_chars(rest.data(), rest.data() + rest.size(), value).ptr;
+    take(colon - rest.data() + 1);
+    return value;
+  }
+
+  std::string_view take(size_t size) {
+    std::string_view bytes = rest.substr(0, size);
+    rest.remove_prefix(bytes.size());
+    return bytes;
+  }
+
+  template <typename T>
+  void get(T &value) {
+    if constexpr (std::is_scalar_v<T>) {
+      value = static_cast<T>(number());
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      value = take(number());
+    } else if constexpr (requires { value.size(); }) {
+      for (size_t count = number(); count && !rest.empty(); --count)
+        get(value.emplace_back());
+    } else if constexpr (requires { value.has_value(); }) {
+      if (number())
+        get(value.emplace());
+    } else {
+      std::apply([&](auto &...field) { (get(field), ...); }, value.fields());
+    }
+  }
+};
+
+template <typename T>
+std::string encode(const T &value) {
+  Encoder encoder;
+  encoder.put(value);
+  return std::move(encoder.text);
+}
+
+template <typename T>
+T decode(std::string_view text) {
+  T value;
+  Decoder{text}.get(value);
+  return value;
+}
+
+} // namespace lanecheck::protocol
