@@ -35,8 +35,9 @@ Region &Memory::State::addRegion(const Global &global, uint64_t address) {
   buffer.isOutput = false;
   buffer.address = address;
   bool isPerThread = global.space == Space::Private;
-  return regions[address] = {&buffer, std::vector<Contents>(isPerThread ? launch.threadCount() : 1),
-                             isPerThread};
+  // Lanes past the last thread have private memory too: AMDGPU code spills whole registers.
+  unsigned lanes = launch.waveCount() * launch.waveSize();
+  return regions[address] = {&buffer, std::vector<Contents>(isPerThread ? lanes : 1), isPerThread};
 }
 
 Place Memory::State::locate(const Access &access, bool isStore) {
