@@ -15,3 +15,4 @@ endfunction()
 
 add_subdirectory(toolchain)
 add_subdirectory(generators)
+add_subdirectory(amdgcn)

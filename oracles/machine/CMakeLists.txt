@@ -1,0 +1,3 @@
+add_library(lanecheck-machine INTERFACE)
+add_subdirectory(amdgcn)
+target_link_libraries(lanecheck-machine INTERFACE lanecheck-amdgcn)

@@ -1,0 +1,39 @@
+// The state in which a kernel or a plain function starts, as AMDGPUUsage describes it for the
+// amdhsa operating system, and where a function leaves its results.
+#pragma once
+
+#include "oracles/machine/amdgcn/Wavefront.h"
+
+namespace lanecheck::amdgcn {
+
+/// The buffer resource that stands for scratch memory. Code may add to its lowest word.
+constexpr Bits scratchResource = Bits(0x00ea4fac'ffffffff) << 64 | 0x80000000'00000000;
+/// For each thread. It is more than any chip has, and costs nothing until it is touched.
+constexpr uint64_t scratchBytes = 1 << 20;
+
+void runKernel(Run &run, const Module &module, const Function &function, const Kernel &kernel);
+void runFunction(Run &run, const Module &module, const Function &function);
+
+// What the two have in common.
+
+/// Allocates the dispatch packet, and returns its address.
+uint64_t createDispatchPacket(Run &run, uint64_t sharedBytes, uint64_t argumentsAddress);
+/// Stores the hidden arguments that the launch decides.
+void storeHiddenArguments(Run &run, uint64_t address, llvm::ArrayRef<KernelArgument> arguments);
+/// Their layout from code object version 5 on, beginning at `offset`.
+std::vector<KernelArgument> standardHiddenArguments(uint64_t offset);
+constexpr uint64_t hiddenArgumentBytes = 256;
+
+/// The work-item's ids with ten bits each, the first `dimensions` of them.
+Term packedIds(Run &run, unsigned thread, unsigned dimensions);
+void setScalar(Wavefront &wave, unsigned first, unsigned count, Bits value);
+/// The ids of the workgroup and the wave, which gfx12 keeps in trap registers.
+void setArchitectedIds(Wavefront &wave);
+
+/// The bits of one element of an argument. Pointers to LDS and scratch have 32.
+unsigned elementWidth(const Parameter &parameter);
+Term argumentElement(Run &run, unsigned parameter, unsigned thread, unsigned element);
+/// In memory, a vector's elements lie bit to bit, and its size is rounded up to a power of two.
+uint64_t allocatedSize(const Parameter &parameter);
+
+} // namespace lanecheck::amdgcn

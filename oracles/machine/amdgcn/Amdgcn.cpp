@@ -1,0 +1,66 @@
+// The AMDGCN side of `Assembly`.
+#include "oracles/machine/Assembly.h"
+#include "oracles/machine/amdgcn/Abi.h"
+#include "oracles/machine/amdgcn/Statement.h"
+
+using namespace llvm;
+
+namespace lanecheck::amdgcn {
+namespace {
+
+class Entry final : public Executable {
+public:
+  Entry(const Module &module, StringRef name) : module(module), name(name) {}
+
+  void execute(Run &run) const override {
+    Function function = module.functions.lookup(name);
+    auto kernel = module.kernels.find(name);
+    bool isKernel = kernel != module.kernels.end() && kernel->second.descriptor.data();
+    if (isKernel != run.launch.signature.isKernel)
+      undecided("`" + name + "` is a kernel in the " + (isKernel ? "assembly" : "source") +
+                " only");
+    if (isKernel)
+      runKernel(run, module, function, kernel->second);
+    else
+      runFunction(run, module, function);
+  }
+
+private:
+  const Module &module;
+  StringRef name;
+};
+
+class AmdgcnAssembly final : public Assembly {
+public:
+  AmdgcnAssembly(StringRef text, Target target) : module(text, target) {
+    for (StringRef name : module.functions.keys())
+      entries.try_emplace(name, module, name);
+  }
+
+  const Executable *find(StringRef function) const override {
+    auto entry = entries.find(function);
+    return entry == entries.end() ? nullptr : &entry->second;
+  }
+  StringRef textOf(StringRef function) const override {
+    return module.functions.lookup(function).text;
+  }
+
+private:
+  Module module;
+  DenseMap<StringRef, Entry> entries;
+};
+
+} // namespace
+} // namespace lanecheck::amdgcn
+
+Expected<std::unique_ptr<lanecheck::Assembly>> lanecheck::parseAmdgcn(MemoryBufferRef text,
+                                                                      Target target) {
+  try {
+    return std::make_unique<amdgcn::AmdgcnAssembly>(text.getBuffer(), target);
+  } catch (const amdgcn::SyntaxError &error) {
+    StringRef before(text.getBufferStart(), error.where - text.getBufferStart());
+    size_t column = before.size() - (before.rfind('\n') + 1) + 1;
+    return createStringError(text.getBufferIdentifier() + ":" + Twine(before.count('\n') + 1) +
+                             ":" + Twine(column) + ": error: " + error.what());
+  }
+}

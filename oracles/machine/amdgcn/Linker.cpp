@@ -1,0 +1,145 @@
+#include "oracles/machine/amdgcn/Linker.h"
+
+#include "oracles/machine/amdgcn/Statement.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace llvm;
+
+namespace lanecheck::amdgcn {
+
+constexpr uint64_t codeAddress = 0x7f00'0000'0000;
+constexpr size_t maxDataBytes = 1 << 24;
+
+static void appendInteger(std::vector<uint8_t> &bytes, uint64_t value, unsigned size) {
+  for (unsigned byte = 0; byte < size; ++byte)
+    bytes.push_back(value >> 8 * byte);
+}
+
+static bool appendString(std::vector<uint8_t> &bytes, StringRef text) {
+  if (!text.consume_front("\"") || !text.consume_back("\""))
+    return false;
+  while (!text.empty()) {
+    bool isEscaped = text.consume_front("\\");
+    unsigned code = 0;
+    if (isEscaped && text.size() >= 3 && !text.take_front(3).getAsInteger(8, code)) {
+      bytes.push_back(code);
+      text = text.drop_front(3);
+      continue;
+    }
+    size_t escape = StringRef("bfnrt\"\\").find(text.take_front());
+    if (text.empty() || (isEscaped && escape == StringRef::npos))
+      return false;
+    bytes.push_back(isEscaped ? "\b\f\n\r\t\"\\"[escape] : text.front());
+    text = text.drop_front();
+  }
+  return true;
+}
+
+/// False for a directive that is not modelled, or one that holds an address.
+static bool appendDirective(std::vector<uint8_t> &bytes, StringRef line) {
+  StringRef name = line.take_until(isSpace);
+  StringRef arguments = line.drop_front(name.size()).trim();
+  if (name == ".ascii" || name == ".asciz") {
+    bool isString = appendString(bytes, arguments);
+    appendInteger(bytes, 0, name == ".asciz");
+    return isString;
+  }
+  bool isCommon = name == ".comm" || name == ".lcomm";
+  SmallVector<uint64_t> values;
+  for (StringRef argument : split(isCommon ? arguments.split(',').second : arguments, ',')) {
+    std::optional<int64_t> value = parseInteger(argument.trim());
+    if (!value)
+      return false;
+    values.push_back(*value);
+  }
+  if (values.empty())
+    return false;
+  if (isCommon || name == ".zero" || name == ".space") {
+    if (values[0] > maxDataBytes || bytes.size() + values[0] > maxDataBytes)
+      return false;
+    bytes.insert(bytes.end(), values[0], !isCommon && values.size() > 1 ? values[1] : 0);
+    return true;
+  }
+  unsigned size = StringSwitch<unsigned>(name)
+                      .Case(".byte", 1)
+                      .Case(".short", 2)
+                      .Case(".long", 4)
+                      .Case(".quad", 8)
+                      .Default(0);
+  for (uint64_t value : values)
+    appendInteger(bytes, value, size);
+  return size != 0;
+}
+
+static std::vector<uint8_t> bytesOf(StringRef symbol, StringRef directives) {
+  std::vector<uint8_t> bytes;
+  for (StringRef line : split(directives, '\n')) {
+    line = withoutComment(line);
+    if (!line.empty() && !appendDirective(bytes, line))
+      undecided("`" + line + "` in the data of `" + symbol + "` is not modelled");
+  }
+  // A scalar load reads whole words.
+  bytes.resize(alignTo(bytes.size(), 4));
+  return bytes;
+}
+
+uint64_t Linker::addressOfInstruction(unsigned index) const {
+  return codeAddress + module.code[std::min<size_t>(index, module.code.size() - 1)].address;
+}
+
+unsigned Linker::instructionAt(uint64_t address, unsigned line) const {
+  auto found = partition_point(module.code, [&](const Instruction &instruction) {
+    return codeAddress + instruction.address < address;
+  });
+  if (found == module.code.end() || codeAddress + found->address != address)
+    fault("line " + Twine(line) + " jumps to an address where no instruction starts");
+  return found - module.code.begin();
+}
+
+uint64_t Linker::addressOf(StringRef symbol, unsigned line) {
+  if (auto label = module.labels.find(symbol); label != module.labels.end())
+    return addressOfInstruction(label->second);
+  // The compiler may have changed the layout of a local symbol, so its own definition counts.
+  auto definition = module.data.find(symbol);
+  bool isDefined = definition != module.data.end();
+  if (!isDefined || module.exported.contains(symbol))
+    if (std::optional<uint64_t> address = run.launch.addressOf(symbol))
+      return *address;
+  if (!isDefined)
+    undecided("`" + symbol + "` at line " + Twine(line) + " is not defined in the assembly");
+
+  uint64_t &address = dataAddresses[symbol];
+  if (!address) {
+    std::vector<uint8_t> bytes = bytesOf(symbol, definition->second);
+    address = run.memory.allocate({symbol.str(), Space::Global, bytes.size(), bytes, false});
+  }
+  return address;
+}
+
+uint64_t Linker::tableEntryOf(StringRef symbol, unsigned line) {
+  uint64_t &entry = tableEntries[symbol];
+  if (!entry) {
+    std::vector<uint8_t> bytes;
+    appendInteger(bytes, addressOf(symbol, line), 8);
+    entry = run.memory.allocate({"the global offset table", Space::Global, 8, bytes, false});
+  }
+  return entry;
+}
+
+uint32_t Linker::literal(const Instruction &instruction, uint64_t addend) {
+  using Kind = Reference::Kind;
+  const Reference &reference = instruction.reference;
+  unsigned line = instruction.line;
+  uint64_t value = addend + (reference.kind == Kind::TableEntry ? tableEntryOf(reference.name, line)
+                                                                : addressOf(reference.name, line));
+  if (reference.kind == Kind::Difference)
+    value -= addressOf(reference.origin, line);
+  else if (reference.kind != Kind::Absolute)
+    value -= codeAddress + instruction.address + 4;
+  return reference.isHighWord ? Hi_32(value) : Lo_32(value);
+}
+
+} // namespace lanecheck::amdgcn

@@ -1,0 +1,57 @@
+// A parsed assembly file: the instructions of all functions in one array, the kernels' descriptors
+// and argument layouts, and the text of the data that it defines.
+#pragma once
+
+#include "oracles/config/Target.h"
+#include "oracles/machine/amdgcn/Instruction.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+
+#include <optional>
+#include <vector>
+
+namespace lanecheck::amdgcn {
+
+struct KernelArgument {
+  /// The metadata's `.value_kind`: `by_value`, `hidden_group_size_x`, ...
+  llvm::StringRef kind;
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
+struct Kernel {
+  /// The lines between `.amdhsa_kernel` and its end.
+  llvm::StringRef descriptor;
+  /// Absent if the text has no metadata for the kernel.
+  std::optional<std::vector<KernelArgument>> arguments;
+};
+
+struct Function {
+  llvm::StringRef text;
+  /// Indices of instructions.
+  unsigned entry = 0;
+  unsigned end = 0;
+};
+
+struct Module {
+  /// Throws `SyntaxError`.
+  Module(llvm::StringRef text, Target target);
+
+  Target target;
+  /// With error correction, a load of half a register does not keep the other half.
+  bool mayHaveSramEcc = false;
+  /// Each function ends with an instruction that faults.
+  std::vector<Instruction> code;
+  llvm::DenseMap<llvm::StringRef, unsigned> labels;
+  llvm::DenseMap<llvm::StringRef, Function> functions;
+  llvm::DenseMap<llvm::StringRef, Kernel> kernels;
+  /// The directives that follow each label outside the code, or its `.comm` line.
+  llvm::DenseMap<llvm::StringRef, llvm::StringRef> data;
+  llvm::DenseSet<llvm::StringRef> exported;
+};
+
+/// A line without its comment and the blanks round it.
+llvm::StringRef withoutComment(llvm::StringRef line);
+
+} // namespace lanecheck::amdgcn

@@ -1,0 +1,338 @@
+#include "oracles/machine/amdgcn/VectorUnit.h"
+
+#include "oracles/machine/amdgcn/Arithmetic.h"
+#include "oracles/machine/amdgcn/Dpp.h"
+#include "oracles/machine/amdgcn/Statement.h"
+#include "oracles/machine/amdgcn/Wavefront.h"
+
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace llvm;
+
+namespace lanecheck::amdgcn {
+
+using Fill = Field::Fill;
+
+/// `BYTE_1`, `WORD_0`, `DWORD`.
+static void takeSdwaField(Statement &statement, StringRef name, Operand &operand) {
+  std::optional<StringRef> selector = statement.modifier(name);
+  if (!selector || *selector == "DWORD")
+    return;
+  StringRef number = *selector;
+  unsigned width = number.consume_front("BYTE_") ? 8 : number.consume_front("WORD_") ? 16 : 0;
+  unsigned index = 0;
+  if (!width || number.getAsInteger(10, index) || index >= 32 / width)
+    throw SyntaxError(*selector, "expected BYTE_0 to BYTE_3, WORD_0, WORD_1 or DWORD");
+  if (operand.type.words() != 1)
+    statement.refuse(name);
+  operand.field.lowest = index * width;
+  operand.field.width = width;
+}
+
+static void takeSdwa(Statement &statement, Instruction &instruction) {
+  takeSdwaField(statement, "src0_sel", instruction.operands[Source0]);
+  takeSdwaField(statement, "src1_sel", instruction.operands[Source1]);
+  std::optional<StringRef> selector = statement.modifier("dst_sel");
+  if (!selector)
+    return;
+  Operand &result = instruction.operands[Result];
+  takeSdwaField(statement, "dst_sel", result);
+  StringRef unused = statement.modifier("dst_unused").value_or("UNUSED_PRESERVE");
+  if (unused != "UNUSED_PAD" && unused != "UNUSED_SEXT" && unused != "UNUSED_PRESERVE")
+    throw SyntaxError(unused, "expected UNUSED_PAD, UNUSED_SEXT or UNUSED_PRESERVE");
+  result.field.fill = *selector == "DWORD" || unused == "UNUSED_PAD" ? Fill::Zero
+                      : unused == "UNUSED_SEXT"                      ? Fill::Sign
+                                                                     : Fill::Preserve;
+}
+
+/// `op_sel` has a bit for each source that is written out, and then one for the destination.
+static void takeHalfSelection(Statement &statement, Instruction &instruction) {
+  const Opcode &opcode = *instruction.opcode;
+  uint32_t bits = statement.list("op_sel", 1).value_or(0);
+  unsigned count = opcode.sourceCount() + opcode.has(ReadsCarry);
+  for (unsigned index = 0; bits; ++index, bits >>= 1) {
+    if (!(bits & 1))
+      continue;
+    Operand &operand =
+        instruction.operands[index < opcode.sourceCount() ? Source0 + index : Result];
+    if (operand.type.width != 16 || index > count)
+      statement.refuse("op_sel");
+    operand.field.lowest = 16;
+  }
+}
+
+static void takePackedModifiers(Statement &statement, Instruction &instruction) {
+  instruction.halves[0] = statement.list("op_sel", 1).value_or(0);
+  instruction.halves[1] = statement.list("op_sel_hi", 1).value_or(7);
+  instruction.negations[0] = statement.list("neg_lo", 1).value_or(0);
+  instruction.negations[1] = statement.list("neg_hi", 1).value_or(0);
+  if (!instruction.opcode->result.isFloat() &&
+      (instruction.negations[0] || instruction.negations[1]))
+    statement.refuse("neg_lo or neg_hi");
+}
+
+static void takeOutputModifiers(Statement &statement, Instruction &instruction) {
+  const Opcode &opcode = *instruction.opcode;
+  if (opcode.result.isFloat() || opcode.has(Saturates))
+    instruction.clamp = statement.modifier("clamp").has_value();
+  if (!opcode.result.isFloat())
+    return;
+  int64_t factor = statement.number("mul").value_or(1),
+          divisor = statement.number("div").value_or(1);
+  if ((factor != 1 && factor != 2 && factor != 4) || (divisor != 1 && divisor != 2))
+    throw SyntaxError(instruction.mnemonic, "the output modifiers are mul:2, mul:4 and div:2");
+  instruction.outputScale = factor / 2 - divisor / 2;
+}
+
+static void takeResult(Statement &statement, Instruction &instruction) {
+  const Opcode &opcode = *instruction.opcode;
+  constexpr unsigned mask = Operand::Scalar | Operand::None;
+  if (opcode.result.width == 1) {
+    if (!opcode.has(WritesExec) || statement.generation() == 9)
+      instruction.operands[CarryOut] = statement.take(mask, statement.laneMask());
+    return;
+  }
+  Operand &result = instruction.operands[Result];
+  result = statement.take(Operand::Vector, opcode.result, opcode.has(Packed));
+  bool zeroesHighHalf =
+      statement.generation() == 9 && (opcode.sourceCount() < 3) != opcode.has(OtherHighHalfRule);
+  result.field.fill = zeroesHighHalf ? Fill::Zero : Fill::Preserve;
+  if (opcode.has(WritesHighHalf))
+    result.field.lowest = 16;
+  if (opcode.has(WritesCarry))
+    instruction.operands[CarryOut] = statement.take(mask, statement.laneMask());
+}
+
+static void takeMixedSources(Statement &statement, Instruction &instruction) {
+  uint32_t isHalf = statement.list("op_sel_hi", 1).value_or(0);
+  uint32_t isHigh = statement.list("op_sel", 1).value_or(0) & isHalf;
+  for (unsigned index = 0; index < 3; ++index) {
+    Operand &source = instruction.operands[Source0 + index];
+    source = statement.take(Statement::anySource, isHalf >> index & 1 ? f16 : f32);
+    source.field.lowest = 16 * (isHigh >> index & 1);
+  }
+}
+
+void bindVector(Statement &statement, Instruction &instruction) {
+  const Opcode &opcode = *instruction.opcode;
+  auto &operands = instruction.operands;
+  takeResult(statement, instruction);
+  statement.allowSignModifiers();
+  unsigned count = opcode.sourceCount();
+  if (opcode.has(MixedPrecision))
+    takeMixedSources(statement, instruction);
+  else
+    for (unsigned index = 0; index + opcode.has(Accumulates) < count; ++index)
+      operands[Source0 + index] =
+          statement.take(Statement::anySource, opcode.sources[index], opcode.has(Packed));
+  if (opcode.has(Accumulates))
+    operands[Source0 + count - 1] = operands[Result];
+  if (opcode.has(ReadsCarry))
+    operands[CarryIn] = statement.operandsLeft()
+                            ? statement.take(Statement::anyScalar, statement.laneMask())
+                            : scalarOperand(VccLow, statement.laneMask().words());
+  if (!statement.hasModifiers())
+    return;
+
+  if (opcode.has(Packed))
+    takePackedModifiers(statement, instruction);
+  else if (!opcode.has(MixedPrecision | OwnSelectors))
+    takeHalfSelection(statement, instruction);
+  takeOutputModifiers(statement, instruction);
+  takeSdwa(statement, instruction);
+  instruction.dpp = takeDpp(statement);
+}
+
+namespace {
+
+/// Works out what one instruction does in every lane, and writes it only on `commit`.
+class VectorStep {
+public:
+  VectorStep(Wavefront &wave, const Instruction &instruction)
+      : wave(wave), terms(wave.terms), instruction(instruction), opcode(*instruction.opcode),
+        sourceCount(opcode.sourceCount()),
+        alu{wave.terms, instruction, wave.mode(), wave.generation} {
+    if (opcode.has(ReadsCarry))
+      carriesIn = wave.readMask(instruction.operands[CarryIn]);
+    for (unsigned index = 0; index < sourceCount; ++index)
+      if (source(index).kind != Operand::Vector)
+        uniform[index] = wave.readWhole(source(index));
+    if (instruction.dpp.pattern != Dpp::Pattern::None)
+      wave.run.memory.noteExchange(wave.index);
+    for (unsigned lane = 0; lane < wave.size; ++lane)
+      lanes[lane] = evaluateLane(lane);
+  }
+
+  void commit() {
+    bool isComparison = opcode.result.width == 1;
+    if (!isComparison)
+      for (unsigned lane = 0; lane < wave.size; ++lane)
+        wave.writeVector(instruction.operands[Result], lane, lanes[lane].value, lanes[lane].guard);
+    if (!isComparison && !opcode.has(WritesCarry))
+      return;
+    if (instruction.operands[CarryOut].kind == Operand::None && !opcode.has(WritesExec))
+      return;
+    Term mask = gatherMask(isComparison);
+    wave.writeScalar(instruction.operands[CarryOut], mask);
+    if (opcode.has(WritesExec))
+      wave.writeScalar(scalarOperand(ExecLow, wave.size / 32), mask);
+  }
+
+private:
+  using Sources = std::array<Term, 4>;
+  struct Outcome {
+    Term guard = Term::boolean(false);
+    Term value, carry;
+  };
+
+  const Operand &source(unsigned index) const { return instruction.operands[Source0 + index]; }
+
+  Term unknown(unsigned width, const char *what) {
+    return terms.variable(VariableKind::Unknown, width,
+                          Twine(what) + " at line " + Twine(instruction.line));
+  }
+
+  Outcome unknownOutcome(Term guard, const char *what) {
+    unsigned width = opcode.result.width * (opcode.has(Packed) ? 2 : 1);
+    return {guard, unknown(width, what), opcode.has(WritesCarry) ? unknown(1, what) : Term()};
+  }
+
+  Term gatherMask(bool isComparison) {
+    Lanes bits;
+    for (unsigned lane = 0; lane < wave.size; ++lane) {
+      const Outcome &outcome = lanes[lane];
+      Term bit = outcome.guard.isFalse() ? outcome.guard
+                 : isComparison          ? outcome.value
+                                         : outcome.carry;
+      if (outcome.guard != wave.isActive(lane))
+        bit = terms.select(outcome.guard, bit,
+                           unknown(1, "the mask bit of a lane that DPP disables"));
+      bits.push_back(terms.bitAnd(wave.isActive(lane), bit));
+    }
+    return terms.concat(bits);
+  }
+
+  Outcome evaluateLane(unsigned lane) {
+    Term guard = wave.isActive(lane);
+    if (guard.isFalse())
+      return {};
+    Sources sources = uniform;
+    if (instruction.dpp.pattern != Dpp::Pattern::None) {
+      DppSource from = sourceOf(instruction.dpp, lane, wave.size);
+      if (from.kind == DppSource::Kind::Masked)
+        return {};
+      if (from.kind == DppSource::Kind::Disputed)
+        return unknownOutcome(guard, "row_bcast in a row that has no row before it");
+      sources[0] = fetch(from, guard);
+      if (guard.isFalse())
+        return {};
+      if (opcode.has(DisputedDpp) || (opcode.has(DisputedDppBeforeGfx11) && wave.generation < 11))
+        return unknownOutcome(guard, "DPP on an instruction with reversed operands");
+    }
+    for (unsigned index = 0; index < sourceCount; ++index)
+      if (!sources[index])
+        sources[index] = wave.readWhole(source(index), lane, guard);
+    sources[3] = carriesIn.empty() ? Term::boolean(false) : carriesIn[lane];
+
+    // Lanes often hold the same values.
+    if (sources != lastSources || opcode.has(UsesLane)) {
+      lastSources = sources;
+      alu.lane = lane;
+      alu.carryIn = sources[3];
+      lastValue = opcode.has(Packed) ? computePacked(sources) : computeWhole(sources);
+    }
+    return {guard, lastValue, alu.carryOut};
+  }
+
+  /// The first source under DPP. Narrows `guard` where an invalid lane disables the write.
+  Term fetch(DppSource from, Term &guard) {
+    const Dpp &dpp = instruction.dpp;
+    Term zero = terms.zero(32 * source(0).type.words());
+    Term isValid = from.kind == DppSource::Kind::OutOfRange ? Term::boolean(false)
+                   : dpp.fetchesInactive                    ? Term::boolean(true)
+                                                            : wave.isActive(from.lane);
+    Term value = isValid.isFalse() ? zero : wave.readWhole(source(0), from.lane, isValid);
+    if (dpp.zeroIfInvalid)
+      return isValid == guard ? value : terms.select(isValid, value, zero);
+    guard = terms.bitAnd(guard, isValid);
+    return value;
+  }
+
+  Term compute(Sources sources) {
+    if (opcode.has(Reversed))
+      std::swap(sources[0], sources[1]);
+    alu.a = sources[0];
+    alu.b = sources[1];
+    alu.c = sources[2];
+    return alu.evaluate();
+  }
+
+  Term computeWhole(Sources sources) {
+    for (unsigned index = 0; index < sourceCount; ++index) {
+      Term &value = sources[index] = wave.applyModifiers(source(index), sources[index]);
+      if (!opcode.has(MixedPrecision) || value.width() == 32)
+        continue;
+      if (alu.mode.flushesSources(Format::F16))
+        value = terms.flushDenormal(Format::F16, value);
+      value = terms.convert(Format::F16, Format::F32, value);
+    }
+    return compute(sources);
+  }
+
+  Term computePacked(const Sources &whole) {
+    unsigned width = opcode.result.width;
+    std::array<Term, 2> results;
+    for (unsigned half : {0, 1}) {
+      Sources sources;
+      for (unsigned index = 0; index < sourceCount; ++index) {
+        bool isHigh = instruction.halves[half] >> index & 1;
+        Term value = terms.extract(whole[index], isHigh ? width : 0, width);
+        sources[index] = instruction.negations[half] >> index & 1 ? terms.fneg(value) : value;
+      }
+      results[half] = compute(sources);
+    }
+    return terms.concat(results);
+  }
+
+  Wavefront &wave;
+  TermBuilder &terms;
+  const Instruction &instruction;
+  const Opcode &opcode;
+  unsigned sourceCount;
+  Alu alu;
+  Lanes carriesIn;
+  Sources uniform, lastSources;
+  Term lastValue;
+  std::array<Outcome, 64> lanes;
+};
+
+} // namespace
+
+void executeIndexed(Wavefront &wave, const Instruction &instruction, unsigned operands) {
+  Instruction moved = instruction;
+  Term m0 = wave.read(scalarOperand(M0));
+  uint64_t offset =
+      concrete(wave.indexedOperands() ? wave.terms.trunc(m0, 8) : m0, "a register number");
+  for (auto [bit, slot] : enumerate(std::array{Source0, Source1, Source2, Result})) {
+    Operand &operand = moved.operands[slot];
+    if (!(operands >> bit & 1) || operand.kind != Operand::Vector)
+      continue;
+    if (operand.index + offset + operand.type.words() > firstAccumulator)
+      undecided("a register number is out of range at line " + Twine(instruction.line));
+    operand.index += offset;
+  }
+  VectorStep(wave, moved).commit();
+}
+
+void executeVector(Wavefront &wave, const Instruction &instruction) {
+  if (wave.indexedOperands())
+    return executeIndexed(wave, instruction, wave.indexedOperands());
+  VectorStep step(wave, instruction);
+  if (instruction.isDualIssued) {
+    const Instruction &second = wave.takeNextInstruction();
+    VectorStep(wave, second).commit();
+  }
+  step.commit();
+}
+
+} // namespace lanecheck::amdgcn

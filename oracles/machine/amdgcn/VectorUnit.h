@@ -1,0 +1,15 @@
+// The encodings of vector arithmetic, written once for all of it: VOP3 modifiers, `op_sel`, 16-bit
+// registers, SDWA, DPP, packed halves and dual issue.
+#pragma once
+
+#include "oracles/machine/amdgcn/Opcode.h"
+
+namespace lanecheck::amdgcn {
+
+void bindVector(Statement &statement, Instruction &instruction);
+void executeVector(Wavefront &wave, const Instruction &instruction);
+/// Executes it with M0 added to the registers that `operands` names: bits 0 to 2 are the sources,
+/// and bit 3 is the destination.
+void executeIndexed(Wavefront &wave, const Instruction &instruction, unsigned operands);
+
+} // namespace lanecheck::amdgcn

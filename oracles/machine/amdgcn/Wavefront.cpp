@@ -1,0 +1,254 @@
+#include "oracles/machine/amdgcn/Wavefront.h"
+
+#include "oracles/machine/amdgcn/Opcode.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck::amdgcn {
+
+constexpr unsigned maxForks = 2048;
+constexpr unsigned maxCallDepth = 1024;
+
+Wavefront::Wavefront(Run &run, Linker &linker, unsigned index, unsigned entry)
+    : run(run), terms(run.terms), linker(linker), index(index), size(run.launch.waveSize()),
+      generation(run.launch.target.chip->generation()), conditions(terms), module(linker.module),
+      path{entry, Registers(terms, size)} {
+  unsigned threads = std::min(size, run.launch.threadCount() - thread(0));
+  writeScalar(scalarOperand(ExecLow, 2), terms.constant(64, lowBits(threads)));
+}
+
+static void checkModelled(const Instruction &instruction) {
+  if (instruction.opcode)
+    return;
+  std::string part;
+  if (!instruction.unmodelled.empty())
+    part = ("`" + instruction.unmodelled + "` of ").str();
+  undecided(part + "`" + instruction.mnemonic + "` at line " + Twine(instruction.line) +
+            " is not modelled");
+}
+
+const Instruction &Wavefront::takeNextInstruction() {
+  current = &module.code[path.position++];
+  checkModelled(*current);
+  return *current;
+}
+
+Wave::Pause Wavefront::resume() {
+  isAtBarrier = false;
+  while (!isAtBarrier) {
+    if (!waiting.empty())
+      runEarliestPath();
+    if (path.position == finished)
+      return Pause::Finished;
+    const Instruction &instruction = takeNextInstruction();
+    run.step(instruction.line);
+    instruction.opcode->execute(*this, instruction);
+  }
+  return Pause::AtBarrier;
+}
+
+Term Wavefront::effectGuard(unsigned lane) {
+  if (path.guard.isTrue())
+    return exec[lane];
+  Formula active = conditions.both(conditions.formulaOf(exec[lane]), conditions.factsAbout(lane));
+  Formula reached = conditions.formulaOf(path.guard);
+  if (conditions.both(active, reached) == Formula::False)
+    return Term::boolean(false);
+  return conditions.implies(active, reached) ? exec[lane] : terms.bitAnd(exec[lane], path.guard);
+}
+
+Term Wavefront::readWhole(const Operand &operand, unsigned lane, Term guard) {
+  unsigned words = operand.type.words();
+  if (operand.kind == Operand::Symbol)
+    return terms.constant(32, linker.literal(*current, operand.value));
+  if (operand.kind == Operand::Constant || operand.kind == Operand::None)
+    return terms.constant(32 * words, operand.value);
+  if (operand.kind == Operand::Scalar && operand.index == Scc)
+    return terms.zext(scc(), 32);
+
+  std::array<Term, 4> parts;
+  for (unsigned word = 0; word < words; ++word) {
+    parts[word] = operand.kind == Operand::Vector
+                      ? registers().read(vectorRegister(operand.index + word), lane)
+                      : registers().read(scalarRegister(operand.index + word));
+    if (!guard.isTrue() || !path.guard.isTrue())
+      parts[word] = conditions.assume(parts[word], context(guard));
+  }
+  return words == 1 ? parts[0] : terms.concat(ArrayRef(parts).take_front(words));
+}
+
+Term Wavefront::applyModifiers(const Operand &operand, Term whole) {
+  if (Field field = operand.field; field.width)
+    whole = terms.extend(terms.extract(whole, field.lowest, field.width), operand.type.width,
+                         field.fill == Field::Fill::Sign);
+  if (operand.absolute)
+    whole = terms.fabs(whole);
+  return operand.negate ? terms.fneg(whole) : whole;
+}
+
+Lanes Wavefront::readMask(const Operand &operand) {
+  Lanes lanes;
+  Operand word = operand;
+  word.type = u32;
+  for (unsigned first = 0; first < size; first += 32, ++word.index, word.value >>= 32) {
+    Term mask = readWhole(word);
+    for (unsigned lane = 0; lane < 32; ++lane) {
+      Term bit =
+          mask.isConstant() ? Term::boolean(mask.value() >> lane & 1) : terms.bit(mask, lane);
+      lanes.push_back(bit.op() == Op::Extract ? conditions.simplify(bit) : bit);
+    }
+  }
+  return lanes;
+}
+
+void Wavefront::refreshExec() {
+  exec.resize(size);
+  for (unsigned first = 0; first < size; first += 32) {
+    Register id = scalarRegister(ExecLow + first / 32);
+    Term mask = registers().read(id);
+    MutableArrayRef<Term> lanes = MutableArrayRef(exec).slice(first, 32);
+    for (unsigned lane = 0; lane < 32; ++lane)
+      lanes[lane] = mask.isConstant() ? Term::boolean(mask.value() >> lane & 1)
+                                      : conditions.simplify(terms.bit(mask, lane));
+    if (!mask.isConstant())
+      registers().write(id, 0, terms.concat(lanes));
+  }
+}
+
+void Wavefront::writeScalar(const Operand &operand, Term value) {
+  if (operand.kind == Operand::None)
+    return;
+  if (operand.index == Scc)
+    return setScc(terms.bit(value, 0));
+  unsigned words = operand.type.words();
+  value = terms.zext(value, 32 * words);
+  for (unsigned word = 0; word < words; ++word)
+    registers().write(scalarRegister(operand.index + word), 0, terms.extract(value, 32 * word, 32));
+  if (operand.index == ExecLow || operand.index == ExecHigh)
+    refreshExec();
+}
+
+Term Wavefront::updated(Register id, unsigned lane, Field field, Term value, Term guard) {
+  bool isPartial = field.width && field.fill == Field::Fill::Preserve;
+  if (field.width)
+    value = terms.zext(value, field.width);
+  if (field.width && !isPartial) {
+    value = terms.extend(value, 32 - field.lowest, field.fill == Field::Fill::Sign);
+    if (field.lowest)
+      value = terms.concat({terms.zero(field.lowest), value});
+  }
+  if (!isPartial && guard.isTrue())
+    return value;
+
+  Term old = registers().settled(id, lane);
+  unsigned lowest = isPartial ? field.lowest : 0;
+  if (!guard.isTrue()) {
+    Term kept = conditions.assume(old, conditions.negation(conditions.formulaOf(guard)));
+    value = terms.select(guard, value, terms.extract(kept, lowest, value.width()));
+  }
+  return isPartial ? terms.insert(old, lowest, value) : value;
+}
+
+void Wavefront::writeVector(const Operand &operand, unsigned lane, Term value, Term guard) {
+  if (guard.isFalse())
+    return;
+  unsigned words = operand.type.words();
+  Field written = operand.field.fill == Field::Fill::Preserve ? operand.field : Field();
+  for (unsigned word = 0; word < words; ++word) {
+    Register id = vectorRegister(operand.index + word);
+    Term part = words == 1 ? value : terms.extract(value, 32 * word, 32);
+    registers().write(id, lane, updated(id, lane, operand.field, part, guard), written);
+  }
+}
+
+void Wavefront::branchIf(Term condition, unsigned target) {
+  if (!condition.isConstant())
+    condition = conditions.simplify(conditions.assume(condition, conditions.formulaOf(path.guard)));
+  if (condition.isTrue())
+    path.position = target;
+  else if (!condition.isFalse())
+    fork(condition, target);
+}
+
+void Wavefront::fork(Term condition, unsigned target) {
+  // A loop can go on while only old conditions decide which lanes are in it.
+  if (std::min(module.code[target].rank, module.code[path.position].rank) <= current->rank) {
+    unsigned atoms = conditions.dataAtomCount();
+    if (atomsAtLastRound.try_emplace(current, atoms).first->second != atoms)
+      needConcreteInputs("the loop at line " + Twine(current->line) + " depends on data");
+  }
+  if (++forks > maxForks)
+    needConcreteInputs("too many branches depend on data");
+  Path &taken = waiting.emplace_back(path);
+  taken.position = target;
+  taken.guard = conditions.simplify(terms.bitAnd(path.guard, condition));
+  path.guard = conditions.simplify(terms.bitAnd(path.guard, terms.bitNot(condition)));
+}
+
+void Wavefront::runEarliestPath() {
+  auto progress = [&](const Path &candidate) {
+    bool isFinished = candidate.position == finished;
+    return std::tuple(isFinished, -static_cast<int>(candidate.returnAddresses.size()),
+                      isFinished ? 0 : module.code[candidate.position].rank);
+  };
+  bool hasChanged = false;
+  for (Path &other : waiting) {
+    if (progress(other) < progress(path)) {
+      std::swap(other, path);
+      hasChanged = true;
+    }
+  }
+  for (size_t i = waiting.size(); i-- > 0;) {
+    if (waiting[i].position == path.position &&
+        waiting[i].returnAddresses == path.returnAddresses) {
+      merge(waiting[i]);
+      waiting.erase(waiting.begin() + i);
+      hasChanged = true;
+    }
+  }
+  if (hasChanged)
+    refreshExec();
+  if (waiting.empty()) {
+    conditions.forgetFacts();
+    atomsAtLastRound.clear();
+  }
+}
+
+void Wavefront::merge(Path &other) {
+  if (other.mode != path.mode || other.indexedOperands != path.indexedOperands ||
+      other.hasSignalled != path.hasSignalled)
+    needConcreteInputs("the wave's mode depends on data");
+  path.registers.merge(conditions, path.guard, other.registers, other.guard);
+  path.guard = conditions.simplify(terms.bitOr(path.guard, other.guard));
+}
+
+void Wavefront::jump(uint64_t address) {
+  if (!path.returnAddresses.empty() && path.returnAddresses.back() == address)
+    path.returnAddresses.pop_back();
+  path.position =
+      address == Linker::callerAddress ? finished : linker.instructionAt(address, current->line);
+}
+
+void Wavefront::call(uint64_t address) {
+  if (path.returnAddresses.size() == maxCallDepth)
+    undecided("calls nest more than " + Twine(maxCallDepth) + " deep at line " +
+              Twine(current->line));
+  path.returnAddresses.push_back(nextAddress());
+  path.position = linker.instructionAt(address, current->line);
+}
+
+void Wavefront::pauseAtBarrier() {
+  if (!path.guard.isTrue())
+    needConcreteInputs("reaching the barrier at line " + Twine(current->line) + " depends on data");
+  isAtBarrier = true;
+}
+
+void Wavefront::trap(const Twine &what) const {
+  if (!path.guard.isTrue())
+    needConcreteInputs("reaching line " + Twine(current->line) + " depends on data");
+  fault(what + " at line " + Twine(current->line));
+}
+
+} // namespace lanecheck::amdgcn

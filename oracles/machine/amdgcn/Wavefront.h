@@ -1,0 +1,115 @@
+// One wave executing a module, and what instructions use to reach its state.
+//
+// Divergence within the wave is the program's own business, by EXEC. A scalar branch on data forks
+// the whole state instead: the path that is furthest behind runs, and paths merge where they meet.
+#pragma once
+
+#include "oracles/machine/amdgcn/Linker.h"
+#include "oracles/machine/amdgcn/Mode.h"
+#include "oracles/machine/amdgcn/Registers.h"
+
+namespace lanecheck::amdgcn {
+
+class Wavefront final : public Wave {
+public:
+  /// Starts at instruction `entry`, with the lanes active that are threads of the launch.
+  Wavefront(Run &run, Linker &linker, unsigned index, unsigned entry);
+  Pause resume() override;
+
+  Run &run;
+  TermBuilder &terms;
+  Linker &linker;
+  /// Its number in the workgroup.
+  const unsigned index;
+  const unsigned size;
+  const unsigned generation;
+  Conditions conditions;
+
+  Registers &registers() { return path.registers; }
+  Mode &mode() { return path.mode; }
+  /// A bit for each of three sources and the destination that M0 is added to.
+  unsigned &indexedOperands() { return path.indexedOperands; }
+  /// Whether it is between the two halves of a split barrier.
+  bool &hasSignalled() { return path.hasSignalled; }
+  unsigned thread(unsigned lane) const { return index * size + lane; }
+
+  /// The lane's bit of EXEC.
+  Term isActive(unsigned lane) const { return exec[lane]; }
+  llvm::ArrayRef<Term> activeLanes() const { return exec; }
+  /// Whether execution comes this way at all.
+  Term isReached() const { return path.guard; }
+  /// The condition under which the lane's effects on memory happen.
+  Term effectGuard(unsigned lane);
+
+  // Operands. A value that is read under a guard is right only where the guard holds.
+
+  /// All bits of the operand's registers, without its field and modifiers.
+  Term readWhole(const Operand &operand, unsigned lane = 0, Term guard = Term::boolean(true));
+  Term applyModifiers(const Operand &operand, Term whole);
+  Term read(const Operand &operand, unsigned lane = 0, Term guard = Term::boolean(true)) {
+    return applyModifiers(operand, readWhole(operand, lane, guard));
+  }
+  Lanes readMask(const Operand &operand);
+  void writeScalar(const Operand &operand, Term value);
+  void writeVector(const Operand &operand, unsigned lane, Term value, Term guard);
+  /// The contents of a vector register after `value` is put in `field` where `guard` holds.
+  Term updated(Register id, unsigned lane, Field field, Term value, Term guard);
+  Term scc() { return registers().read(scalarRegister(Scc)); }
+  void setScc(Term value) { registers().write(scalarRegister(Scc), 0, value); }
+
+  // Control flow.
+
+  void branchIf(Term condition, unsigned target);
+  uint64_t nextAddress() const { return linker.addressOfInstruction(path.position); }
+  void jump(uint64_t address);
+  void call(uint64_t address);
+  void finish() { path.position = finished; }
+  void pauseAtBarrier();
+  /// The second half of a dual issue.
+  const Instruction &takeNextInstruction();
+  /// Faults, if execution really comes this way.
+  [[noreturn]] void trap(const llvm::Twine &what) const;
+
+private:
+  static constexpr unsigned finished = ~0U;
+
+  struct Path {
+    unsigned position;
+    Registers registers;
+    Term guard = Term::boolean(true);
+    Mode mode;
+    unsigned indexedOperands = 0;
+    bool hasSignalled = false;
+    llvm::SmallVector<uint64_t, 2> returnAddresses;
+  };
+
+  Formula context(Term guard) {
+    return conditions.both(conditions.formulaOf(path.guard), conditions.formulaOf(guard));
+  }
+  void refreshExec();
+  void fork(Term condition, unsigned target);
+  void runEarliestPath();
+  void merge(Path &other);
+
+  const Module &module;
+  Path path;
+  std::vector<Path> waiting;
+  Lanes exec;
+  const Instruction *current = nullptr;
+  bool isAtBarrier = false;
+  unsigned forks = 0;
+  /// For each branch that closes a loop, how many conditions on data were known when it last
+  /// forked.
+  llvm::DenseMap<const Instruction *, unsigned> atomsAtLastRound;
+};
+
+/// `count` whole registers, as an operand.
+inline Operand scalarOperand(unsigned first, unsigned count = 1) {
+  return {
+      .kind = Operand::Scalar, .index = static_cast<uint16_t>(first), .type = bitsType(32 * count)};
+}
+inline Operand vectorOperand(unsigned first) {
+  return {.kind = Operand::Vector, .index = static_cast<uint16_t>(first), .type = u32};
+}
+
+} // namespace lanecheck::amdgcn

@@ -1,0 +1,227 @@
+#include "tests/amdgcn/Snippet.h"
+
+namespace lanecheck {
+namespace {
+
+using testing::HasSubstr;
+
+/// s[0:1] points to the arguments, and s[4:5] is the first of them.
+std::string kernelOf(const std::string &body, const std::string &directives = "") {
+  return "f:\ns_load_dwordx2 s[4:5], s[0:1], 0x0\ns_waitcnt lgkmcnt(0)\n" + body +
+         "\ns_endpgm\n.section .rodata\n.amdhsa_kernel f\n.amdhsa_user_sgpr_kernarg_segment_ptr "
+         "1\n" +
+         directives + "\n.end_amdhsa_kernel\n";
+}
+
+Signature kernelTaking(std::vector<Parameter> others = {}) {
+  others.insert(others.begin(), pointer(1, 1024));
+  return {"f", true, others};
+}
+
+TEST(Kernel, WorkItemIdsArePackedFromGfx90aAndGfx11On) {
+  std::string text = kernelOf("v_readlane_b32 s6, v0, 5\nv_mov_b32 v3, s6\nv_mov_b32 v2, "
+                              "0\nglobal_store_dword v2, v3, s[4:5]",
+                              ".amdhsa_system_vgpr_workitem_id 1");
+  for (auto [target, expected] :
+       {std::pair{"gfx908", 1}, {"gfx90a", 0x401}, {"gfx1030", 1}, {"gfx1100", 0x401}})
+    EXPECT_TRUE(Execution(target, text, kernelTaking(), BlockSize{4, 2}).word(0, 0).is(expected))
+        << target;
+}
+
+TEST(Kernel, TheMetadataPlacesExplicitAndHiddenArguments) {
+  std::string text =
+      kernelOf(
+          "v_mov_b32 v0, 0\nglobal_load_dwordx2 v[2:3], v0, s[0:1] offset:32\ns_waitcnt vmcnt(0)\n"
+          "global_store_dwordx2 v0, v[2:3], s[4:5]") +
+      R"(.amdgpu_metadata
+---
+amdhsa.kernels:
+  - .args:
+      - .offset:         0
+        .size:           8
+        .value_kind:     global_buffer
+      - .offset:         32
+        .size:           4
+        .value_kind:     by_value
+      - .offset:         36
+        .size:           2
+        .value_kind:     hidden_group_size_x
+    .name:           f
+...
+.end_amdgpu_metadata)";
+  Execution e("gfx942", text, kernelTaking({integer(32)}), BlockSize{24});
+  EXPECT_EQ(e.word(0, 0), e.argument(1));
+  EXPECT_TRUE(e.terms.trunc(e.word(0, 1), 16).is(24));
+  EXPECT_TRUE(e.word(0, 1).contains(VariableKind::Undefined));
+}
+
+TEST(Kernel, AVectorArgumentLiesBitToBit) {
+  Execution e("gfx942",
+              kernelOf("s_load_dword s6, s[0:1], 0x8\ns_waitcnt 0\nv_mov_b32 v0, 0\nv_mov_b32 v1, "
+                       "s6\nglobal_store_dword v0, v1, s[4:5]"),
+              kernelTaking({integer(5, 6)}));
+  for (unsigned element = 0; element < 6; ++element)
+    EXPECT_EQ(e.terms.extract(e.word(0, 0), 5 * element, 5), e.argument(1, 0, element));
+}
+
+TEST(Kernel, ABarrierOrdersTheWavesAccessesToLds) {
+  auto racesWith = [](const std::string &barrier) {
+    std::string body = "v_lshlrev_b32 v1, 2, v0\nds_write_b32 v1, v0\n" + barrier +
+                       "\nv_xor_b32 v2, 0x80, v1\nds_read_b32 v2, v2\ns_waitcnt "
+                       "0\nglobal_store_dword v1, v2, s[4:5]";
+    Execution e("gfx1201", kernelOf(body, ".amdhsa_group_segment_fixed_size 256"), kernelTaking(),
+                BlockSize{64});
+    return !e.word(0, 33).is(1);
+  };
+  EXPECT_TRUE(racesWith(""));
+  EXPECT_FALSE(racesWith("s_barrier_signal -1\ns_barrier_wait -1"));
+}
+
+TEST(Kernel, AnAccessPastItsLdsFaults) {
+  Execution e("gfx942",
+              kernelOf("ds_write_b32 v0, v0 offset:8", ".amdhsa_group_segment_fixed_size 8"),
+              kernelTaking());
+  EXPECT_THAT(e.problem, HasSubstr("fault: thread 0 stores 4 bytes out of bounds"));
+}
+
+TEST(Kernel, PairedLdsOffsetsCountElements) {
+  Execution e("gfx942",
+              kernelOf("v_mov_b32 v0, 0\nv_mov_b32 v1, 7\nv_mov_b32 v2, 9\nds_write2st64_b32 v0, "
+                       "v1, v2 offset1:1\n"
+                       "ds_read2_b32 v[2:3], v0 offset0:64\ns_waitcnt 0\nglobal_store_dwordx2 v0, "
+                       "v[2:3], s[4:5]",
+                       ".amdhsa_group_segment_fixed_size 260"),
+              kernelTaking());
+  EXPECT_TRUE(e.word(0, 0).is(9));
+  EXPECT_TRUE(e.word(0, 1).is(7));
+}
+
+TEST(Kernel, LanesPastTheLastThreadCanSpill) {
+  Execution e(
+      "gfx942",
+      kernelOf("s_mov_b64 exec, -1\nv_writelane_b32 v1, 7, 63\nscratch_store_dword off, v1, off\n"
+               "scratch_load_dword v2, off, off\ns_waitcnt 0\nv_readlane_b32 s6, v2, 63\ns_mov_b64 "
+               "exec, 1\n"
+               "v_mov_b32 v1, s6\nglobal_store_dword v0, v1, s[4:5]"),
+      kernelTaking(), BlockSize{3});
+  EXPECT_TRUE(e.word(0, 0).is(7));
+}
+
+TEST(Atomics, LanesTakeTurnsAndGetTheOldValue) {
+  Execution e(
+      "gfx942",
+      kernelOf("v_mov_b32 v1, 0\nglobal_store_dword v1, v1, s[4:5]\nglobal_atomic_add v2, v1, v0, "
+               "s[4:5] sc0\n"
+               "v_lshlrev_b32 v0, 2, v0\ns_waitcnt 0\nglobal_store_dword v0, v2, s[4:5] offset:4"),
+      kernelTaking(), BlockSize{5});
+  EXPECT_TRUE(e.word(0, 0).is(10));
+  EXPECT_TRUE(e.word(0, 5).is(6));
+}
+
+TEST(Atomics, CompareAndStoreSwappedItsOperandsInGfx11) {
+  for (const char *atomic : {"ds_cmpst_b32 v0, v1, v2", "ds_cmpstore_b32 v0, v2, v1"}) {
+    std::string body = std::string("v_mov_b32 v1, 7\nv_mov_b32 v2, 9\nds_write_b32 v0, v1\n") +
+                       atomic +
+                       "\nds_read_b32 v1, v0\ns_waitcnt 0\nglobal_store_dword v0, v1, s[4:5]";
+    EXPECT_TRUE(Execution("gfx942", kernelOf(body, ".amdhsa_group_segment_fixed_size 4"),
+                          kernelTaking(), BlockSize{1})
+                    .word(0, 0)
+                    .is(9));
+  }
+}
+
+TEST(Atomics, ACompareAndSwapLoopEndsOnConcreteInputsInEveryWave) {
+  Execution e("gfx1100", kernelOf(R"(
+    v_mov_b32 v4, 0
+    global_load_b32 v3, v4, s[4:5]
+  .Lretry:
+    s_waitcnt vmcnt(0)
+    v_add_nc_u32 v2, 1, v3
+    global_atomic_cmpswap_b32 v2, v4, v[2:3], s[4:5] glc
+    s_waitcnt vmcnt(0)
+    v_cmp_eq_u32 vcc_lo, v2, v3
+    v_mov_b32 v3, v2
+    s_and_not1_b32 exec_lo, exec_lo, vcc_lo
+    s_cbranch_execnz .Lretry)"),
+              kernelTaking(), BlockSize{70}, [](const Input &, unsigned) { return 100; });
+  EXPECT_TRUE(e.word(0, 0).is(170));
+}
+
+TEST(Function, ArgumentsPastV30ArriveOnTheStack) {
+  for (auto [target, load] :
+       {std::pair{"gfx900", "buffer_load_dword v0, off, s[0:3], s32 offset:4"},
+        {"gfx942", "scratch_load_dword v0, off, s32 offset:4"}}) {
+    Execution e(target, functionOf(std::string(load) + "\ns_waitcnt vmcnt(0)"),
+                {"f", false, {integer(32, 33)}, {integer(32)}});
+    EXPECT_EQ(e.result(9), e.argument(0, 9, 32));
+  }
+}
+
+TEST(Function, TheUpperBitsOfANarrowArgumentAreArbitraryUnlessExtended) {
+  Parameter extended = integer(8);
+  extended.extension = Parameter::Extension::Sign;
+  Execution e("gfx942", functionOf(""), {"f", false, {integer(8), extended}, {integer(32, 2)}});
+  EXPECT_TRUE(e.result(0, 0).contains(VariableKind::Undefined));
+  EXPECT_EQ(e.result(0, 1), e.terms.sext(e.argument(1), 32));
+}
+
+TEST(Function, SixteenBitElementsTravelInPairs) {
+  Execution e("gfx942", functionOf(""),
+              {"f", false, {integer(16, 3), integer(64)}, {integer(32, 4)}});
+  EXPECT_EQ(e.result(0, 0), e.terms.concat({e.argument(0, 0, 0), e.argument(0, 0, 1)}));
+  EXPECT_EQ(e.result(0, 3), e.terms.extract(e.argument(1), 32, 32));
+}
+
+TEST(Function, AResultOfMoreThan32WordsGoesWhereV0Points) {
+  Execution e("gfx942", functionOf("scratch_store_dword v0, v1, off offset:128"),
+              {"f", false, {integer(32)}, {integer(32, 33)}});
+  EXPECT_EQ(e.result(7, 32), e.argument(0, 7));
+}
+
+TEST(Function, UniformArgumentsArriveInScalarRegisters) {
+  Parameter uniform = integer(32);
+  uniform.isUniform = true;
+  for (auto [target, source] : {std::pair{"gfx942", "s0"}, {"gfx900", "s16"}, {"gfx900", "s4"}}) {
+    Execution e(target, functionOf(std::string("v_mov_b32 v0, ") + source),
+                {"f", false, {uniform}, {integer(32)}});
+    EXPECT_EQ(e.result(3), e.argument(0));
+  }
+}
+
+TEST(Linker, CallsReachTheirFunctionAndReturn) {
+  Snippet s("gfx942", R"(
+    s_getpc_b64 s[4:5]
+    s_add_u32 s4, s4, callee@rel32@lo+4
+    s_addc_u32 s5, s5, callee@rel32@hi+12
+    s_swappc_b64 s[6:7], s[4:5]
+    s_setpc_b64 s[30:31]
+  .type callee,@function
+  callee:
+    v_mov_b32 v0, v2
+    s_setpc_b64 s[6:7])");
+  EXPECT_EQ(s.result(), s.c());
+}
+
+TEST(Linker, DataOfTheAssemblyIsFoundThroughTheOffsetTable) {
+  Execution e("gfx942",
+              functionOf(R"(
+    s_getpc_b64 s[4:5]
+    s_add_u32 s4, s4, table@gotpcrel32@lo+4
+    s_addc_u32 s5, s5, table@gotpcrel32@hi+12
+    s_load_dwordx2 s[4:5], s[4:5], 0x0
+    s_waitcnt lgkmcnt(0)
+    s_load_dword s4, s[4:5], 0x4
+    s_waitcnt lgkmcnt(0)
+    v_mov_b32 v0, s4)") +
+                  ".section .rodata\ntable:\n.zero 4\n.ascii \";\\001\" ; text\n.short -2\n",
+              {"f", false, {}, {integer(32)}});
+  EXPECT_EQ(e.result(), e.constant(0xfffe013b));
+}
+
+TEST(Linker, AnUndefinedSymbolIsNamed) {
+  EXPECT_EQ(problemOf("gfx942", "s_add_u32 s4, s4, gone@rel32@lo+4"),
+            "undecided: `gone` at line 2 is not defined in the assembly");
+}
+
+} // namespace
+} // namespace lanecheck
