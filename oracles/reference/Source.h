@@ -30,6 +30,9 @@ public:
   virtual ~Source() = default;
   /// Each function with a body that is visible outside the module, in the order of the text.
   virtual llvm::ArrayRef<std::unique_ptr<SourceFunction>> functions() const = 0;
+  /// The module to give to the toolchain, in which the functions have their `signature`. It is the
+  /// text that was read, unless that is MLIR with parts that no back end takes: see Normalise.h.
+  virtual llvm::StringRef textToLower() const = 0;
 };
 
 /// Keeps what is costly to set up for each module. Use one for each thread, and keep it alive as

@@ -1,0 +1,22 @@
+add_library(lanecheck-reference
+  Source.cpp
+  llvmir/LlvmDecoder.cpp
+  llvmir/LlvmIntrinsics.cpp
+  llvmir/LlvmMemory.cpp
+  llvmir/LlvmSource.cpp
+  mlir/MlirArith.cpp
+  mlir/MlirDecoder.cpp
+  mlir/MlirGpu.cpp
+  mlir/MlirMemRef.cpp
+  mlir/MlirSource.cpp
+  mlir/MlirVector.cpp
+  mlir/Normalise.cpp
+  program/Arithmetic.cpp
+  program/Combiner.cpp
+  program/Exchange.cpp
+  program/Executor.cpp
+  program/FloatArithmetic.cpp
+  program/ProgramBuilder.cpp
+  program/Tidy.cpp
+)
+target_link_libraries(lanecheck-reference PUBLIC lanecheck-config lanecheck-simt PRIVATE MLIR LLVM)

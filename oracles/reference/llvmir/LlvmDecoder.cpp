@@ -1,0 +1,430 @@
+#include "oracles/reference/llvmir/LlvmDecoder.h"
+
+#include "oracles/simt/Stop.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/AsmParser/AsmParserContext.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/GlobalVariable.h"
+#include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Support/ScopedPrinter.h"
+
+using llvm::ArrayRef;
+using llvm::cast;
+using llvm::dyn_cast;
+using llvm::isa;
+using llvm::Twine;
+
+namespace lanecheck::reference {
+namespace {
+
+using Code = llvm::Instruction;
+using ScalarTypes = llvm::SmallVector<ScalarType>;
+
+void flatten(llvm::Type *type, ScalarTypes &scalars) {
+  if (type->isArrayTy()) {
+    for (unsigned left = checkedLength(type->getArrayNumElements()); left > 0; --left)
+      flatten(type->getArrayElementType(), scalars);
+  } else if (type->isStructTy()) {
+    for (llvm::Type *member : type->subtypes())
+      flatten(member, scalars);
+  } else if (!type->isVoidTy()) {
+    scalars.append(lengthOf(type), scalarTypeOf(type));
+    checkedLength(scalars.size());
+  }
+}
+
+ScalarTypes scalarsOf(llvm::Type *type) {
+  ScalarTypes scalars;
+  flatten(type, scalars);
+  return scalars;
+}
+
+std::optional<Meaning> meaningOf(unsigned opcode) {
+  switch (opcode) {
+    // clang-format off
+  case Code::Add:     return combining(Op::Add);
+  case Code::Sub:     return combining(Op::Sub);
+  case Code::Mul:     return combining(Op::Mul);
+  case Code::UDiv:    return combining(Op::UDiv);
+  case Code::SDiv:    return combining(Op::SDiv);
+  case Code::URem:    return combining(Op::URem);
+  case Code::SRem:    return combining(Op::SRem);
+  case Code::And:     return combining(Op::And);
+  case Code::Or:      return combining(Op::Or);
+  case Code::Xor:     return combining(Op::Xor);
+  case Code::Shl:     return combining(Op::Shl);
+  case Code::LShr:    return combining(Op::LShr);
+  case Code::AShr:    return combining(Op::AShr);
+  case Code::FAdd:    return combining(Op::FAdd);
+  case Code::FMul:    return combining(Op::FMul);
+  case Code::FSub:    return Meaning{Opcode::FloatSubtract};
+  case Code::FDiv:    return Meaning{Opcode::FloatDivide};
+  case Code::FNeg:    return Meaning{Opcode::FloatNegate};
+  case Code::Trunc:
+  case Code::ZExt:    return Meaning{Opcode::Resize};
+  case Code::SExt:    return Meaning{Opcode::Resize}.with(Signed);
+  case Code::FPTrunc:
+  case Code::FPExt:   return Meaning{Opcode::ConvertFloat};
+  case Code::UIToFP:  return Meaning{Opcode::IntToFloat};
+  case Code::SIToFP:  return Meaning{Opcode::IntToFloat}.with(Signed);
+  case Code::FPToUI:  return Meaning{Opcode::FloatToInt};
+  case Code::FPToSI:  return Meaning{Opcode::FloatToInt}.with(Signed);
+  default:            return std::nullopt;
+    // clang-format on
+  }
+}
+
+uint32_t flagsFromAttributes(const llvm::Function &function) {
+  auto flagIf = [&](llvm::StringRef name, uint32_t flags) {
+    return function.getFnAttribute(name).getValueAsString() == "true" ? flags : 0;
+  };
+  return flagIf("no-nans-fp-math", NoNaNs) | flagIf("no-infs-fp-math", NoInfinities) |
+         flagIf("no-signed-zeros-fp-math", NoSignedZeros);
+}
+
+bool allowsFlushing(llvm::DenormalMode mode) {
+  if (mode.Input == llvm::DenormalMode::PositiveZero ||
+      mode.Output == llvm::DenormalMode::PositiveZero)
+    undecided("the denormal mode positive-zero is not modelled");
+  return mode != llvm::DenormalMode::getIEEE();
+}
+
+} // namespace
+
+ScalarType scalarTypeOf(llvm::Type *type) {
+  switch (type->getScalarType()->getTypeID()) {
+  case llvm::Type::IntegerTyID:
+    return checkedInteger(type->getScalarSizeInBits());
+  case llvm::Type::HalfTyID:
+    return ScalarType::floating(Format::F16);
+  case llvm::Type::BFloatTyID:
+    return ScalarType::floating(Format::BF16);
+  case llvm::Type::FloatTyID:
+    return ScalarType::floating(Format::F32);
+  case llvm::Type::DoubleTyID:
+    return ScalarType::floating(Format::F64);
+  case llvm::Type::PointerTyID:
+    if (isModelledAddressSpace(type->getPointerAddressSpace()))
+      return addressType;
+    [[fallthrough]];
+  default:
+    undecided("the type " + llvm::to_string(*type) + " is not modelled here");
+  }
+}
+
+unsigned lengthOf(llvm::Type *type) {
+  if (isa<llvm::ScalableVectorType>(type))
+    undecided("scalable vectors are not modelled");
+  auto *vector = dyn_cast<llvm::FixedVectorType>(type);
+  return vector ? checkedLength(vector->getNumElements()) : 1;
+}
+
+Slots LlvmDecoder::decodeEntry(llvm::Function &function, const Signature &signature) {
+  std::vector<Slots> arguments;
+  for (auto [index, parameter] : llvm::enumerate(signature.parameters)) {
+    Slots argument = builder.argument(index, parameter);
+    arguments.push_back(parameter.addressSpace
+                            ? pointersFrom(argument, function.getArg(index)->getType())
+                            : argument);
+  }
+  Slots results = inlineCall(function, arguments);
+  if (signature.results.size() == 1) {
+    const Parameter &result = signature.results[0];
+    if (result.extension != Parameter::Extension::None && !result.isVector &&
+        result.element.width < wordType.width)
+      results[0] = builder.resize(results[0], wordType,
+                                  result.extension == Parameter::Extension::Sign ? Signed : 0U);
+  }
+  return results;
+}
+
+Slots LlvmDecoder::inlineCall(llvm::Function &function, ArrayRef<Slots> arguments) {
+  if (llvm::is_contained(callers, &function) || callers.size() == limits::callDepth)
+    undecided("recursive or very deep calls are not modelled");
+  callers.push_back(&function);
+  Frame own;
+  own.flags = flagsFromAttributes(function);
+  llvm::SaveAndRestore<Frame *> inCallee(frame, &own);
+  builder.allowFlushing(allowsFlushing(function.getDenormalMode(llvm::APFloat::IEEEsingle())),
+                        allowsFlushing(function.getDenormalMode(llvm::APFloat::IEEEdouble())));
+
+  llvm::AttributeList attributes = function.getAttributes();
+  for (auto [index, argument] : llvm::enumerate(arguments))
+    own.values[function.getArg(index)] = promise(argument, attributes.getParamAttrs(index));
+
+  llvm::ReversePostOrderTraversal<llvm::Function *> order(&function);
+  for (llvm::BasicBlock *block : order) {
+    ScalarTypes types;
+    for (llvm::PHINode &phi : block->phis())
+      flatten(phi.getType(), types);
+    own.blocks[block] = builder.addBlock(types);
+  }
+  own.exit = builder.addBlock(scalarsOf(function.getReturnType()));
+  builder.jump({own.blocks[&function.getEntryBlock()]});
+
+  for (llvm::BasicBlock *block : order) {
+    builder.continueIn(own.blocks[block]);
+    Slots parameters = builder.parametersOf(own.blocks[block]);
+    ArrayRef<Slot> unclaimed = parameters;
+    for (llvm::Instruction &instruction : *block) {
+      std::optional<llvm::FileLocRange> location = lines.getInstructionLocation(&instruction);
+      builder.line = location ? location->Start.Line + 1 : 0;
+      if (instruction.isTerminator()) {
+        decodeTerminator(instruction);
+      } else if (isa<llvm::PHINode>(instruction)) {
+        Slots value(unclaimed.take_front(scalarsOf(instruction.getType()).size()));
+        unclaimed = unclaimed.drop_front(value.size());
+        if (uint32_t flags = flagsOf(instruction))
+          for (Slot &element : value)
+            element = builder.apply(Meaning{Opcode::Copy}.with(flags), element);
+        own.values[&instruction] = value;
+      } else {
+        own.values[&instruction] = decode(cast<llvm::Operator>(instruction));
+      }
+    }
+  }
+
+  callers.pop_back();
+  builder.continueIn(own.exit);
+  return promise(builder.parametersOf(own.exit), attributes.getRetAttrs());
+}
+
+Edge LlvmDecoder::edge(llvm::BasicBlock *from, llvm::BasicBlock *to) {
+  Edge result{frame->blocks[to]};
+  for (llvm::PHINode &phi : to->phis())
+    result.arguments.append(valueOf(phi.getIncomingValueForBlock(from)));
+  return result;
+}
+
+void LlvmDecoder::decodeTerminator(llvm::Instruction &terminator) {
+  llvm::BasicBlock *block = terminator.getParent();
+  if (auto *branch = dyn_cast<llvm::BranchInst>(&terminator)) {
+    Edge first = edge(block, branch->getSuccessor(0));
+    if (branch->isConditional())
+      builder.branch(valueOf(branch->getCondition())[0], std::move(first),
+                     edge(block, branch->getSuccessor(1)));
+    else
+      builder.jump(std::move(first));
+  } else if (auto *choice = dyn_cast<llvm::SwitchInst>(&terminator)) {
+    Slot key = valueOf(choice->getCondition())[0];
+    for (auto &option : choice->cases())
+      builder.branchIfEqual(key, toBits(option.getCaseValue()->getValue()),
+                            edge(block, option.getCaseSuccessor()));
+    builder.jump(edge(block, choice->getDefaultDest()));
+  } else if (auto *exit = dyn_cast<llvm::ReturnInst>(&terminator)) {
+    builder.jump({frame->exit, exit->getReturnValue() ? valueOf(exit->getReturnValue()) : Slots()});
+  } else if (isa<llvm::UnreachableInst>(terminator)) {
+    builder.unreachable();
+  } else {
+    undecided(Twine(terminator.getOpcodeName()) + " is not modelled");
+  }
+}
+
+Slots LlvmDecoder::valueOf(llvm::Value *value) {
+  if (auto *constant = dyn_cast<llvm::Constant>(value))
+    return constantOf(constant);
+  return frame->values.at(value);
+}
+
+Slots LlvmDecoder::constantOf(llvm::Constant *constant) {
+  llvm::Type *type = constant->getType();
+  if (isa<llvm::ConstantExpr>(constant))
+    return decode(*cast<llvm::Operator>(constant));
+  if (auto *variable = dyn_cast<llvm::GlobalVariable>(constant))
+    return {addressOf(*variable)};
+  if (type->isVectorTy() || type->isAggregateType()) {
+    size_t length = scalarsOf(type).size();
+    Slots elements;
+    for (unsigned index = 0; elements.size() < length; ++index)
+      elements.append(constantOf(constant->getAggregateElement(index)));
+    return elements;
+  }
+
+  ScalarType scalarType = scalarTypeOf(type);
+  if (isa<llvm::PoisonValue>(constant))
+    return {builder.poison(scalarType)};
+  if (isa<llvm::UndefValue>(constant))
+    return {builder.emit({Opcode::Unspecified}, scalarType)};
+  if (auto *integer = dyn_cast<llvm::ConstantInt>(constant))
+    return {builder.constant(scalarType, toBits(integer->getValue()))};
+  if (auto *number = dyn_cast<llvm::ConstantFP>(constant))
+    return {builder.constant(scalarType, toBits(number->getValue().bitcastToAPInt()))};
+  if (isa<llvm::ConstantPointerNull>(constant))
+    return pointersFrom({builder.address(0)}, type);
+  undecided("the address of " + constant->getName() + " is not modelled");
+}
+
+uint32_t LlvmDecoder::flagsOf(llvm::User &op) const {
+  uint32_t flags = 0;
+  auto setIf = [&](bool isSet, Flag flag) { flags |= isSet ? flag : 0U; };
+  if (auto *math = dyn_cast<llvm::FPMathOperator>(&op)) {
+    flags = frame->flags;
+    setIf(math->hasNoNaNs(), NoNaNs);
+    setIf(math->hasNoInfs(), NoInfinities);
+    setIf(math->hasNoSignedZeros(), NoSignedZeros);
+    setIf(math->hasAllowReassoc(), Reassociate);
+    setIf(math->hasAllowContract(), Contract);
+    setIf(math->hasAllowReciprocal(), Reciprocal);
+    setIf(math->hasApproxFunc() || math->getFPAccuracy() > 0, Approximate);
+  } else if (auto *wrapping = dyn_cast<llvm::OverflowingBinaryOperator>(&op)) {
+    setIf(wrapping->hasNoSignedWrap(), NoSignedWrap);
+    setIf(wrapping->hasNoUnsignedWrap(), NoUnsignedWrap);
+  } else if (auto *truncation = dyn_cast<llvm::TruncInst>(&op)) {
+    setIf(truncation->hasNoSignedWrap(), NoSignedWrap);
+    setIf(truncation->hasNoUnsignedWrap(), NoUnsignedWrap);
+  } else if (auto *division = dyn_cast<llvm::PossiblyExactOperator>(&op)) {
+    setIf(division->isExact(), Exact);
+  } else if (auto *bitwiseOr = dyn_cast<llvm::PossiblyDisjointInst>(&op)) {
+    setIf(bitwiseOr->isDisjoint(), Disjoint);
+  } else if (auto *extension = dyn_cast<llvm::PossiblyNonNegInst>(&op)) {
+    setIf(extension->hasNonNeg(), NonNegative);
+  } else if (auto *comparison = dyn_cast<llvm::ICmpInst>(&op)) {
+    setIf(comparison->hasSameSign(), SameSign);
+  }
+  return flags;
+}
+
+Slots LlvmDecoder::elementwise(llvm::User &op, Meaning meaning, unsigned count) {
+  llvm::SmallVector<Slots, 3> operands;
+  for (unsigned index = 0; index < count; ++index)
+    operands.push_back(valueOf(op.getOperand(index)));
+  return builder.map(meaning.with(flagsOf(op)), scalarTypeOf(op.getType()), operands);
+}
+
+Slots LlvmDecoder::decodeAggregateAccess(llvm::Instruction &access, ArrayRef<unsigned> indices) {
+  llvm::Type *type = access.getOperand(0)->getType();
+  size_t start = 0;
+  for (unsigned index : indices) {
+    if (type->isArrayTy())
+      start += index * scalarsOf(type->getArrayElementType()).size();
+    else
+      for (llvm::Type *member : type->subtypes().take_front(index))
+        start += scalarsOf(member).size();
+    type = llvm::ExtractValueInst::getIndexedType(type, index);
+  }
+  Slots whole = valueOf(access.getOperand(0));
+  if (isa<llvm::ExtractValueInst>(access))
+    return Slots(ArrayRef(whole).slice(start, scalarsOf(type).size()));
+  llvm::copy(valueOf(access.getOperand(1)), whole.begin() + start);
+  return whole;
+}
+
+Slots LlvmDecoder::decodeShuffle(llvm::ShuffleVectorInst &shuffle) {
+  Slots both = valueOf(shuffle.getOperand(0)), result;
+  both.append(valueOf(shuffle.getOperand(1)));
+  lengthOf(shuffle.getType());
+  Slot poison = builder.poison(builder.typeOf(both[0]));
+  for (int index : shuffle.getShuffleMask())
+    result.push_back(index == llvm::PoisonMaskElem ? poison : both[index]);
+  return result;
+}
+
+Slots LlvmDecoder::decode(llvm::Operator &op) {
+  if (std::optional<Meaning> meaning = meaningOf(op.getOpcode()))
+    return elementwise(op, *meaning, op.getNumOperands());
+
+  auto operand = [&](unsigned index) { return valueOf(op.getOperand(index)); };
+  switch (op.getOpcode()) {
+  case Code::ICmp: {
+    // `IntPredicate` is in LLVM's order.
+    unsigned predicate = cast<llvm::CmpInst>(op).getPredicate() - llvm::CmpInst::ICMP_EQ;
+    return elementwise(op, variant(Opcode::CompareInt, predicate), 2);
+  }
+  case Code::FCmp:
+    return elementwise(op, variant(Opcode::CompareFloat, cast<llvm::CmpInst>(op).getPredicate()),
+                       2);
+  case Code::Select: {
+    Slots conditions = operand(0), results = operand(1), others = operand(2);
+    for (auto [index, result] : llvm::enumerate(results))
+      result = builder.emit(Meaning{Opcode::Select}.with(flagsOf(op)), builder.typeOf(result),
+                            {conditions[index % conditions.size()], result, others[index]});
+    return results;
+  }
+  case Code::Freeze: {
+    Slots results = operand(0);
+    for (Slot &result : results)
+      result = builder.apply({Opcode::Freeze}, result);
+    return results;
+  }
+  case Code::BitCast:
+    lengthOf(op.getType());
+    return builder.bitcast(operand(0), scalarTypeOf(op.getType()));
+  case Code::AddrSpaceCast:
+    scalarTypeOf(op.getType());
+    return operand(0);
+  case Code::PtrToInt:
+  case Code::PtrToAddr:
+    return builder.map({Opcode::Resize}, scalarTypeOf(op.getType()),
+                       pointerBits(operand(0), op.getOperand(0)->getType()));
+  case Code::IntToPtr:
+    return pointersFrom(operand(0), op.getType());
+  case Code::ExtractElement:
+    return builder.extractAt(operand(0), scalar(op, 1));
+  case Code::InsertElement:
+    return builder.insertAt(operand(0), scalar(op, 2), operand(1));
+  case Code::ShuffleVector:
+    if (auto *shuffle = dyn_cast<llvm::ShuffleVectorInst>(&op))
+      return decodeShuffle(*shuffle);
+    break;
+  case Code::ExtractValue:
+    return decodeAggregateAccess(cast<Code>(op), cast<llvm::ExtractValueInst>(op).getIndices());
+  case Code::InsertValue:
+    return decodeAggregateAccess(cast<Code>(op), cast<llvm::InsertValueInst>(op).getIndices());
+  case Code::GetElementPtr:
+    return decodeAddress(cast<llvm::GEPOperator>(op));
+  case Code::Alloca:
+    return decodeAllocation(cast<llvm::AllocaInst>(op));
+  case Code::Load:
+    return decodeLoad(cast<llvm::LoadInst>(op));
+  case Code::Store: {
+    auto &instruction = cast<llvm::StoreInst>(op);
+    store(scalar(op, 1), op.getOperand(0)->getType(), operand(0), instruction.getAlign(),
+          instruction.isAtomic() ? IsAtomic : 0U);
+    return {};
+  }
+  case Code::AtomicRMW:
+    return decodeAtomic(cast<llvm::AtomicRMWInst>(op));
+  case Code::AtomicCmpXchg:
+    return decodeCompareExchange(cast<llvm::AtomicCmpXchgInst>(op));
+  case Code::Fence:
+    // Only barriers order threads here. A program that relies on a fence alone shows as a race.
+    return {};
+  case Code::Call:
+    return decodeCall(cast<llvm::CallInst>(op));
+  default:
+    break;
+  }
+  undecided(Twine(Code::getOpcodeName(op.getOpcode())) + " is not modelled");
+}
+
+Slots LlvmDecoder::promiseRange(const Slots &values, const llvm::ConstantRange &range) {
+  if (range.isFullSet())
+    return values;
+  ScalarType type = builder.typeOf(values[0]);
+  Slots distances = builder.map(combining(Op::Sub), type,
+                                {values, {builder.constant(type, toBits(range.getLower()))}});
+  Slot size = builder.constant(type, toBits(range.getUpper() - range.getLower()));
+  Slots isInside =
+      builder.map(variant(Opcode::CompareInt, IntPredicate::ULt), boolType, {distances, {size}});
+  return builder.map({Opcode::PoisonUnless}, type, {values, isInside});
+}
+
+Slots LlvmDecoder::promise(Slots values, llvm::AttributeSet attributes) {
+  if (attributes.hasAttribute(llvm::Attribute::Range))
+    values = promiseRange(values, attributes.getAttribute(llvm::Attribute::Range).getRange());
+  if (llvm::FPClassTest excluded = attributes.getNoFPClass())
+    for (Slot &value : values) {
+      Slot isAllowed = builder.emit(variant(Opcode::IsInClass, ~excluded), boolType, value);
+      value = builder.apply({Opcode::PoisonUnless}, {value, isAllowed});
+    }
+  if (attributes.hasAttribute(llvm::Attribute::NoUndef))
+    for (Slot value : values)
+      builder.assume(builder.compare(IntPredicate::Eq, value, value),
+                     "poison in a value marked noundef");
+  return values;
+}
+
+} // namespace lanecheck::reference

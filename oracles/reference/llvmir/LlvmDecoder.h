@@ -1,0 +1,90 @@
+// Decodes a function of LLVM IR, and the functions that it calls, into a lane program.
+#pragma once
+
+#include "oracles/reference/program/ProgramBuilder.h"
+
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Operator.h"
+
+namespace llvm {
+class AsmParserContext;
+} // namespace llvm
+
+namespace lanecheck::reference {
+
+/// Of a scalar, or of the elements of a vector. It refuses what is not modelled.
+ScalarType scalarTypeOf(llvm::Type *type);
+/// Of a scalar or a vector.
+unsigned lengthOf(llvm::Type *type);
+
+class LlvmDecoder {
+public:
+  LlvmDecoder(ProgramBuilder &builder, const llvm::DataLayout &layout,
+              const llvm::AsmParserContext &lines)
+      : builder(builder), layout(layout), lines(lines) {}
+
+  /// With the calling convention of `signature`. Returns the results.
+  Slots decodeEntry(llvm::Function &function, const Signature &signature);
+
+private:
+  /// One inlined call.
+  struct Frame {
+    llvm::DenseMap<llvm::Value *, Slots> values;
+    llvm::DenseMap<llvm::BasicBlock *, unsigned> blocks;
+    unsigned exit = 0;
+    /// The fast-math flags that the function's attributes give to every op.
+    uint32_t flags = 0;
+  };
+
+  Slots inlineCall(llvm::Function &function, llvm::ArrayRef<Slots> arguments);
+  void decodeTerminator(llvm::Instruction &terminator);
+  Edge edge(llvm::BasicBlock *from, llvm::BasicBlock *to);
+  Slots valueOf(llvm::Value *value);
+  Slots constantOf(llvm::Constant *constant);
+  /// Instructions and constant expressions.
+  Slots decode(llvm::Operator &op);
+  /// `meaning` on each element of the first `count` operands, with the flags of `op`.
+  Slots elementwise(llvm::User &op, Meaning meaning, unsigned count);
+  uint32_t flagsOf(llvm::User &op) const;
+  Slots decodeAggregateAccess(llvm::Instruction &access, llvm::ArrayRef<unsigned> indices);
+  Slots decodeShuffle(llvm::ShuffleVectorInst &shuffle);
+  /// Gives poison or undefined behaviour where `range`, `nofpclass` or `noundef` does not hold.
+  Slots promise(Slots values, llvm::AttributeSet attributes);
+  Slots promiseRange(const Slots &values, const llvm::ConstantRange &range);
+
+  // LlvmMemory.cpp
+  Slot addressOf(llvm::GlobalVariable &variable);
+  Slots decodeAddress(llvm::GEPOperator &address);
+  Slots decodeAllocation(llvm::AllocaInst &allocation);
+  Slots decodeLoad(llvm::LoadInst &instruction);
+  Slots decodeAtomic(llvm::AtomicRMWInst &atomic);
+  Slots decodeCompareExchange(llvm::AtomicCmpXchgInst &exchange);
+  void decodeFill(llvm::CallInst &call, bool isCopy);
+  Slots load(Slot pointer, llvm::Type *type, llvm::Align alignment, uint32_t flags);
+  void store(Slot pointer, llvm::Type *type, llvm::ArrayRef<Slot> value, llvm::Align alignment,
+             uint32_t flags);
+  /// Between generic addresses and the bits of pointers of `type`.
+  Slots pointerBits(Slots addresses, llvm::Type *type);
+  Slots pointersFrom(Slots bits, llvm::Type *type);
+
+  // LlvmIntrinsics.cpp
+  Slots decodeCall(llvm::CallInst &call);
+  Slots decodeLibraryCall(llvm::CallInst &call);
+  Slots decodeIntrinsic(llvm::CallInst &call);
+  Slots decodeNvvm(llvm::CallInst &call);
+  Slots decodeAmdgcn(llvm::CallInst &call);
+  Slots decodeVote(llvm::CallInst &call);
+  Slot decodeWaveSubtraction(Slot value);
+  /// A mask of 64 bits: the lanes whose ids compare so with the executing lane's.
+  Slot laneMask(IntPredicate predicate);
+  Slot scalar(llvm::User &op, unsigned operand) { return valueOf(op.getOperand(operand))[0]; }
+
+  ProgramBuilder &builder;
+  const llvm::DataLayout &layout;
+  const llvm::AsmParserContext &lines;
+  Frame *frame = nullptr;
+  llvm::SmallVector<llvm::Function *> callers;
+  llvm::DenseMap<llvm::GlobalVariable *, Slot> globals;
+};
+
+} // namespace lanecheck::reference

@@ -1,0 +1,454 @@
+#include "oracles/reference/llvmir/LlvmDecoder.h"
+
+#include "oracles/simt/Stop.h"
+
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+
+using llvm::StringRef;
+using llvm::Twine;
+
+namespace lanecheck::reference {
+namespace {
+
+namespace Intrinsic = llvm::Intrinsic;
+using Intrinsic::ID;
+
+[[noreturn]] void notModelled(llvm::CallInst &call) {
+  undecided(call.getCalledFunction()->getName() + " is not modelled");
+}
+
+/// The intrinsics that apply one meaning to all of their operands, element by element.
+std::optional<Meaning> elementwiseMeaningOf(ID intrinsic) {
+  switch (intrinsic) {
+    // clang-format off
+  case Intrinsic::umin:         return combining(Op::UMin);
+  case Intrinsic::umax:         return combining(Op::UMax);
+  case Intrinsic::smin:         return combining(Op::SMin);
+  case Intrinsic::smax:         return combining(Op::SMax);
+  case Intrinsic::minnum:       return combining(Op::FMinNum);
+  case Intrinsic::maxnum:       return combining(Op::FMaxNum);
+  case Intrinsic::minimum:      return combining(Op::FMinimum);
+  case Intrinsic::maximum:      return combining(Op::FMaximum);
+  case Intrinsic::minimumnum:   return combining(Op::FMinimumNumber);
+  case Intrinsic::maximumnum:   return combining(Op::FMaximumNumber);
+  case Intrinsic::uadd_sat:     return Meaning{Opcode::Saturate, Op::Add};
+  case Intrinsic::usub_sat:     return Meaning{Opcode::Saturate, Op::Sub};
+  case Intrinsic::sadd_sat:     return Meaning{Opcode::Saturate, Op::Add, Signed};
+  case Intrinsic::ssub_sat:     return Meaning{Opcode::Saturate, Op::Sub, Signed};
+  case Intrinsic::fshl:         return Meaning{Opcode::FunnelShift, Op::Shl};
+  case Intrinsic::fshr:         return Meaning{Opcode::FunnelShift, Op::LShr};
+  case Intrinsic::ctpop:        return Meaning{Opcode::CountBits, Op::Popcount};
+  case Intrinsic::bitreverse:   return variant(Opcode::Reverse, 1);
+  case Intrinsic::bswap:        return variant(Opcode::Reverse, 8);
+  case Intrinsic::fabs:
+  case Intrinsic::nvvm_fabs:    return Meaning{Opcode::FloatAbsolute};
+  case Intrinsic::copysign:     return Meaning{Opcode::CopySign};
+  case Intrinsic::fma:          return Meaning{Opcode::FusedMultiplyAdd};
+  case Intrinsic::fmuladd:      return Meaning{Opcode::MultiplyAdd};
+  case Intrinsic::canonicalize: return Meaning{Opcode::Canonicalize};
+  case Intrinsic::floor:        return variant(Opcode::RoundToIntegral, Rounding::Down);
+  case Intrinsic::ceil:         return variant(Opcode::RoundToIntegral, Rounding::Up);
+  case Intrinsic::trunc:        return variant(Opcode::RoundToIntegral, Rounding::TowardZero);
+  case Intrinsic::rint:
+  case Intrinsic::nearbyint:
+  case Intrinsic::roundeven:    return variant(Opcode::RoundToIntegral, Rounding::NearestEven);
+  case Intrinsic::fptoui_sat:   return Meaning{Opcode::FloatToInt}.with(Saturating);
+  case Intrinsic::fptosi_sat:   return Meaning{Opcode::FloatToInt}.with(Saturating | Signed);
+  default:                      return std::nullopt;
+    // clang-format on
+  }
+}
+
+std::optional<Op> vectorReductionStepOf(ID intrinsic) {
+  switch (intrinsic) {
+    // clang-format off
+  case Intrinsic::vector_reduce_add:      return Op::Add;
+  case Intrinsic::vector_reduce_mul:      return Op::Mul;
+  case Intrinsic::vector_reduce_and:      return Op::And;
+  case Intrinsic::vector_reduce_or:       return Op::Or;
+  case Intrinsic::vector_reduce_xor:      return Op::Xor;
+  case Intrinsic::vector_reduce_umin:     return Op::UMin;
+  case Intrinsic::vector_reduce_umax:     return Op::UMax;
+  case Intrinsic::vector_reduce_smin:     return Op::SMin;
+  case Intrinsic::vector_reduce_smax:     return Op::SMax;
+  case Intrinsic::vector_reduce_fadd:     return Op::FAdd;
+  case Intrinsic::vector_reduce_fmul:     return Op::FMul;
+  case Intrinsic::vector_reduce_fmin:     return Op::FMinNum;
+  case Intrinsic::vector_reduce_fmax:     return Op::FMaxNum;
+  case Intrinsic::vector_reduce_fminimum: return Op::FMinimum;
+  case Intrinsic::vector_reduce_fmaximum: return Op::FMaximum;
+  default:                                return std::nullopt;
+    // clang-format on
+  }
+}
+
+std::optional<Meaning> overflowCheckOf(ID intrinsic) {
+  switch (intrinsic) {
+    // clang-format off
+  case Intrinsic::uadd_with_overflow: return Meaning{Opcode::Overflows, Op::Add};
+  case Intrinsic::usub_with_overflow: return Meaning{Opcode::Overflows, Op::Sub};
+  case Intrinsic::umul_with_overflow: return Meaning{Opcode::Overflows, Op::Mul};
+  case Intrinsic::sadd_with_overflow: return Meaning{Opcode::Overflows, Op::Add, Signed};
+  case Intrinsic::ssub_with_overflow: return Meaning{Opcode::Overflows, Op::Sub, Signed};
+  case Intrinsic::smul_with_overflow: return Meaning{Opcode::Overflows, Op::Mul, Signed};
+  default:                            return std::nullopt;
+    // clang-format on
+  }
+}
+
+std::optional<Id> idOf(ID intrinsic) {
+  switch (intrinsic) {
+    // clang-format off
+  case Intrinsic::nvvm_read_ptx_sreg_tid_x:
+  case Intrinsic::amdgcn_workitem_id_x:        return Id::ThreadX;
+  case Intrinsic::nvvm_read_ptx_sreg_tid_y:
+  case Intrinsic::amdgcn_workitem_id_y:        return Id::ThreadY;
+  case Intrinsic::nvvm_read_ptx_sreg_tid_z:
+  case Intrinsic::amdgcn_workitem_id_z:        return Id::ThreadZ;
+  case Intrinsic::nvvm_read_ptx_sreg_ntid_x:   return Id::BlockSizeX;
+  case Intrinsic::nvvm_read_ptx_sreg_ntid_y:   return Id::BlockSizeY;
+  case Intrinsic::nvvm_read_ptx_sreg_ntid_z:   return Id::BlockSizeZ;
+  case Intrinsic::nvvm_read_ptx_sreg_laneid:   return Id::Lane;
+  case Intrinsic::amdgcn_wave_id:              return Id::Wave;
+  case Intrinsic::nvvm_read_ptx_sreg_warpsize:
+  case Intrinsic::amdgcn_wavefrontsize:        return Id::WaveSize;
+  case Intrinsic::amdgcn_dispatch_ptr:         return Id::DispatchPacket;
+  case Intrinsic::amdgcn_implicitarg_ptr:      return Id::ImplicitArguments;
+  default:                                     return std::nullopt;
+    // clang-format on
+  }
+}
+
+/// The op in the name of `redux.sync` or `wave.reduce`.
+std::optional<Op> stepNamed(StringRef name) {
+  return llvm::StringSwitch<std::optional<Op>>(name)
+      .Case("add", Op::Add)
+      .Case("and", Op::And)
+      .Case("or", Op::Or)
+      .Case("xor", Op::Xor)
+      .Case("min", Op::SMin)
+      .Case("max", Op::SMax)
+      .Case("umin", Op::UMin)
+      .Case("umax", Op::UMax)
+      .Case("fadd", Op::FAdd)
+      .Case("fmin", Op::FMinNum)
+      .Case("fmax", Op::FMaxNum)
+      .Default(std::nullopt);
+}
+
+Meaning overWave(Op step, uint32_t flags = 0) {
+  return {Opcode::ReduceCluster, step, flags, wholeWave};
+}
+
+} // namespace
+
+Slots LlvmDecoder::decodeCall(llvm::CallInst &call) {
+  llvm::Function *callee = call.getCalledFunction();
+  if (!callee)
+    undecided(call.isInlineAsm() ? "inline assembly is not modelled"
+                                 : "an indirect call is not modelled");
+  Slots results;
+  if (callee->isDeclaration()) {
+    results = callee->isIntrinsic() ? decodeIntrinsic(call) : decodeLibraryCall(call);
+  } else {
+    std::vector<Slots> arguments;
+    for (unsigned index = 0; index < callee->arg_size(); ++index) {
+      if (call.isPassPointeeByValueArgument(index))
+        undecided("a byval argument is not modelled");
+      arguments.push_back(
+          promise(valueOf(call.getArgOperand(index)), call.getParamAttributes(index)));
+    }
+    results = inlineCall(*callee, arguments);
+    for (Slot &result : results)
+      result = builder.apply(Meaning{Opcode::Copy}.with(flagsOf(call)), result);
+  }
+  return promise(results, call.getRetAttributes());
+}
+
+/// The work-item functions of OpenCL, and those of ROCm's device library behind HIP's.
+Slots LlvmDecoder::decodeLibraryCall(llvm::CallInst &call) {
+  StringRef name = call.getCalledFunction()->getName();
+  if (name == "_Z7barrierj" || name.starts_with("_Z18work_group_barrierj")) {
+    builder.emit({Opcode::Barrier}, boolType);
+    return {};
+  }
+
+  // `_Z12get_local_idj`, or `__ockl_get_local_id`.
+  unsigned length = 0;
+  if (name.consume_front("_Z") && !name.consumeInteger(10, length))
+    name = name.take_front(length);
+  else if (!name.consume_front("__ockl_"))
+    notModelled(call);
+  if (call.arg_size() != 1 || !call.getType()->isIntegerTy() ||
+      !call.getArgOperand(0)->getType()->isIntegerTy())
+    notModelled(call);
+
+  ScalarType type = scalarTypeOf(call.getType());
+  if (name == "get_group_id" || name == "get_global_offset")
+    return {builder.constant(type, 0)};
+  if (name == "get_num_groups")
+    return {builder.constant(type, 1)};
+  if (name == "get_local_id" || name == "get_global_id")
+    return builder.extractAt({builder.id(Id::ThreadX, type), builder.id(Id::ThreadY, type),
+                              builder.id(Id::ThreadZ, type)},
+                             scalar(call, 0));
+  if (name == "get_local_size" || name == "get_global_size" || name == "get_enqueued_local_size")
+    return builder.extractAt({builder.id(Id::BlockSizeX, type), builder.id(Id::BlockSizeY, type),
+                              builder.id(Id::BlockSizeZ, type)},
+                             scalar(call, 0));
+  notModelled(call);
+}
+
+Slots LlvmDecoder::decodeIntrinsic(llvm::CallInst &call) {
+  ID intrinsic = call.getIntrinsicID();
+  if (std::optional<Meaning> meaning = elementwiseMeaningOf(intrinsic))
+    return elementwise(call, *meaning, call.arg_size());
+  if (std::optional<Id> id = idOf(intrinsic))
+    return {builder.id(*id, scalarTypeOf(call.getType()))};
+  if (std::optional<Op> step = vectorReductionStepOf(intrinsic)) {
+    Slots elements;
+    for (llvm::Value *operand : call.args())
+      elements.append(valueOf(operand));
+    return {builder.apply(combining(*step, flagsOf(call)), elements)};
+  }
+  if (std::optional<Meaning> check = overflowCheckOf(intrinsic)) {
+    std::array operands{valueOf(call.getOperand(0)), valueOf(call.getOperand(1))};
+    Slots results = builder.map(combining(check->step), builder.typeOf(operands[0][0]), operands);
+    results.append(builder.map(*check, boolType, operands));
+    return results;
+  }
+
+  auto immediate = [&] { return static_cast<uint64_t>(*builder.constantOf(scalar(call, 1))); };
+  switch (intrinsic) {
+  case Intrinsic::abs:
+    return elementwise(call, Meaning{Opcode::Absolute}.with(immediate() ? NoSignedWrap : 0U), 1);
+  case Intrinsic::ctlz:
+    return elementwise(call, {Opcode::CountBits, Op::LeadingZeros, immediate() ? NonZero : 0U}, 1);
+  case Intrinsic::cttz:
+    return elementwise(call, {Opcode::CountBits, Op::TrailingZeros, immediate() ? NonZero : 0U}, 1);
+  case Intrinsic::is_fpclass:
+    return elementwise(call, variant(Opcode::IsInClass, immediate()), 1);
+  case Intrinsic::vector_reverse:
+    return Slots(llvm::reverse(valueOf(call.getOperand(0))));
+  case Intrinsic::vector_extract:
+    return Slots(llvm::ArrayRef<Slot>(valueOf(call.getOperand(0)))
+                     .slice(immediate(), lengthOf(call.getType())));
+  case Intrinsic::expect:
+  case Intrinsic::expect_with_probability:
+    return valueOf(call.getOperand(0));
+  case Intrinsic::arithmetic_fence:
+    return builder.map({Opcode::Concat}, scalarTypeOf(call.getType()), valueOf(call.getOperand(0)));
+  case Intrinsic::assume:
+    builder.assume(scalar(call, 0), "a false llvm.assume");
+    return {};
+  case Intrinsic::trap:
+    builder.assume(builder.constant(boolType, 0), "a trap");
+    return {};
+  case Intrinsic::memcpy:
+  case Intrinsic::memcpy_inline:
+  case Intrinsic::memmove:
+  case Intrinsic::memset:
+    decodeFill(call, /*isCopy=*/intrinsic != Intrinsic::memset);
+    return {};
+  case Intrinsic::lifetime_start:
+  case Intrinsic::lifetime_end:
+  case Intrinsic::donothing:
+  case Intrinsic::experimental_noalias_scope_decl:
+  case Intrinsic::experimental_convergence_entry:
+  case Intrinsic::experimental_convergence_anchor:
+  case Intrinsic::experimental_convergence_loop:
+    return {};
+  case Intrinsic::nvvm_read_ptx_sreg_ctaid_x:
+  case Intrinsic::nvvm_read_ptx_sreg_ctaid_y:
+  case Intrinsic::nvvm_read_ptx_sreg_ctaid_z:
+  case Intrinsic::amdgcn_workgroup_id_x:
+  case Intrinsic::amdgcn_workgroup_id_y:
+  case Intrinsic::amdgcn_workgroup_id_z:
+    return {builder.constant(wordType, 0)};
+  case Intrinsic::nvvm_read_ptx_sreg_nctaid_x:
+  case Intrinsic::nvvm_read_ptx_sreg_nctaid_y:
+  case Intrinsic::nvvm_read_ptx_sreg_nctaid_z:
+    return {builder.constant(wordType, 1)};
+  case Intrinsic::nvvm_barrier_cta_sync_aligned_all:
+  case Intrinsic::nvvm_barrier_cta_sync_all:
+  case Intrinsic::amdgcn_s_barrier:
+    builder.emit({Opcode::Barrier}, boolType);
+    return {};
+  default:
+    return call.getCalledFunction()->getName().starts_with("llvm.nvvm.") ? decodeNvvm(call)
+                                                                         : decodeAmdgcn(call);
+  }
+}
+
+Slot LlvmDecoder::laneMask(IntPredicate predicate) {
+  Slot one = builder.address(1);
+  Slot own = builder.binary(Op::Shl, one, builder.id(Id::Lane, addressType));
+  if (predicate == IntPredicate::Eq)
+    return own;
+  Slot mask = builder.binary(Op::Sub, own, one);
+  if (predicate == IntPredicate::ULe || predicate == IntPredicate::UGt)
+    mask = builder.binary(Op::Or, mask, own);
+  bool isAbove = predicate == IntPredicate::UGe || predicate == IntPredicate::UGt;
+  return isAbove ? builder.binary(Op::Xor, mask, builder.address(-1)) : mask;
+}
+
+Slots LlvmDecoder::decodeVote(llvm::CallInst &call) {
+  auto reduce = [&](Op step) {
+    return builder.apply({Opcode::ReduceMembers, step}, {scalar(call, 1), scalar(call, 0)});
+  };
+  switch (call.getIntrinsicID()) {
+  case Intrinsic::nvvm_vote_all_sync:
+    return {reduce(Op::And)};
+  case Intrinsic::nvvm_vote_any_sync:
+    return {reduce(Op::Or)};
+  case Intrinsic::nvvm_vote_uni_sync:
+    return {builder.compare(IntPredicate::Eq, reduce(Op::And), reduce(Op::Or))};
+  case Intrinsic::nvvm_vote_ballot_sync:
+    return {builder.emit({Opcode::Ballot}, wordType, {scalar(call, 1), scalar(call, 0)})};
+  default:
+    notModelled(call);
+  }
+}
+
+Slots LlvmDecoder::decodeNvvm(llvm::CallInst &call) {
+  StringRef name = call.getCalledFunction()->getName().drop_front(strlen("llvm.nvvm."));
+  if (name.starts_with("vote."))
+    return decodeVote(call);
+  if (name.starts_with("membar."))
+    return {};
+
+  if (name.consume_front("shfl.sync.")) {
+    ShuffleMode mode = llvm::StringSwitch<ShuffleMode>(name)
+                           .StartsWith("bfly", ShuffleMode::Xor)
+                           .StartsWith("up", ShuffleMode::Up)
+                           .StartsWith("down", ShuffleMode::Down)
+                           .Default(ShuffleMode::Index);
+    Slots operands{scalar(call, 0), scalar(call, 1), scalar(call, 2), scalar(call, 3)};
+    Meaning shuffle = variant(Opcode::ShuffleMembers, mode);
+    Slots results{builder.emit(shuffle, builder.typeOf(operands[1]), operands)};
+    if (call.getType()->isStructTy())
+      results.push_back(builder.emit(shuffle.with(Validity), boolType, operands));
+    return results;
+  }
+
+  if (name.consume_front("redux.sync.")) {
+    bool propagatesNaN = name.consume_back(".NaN");
+    Slot value = scalar(call, 0);
+    if (name.consume_back(".abs"))
+      value = builder.apply({Opcode::FloatAbsolute}, value);
+    std::optional<Op> step = name == "fmin"   ? (propagatesNaN ? Op::FMinimum : Op::FMinimumNumber)
+                             : name == "fmax" ? (propagatesNaN ? Op::FMaximum : Op::FMaximumNumber)
+                                              : stepNamed(name);
+    if (!step)
+      notModelled(call);
+    return {builder.apply({Opcode::ReduceMembers, *step}, {value, scalar(call, 1)})};
+  }
+
+  if (name.consume_front("read.ptx.sreg.lanemask."))
+    return {builder.resize(laneMask(llvm::StringSwitch<IntPredicate>(name)
+                                        .Case("lt", IntPredicate::ULt)
+                                        .Case("le", IntPredicate::ULe)
+                                        .Case("gt", IntPredicate::UGt)
+                                        .Case("ge", IntPredicate::UGe)
+                                        .Default(IntPredicate::Eq)),
+                           wordType)};
+
+  switch (call.getIntrinsicID()) {
+  case Intrinsic::nvvm_activemask:
+    return {builder.emit({Opcode::Ballot}, wordType, builder.constant(boolType, 1))};
+  case Intrinsic::nvvm_bar_warp_sync:
+    builder.emit({Opcode::WaveBarrier}, boolType, scalar(call, 0));
+    return {};
+  case Intrinsic::nvvm_barrier_cta_red_and_aligned_all:
+  case Intrinsic::nvvm_barrier_cta_red_and_all:
+    return {builder.apply({Opcode::ReduceWorkgroup, Op::And}, scalar(call, 1))};
+  case Intrinsic::nvvm_barrier_cta_red_or_aligned_all:
+  case Intrinsic::nvvm_barrier_cta_red_or_all:
+    return {builder.apply({Opcode::ReduceWorkgroup, Op::Or}, scalar(call, 1))};
+  case Intrinsic::nvvm_barrier_cta_red_popc_aligned_all:
+  case Intrinsic::nvvm_barrier_cta_red_popc_all:
+    return {builder.apply({Opcode::ReduceWorkgroup, Op::Add},
+                          builder.resize(scalar(call, 1), wordType))};
+  default:
+    notModelled(call);
+  }
+}
+
+Slot LlvmDecoder::decodeWaveSubtraction(Slot value) {
+  builder.note(
+      "wave.reduce.sub and .fsub are not documented: subtracting every lane from zero, and "
+      "the other lanes from the first, are both allowed");
+  ScalarType type = builder.typeOf(value);
+  Meaning sum = type.isFloat() ? overWave(Op::FAdd, NoSignedZeros) : overWave(Op::Add);
+  Slot negated = type.isFloat() ? builder.apply({Opcode::FloatNegate}, value)
+                                : builder.binary(Op::Sub, builder.constant(type, 0), value);
+  Slot lane = builder.id(Id::Lane, wordType);
+  Slot isFirst =
+      builder.compare(IntPredicate::Eq, lane, builder.apply({Opcode::ReadFirstLane}, lane));
+  return builder.apply(
+      {Opcode::OneOf},
+      {builder.apply(sum, negated), builder.apply(sum, builder.select(isFirst, value, negated))});
+}
+
+Slots LlvmDecoder::decodeAmdgcn(llvm::CallInst &call) {
+  ID intrinsic = call.getIntrinsicID();
+  StringRef name = intrinsic == Intrinsic::not_intrinsic ? "" : Intrinsic::getBaseName(intrinsic);
+  if (name.consume_front("llvm.amdgcn.wave.reduce.")) {
+    std::optional<Op> step = stepNamed(name);
+    if (call.getType()->isVectorTy() ||
+        call.getType()->isFloatingPointTy() != name.starts_with("f"))
+      notModelled(call);
+    if (!step)
+      return {decodeWaveSubtraction(scalar(call, 0))};
+    return {builder.apply(overWave(*step, UnorderedZeros), scalar(call, 0))};
+  }
+
+  auto exchange = [&](Meaning meaning) { return elementwise(call, meaning, call.arg_size()); };
+  switch (intrinsic) {
+  case Intrinsic::amdgcn_readlane:
+    return exchange({Opcode::ReadLane});
+  case Intrinsic::amdgcn_readfirstlane:
+    return exchange({Opcode::ReadFirstLane});
+  case Intrinsic::amdgcn_update_dpp:
+    return exchange({Opcode::MoveDpp});
+  case Intrinsic::amdgcn_mov_dpp: {
+    ScalarType type = scalarTypeOf(call.getType());
+    llvm::SmallVector<Slots> operands{{builder.poison(type)}};
+    for (llvm::Value *operand : call.args())
+      operands.push_back(valueOf(operand));
+    return builder.map({Opcode::MoveDpp}, type, operands);
+  }
+  case Intrinsic::amdgcn_ds_bpermute:
+    return exchange({Opcode::BackwardPermute});
+  case Intrinsic::amdgcn_ds_swizzle:
+    return exchange({Opcode::Swizzle});
+  case Intrinsic::amdgcn_permlane16:
+    return exchange({Opcode::PermuteRow});
+  case Intrinsic::amdgcn_permlanex16:
+    return exchange(variant(Opcode::PermuteRow, 16));
+  case Intrinsic::amdgcn_permlane64:
+    return exchange({Opcode::SwapHalves});
+  case Intrinsic::amdgcn_ballot:
+    return exchange({Opcode::Ballot});
+  case Intrinsic::amdgcn_mbcnt_lo:
+  case Intrinsic::amdgcn_mbcnt_hi: {
+    Slot below = builder.bitcast(laneMask(IntPredicate::ULt),
+                                 wordType)[intrinsic == Intrinsic::amdgcn_mbcnt_hi];
+    Slot count = builder.apply({Opcode::CountBits, Op::Popcount},
+                               builder.binary(Op::And, below, scalar(call, 0)));
+    return {builder.binary(Op::Add, count, scalar(call, 1))};
+  }
+  case Intrinsic::amdgcn_wave_barrier:
+    builder.emit({Opcode::WaveBarrier}, boolType);
+    return {};
+  case Intrinsic::amdgcn_s_waitcnt:
+  case Intrinsic::amdgcn_sched_barrier:
+    return {};
+  default:
+    notModelled(call);
+  }
+}
+
+} // namespace lanecheck::reference

@@ -1,0 +1,223 @@
+#include "oracles/reference/llvmir/LlvmDecoder.h"
+
+#include "oracles/simt/Stop.h"
+
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
+#include "llvm/IR/GlobalVariable.h"
+
+using llvm::ArrayRef;
+using llvm::dyn_cast;
+using llvm::Twine;
+
+namespace lanecheck::reference {
+namespace {
+
+Space spaceOf(llvm::Type *pointer) { return spaceNumbered(pointer->getPointerAddressSpace()); }
+
+std::vector<uint8_t> bytesOf(llvm::GlobalVariable &variable, uint64_t size,
+                             const llvm::DataLayout &layout) {
+  if (size > limits::variableBytes)
+    return {};
+  std::vector<uint8_t> bytes(size);
+  llvm::Constant *initializer = variable.getInitializer();
+  if (initializer->isNullValue())
+    return bytes;
+  llvm::Type *byteType = llvm::Type::getInt8Ty(variable.getContext());
+  for (auto [offset, byte] : llvm::enumerate(bytes)) {
+    llvm::Constant *loaded =
+        llvm::ConstantFoldLoadFromConst(initializer, byteType, llvm::APInt(64, offset), layout);
+    auto *known = llvm::dyn_cast_or_null<llvm::ConstantInt>(loaded);
+    if (!known)
+      undecided("the initializer of " + variable.getName() + " is not modelled");
+    byte = known->getZExtValue();
+  }
+  return bytes;
+}
+
+Meaning meaningOf(llvm::AtomicRMWInst::BinOp operation) {
+  using Rmw = llvm::AtomicRMWInst;
+  switch (operation) {
+    // clang-format off
+  case Rmw::Add:      return updating(AtomicKind::Combine, Op::Add);
+  case Rmw::And:      return updating(AtomicKind::Combine, Op::And);
+  case Rmw::Or:       return updating(AtomicKind::Combine, Op::Or);
+  case Rmw::Xor:      return updating(AtomicKind::Combine, Op::Xor);
+  case Rmw::Max:      return updating(AtomicKind::Combine, Op::SMax);
+  case Rmw::Min:      return updating(AtomicKind::Combine, Op::SMin);
+  case Rmw::UMax:     return updating(AtomicKind::Combine, Op::UMax);
+  case Rmw::UMin:     return updating(AtomicKind::Combine, Op::UMin);
+  case Rmw::FAdd:     return updating(AtomicKind::Combine, Op::FAdd);
+  case Rmw::FMax:     return updating(AtomicKind::Combine, Op::FMaxNum);
+  case Rmw::FMin:     return updating(AtomicKind::Combine, Op::FMinNum);
+  case Rmw::FMaximum: return updating(AtomicKind::Combine, Op::FMaximum);
+  case Rmw::FMinimum: return updating(AtomicKind::Combine, Op::FMinimum);
+  case Rmw::Sub:      return updating(AtomicKind::Subtract, Op::Add);
+  case Rmw::FSub:     return updating(AtomicKind::Subtract, Op::FAdd);
+  case Rmw::Nand:     return updating(AtomicKind::Nand);
+  case Rmw::Xchg:     return updating(AtomicKind::Exchange);
+  case Rmw::UIncWrap: return updating(AtomicKind::IncrementWrap);
+  case Rmw::UDecWrap: return updating(AtomicKind::DecrementWrap);
+    // clang-format on
+  default:
+    undecided("atomicrmw " + Rmw::getOperationName(operation) + " is not modelled");
+  }
+}
+
+/// Calls `visit` with each scalar or vector in `type`, and its offset.
+void forEachMember(llvm::Type *type, uint64_t offset, const llvm::DataLayout &layout,
+                   llvm::function_ref<void(llvm::Type *, uint64_t)> visit) {
+  if (auto *record = dyn_cast<llvm::StructType>(type)) {
+    for (auto [member, start] :
+         llvm::zip(record->elements(), layout.getStructLayout(record)->getMemberOffsets()))
+      forEachMember(member, offset + start, layout, visit);
+  } else if (type->isArrayTy()) {
+    llvm::Type *element = type->getArrayElementType();
+    for (unsigned index = 0; index < checkedLength(type->getArrayNumElements()); ++index)
+      forEachMember(element, offset + index * layout.getTypeAllocSize(element), layout, visit);
+  } else {
+    visit(type, offset);
+  }
+}
+
+} // namespace
+
+Slots LlvmDecoder::pointerBits(Slots addresses, llvm::Type *type) {
+  ScalarType bits = ScalarType::integer(layout.getPointerTypeSizeInBits(type));
+  for (Slot &address : addresses)
+    address = builder.resize(
+        builder.offset(address, builder.address(windowOf(spaceOf(type))), /*scale=*/-1), bits);
+  return addresses;
+}
+
+Slots LlvmDecoder::pointersFrom(Slots bits, llvm::Type *type) {
+  scalarTypeOf(type);
+  for (Slot &pointer : bits)
+    pointer = builder.genericAddress(pointer, type->getPointerAddressSpace());
+  return bits;
+}
+
+Slot LlvmDecoder::addressOf(llvm::GlobalVariable &variable) {
+  if (auto known = globals.find(&variable); known != globals.end())
+    return known->second;
+  scalarTypeOf(variable.getType());
+  if (!variable.getValueType()->isSized() || variable.getValueType()->isScalableTy())
+    undecided("the size of " + variable.getName() + " is not known");
+  Global global{variable.getName().str(), spaceOf(variable.getType()),
+                layout.getTypeAllocSize(variable.getValueType())};
+  global.isOutput = !variable.isDiscardableIfUnused() && !variable.isConstant();
+
+  bool keepsInitializer = variable.hasDefinitiveInitializer() && global.space == Space::Global &&
+                          (variable.isConstant() || variable.hasLocalLinkage());
+  if (keepsInitializer && !llvm::isa<llvm::UndefValue>(variable.getInitializer()))
+    global.initializer = bytesOf(variable, global.size, layout);
+  return globals[&variable] = builder.variable(Opcode::GlobalAddress, std::move(global));
+}
+
+Slots LlvmDecoder::decodeAddress(llvm::GEPOperator &address) {
+  Slots pointers = valueOf(address.getPointerOperand());
+  pointers.resize(lengthOf(address.getType()), pointers[0]);
+  unsigned indexWidth = layout.getIndexTypeSizeInBits(address.getType());
+  for (auto step = llvm::gep_type_begin(address); step != llvm::gep_type_end(address); ++step) {
+    Slots indices = valueOf(step.getOperand());
+    for (auto [element, pointer] : llvm::enumerate(pointers)) {
+      Slot index = indices[element % indices.size()];
+      if (llvm::StructType *record = step.getStructTypeOrNull()) {
+        uint64_t start =
+            layout.getStructLayout(record)->getElementOffset(*builder.constantOf(index));
+        pointer = builder.offset(pointer, builder.address(start), /*scale=*/1);
+        continue;
+      }
+      if (step.getIndexedType()->isScalableTy())
+        undecided("scalable vectors are not modelled");
+      if (builder.typeOf(index).width > indexWidth && builder.constantOf(index) != 0)
+        index = builder.resize(index, ScalarType::integer(indexWidth));
+      pointer = builder.offset(pointer, index, step.getSequentialElementStride(layout));
+    }
+  }
+  return pointers;
+}
+
+Slots LlvmDecoder::decodeAllocation(llvm::AllocaInst &allocation) {
+  std::optional<llvm::TypeSize> size = allocation.getAllocationSize(layout);
+  if (!size || size->isScalable() || !allocation.isStaticAlloca())
+    undecided("a dynamic alloca is not modelled");
+  return {builder.variable(Opcode::Allocate, {allocation.getName().str(), Space::Private, *size,
+                                              std::nullopt, /*isOutput=*/false})};
+}
+
+Slots LlvmDecoder::load(Slot pointer, llvm::Type *type, llvm::Align alignment, uint32_t flags) {
+  Slots values;
+  forEachMember(type, 0, layout, [&](llvm::Type *member, uint64_t offset) {
+    bool isPointer = member->isPtrOrPtrVectorTy();
+    Slots loaded =
+        builder.load(builder.offset(pointer, builder.address(offset), /*scale=*/1),
+                     scalarTypeOf(isPointer ? layout.getIntPtrType(member) : member),
+                     lengthOf(member), llvm::commonAlignment(alignment, offset).value(), flags);
+    values.append(isPointer ? pointersFrom(loaded, member) : loaded);
+    checkedLength(values.size());
+  });
+  return values;
+}
+
+void LlvmDecoder::store(Slot pointer, llvm::Type *type, ArrayRef<Slot> value, llvm::Align alignment,
+                        uint32_t flags) {
+  forEachMember(type, 0, layout, [&](llvm::Type *member, uint64_t offset) {
+    Slots stored(value.take_front(lengthOf(member)));
+    value = value.drop_front(stored.size());
+    builder.store(builder.offset(pointer, builder.address(offset), /*scale=*/1),
+                  member->isPtrOrPtrVectorTy() ? pointerBits(stored, member) : stored,
+                  llvm::commonAlignment(alignment, offset).value(), flags);
+  });
+}
+
+Slots LlvmDecoder::decodeLoad(llvm::LoadInst &instruction) {
+  Slots values = load(scalar(instruction, 0), instruction.getType(), instruction.getAlign(),
+                      instruction.isAtomic() ? IsAtomic : 0U);
+  if (llvm::MDNode *ranges = instruction.getMetadata(llvm::LLVMContext::MD_range)) {
+    if (ranges->getNumOperands() > 2)
+      undecided("!range with several ranges is not modelled");
+    values = promiseRange(values, llvm::getConstantRangeFromMetadata(*ranges));
+  }
+  return values;
+}
+
+Slots LlvmDecoder::decodeAtomic(llvm::AtomicRMWInst &atomic) {
+  Meaning meaning = meaningOf(atomic.getOperation());
+  if (atomic.getType()->isPointerTy())
+    undecided("an atomic on a pointer is not modelled");
+  Slots results = valueOf(atomic.getValOperand());
+  ScalarType type = scalarTypeOf(atomic.getType());
+  for (auto [index, result] : llvm::enumerate(results)) {
+    Slot address = builder.offset(scalar(atomic, 0), builder.address(index), type.bytes());
+    result = builder.emit(meaning, type, {address, result});
+  }
+  return results;
+}
+
+Slots LlvmDecoder::decodeCompareExchange(llvm::AtomicCmpXchgInst &exchange) {
+  if (exchange.getCompareOperand()->getType()->isPointerTy())
+    undecided("an atomic on a pointer is not modelled");
+  Slot expected = scalar(exchange, 1);
+  Slot old = builder.emit(updating(AtomicKind::CompareExchange), builder.typeOf(expected),
+                          {scalar(exchange, 0), expected, scalar(exchange, 2)});
+  return {old, builder.compare(IntPredicate::Eq, old, expected)};
+}
+
+void LlvmDecoder::decodeFill(llvm::CallInst &call, bool isCopy) {
+  std::optional<Bits> size = builder.constantOf(scalar(call, 2));
+  if (!size)
+    undecided(call.getCalledFunction()->getName() + " of a variable size is not modelled");
+  if (*size == 0)
+    return;
+  ScalarType unit = ScalarType::integer(*size % 4 == 0 ? 32 : 8);
+  unsigned count = checkedLength(*size / unit.bytes());
+  builder.store(scalar(call, 0),
+                isCopy
+                    ? builder.load(scalar(call, 1), unit, count)
+                    : Slots(count, builder.bitcast(Slots(unit.bytes(), scalar(call, 1)), unit)[0]));
+}
+
+} // namespace lanecheck::reference

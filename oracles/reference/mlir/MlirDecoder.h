@@ -1,0 +1,93 @@
+// Decodes a function of MLIR, and the functions that it calls, into a lane program. A vector is its
+// elements in row-major order. A memref is its address, then its sizes, then its strides.
+#pragma once
+
+#include "oracles/reference/program/ProgramBuilder.h"
+
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Operation.h"
+
+namespace lanecheck::reference {
+
+/// Of a scalar, or of the elements of a vector. These refuse what is not modelled.
+ScalarType scalarTypeOf(mlir::Type type);
+unsigned lengthOf(mlir::Type type);
+/// As LLVM numbers it.
+unsigned addressSpaceOf(mlir::MemRefType type);
+/// From the start of a static memref to the end of its last element.
+uint64_t bytesOf(mlir::MemRefType type);
+/// The step of a reduction by the name that the `gpu` and `vector` dialects give it.
+Meaning reductionNamed(llvm::StringRef kind, ScalarType type);
+/// Of a `memref.atomic_rmw`.
+llvm::StringRef atomicKindOf(mlir::Operation *op);
+/// The fast-math, overflow and exactness flags.
+uint32_t flagsOf(mlir::Operation *op);
+/// 0 if it has none.
+unsigned lineOf(mlir::Operation *op);
+
+class MlirDecoder {
+public:
+  explicit MlirDecoder(ProgramBuilder &builder) : builder(builder) {}
+
+  /// Returns the results.
+  Slots decodeEntry(mlir::Operation *function, const Signature &signature);
+
+private:
+  // Values and regions go by lists of all their scalars. Each `decode` gives those of the results.
+  Slots valueOf(mlir::Value value) const { return values.at(value); }
+  Slot scalar(mlir::Value value) const { return values.at(value)[0]; }
+  Slots valuesOf(mlir::ValueRange range) const;
+  void bind(mlir::ValueRange range, llvm::ArrayRef<Slot> slots);
+  Slots inlineCall(mlir::Operation *function, Slots arguments);
+  Slots inlineRegion(mlir::Region &region, llvm::ArrayRef<Slot> arguments);
+  Slots inlineBranchingRegion(mlir::Region &region, llvm::ArrayRef<Slot> arguments);
+  void decodeBody(mlir::Block &block);
+  Slots decode(mlir::Operation *op);
+  Slots decodeStructuredControl(mlir::Operation *op);
+  [[noreturn]] static void notModelled(mlir::Operation *op);
+
+  // MlirArith.cpp
+  Slots decodeArith(mlir::Operation *op);
+  Slots decodeConstant(mlir::Operation *op);
+  Slots elementwise(mlir::Operation *op, Meaning meaning, unsigned result = 0);
+
+  // MlirGpu.cpp
+  Slots decodeGpu(mlir::Operation *op);
+  Slots decodeId(mlir::Operation *op);
+  Slots decodeNvvmOrRocdl(mlir::Operation *op);
+  /// The op of an `all_reduce` region.
+  static Meaning combinerOf(mlir::Region &region, ScalarType type);
+
+  // MlirMemRef.cpp
+  Slots decodeMemRef(mlir::Operation *op);
+  Slots decodeGlobal(mlir::Operation *op);
+  Slots decodeSubview(mlir::Operation *op);
+  Slots describe(Slot address, mlir::MemRefType type);
+  Slots allocate(mlir::MemRefType type, Space space);
+  Slot indexOf(mlir::OpFoldResult index);
+  /// Of the first of `length` elements in the last dimension, which must all be in bounds.
+  Slot addressOf(mlir::Value memref, mlir::ValueRange indices, unsigned length = 1);
+  Slots load(Slot address, mlir::Type type);
+  void store(Slot address, mlir::Value value);
+
+  // MlirVector.cpp
+  Slots decodeVector(mlir::Operation *op);
+  Slots decodeVectorMovement(mlir::Operation *op);
+  Slots decodeVectorAccess(mlir::Operation *op);
+  /// `mask` is empty if there is none.
+  Slots decodeReduction(mlir::Operation *op, llvm::ArrayRef<Slot> mask);
+  Slot reduce(Meaning meaning, Slots start, llvm::ArrayRef<Slot> elements,
+              llvm::ArrayRef<Slot> mask);
+  Slots maskBelow(mlir::VectorType type, llvm::ArrayRef<Slot> bounds);
+  Slots extract(llvm::ArrayRef<Slot> elements, llvm::ArrayRef<int64_t> shape,
+                llvm::ArrayRef<mlir::OpFoldResult> position);
+  Slots insert(llvm::ArrayRef<Slot> elements, llvm::ArrayRef<int64_t> shape,
+               llvm::ArrayRef<mlir::OpFoldResult> position, const Slots &inserted);
+
+  ProgramBuilder &builder;
+  llvm::DenseMap<mlir::Value, Slots> values;
+  llvm::DenseMap<mlir::Operation *, Slot> globals;
+  llvm::SmallVector<mlir::Operation *> callers;
+};
+
+} // namespace lanecheck::reference

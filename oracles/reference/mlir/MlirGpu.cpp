@@ -1,0 +1,149 @@
+// The `gpu` dialect, and the ids and barriers of the vendors' dialects.
+
+#include "oracles/reference/mlir/MlirDecoder.h"
+
+#include "oracles/reference/program/Combiner.h"
+#include "oracles/simt/Stop.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/ScopedPrinter.h"
+
+using llvm::dyn_cast;
+using llvm::isa;
+using mlir::Operation;
+namespace gpu = mlir::gpu;
+
+namespace lanecheck::reference {
+namespace {
+
+ShuffleMode modeOf(gpu::ShuffleOp shuffle) {
+  switch (shuffle.getMode()) {
+  case gpu::ShuffleMode::XOR:
+    return ShuffleMode::Xor;
+  case gpu::ShuffleMode::UP:
+    return ShuffleMode::Up;
+  case gpu::ShuffleMode::DOWN:
+    return ShuffleMode::Down;
+  case gpu::ShuffleMode::IDX:
+    return ShuffleMode::Index;
+  }
+  llvm_unreachable("every mode is handled");
+}
+
+Id alongAxis(Id first, Operation *op) {
+  auto axis = op->getAttrOfType<gpu::DimensionAttr>("dimension").getValue();
+  return static_cast<Id>(static_cast<unsigned>(first) + static_cast<unsigned>(axis));
+}
+
+} // namespace
+
+unsigned addressSpaceOf(mlir::MemRefType type) {
+  mlir::Attribute space = type.getMemorySpace();
+  if (!space)
+    return 0;
+  if (auto named = dyn_cast<gpu::AddressSpaceAttr>(space))
+    return named.getValue() == gpu::AddressSpace::Workgroup ? 3
+           : named.getValue() == gpu::AddressSpace::Private ? 5
+                                                            : 1;
+  auto number = dyn_cast<mlir::IntegerAttr>(space);
+  if (!number || !isModelledAddressSpace(number.getValue().getLimitedValue()))
+    undecided("the memory space " + llvm::to_string(space) + " is not modelled");
+  return number.getValue().getZExtValue();
+}
+
+Meaning MlirDecoder::combinerOf(mlir::Region &region, ScalarType type) {
+  ProgramBuilder builder;
+  Parameter parameter{.element = type};
+  Slots arguments{builder.argument(0, parameter)[0], builder.argument(1, parameter)[0]};
+  Slots result = MlirDecoder(builder).inlineRegion(region, arguments);
+  std::optional<Meaning> meaning = recogniseCombiner(builder.finish(result), type);
+  if (!meaning)
+    undecided("the region of gpu.all_reduce is not known to be associative and commutative");
+  return *meaning;
+}
+
+Slots MlirDecoder::decodeId(Operation *op) {
+  bool isSize = isa<gpu::BlockDimOp, gpu::GridDimOp, gpu::NumSubgroupsOp, gpu::SubgroupSizeOp>(op);
+  Slot id = 0;
+  if (isa<gpu::ThreadIdOp, gpu::GlobalIdOp>(op))
+    id = builder.id(alongAxis(Id::ThreadX, op), addressType);
+  else if (isa<gpu::BlockDimOp>(op))
+    id = builder.id(alongAxis(Id::BlockSizeX, op), addressType);
+  else if (isa<gpu::BlockIdOp, gpu::GridDimOp>(op))
+    id = builder.address(isSize ? 1 : 0);
+  else if (isa<gpu::LaneIdOp>(op))
+    id = builder.id(Id::Lane, addressType);
+  else if (isa<gpu::SubgroupIdOp>(op))
+    id = builder.id(Id::Wave, addressType);
+  else if (isa<gpu::SubgroupSizeOp>(op))
+    id = builder.id(Id::WaveSize, addressType);
+  else if (isa<gpu::NumSubgroupsOp>(op))
+    id = builder.id(Id::WaveCount, addressType);
+  else
+    notModelled(op);
+
+  if (auto kernel = op->getParentOfType<gpu::GPUFuncOp>();
+      isa<gpu::GridDimOp>(op) && kernel && kernel.getKnownGridSize() &&
+      llvm::any_of(*kernel.getKnownGridSize(), [](int32_t size) { return size != 1; }))
+    undecided("gpu.grid_dim in a grid of several workgroups is not modelled");
+  if (auto bound = op->getAttrOfType<mlir::IntegerAttr>("upper_bound"))
+    builder.assume(builder.compare(isSize ? IntPredicate::ULe : IntPredicate::ULt, id,
+                                   builder.address(bound.getInt())),
+                   "an id or size past its upper_bound");
+  return {id};
+}
+
+Slots MlirDecoder::decodeGpu(Operation *op) {
+  if (isa<gpu::BarrierOp>(op)) {
+    builder.emit({Opcode::Barrier}, boolType);
+    return {};
+  }
+  if (auto reduction = dyn_cast<gpu::AllReduceOp>(op)) {
+    ScalarType type = scalarTypeOf(reduction.getType());
+    Meaning meaning = reduction.getOp() ? reductionNamed(stringifyEnum(*reduction.getOp()), type)
+                                        : combinerOf(reduction.getBody(), type);
+    meaning.opcode = Opcode::ReduceWorkgroup;
+    return elementwise(op, meaning);
+  }
+  if (auto reduction = dyn_cast<gpu::SubgroupReduceOp>(op)) {
+    Meaning meaning =
+        reductionNamed(stringifyEnum(reduction.getOp()), scalarTypeOf(reduction.getType()));
+    meaning.opcode = Opcode::ReduceCluster;
+    // The size and the stride are powers of two.
+    std::optional<uint32_t> size = reduction.getClusterSize();
+    meaning.number = size ? uint64_t(*size - 1) * reduction.getClusterStride() : wholeWave;
+    return elementwise(op, meaning.with(reduction.getUniform() ? Uniform : 0U));
+  }
+  if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op)) {
+    Meaning meaning = variant(Opcode::Shuffle, modeOf(shuffle));
+    Slots results = elementwise(op, meaning);
+    results.push_back(builder.emit(
+        meaning.with(Validity), boolType,
+        {scalar(shuffle.getValue()), scalar(shuffle.getOffset()), scalar(shuffle.getWidth())}));
+    return results;
+  }
+  if (auto broadcast = dyn_cast<gpu::SubgroupBroadcastOp>(op))
+    return elementwise(op, {broadcast.getLane() ? Opcode::ReadLane : Opcode::ReadFirstLane});
+  return decodeId(op);
+}
+
+Slots MlirDecoder::decodeNvvmOrRocdl(Operation *op) {
+  llvm::StringRef name = op->getName().getStringRef();
+  if (name == "nvvm.barrier0" || name == "rocdl.barrier" || name == "amdgpu.lds_barrier") {
+    builder.emit({Opcode::Barrier}, boolType);
+    return {};
+  }
+  std::optional<Id> id =
+      llvm::StringSwitch<std::optional<Id>>(name)
+          .Cases({"nvvm.read.ptx.sreg.tid.x", "rocdl.workitem.id.x"}, Id::ThreadX)
+          .Cases({"nvvm.read.ptx.sreg.tid.y", "rocdl.workitem.id.y"}, Id::ThreadY)
+          .Cases({"nvvm.read.ptx.sreg.tid.z", "rocdl.workitem.id.z"}, Id::ThreadZ)
+          .Case("nvvm.read.ptx.sreg.laneid", Id::Lane)
+          .Default(std::nullopt);
+  if (!id || op->hasAttr("range"))
+    notModelled(op);
+  return {builder.id(*id, scalarTypeOf(op->getResult(0).getType()))};
+}
+
+} // namespace lanecheck::reference

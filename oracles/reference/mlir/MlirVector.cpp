@@ -1,0 +1,264 @@
+// The `vector` dialect.
+
+#include "oracles/reference/mlir/MlirDecoder.h"
+
+#include "oracles/simt/Stop.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using llvm::ArrayRef;
+using llvm::cast;
+using llvm::dyn_cast;
+using llvm::isa;
+using mlir::Operation;
+using mlir::VectorType;
+namespace vector = mlir::vector;
+
+namespace lanecheck::reference {
+namespace {
+
+using Position = llvm::SmallVector<int64_t>;
+
+ArrayRef<int64_t> shapeOf(mlir::Value value) {
+  auto type = dyn_cast<VectorType>(value.getType());
+  return type ? type.getShape() : ArrayRef<int64_t>();
+}
+
+/// In row-major order.
+llvm::SmallVector<Position> positionsIn(ArrayRef<int64_t> shape) {
+  llvm::SmallVector<Position> positions;
+  Position strides = mlir::computeStrides(shape);
+  for (int64_t index = 0, count = mlir::computeProduct(shape); index < count; ++index)
+    positions.push_back(mlir::delinearize(index, strides));
+  return positions;
+}
+
+int64_t indexAt(ArrayRef<int64_t> position, ArrayRef<int64_t> shape) {
+  int64_t index = 0;
+  for (auto [coordinate, size] : llvm::zip_equal(position, shape))
+    index = index * size + coordinate;
+  return index;
+}
+
+/// A vector of `shape`, whose element at each position comes from where `sourceOf` says.
+Slots gather(ArrayRef<int64_t> shape, const Slots &source, ArrayRef<int64_t> sourceShape,
+             llvm::function_ref<Position(Position)> sourceOf) {
+  Slots elements;
+  for (Position &position : positionsIn(shape))
+    elements.push_back(source[indexAt(sourceOf(std::move(position)), sourceShape)]);
+  return elements;
+}
+
+Position shifted(Position position, mlir::ArrayAttr offsets) {
+  for (auto [coordinate, offset] : llvm::zip(position, offsets.getAsRange<mlir::IntegerAttr>()))
+    coordinate += offset.getInt();
+  return position;
+}
+
+} // namespace
+
+Slot MlirDecoder::reduce(Meaning meaning, Slots start, ArrayRef<Slot> elements,
+                         ArrayRef<Slot> mask) {
+  ScalarType type = builder.typeOf(elements[0]);
+  for (auto [index, element] : llvm::enumerate(elements))
+    start.push_back(mask.empty()
+                        ? element
+                        : builder.select(mask[index], element, builder.identity(meaning, type)));
+  return builder.apply(meaning, start);
+}
+
+Slots MlirDecoder::decodeReduction(Operation *op, ArrayRef<Slot> mask) {
+  Slots elements = valueOf(op->getOperand(0));
+  ScalarType type = builder.typeOf(elements[0]);
+
+  if (auto reduction = dyn_cast<vector::ReductionOp>(op)) {
+    Meaning meaning = reductionNamed(stringifyEnum(reduction.getKind()), type).with(flagsOf(op));
+    if (reduction.getAcc())
+      return {reduce(meaning, valueOf(reduction.getAcc()), elements, mask)};
+    Slots start;
+    if (meaning.step == Op::FAdd) {
+      builder.note("vector.reduction <add> does not say whether a sum with no accumulator starts "
+                   "from +0 or -0: both are allowed");
+      start.push_back(builder.apply({Opcode::OneOf},
+                                    {builder.constant(type, 0), builder.identity(meaning, type)}));
+    }
+    Slot result = reduce(meaning, start, elements, mask);
+    if (mask.empty())
+      return {result};
+    builder.note("vector.reduction does not say what an all-false mask gives with no accumulator: "
+                 "any result is allowed");
+    return {
+        builder.apply({Opcode::PoisonUnless}, {result, builder.apply(combining(Op::Or), mask)})};
+  }
+
+  auto reduction = cast<vector::MultiDimReductionOp>(op);
+  Meaning meaning = reductionNamed(stringifyEnum(reduction.getKind()), type).with(Unordered);
+  Slots results = valueOf(reduction.getAcc());
+  std::vector<Slots> groups(results.size()), groupMasks(results.size());
+  ArrayRef<int64_t> shape = shapeOf(reduction.getSource());
+  llvm::SmallVector<bool> isReduced = reduction.getReductionMask();
+  for (auto [index, position] : llvm::enumerate(positionsIn(shape))) {
+    size_t group = 0;
+    for (auto [coordinate, size, reduced] : llvm::zip(position, shape, isReduced))
+      if (!reduced)
+        group = group * size + coordinate;
+    groups[group].push_back(elements[index]);
+    if (!mask.empty())
+      groupMasks[group].push_back(mask[index]);
+  }
+  for (auto [result, group, groupMask] : llvm::zip(results, groups, groupMasks))
+    result = reduce(meaning, {result}, group, groupMask);
+  return results;
+}
+
+Slots MlirDecoder::maskBelow(VectorType type, ArrayRef<Slot> bounds) {
+  Slots mask;
+  for (Position &position : positionsIn(type.getShape())) {
+    // A vector of rank 0 has one bound too.
+    position.resize(bounds.size());
+    Slots conditions;
+    for (auto [coordinate, bound] : llvm::zip(position, bounds))
+      conditions.push_back(builder.compare(IntPredicate::SLt, builder.address(coordinate), bound));
+    mask.push_back(builder.apply(combining(Op::And), conditions));
+  }
+  return mask;
+}
+
+Slots MlirDecoder::extract(ArrayRef<Slot> elements, ArrayRef<int64_t> shape,
+                           ArrayRef<mlir::OpFoldResult> position) {
+  Slots part(elements);
+  for (auto [index, size] : llvm::zip(position, shape))
+    part = builder.extractAt(part, indexOf(index), part.size() / size);
+  return part;
+}
+
+Slots MlirDecoder::insert(ArrayRef<Slot> elements, ArrayRef<int64_t> shape,
+                          ArrayRef<mlir::OpFoldResult> position, const Slots &inserted) {
+  if (position.empty())
+    return inserted;
+  Slots row = extract(elements, shape, position.front());
+  return builder.insertAt(elements, indexOf(position.front()),
+                          insert(row, shape.drop_front(), position.drop_front(), inserted));
+}
+
+Slots MlirDecoder::decodeVectorMovement(Operation *op) {
+  if (op->getNumOperands() == 0 || op->getNumResults() == 0)
+    notModelled(op);
+  Slots source = valueOf(op->getOperand(0));
+  ArrayRef<int64_t> sourceShape = shapeOf(op->getOperand(0)), shape = shapeOf(op->getResult(0));
+
+  if (isa<vector::ShapeCastOp, vector::FromElementsOp, vector::ToElementsOp>(op))
+    return valuesOf(op->getOperands());
+  if (isa<vector::BitCastOp>(op))
+    return builder.bitcast(source, scalarTypeOf(op->getResult(0).getType()));
+  if (auto extraction = dyn_cast<vector::ExtractOp>(op))
+    return extract(source, sourceShape, extraction.getMixedPosition());
+  if (auto insertion = dyn_cast<vector::InsertOp>(op))
+    return insert(valueOf(insertion.getDest()), shape, insertion.getMixedPosition(), source);
+  if (isa<vector::BroadcastOp>(op))
+    return gather(shape, source, sourceShape, [&](const Position &position) {
+      Position trailing(ArrayRef(position).take_back(sourceShape.size()));
+      for (auto [coordinate, size] : llvm::zip(trailing, sourceShape))
+        coordinate %= size;
+      return trailing;
+    });
+  if (auto transposition = dyn_cast<vector::TransposeOp>(op))
+    return gather(shape, source, sourceShape, [&](const Position &position) {
+      return mlir::applyPermutation(position,
+                                    mlir::invertPermutationVector(transposition.getPermutation()));
+    });
+  if (auto slice = dyn_cast<vector::ExtractStridedSliceOp>(op))
+    return gather(shape, source, sourceShape, [&](Position position) {
+      return shifted(std::move(position), slice.getOffsets());
+    });
+  if (auto slice = dyn_cast<vector::InsertStridedSliceOp>(op)) {
+    Slots elements = valueOf(slice.getDest());
+    for (auto [element, position] : llvm::zip(source, positionsIn(sourceShape))) {
+      position.insert(position.begin(), shape.size() - sourceShape.size(), 0);
+      elements[indexAt(shifted(position, slice.getOffsets()), shape)] = element;
+    }
+    return elements;
+  }
+  if (auto shuffle = dyn_cast<vector::ShuffleOp>(op)) {
+    Slots both = valuesOf(op->getOperands()), elements;
+    for (int64_t row : shuffle.getMask())
+      elements.append(builder.extractAt(both, builder.address(row),
+                                        lengthOf(shuffle.getType()) / shuffle.getMask().size()));
+    return elements;
+  }
+  if (auto interleaving = dyn_cast<vector::InterleaveOp>(op)) {
+    Slots elements;
+    for (auto [even, odd] : llvm::zip(source, valueOf(interleaving.getRhs())))
+      elements.append({even, odd});
+    return elements;
+  }
+  if (isa<vector::DeinterleaveOp>(op)) {
+    Slots elements;
+    for (unsigned first : {0, 1})
+      for (unsigned index = first; index < source.size(); index += 2)
+        elements.push_back(source[index]);
+    return elements;
+  }
+  notModelled(op);
+}
+
+/// `vector.load`, `vector.store`, and the transfers that are the same as those.
+Slots MlirDecoder::decodeVectorAccess(Operation *op) {
+  bool isLoad = isa<vector::LoadOp, vector::TransferReadOp>(op);
+  mlir::Value memref = op->getOperand(isLoad ? 0 : 1);
+  auto memory = cast<mlir::MemRefType>(memref.getType());
+  auto type = cast<VectorType>(isLoad ? op->getResult(0).getType() : op->getOperand(0).getType());
+
+  bool isWholeElement = memory.getElementType() == type;
+  unsigned width = scalarTypeOf(type).width;
+  bool isPlain = isWholeElement || (type.getRank() <= 1 && memory.isLastDimUnitStride() &&
+                                    memory.getElementType() == type.getElementType() &&
+                                    width >= 8 && llvm::isPowerOf2_32(width));
+  if (auto transfer = dyn_cast<mlir::VectorTransferOpInterface>(op))
+    isPlain &= !transfer.getMask() && transfer.getPermutationMap().isMinorIdentity();
+  if (!isPlain)
+    undecided("this form of " + op->getName().getStringRef() + " is not modelled");
+
+  Slot address = addressOf(memref, op->getOperands().slice(isLoad ? 1 : 2, memory.getRank()),
+                           isWholeElement ? 1 : lengthOf(type));
+  if (isLoad)
+    return load(address, type);
+  store(address, op->getOperand(0));
+  return {};
+}
+
+Slots MlirDecoder::decodeVector(Operation *op) {
+  if (isa<vector::ReductionOp, vector::MultiDimReductionOp>(op))
+    return decodeReduction(op, /*mask=*/{});
+  if (auto masking = dyn_cast<vector::MaskOp>(op)) {
+    Operation *masked = masking.getMaskableOp();
+    if (!llvm::isa_and_present<vector::ReductionOp, vector::MultiDimReductionOp>(masked))
+      undecided("vector.mask is modelled only round a reduction");
+    return decodeReduction(masked, valueOf(masking.getMask()));
+  }
+  if (auto mask = dyn_cast<vector::CreateMaskOp>(op))
+    return maskBelow(mask.getVectorType(), valuesOf(op->getOperands()));
+  if (auto mask = dyn_cast<vector::ConstantMaskOp>(op)) {
+    Slots bounds;
+    for (int64_t bound : mask.getMaskDimSizes())
+      bounds.push_back(builder.address(bound));
+    return maskBelow(mask.getVectorType(), bounds);
+  }
+  if (auto steps = dyn_cast<vector::StepOp>(op)) {
+    Slots elements;
+    while (elements.size() < lengthOf(steps.getType()))
+      elements.push_back(builder.address(elements.size()));
+    return elements;
+  }
+  if (isa<vector::FMAOp>(op)) {
+    builder.note(
+        "vector.fma is documented as fused, and lowered to llvm.fmuladd: both are allowed");
+    return elementwise(op, {Opcode::MultiplyAdd});
+  }
+  if (isa<vector::LoadOp, vector::StoreOp, vector::TransferReadOp, vector::TransferWriteOp>(op))
+    return decodeVectorAccess(op);
+  return decodeVectorMovement(op);
+}
+
+} // namespace lanecheck::reference

@@ -1,0 +1,30 @@
+// What the ops between the lanes of one wave mean: reductions, shuffles and votes.
+#pragma once
+
+#include "oracles/reference/program/Arithmetic.h"
+#include "oracles/simt/Run.h"
+
+namespace lanecheck::reference {
+
+/// The registers of one wave.
+class Registers {
+public:
+  Registers(unsigned slots, unsigned lanes) : lanes(lanes), values(size_t(slots) * lanes) {}
+
+  /// The lanes that the wave has: fewer than the wave size at the end of a workgroup.
+  const unsigned lanes;
+  uint64_t allLanes() const { return static_cast<uint64_t>(lowBits(lanes)); }
+  Register &at(Slot slot, unsigned lane) { return values[size_t(slot) * lanes + lane]; }
+
+private:
+  std::vector<Register> values;
+};
+
+/// The lanes in a mask, in rising order.
+llvm::SmallVector<unsigned, 64> lanesIn(uint64_t mask);
+
+/// Executes an instruction for which `isExchange` holds.
+void exchange(const Instruction &instruction, uint64_t activeLanes, Registers &registers,
+              Arithmetic &arithmetic, Run &run);
+
+} // namespace lanecheck::reference

@@ -1,0 +1,423 @@
+#include "oracles/reference/program/Executor.h"
+
+#include "oracles/reference/program/Exchange.h"
+#include "oracles/simt/Paths.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Endian.h"
+
+using llvm::ArrayRef;
+using llvm::Twine;
+
+namespace lanecheck::reference {
+namespace {
+
+/// The part of an HSA dispatch packet or of the hidden kernel arguments that gives the launch size.
+Global launchRecord(Id id, BlockSize block) {
+  using namespace llvm::support::endian;
+  bool isPacket = id == Id::DispatchPacket;
+  std::vector<uint8_t> bytes(isPacket ? 24 : 64);
+  const std::array sizes{block.x, block.y, block.z};
+  for (auto [axis, size] : llvm::enumerate(sizes)) {
+    write16le(&bytes[(isPacket ? 4 : 12) + 2 * axis], size);
+    // The packet counts the grid in threads, the hidden arguments in workgroups.
+    write32le(&bytes[(isPacket ? 12 : 0) + 4 * axis], isPacket ? size : 1);
+  }
+  return {isPacket ? "the dispatch packet" : "the hidden arguments", Space::Global, bytes.size(),
+          bytes, /*isOutput=*/false};
+}
+
+/// What the waves of one run share.
+struct Workgroup {
+  Workgroup(const Program &program, Run &run)
+      : program(program), run(run), arithmetic(run.terms, program),
+        addresses(program.globals.size()) {}
+
+  /// One execution of a workgroup reduction.
+  struct Gathering {
+    const Instruction *instruction;
+    std::vector<Register> elements;
+    std::optional<Register> result;
+  };
+
+  const Program &program;
+  Run &run;
+  Arithmetic arithmetic;
+  std::vector<std::optional<uint64_t>> addresses;
+  std::map<Id, uint64_t> launchRecords;
+  std::vector<Gathering> gatherings;
+  /// Memory holds no origins, yet a compiler sees through a store and a load. By address and owner.
+  llvm::DenseMap<std::pair<uint64_t, unsigned>, Register> storedOrigins;
+};
+
+class SourceWave final : public Wave {
+public:
+  SourceWave(Workgroup &group, unsigned index)
+      : group(group), program(group.program), run(group.run), terms(run.terms),
+        arithmetic(group.arithmetic), index(index), firstThread(index * run.launch.waveSize()),
+        registers(program.slotCount,
+                  std::min(run.launch.waveSize(), run.launch.threadCount() - firstThread)),
+        paths(terms), waiting(program.blocks.size()) {
+    for (const Program::Constant &constant : program.constants)
+      std::fill_n(&registers.at(constant.slot, 0), registers.lanes,
+                  Register{{terms.constant(constant.type.width, constant.value),
+                            Term::boolean(constant.isPoison)}});
+    for (unsigned lane = 0; lane < registers.lanes; ++lane)
+      for (const Program::Argument &argument : program.arguments)
+        registers.at(argument.slot, lane) = {
+            {run.launch.argument(argument.parameter, firstThread + lane, argument.element)}};
+    enter({0, Lanes(registers.lanes, Term::boolean(true))});
+  }
+
+  Pause resume() override {
+    if (gathered)
+      finishWorkgroupReduction();
+    while (true) {
+      const Block &block = program.blocks[path.position];
+      while (next < block.instructions.size()) {
+        const Instruction &instruction = block.instructions[next++];
+        line = instruction.line;
+        run.step(line);
+        if (instruction.opcode >= Opcode::Barrier) {
+          arrive(instruction);
+          return Pause::AtBarrier;
+        }
+        execute(instruction);
+      }
+      leave(block);
+      if (paths.empty())
+        break;
+      enter(paths.takeEarliest());
+    }
+    returnResults();
+    return Pause::Finished;
+  }
+
+private:
+  void enter(Path entered) {
+    path = std::move(entered);
+    next = 0;
+    waiting[path.position] = 0;
+    lanes.clear();
+    for (auto [lane, guard] : llvm::enumerate(path.guards))
+      if (!guard.isFalse())
+        lanes.push_back(lane);
+    if (program.blocks[path.position].isLoopHeader)
+      loopGuards[path.position] = path.guards;
+  }
+
+  void leave(const Block &block) {
+    line = block.line;
+    if (block.edges.empty())
+      return;
+    run.step(line);
+    if (block.edges.size() == 1) {
+      follow({{&block.edges[0], path.guards}});
+      return;
+    }
+    Lanes taken = path.guards, notTaken = path.guards;
+    for (unsigned lane : lanes) {
+      const Register &condition = registers.at(block.condition, lane);
+      undefinedIf(condition.poison, lane, "a branch on poison");
+      taken[lane] = terms.bitAnd(path.guards[lane], condition.bits);
+      notTaken[lane] = terms.bitAnd(path.guards[lane], terms.bitNot(condition.bits));
+    }
+    follow({{&block.edges[0], taken}, {&block.edges[1], notTaken}});
+  }
+
+  void follow(ArrayRef<std::pair<const Edge *, ArrayRef<Term>>> exits) {
+    for (auto [edge, guards] : exits) {
+      for (unsigned lane : lanes)
+        if (!guards[lane].isFalse())
+          pass(*edge, lane, guards[lane]);
+      paths.add({edge->target, Lanes(guards)});
+    }
+  }
+
+  /// Gives a block its arguments.
+  void pass(const Edge &edge, unsigned lane, Term guard) {
+    // Another turn overwrites registers, so the lane must not also be waiting past the loop.
+    if (edge.target <= path.position && !guard.isTrue() &&
+        (!loopGuards.contains(edge.target) || guard != loopGuards[edge.target][lane]))
+      needConcreteInputs("the loop at line " + Twine(line) + " depends on data");
+
+    gather(edge.arguments, lane);
+    bool hasArrivedBefore = waiting[edge.target] >> lane & 1;
+    waiting[edge.target] |= uint64_t(1) << lane;
+    for (auto [parameter, value] : llvm::zip(program.blocks[edge.target].parameters, operands)) {
+      Register &target = registers.at(parameter, lane);
+      target = hasArrivedBefore ? arithmetic.select(guard, value, target) : value;
+    }
+  }
+
+  void returnResults() {
+    for (unsigned lane = 0; lane < registers.lanes; ++lane)
+      for (Slot result : program.results) {
+        if (!registers.at(result, lane).bits)
+          fault("a lane never returns");
+        run.returned[firstThread + lane].push_back(registers.at(result, lane));
+      }
+  }
+
+  void gather(ArrayRef<Slot> slots, unsigned lane) {
+    operands.clear();
+    for (Slot slot : slots)
+      operands.push_back(registers.at(slot, lane));
+  }
+
+  void undefinedIf(Term condition, unsigned lane, llvm::StringRef what) {
+    if (condition.isFalse())
+      return;
+    condition = terms.bitAnd(path.guards[lane], condition);
+    if (condition.isTrue() && !run.launch.isConcrete())
+      fault(what + ", at line " + Twine(line));
+    run.undefinedIf = arithmetic.either(run.undefinedIf, condition);
+  }
+
+  uint64_t activeLanes() const { return concreteMask(path.guards, "the set of lanes that meet"); }
+
+  void execute(const Instruction &instruction) {
+    if (isExchange(instruction.opcode)) {
+      exchange(instruction, activeLanes(), registers, arithmetic, run);
+      run.memory.noteExchange(index);
+    } else if (instruction.opcode == Opcode::WaveBarrier) {
+      synchronise(instruction);
+    } else {
+      for (unsigned lane : lanes) {
+        gather(instruction.operands, lane);
+        registers.at(instruction.result, lane) = isArithmetic(instruction.opcode)
+                                                     ? arithmetic.evaluate(instruction, operands)
+                                                     : executeInLane(instruction, lane);
+      }
+    }
+  }
+
+  Register executeInLane(const Instruction &instruction, unsigned lane) {
+    switch (instruction.opcode) {
+    case Opcode::Id:
+      return {{terms.constant(instruction.type.width,
+                              idOf(static_cast<Id>(instruction.number), lane))}};
+    case Opcode::GlobalAddress:
+    case Opcode::Allocate: {
+      std::optional<uint64_t> &address = group.addresses[instruction.number];
+      const Global &global = program.globals[instruction.number];
+      if (!address)
+        address = instruction.opcode == Opcode::Allocate ? run.memory.allocate(global)
+                                                         : run.launch.declare(global);
+      return {{terms.constant(64, *address)}};
+    }
+    case Opcode::Assume:
+      undefinedIf(arithmetic.either(terms.bitNot(operands[0].bits), operands[0].poison), lane,
+                  program.faults[instruction.number]);
+      return {};
+    case Opcode::Load: {
+      Access access = accessOf(instruction, lane, instruction.number);
+      return withOrigin(access, run.memory.load(access));
+    }
+    case Opcode::Store: {
+      Access access = accessOf(instruction, lane, instruction.number);
+      run.memory.store(access, operands[1]);
+      keepOrigin(access, operands[1]);
+      return {};
+    }
+    case Opcode::Atomic:
+      return atomic(instruction, lane);
+    default:
+      llvm_unreachable("not an instruction of one lane");
+    }
+  }
+
+  uint64_t idOf(Id id, unsigned lane) {
+    const Launch &launch = run.launch;
+    switch (id) {
+    case Id::ThreadX:
+    case Id::ThreadY:
+    case Id::ThreadZ:
+      return launch.threadId(firstThread + lane)[static_cast<unsigned>(id)];
+    case Id::BlockSizeX:
+      return launch.block.x;
+    case Id::BlockSizeY:
+      return launch.block.y;
+    case Id::BlockSizeZ:
+      return launch.block.z;
+    case Id::Lane:
+      return lane;
+    case Id::Wave:
+      return index;
+    case Id::WaveSize:
+      return launch.waveSize();
+    case Id::WaveCount:
+      return launch.waveCount();
+    case Id::DispatchPacket:
+    case Id::ImplicitArguments: {
+      auto [record, isNew] = group.launchRecords.try_emplace(id);
+      if (isNew)
+        record->second = run.memory.allocate(launchRecord(id, launch.block));
+      return record->second;
+    }
+    }
+    llvm_unreachable("every id is handled");
+  }
+
+  Access accessOf(const Instruction &instruction, unsigned lane, uint64_t alignment) {
+    undefinedIf(operands[0].poison, lane, "an address that is poison");
+    uint64_t address = concrete(operands[0].bits, "an address");
+    undefinedIf(Term::boolean(address & (alignment - 1)), lane, "a misaligned access");
+    return {firstThread + lane, address, instruction.type,
+            path.guards[lane],  line,    instruction.has(IsAtomic)};
+  }
+
+  static std::pair<uint64_t, unsigned> cellOf(const Access &access) {
+    return {access.address, access.address >> 32 == privateWindow >> 32 ? access.thread : 0};
+  }
+  void keepOrigin(const Access &access, const Register &value) {
+    if (value.origin || group.storedOrigins.contains(cellOf(access)))
+      group.storedOrigins[cellOf(access)] = value;
+  }
+  Register withOrigin(const Access &access, Value value) const {
+    Register stored = group.storedOrigins.lookup(cellOf(access));
+    return {value, stored.bits == value.bits ? stored.origin : nullptr};
+  }
+
+  Register atomic(const Instruction &instruction, unsigned lane) {
+    Access access = accessOf(instruction, lane, instruction.type.bytes());
+    access.isAtomic = true;
+    auto kind = static_cast<AtomicKind>(instruction.number);
+    // Guarded steps would hide the earlier elements of a float sum from the later ones.
+    if (instruction.step == Op::FAdd && !access.guard.isTrue()) {
+      Term neutral =
+          terms.floatConstant(access.type.format, kind == AtomicKind::Combine ? -0. : 0.);
+      operands[1] = arithmetic.select(access.guard, operands[1], {{neutral}});
+      access.guard = Term::boolean(true);
+    }
+    return {run.memory.atomic(access, instruction.step, [&](Value old) -> Value {
+      Register updated =
+          arithmetic.update(instruction, withOrigin(access, old), ArrayRef(operands).drop_front());
+      keepOrigin(access, updated);
+      return updated;
+    })};
+  }
+
+  void synchronise(const Instruction &instruction) {
+    uint64_t active = activeLanes();
+    for (uint64_t left = active; left;) {
+      unsigned lane = llvm::countr_zero(left);
+      uint64_t members = active;
+      if (!instruction.operands.empty())
+        members = registers.allLanes() &
+                  concrete(registers.at(instruction.operands[0], lane).bits, "a member mask");
+      if (!(members >> lane & 1) || (members & ~active))
+        undecided("a member mask that is not the lanes which meet, at line " + Twine(line));
+      run.memory.waveBarrier(index, members);
+      left &= ~members;
+    }
+  }
+
+  /// At a barrier, or at a workgroup reduction.
+  void arrive(const Instruction &instruction) {
+    if (activeLanes() != registers.allLanes())
+      fault("only some threads reach the barrier or workgroup reduction at line " + Twine(line));
+    if (instruction.opcode == Opcode::Barrier)
+      return;
+    if (reductionsDone == group.gatherings.size())
+      group.gatherings.push_back({&instruction});
+    Workgroup::Gathering &gathering = group.gatherings[reductionsDone];
+    if (gathering.instruction != &instruction)
+      fault("threads wait at different workgroup reductions, one at line " + Twine(line));
+    for (unsigned lane : lanes)
+      gathering.elements.push_back({registers.at(instruction.operands[0], lane)});
+    for (Register &element : llvm::MutableArrayRef(gathering.elements).take_back(lanes.size()))
+      element.origin = nullptr;
+    gathered = true;
+  }
+
+  void finishWorkgroupReduction() {
+    gathered = false;
+    Workgroup::Gathering &gathering = group.gatherings[reductionsDone++];
+    const Instruction &instruction = *gathering.instruction;
+    if (!gathering.result) {
+      if (gathering.elements.size() != run.launch.threadCount())
+        fault("only some threads reach the workgroup reduction at line " + Twine(line));
+      gathering.result =
+          arithmetic.combine(instruction.with(Unordered), instruction.type, gathering.elements);
+      gathering.result->origin = nullptr;
+      gathering.elements = {};
+    }
+    for (unsigned lane : lanes)
+      registers.at(instruction.result, lane) = *gathering.result;
+  }
+
+  Workgroup &group;
+  const Program &program;
+  Run &run;
+  TermBuilder &terms;
+  Arithmetic &arithmetic;
+  const unsigned index, firstThread;
+  Registers registers;
+
+  Paths paths;
+  /// By block: the lanes that wait there.
+  std::vector<uint64_t> waiting;
+  /// By loop header: the guards with which it was last entered.
+  llvm::DenseMap<unsigned, Lanes> loopGuards;
+
+  Path path;
+  /// The lanes of `path` whose guards may hold.
+  llvm::SmallVector<unsigned, 64> lanes;
+  size_t next = 0;
+  unsigned line = 0;
+  llvm::SmallVector<Register, 8> operands;
+
+  size_t reductionsDone = 0;
+  bool gathered = false;
+};
+
+std::string atLine(const Stop &stop, unsigned line) {
+  // Bitcode has no lines.
+  return line == 0 ? stop.what() : (stop.what() + (", at line " + Twine(line))).str();
+}
+
+} // namespace
+
+void execute(const Program &program, Run &run) {
+  constexpr uint64_t maxRegisters = 32'000'000;
+  if (uint64_t(program.slotCount) * run.launch.threadCount() > maxRegisters)
+    undecided("more than " + Twine(maxRegisters) + " scalar values in one workgroup");
+  for (llvm::StringRef note : program.notes)
+    run.notes.emplace(note);
+  Workgroup group(program, run);
+  llvm::SmallVector<std::unique_ptr<Wave>> waves;
+  for (unsigned index = 0; index < run.launch.waveCount(); ++index)
+    waves.push_back(std::make_unique<SourceWave>(group, index));
+  runWaves(run, waves);
+}
+
+void DecodedFunction::execute(Run &run) const {
+  if (!program && refusal.empty()) {
+    ProgramBuilder builder;
+    try {
+      program = builder.finish(decode(builder));
+    } catch (const Stop &stop) {
+      refusal = atLine(stop, builder.line);
+    }
+  }
+  if (!program)
+    undecided(refusal);
+  reference::execute(*program, run);
+}
+
+void DecodedFunction::describe(unsigned line, llvm::function_ref<void()> fill) {
+  try {
+    fill();
+  } catch (const Stop &stop) {
+    refusal = atLine(stop, line);
+  }
+}
+
+void DecodedFunction::addReduction(const Twine &description) {
+  std::string text = description.str();
+  if (!llvm::is_contained(reductions, text))
+    reductions.push_back(std::move(text));
+}
+
+} // namespace lanecheck::reference

@@ -1,0 +1,36 @@
+// Runs a program for a whole workgroup, and the source function that is built on that.
+#pragma once
+
+#include "oracles/reference/Source.h"
+#include "oracles/reference/program/ProgramBuilder.h"
+
+namespace lanecheck::reference {
+
+void execute(const Program &program, Run &run);
+
+/// Decodes its body when it first runs, so that what it cannot decode stops no other function.
+class DecodedFunction : public SourceFunction {
+public:
+  void execute(Run &run) const final;
+
+protected:
+  /// Returns the results. A `Stop` from here gets the builder's line added to its message.
+  virtual Slots decode(ProgramBuilder &builder) const = 0;
+  /// Runs what fills in the signature, and keeps its refusal for `execute`.
+  void describe(unsigned line, llvm::function_ref<void()> fill);
+  void addReduction(const llvm::Twine &description);
+
+private:
+  mutable std::optional<Program> program;
+  mutable std::string refusal;
+};
+
+class FunctionList : public Source {
+public:
+  llvm::ArrayRef<std::unique_ptr<SourceFunction>> functions() const final { return list; }
+
+protected:
+  std::vector<std::unique_ptr<SourceFunction>> list;
+};
+
+} // namespace lanecheck::reference

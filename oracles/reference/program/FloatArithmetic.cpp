@@ -1,0 +1,223 @@
+#include "oracles/reference/program/Arithmetic.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <cmath>
+
+using llvm::ArrayRef;
+
+namespace lanecheck::reference {
+namespace {
+
+/// Doubling a sum again and again would otherwise take memory without bound.
+constexpr size_t maxSplicedElements = 1 << 14;
+
+bool isMinOrMaxNum(Op step) { return step == Op::FMinNum || step == Op::FMaxNum; }
+
+/// Whether an op may treat the elements of its operand as its own.
+bool canSplice(Meaning outer, const Origin &inner) {
+  if (inner.step != outer.step)
+    return false;
+  if (isMinOrMaxNum(outer.step))
+    return !((inner.flags ^ outer.flags) & (UnorderedZeros | NoSignedZeros));
+  return outer.flags & inner.flags & Reassociate;
+}
+
+bool canFuse(Meaning outer, const Origin &inner) {
+  return outer.step == Op::FAdd && inner.step == Op::FMul && (outer.flags & inner.flags & Contract);
+}
+
+/// Marks a sum that has a product which need not be rounded. It is no flag of any instruction.
+constexpr uint32_t hasFusedProduct = 1U << 31;
+
+} // namespace
+
+Term Arithmetic::breaksPromise(uint32_t flags, Format format, Term a) {
+  Term isBroken = flags & NoNaNs ? terms.isNaN(format, a) : Term::boolean(false);
+  return flags & NoInfinities ? either(isBroken, terms.isInfinite(format, a)) : isBroken;
+}
+
+Register Arithmetic::relax(uint32_t flags, Format format, Register a) {
+  if (format == Format::None)
+    return a;
+  a.poison = either(a.poison, breaksPromise(flags, format, a.bits));
+  if (flags & NoSignedZeros)
+    a.bits = terms.anyZeroSign(format, a.bits);
+  return a;
+}
+
+Register Arithmetic::negate(Register a) {
+  Register result{{terms.fneg(a.bits), a.poison}};
+  if (!a.origin)
+    return result;
+  // -(a + b) is -a + -b, except for the sign of a zero.
+  bool isProduct = a.origin->step == Op::FMul;
+  if (isProduct || (a.origin->step == Op::FAdd && (a.origin->flags & NoSignedZeros))) {
+    Origin &negated = origins.emplace_back(*a.origin);
+    for (Term &element : llvm::MutableArrayRef(negated.elements)
+                             .take_front(isProduct ? 1 : negated.elements.size()))
+      element = terms.fneg(element);
+    result.origin = &negated;
+  }
+  return result;
+}
+
+Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
+                                       ArrayRef<Register> operands) {
+  Origin own{meaning.step, meaning.flags};
+  for (const Register &operand : operands) {
+    const Origin *inner = operand.origin;
+    if (inner && canSplice(meaning, *inner) &&
+        own.elements.size() + inner->elements.size() <= maxSplicedElements) {
+      own.elements.append(inner->elements);
+      own.flags |= inner->flags & (NoSignedZeros | MayFlush | hasFusedProduct);
+    } else if (inner && canFuse(meaning, *inner) && inner->elements.size() == 2) {
+      own.elements.push_back(
+          terms.floatBinary(Op::FMul, format, inner->elements[0], inner->elements[1]));
+      own.flags |= hasFusedProduct | (inner->flags & NoSignedZeros);
+    } else {
+      own.elements.push_back(operand.bits);
+    }
+  }
+
+  unsigned leeway = (own.flags & hasFusedProduct ? FuseProducts : 0) |
+                    (own.flags & MayFlush || flushes(format) ? FlushSteps : 0) |
+                    (own.flags & UnorderedZeros ? EqualZeros : 0);
+  bool hasOneOrder = own.elements.size() == 2 && !leeway && !isMinOrMaxNum(own.step);
+  Register result{{hasOneOrder
+                       ? terms.floatBinary(own.step, format, own.elements[0], own.elements[1])
+                       : terms.anyOrder(own.step, format, own.elements, leeway)}};
+  if (own.flags & ~meaning.flags & NoSignedZeros)
+    result.bits = terms.anyZeroSign(format, result.bits);
+  if (isMinOrMaxNum(own.step) || meaning.has(Reassociate) ||
+      (own.step == Op::FMul && meaning.has(Contract)))
+    result.origin = &origins.emplace_back(std::move(own));
+  return result;
+}
+
+Register Arithmetic::combineFloats(Meaning meaning, Format format, ArrayRef<Register> operands) {
+  bool rounds = meaning.step == Op::FAdd || meaning.step == Op::FMul;
+  Register result = operands[0];
+  if (isMinOrMaxNum(meaning.step) || (rounds && meaning.has(Reassociate | Unordered))) {
+    result = combineInAnyOrder(meaning, format, operands);
+  } else if (rounds && (meaning.has(Contract) || flushes(format))) {
+    for (const Register &operand : operands.drop_front())
+      result = combineInAnyOrder(meaning, format, {result, operand});
+  } else {
+    for (const Register &operand : operands.drop_front())
+      result = {{terms.floatBinary(meaning.step, format, result.bits, operand.bits)}};
+    if (meaning.has(MayFlush) || flushes(format))
+      result = {{terms.oneOf({terms.flushDenormal(format, result.bits), result.bits})}};
+  }
+
+  result.poison = poisonOf(operands);
+  if (meaning.has(NoNaNs | NoInfinities))
+    for (const Register &operand : operands)
+      result.poison = either(result.poison, breaksPromise(meaning.flags, format, operand.bits));
+  // A step in between that overflows shows in the result as an infinity, or as a new NaN.
+  if (rounds && operands.size() > 2 && meaning.has(NoInfinities) && !meaning.has(NoNaNs)) {
+    Term hadNaN = Term::boolean(false);
+    for (const Register &operand : operands)
+      hadNaN = either(hadNaN, terms.isNaN(format, operand.bits));
+    result.poison =
+        either(result.poison, terms.bitAnd(terms.isNaN(format, result.bits), terms.bitNot(hadNaN)));
+  }
+  // A minimum or maximum is one of its operands, which have been checked.
+  return relax(rounds ? meaning.flags : meaning.flags & NoSignedZeros, format, result);
+}
+
+Term Arithmetic::fitsInteger(const Instruction &conversion, Term a) {
+  Format format = conversion.operandType.format;
+  bool isSigned = conversion.has(Signed);
+  double end = std::ldexp(1, conversion.type.width - isSigned);
+  Term whole = terms.roundToIntegral(format, a, Rounding::TowardZero);
+  // A bound that the format cannot hold becomes an infinity, which itself does not fit.
+  Term lowest = terms.floatConstant(format, isSigned ? -end : 0);
+  bool isFinite = magnitudeOf(format, lowest.value()) != infinityBits(format);
+  return terms.bitAnd(
+      terms.compare(isFinite ? FloatPredicate::OGe : FloatPredicate::OGt, format, whole, lowest),
+      terms.compare(FloatPredicate::OLt, format, whole, terms.floatConstant(format, end)));
+}
+
+Term Arithmetic::floatStep(const Instruction &instruction, ArrayRef<Term> operands) {
+  Format from = instruction.operandType.format, to = instruction.type.format;
+  Term a = operands[0];
+  auto rounding = static_cast<Rounding>(instruction.number);
+  switch (instruction.opcode) {
+  case Opcode::CompareFloat:
+    return terms.compare(static_cast<FloatPredicate>(instruction.number), from, a, operands[1]);
+  case Opcode::FloatAbsolute:
+    return terms.fabs(a);
+  case Opcode::CopySign: {
+    Term sign = instruction.has(NoSignedZeros) ? terms.anyZeroSign(from, operands[1]) : operands[1];
+    return terms.insert(a, a.width() - 1, isNegative(sign));
+  }
+  case Opcode::FloatDivide: {
+    Term b = instruction.has(NoSignedZeros) ? terms.anyZeroSign(from, operands[1]) : operands[1];
+    Term quotient = terms.floatBinary(Op::FDiv, from, a, b);
+    if (!instruction.has(Reciprocal))
+      return quotient;
+    Term reciprocal = terms.floatBinary(Op::FDiv, from, terms.floatConstant(from, 1), b);
+    return terms.oneOf({quotient, terms.floatBinary(Op::FMul, from, a, reciprocal)});
+  }
+  case Opcode::FusedMultiplyAdd:
+    return terms.fma(from, a, operands[1], operands[2]);
+  case Opcode::Canonicalize:
+    return terms.quiet(from, a);
+  case Opcode::RoundToIntegral:
+    return terms.roundToIntegral(from, a, rounding);
+  case Opcode::ConvertFloat:
+    return terms.convert(from, to, a, rounding);
+  case Opcode::IntToFloat:
+    return terms.intToFloat(a, instruction.has(Signed), to);
+  case Opcode::FloatToInt:
+    return terms.floatToInt(from, a, instruction.has(Signed), instruction.type.width);
+  case Opcode::IsInClass:
+    return terms.isInClass(from, a, instruction.number);
+  default:
+    llvm_unreachable("not a float opcode");
+  }
+}
+
+Register Arithmetic::evaluateFloat(const Instruction &instruction, ArrayRef<Register> operands) {
+  Format from = instruction.operandType.format, to = instruction.type.format;
+  Opcode opcode = instruction.opcode;
+  uint32_t flags = instruction.flags;
+  if (opcode == Opcode::FloatNegate)
+    return relax(flags, to, negate(operands[0]));
+  if (opcode == Opcode::FloatSubtract)
+    return combineFloats(combining(Op::FAdd, flags), to, {operands[0], negate(operands[1])});
+  if (opcode == Opcode::MultiplyAdd ||
+      (opcode == Opcode::FusedMultiplyAdd && instruction.has(Reassociate))) {
+    Register product =
+        combineFloats(combining(Op::FMul, flags | Contract), to, operands.take_front(2));
+    return combineFloats(combining(Op::FAdd, flags | Contract), to, {product, operands[2]});
+  }
+
+  llvm::SmallVector<Term, 3> bits;
+  Term poison = poisonOf(operands);
+  for (const Register &operand : operands) {
+    bits.push_back(operand.bits);
+    if (from != Format::None)
+      poison = either(poison, breaksPromise(flags, from, operand.bits));
+  }
+  if (opcode == Opcode::FloatToInt && !instruction.has(Saturating))
+    poison = either(poison, terms.bitNot(fitsInteger(instruction, bits[0])));
+  if (instruction.has(NonNegative))
+    poison = either(poison, isNegative(bits[0]));
+
+  Term result = floatStep(instruction, bits);
+  bool readsOnlyBits =
+      opcode == Opcode::FloatAbsolute || opcode == Opcode::CopySign || opcode == Opcode::IsInClass;
+  if (!readsOnlyBits && (flushes(from) || flushes(to))) {
+    if (flushes(from))
+      for (Term &operand : bits)
+        operand = terms.flushDenormal(from, operand);
+    Term fromFlushed = floatStep(instruction, bits);
+    result = terms.oneOf(
+        {flushes(to) ? terms.flushDenormal(to, fromFlushed) : fromFlushed, fromFlushed, result});
+  }
+  return relax(flags, to, {{result, poison}});
+}
+
+} // namespace lanecheck::reference

@@ -1,0 +1,120 @@
+// Appends instructions to a program, and holds the decoding that both languages have in common.
+// What passes a limit or is not modelled throws `Stop`.
+#pragma once
+
+#include "oracles/reference/program/Program.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+namespace lanecheck::reference {
+
+namespace limits {
+/// Scalars in one vector or aggregate.
+constexpr uint64_t elements = 4096;
+/// Scalar values and blocks in one function, with its calls inlined.
+constexpr unsigned slots = 200'000;
+constexpr unsigned blocks = 10'000;
+constexpr unsigned callDepth = 64;
+/// Bytes in one global or stack variable.
+constexpr uint64_t variableBytes = 16 << 20;
+} // namespace limits
+
+/// Refuses a vector or aggregate that is too long.
+unsigned checkedLength(uint64_t elements);
+/// Refuses an integer that is too wide.
+ScalarType checkedInteger(unsigned width);
+
+/// Of LLVM's address spaces, those that both vendors have.
+constexpr bool isModelledAddressSpace(uint64_t number) { return number <= 5 && number != 2; }
+constexpr Space spaceNumbered(unsigned number) {
+  return number == 3 ? Space::Shared : number == 5 ? Space::Private : Space::Global;
+}
+
+class ProgramBuilder {
+public:
+  ProgramBuilder() { addBlock(); }
+
+  /// The source line of what is added next.
+  unsigned line = 0;
+
+  ScalarType typeOf(Slot slot) const { return types[slot]; }
+  std::optional<Bits> constantOf(Slot slot) const;
+
+  Slot constant(ScalarType type, Bits value);
+  Slot address(int64_t value) { return constant(addressType, value); }
+  Slot poison(ScalarType type);
+  /// The elements of a parameter.
+  Slots argument(unsigned index, const Parameter &parameter);
+
+  Slot emit(Meaning meaning, ScalarType type, llvm::ArrayRef<Slot> operands = {});
+  /// With the type of the first operand.
+  Slot apply(Meaning meaning, llvm::ArrayRef<Slot> operands) {
+    return emit(meaning, typeOf(operands[0]), operands);
+  }
+  /// Element by element. An operand of one element stands for all.
+  Slots map(Meaning meaning, ScalarType type, llvm::ArrayRef<Slots> operands);
+
+  Slot binary(Op step, Slot a, Slot b) { return apply(combining(step), {a, b}); }
+  Slot compare(IntPredicate predicate, Slot a, Slot b) {
+    return emit(variant(Opcode::CompareInt, predicate), boolType, {a, b});
+  }
+  Slot select(Slot condition, Slot ifTrue, Slot ifFalse) {
+    return emit({Opcode::Select}, typeOf(ifTrue), {condition, ifTrue, ifFalse});
+  }
+  Slot resize(Slot value, ScalarType type, uint32_t flags = 0);
+  Slot offset(Slot base, Slot index, int64_t scale);
+  /// From an address within its space.
+  Slot genericAddress(Slot pointer, unsigned addressSpace) {
+    return offset(resize(pointer, addressType), address(windowOf(spaceNumbered(addressSpace))), 1);
+  }
+  Slot id(Id id, ScalarType type) { return emit(variant(Opcode::Id, id), type); }
+  /// What leaves any value unchanged under `meaning`, and keeps the promises of its flags.
+  Slot identity(Meaning meaning, ScalarType type);
+  /// The same bits, as elements of another type.
+  Slots bitcast(llvm::ArrayRef<Slot> elements, ScalarType type);
+  /// An index that is out of range gives poison.
+  Slots extractAt(llvm::ArrayRef<Slot> elements, Slot index, unsigned length = 1);
+  Slots insertAt(llvm::ArrayRef<Slot> elements, Slot index, llvm::ArrayRef<Slot> inserted);
+
+  /// Vectors are packed bit by bit, as LLVM lays them out.
+  Slots load(Slot pointer, ScalarType type, unsigned length, uint64_t alignment = 1,
+             uint32_t flags = 0);
+  void store(Slot pointer, llvm::ArrayRef<Slot> elements, uint64_t alignment = 1,
+             uint32_t flags = 0);
+  /// `opcode` is `GlobalAddress` or `Allocate`. The address is valid in every block.
+  Slot variable(Opcode opcode, Global global);
+
+  /// `fault` names the undefined behaviour, as "a division by zero". Both texts must be literals.
+  void assume(Slot condition, llvm::StringRef fault);
+  void note(llvm::StringRef text);
+  void allowFlushing(bool f32, bool otherFormats);
+
+  unsigned addBlock(llvm::ArrayRef<ScalarType> parameterTypes = {});
+  Slots parametersOf(unsigned block) const { return program.blocks[block].parameters; }
+  void continueIn(unsigned block) { current = block; }
+  void jump(Edge edge);
+  void branch(Slot condition, Edge ifTrue, Edge ifFalse);
+  /// Takes `edge` if `condition` holds, and continues in a new block if not.
+  void branchIf(Slot condition, Edge edge);
+  void branchIfEqual(Slot key, Bits value, Edge edge) {
+    branchIf(compare(IntPredicate::Eq, key, constant(typeOf(key), value)), std::move(edge));
+  }
+  void unreachable();
+
+  Program finish(Slots results);
+
+private:
+  Slot addSlot(ScalarType type);
+  Slot indexEquals(Slot index, uint64_t value);
+  Slot indexIsBelow(Slot index, uint64_t count);
+
+  Program program;
+  std::vector<ScalarType> types;
+  /// Indices into `Program::constants`.
+  llvm::DenseMap<Slot, unsigned> constantIndices;
+  llvm::DenseMap<std::tuple<unsigned, uint64_t, uint64_t>, Slot> constantSlots;
+  std::vector<Instruction> prologue;
+  unsigned current = 0;
+};
+
+} // namespace lanecheck::reference
