@@ -1,0 +1,69 @@
+#include "oracles/machine/ptx/Block.h"
+
+#include "oracles/machine/ptx/Warp.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+namespace lanecheck::ptx {
+
+static void checkLaunchBounds(const Function &kernel, BlockSize block) {
+  if (kernel.requiredBlock &&
+      *kernel.requiredBlock != std::array<uint64_t, 3>{block.x, block.y, block.z})
+    fault("the kernel's .reqntid does not allow a block of " + block.name());
+  if (kernel.maxBlock) {
+    auto [x, y, z] = *kernel.maxBlock;
+    if (block.threads() > llvm::SaturatingMultiply(llvm::SaturatingMultiply(x, y), z))
+      fault("the kernel's .maxntid does not allow a block of " + block.name());
+  }
+}
+
+void Block::execute(Run &run, const Program &program) {
+  if (!program.entry.refusal.empty())
+    undecided(program.entry.refusal);
+  checkLaunchBounds(program.entry, run.launch.block);
+  Block block(run, program);
+  std::vector<std::unique_ptr<Wave>> warps(run.launch.waveCount());
+  for (auto [index, warp] : llvm::enumerate(warps))
+    warp = std::make_unique<Warp>(block, index);
+  runWaves(run, warps);
+}
+
+/// LLVM writes `_$_` for the dots in a name.
+static std::string sourceName(llvm::StringRef name) {
+  return llvm::join(llvm::split(name, "_$_"), ".");
+}
+
+uint64_t Block::place(const ModuleVariable &variable) {
+  // A constant's emitted contents are part of the code under test.
+  if (!(variable.isConstant && variable.isComplete) && variable.space != Space::Private)
+    for (const std::string &name : {variable.name.str(), sourceName(variable.name)})
+      if (std::optional<uint64_t> address = run.launch.addressOf(name))
+        return *address;
+  if (!variable.isComplete)
+    undecided("the size or the initial value of the variable '" + variable.name +
+              "' is not modelled");
+  Global global{variable.name.str(), variable.space, variable.size, std::nullopt,
+                /*isOutput=*/false};
+  if (variable.space == Space::Global) {
+    global.initializer = variable.initializer;
+    global.initializer->resize(variable.size);
+  }
+  return run.memory.allocate(global);
+}
+
+uint64_t Block::addressOf(unsigned variable) {
+  auto [entry, isNew] = addresses.try_emplace(variable);
+  if (isNew)
+    entry->second = place(program.module.variables[variable]);
+  return entry->second;
+}
+
+Term Block::compilerChoice(const Instruction &instruction, unsigned operand, const char *what) {
+  Term &choice = choices[&instruction.operands[operand]];
+  if (!choice)
+    choice = run.terms.undefined(1, what + (" at line " + llvm::Twine(instruction.line)));
+  return choice;
+}
+
+} // namespace lanecheck::ptx

@@ -1,0 +1,43 @@
+// What the warps of one running thread block share.
+#pragma once
+
+#include "oracles/machine/ptx/Convention.h"
+#include "oracles/machine/ptx/Program.h"
+
+namespace lanecheck::ptx {
+
+constexpr unsigned warpSize = 32;
+
+/// One meeting of all warps at a barrier.
+struct Meeting {
+  std::optional<uint64_t> barrierNumber;
+  /// For `bar.red`, what the threads have contributed so far.
+  Term reduction;
+};
+
+class Block {
+public:
+  /// Runs the program to its end.
+  static void execute(Run &run, const Program &program);
+
+  Run &run;
+  const Program &program;
+  Convention convention;
+  /// In the order in which they happen.
+  std::vector<Meeting> meetings;
+
+  /// The generic address of a module's variable: the source's global of that name, if there is one.
+  uint64_t addressOf(unsigned variable);
+  /// A bit that ptxas picks for one operand of an instruction, and so the same in all threads.
+  Term compilerChoice(const Instruction &instruction, unsigned operand, const char *what);
+
+private:
+  Block(Run &run, const Program &program)
+      : run(run), program(program), convention(run, program.entry) {}
+  uint64_t place(const ModuleVariable &variable);
+
+  llvm::DenseMap<unsigned, uint64_t> addresses;
+  llvm::DenseMap<const Operand *, Term> choices;
+};
+
+} // namespace lanecheck::ptx

@@ -1,0 +1,88 @@
+#include "oracles/machine/ptx/Cell.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVector.h"
+
+namespace lanecheck::ptx {
+
+/// `budget` bounds the search, which would otherwise be exponential in the depth of the terms.
+static bool follows(Term premise, Term conclusion, unsigned &budget) {
+  if (premise == conclusion)
+    return true;
+  if (budget == 0)
+    return false;
+  --budget;
+  auto fromPremise = [&](Term part) { return follows(premise, part, budget); };
+  auto toConclusion = [&](Term part) { return follows(part, conclusion, budget); };
+  if (premise.op() == Op::And && llvm::is_contained(premise.operands(), conclusion))
+    return true;
+  if (premise.op() == Op::Or)
+    return llvm::all_of(premise.operands(), toConclusion);
+  return (premise.op() == Op::And && llvm::any_of(premise.operands(), toConclusion)) ||
+         (conclusion.op() == Op::Or && llvm::any_of(conclusion.operands(), fromPremise)) ||
+         (conclusion.op() == Op::And && llvm::all_of(conclusion.operands(), fromPremise));
+}
+
+bool implies(TermBuilder &terms, Term premise, Term conclusion) {
+  if (premise.isFalse() || conclusion.isTrue())
+    return true;
+  if (premise.isTrue() || conclusion.isFalse())
+    return false;
+  unsigned budget = 256;
+  return follows(premise, conclusion, budget) ||
+         terms.bitAnd(premise, terms.bitNot(conclusion)).isFalse();
+}
+
+Term Cell::readGuarded(TermBuilder &terms, Term guard, unsigned width, llvm::StringRef name) {
+  if (empty() || !implies(terms, guard, definedIf)) {
+    Term arbitrary = terms.undefined(width, name + " before its first write");
+    *this = {empty() ? arbitrary : terms.select(definedIf, value, arbitrary), Term::boolean(true)};
+  }
+  Term result = value;
+  while (!guard.isTrue() && result.op() == Op::Select) {
+    if (implies(terms, guard, result.operand(0)))
+      result = result.operand(1);
+    else if (implies(terms, guard, terms.bitNot(result.operand(0))))
+      result = result.operand(2);
+    else
+      break;
+  }
+  return result;
+}
+
+bool ParameterBytes::isolate(TermBuilder &terms, unsigned offset, unsigned bytes) {
+  if (cells.size() < offset + bytes)
+    cells.resize(offset + bytes);
+  if (!cells[offset].empty() && cells[offset].width() == 8 * bytes)
+    return true;
+  bool isUntouched = true;
+  for (unsigned start = offset - std::min(offset, maxWidth / 8); start < offset + bytes; ++start) {
+    Cell whole = cells[start];
+    if (whole.empty() || start + whole.width() / 8 <= offset)
+      continue;
+    isUntouched = false;
+    for (unsigned byte = 0; byte < whole.width() / 8; ++byte)
+      cells[start + byte] = whole.slice(terms, 8 * byte, 8);
+  }
+  return isUntouched;
+}
+
+Term ParameterBytes::load(TermBuilder &terms, Term guard, unsigned offset, unsigned bytes,
+                          llvm::StringRef name) {
+  if (isolate(terms, offset, bytes))
+    return cells[offset].read(terms, guard, 8 * bytes, name);
+  llvm::SmallVector<Term, 16> parts;
+  for (unsigned byte = 0; byte < bytes; ++byte)
+    parts.push_back(cells[offset + byte].read(terms, guard, 8, name));
+  return terms.concat(parts);
+}
+
+void ParameterBytes::store(TermBuilder &terms, Term guard, unsigned offset, Term value) {
+  unsigned bytes = value.width() / 8;
+  if (isolate(terms, offset, bytes))
+    return cells[offset].write(terms, guard, value);
+  for (unsigned byte = 0; byte < bytes; ++byte)
+    cells[offset + byte].write(terms, guard, terms.extract(value, 8 * byte, 8));
+}
+
+} // namespace lanecheck::ptx

@@ -1,0 +1,228 @@
+#include "oracles/machine/ptx/Form.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSwitch.h"
+
+namespace lanecheck::ptx {
+namespace {
+
+using llvm::StringRef;
+using Words = llvm::SmallVector<StringRef, 8>;
+
+StringRef choicesNamed(StringRef name) {
+  return llvm::StringSwitch<StringRef>(name)
+      .Case("$bits", "b16|b32|b64")
+      .Case("$int", "u16|u32|u64|s16|s32|s64")
+      .Case("$int2", "u16x2|s16x2")
+      .Case("$word", "u32|u64|s32|s64")
+      .Case("$float", "f16|bf16|f32|f64")
+      .Case("$float2", "f16x2|bf16x2|f32x2")
+      .Case("$half", "f16|bf16|f16x2|bf16x2")
+      .Case("$data", "b8|b16|b32|b64|b128|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64")
+      .Case("$round", "rn|rz|rm|rp")
+      .Case("$integral", "rni|rzi|rmi|rpi")
+      .Case("$ordered", "eq|ne|lt|le|gt|ge")
+      .Case("$unsigned", "lo|ls|hi|hs")
+      .Case("$unordered", "equ|neu|ltu|leu|gtu|geu|num|nan")
+      .Case("$logic", "and|or|xor")
+      .Case("$space", "global|const|local|shared|shared::cta")
+      .Case("$param", "param|param::entry|param::func")
+      .Case("$order", "weak|volatile|relaxed|acquire|release|acq_rel")
+      .Case("$scope", "cta|cluster|gpu|sys")
+      .Case("$cache", "ca|cg|cs|lu|cv|wb|wt|L1::evict_normal|L1::evict_unchanged|L1::evict_first|"
+                      "L1::evict_last|L1::no_allocate")
+      .Case("$prefetch", "L2::64B|L2::128B|L2::256B")
+      .Case("$vector", "v2|v4|v8")
+      .Default(name);
+}
+
+/// One place in a pattern, which takes at most one suffix.
+struct Slot {
+  Words choices;
+  bool isOptional = false;
+};
+
+struct Row {
+  const Opcode *opcode;
+  std::vector<Slot> slots;
+
+  bool matches(llvm::ArrayRef<StringRef> suffixes) const {
+    uint32_t filled = 0;
+    for (StringRef suffix : suffixes) {
+      size_t index = 0;
+      while (index < slots.size() &&
+             (filled >> index & 1 || !llvm::is_contained(slots[index].choices, suffix)))
+        ++index;
+      if (index == slots.size())
+        return false;
+      filled |= 1U << index;
+    }
+    for (auto [index, slot] : llvm::enumerate(slots))
+      if (!slot.isOptional && !(filled >> index & 1))
+        return false;
+    return true;
+  }
+};
+
+llvm::StringMap<std::vector<Row>> indexRows() {
+  llvm::StringMap<std::vector<Row>> rows;
+  for (llvm::ArrayRef<Opcode> table : {integerOpcodes(), bitOpcodes(), floatOpcodes(),
+                                       comparisonOpcodes(), memoryOpcodes(), warpOpcodes()})
+    for (const Opcode &opcode : table) {
+      Words words;
+      opcode.pattern.split(words, ' ');
+      Row row{&opcode};
+      for (StringRef word : llvm::drop_begin(words)) {
+        Slot &slot = row.slots.emplace_back();
+        slot.isOptional = word.consume_back("?");
+        for (StringRef choice : llvm::split(word, '|'))
+          choicesNamed(choice).split(slot.choices, '|');
+      }
+      for (StringRef name : llvm::split(words.front(), '|'))
+        rows[name].push_back(row);
+    }
+  return rows;
+}
+
+std::optional<Modifier> modifierNamed(StringRef suffix) {
+  using enum Modifier;
+  return llvm::StringSwitch<std::optional<Modifier>>(suffix)
+      .Case("ftz", Ftz)
+      .Case("sat", Sat)
+      .Case("relu", Relu)
+      .Case("NaN", NaN)
+      .Case("abs", Abs)
+      .Case("xorsign", XorSign)
+      .Cases({"rn", "rz", "rm", "rp"}, Rounded)
+      .Cases({"rni", "rzi", "rmi", "rpi"}, Integral)
+      .Case("cc", CarryOut)
+      .Case("hi", High)
+      .Case("wide", Wide)
+      .Case("clamp", Clamp)
+      .Case("shiftamt", ShiftAmount)
+      .Case("and", And)
+      .Case("or", Or)
+      .Case("xor", Xor)
+      .Case("add", Add)
+      .Case("min", Min)
+      .Case("max", Max)
+      .Case("popc", Popcount)
+      .Cases({"global", "const"}, Global)
+      .Cases({"shared", "shared::cta"}, Shared)
+      .Case("local", Local)
+      .StartsWith("param", Param)
+      .Case("to", To)
+      .Cases({"volatile", "relaxed", "acquire", "release", "acq_rel"}, Strong)
+      .Case("aligned", Aligned)
+      .Default(std::nullopt);
+}
+
+void applySuffix(Form &form, StringRef suffix) {
+  if (std::optional<Type> type = Type::parse(suffix)) {
+    (form.type.elementWidth ? form.sourceType : form.type) = *type;
+    return;
+  }
+  if (std::optional<Modifier> modifier = modifierNamed(suffix))
+    form.modifiers |= 1U << static_cast<unsigned>(*modifier);
+  form.rounding = llvm::StringSwitch<Rounding>(suffix)
+                      .Cases({"rz", "rzi"}, Rounding::TowardZero)
+                      .Cases({"rm", "rmi"}, Rounding::Down)
+                      .Cases({"rp", "rpi"}, Rounding::Up)
+                      .Default(form.rounding);
+  form.vectorLength =
+      llvm::StringSwitch<unsigned>(suffix).Case("v2", 2).Case("v4", 4).Case("v8", 8).Default(
+          form.vectorLength);
+  using enum FloatPredicate;
+  form.comparison = llvm::StringSwitch<FloatPredicate>(suffix)
+                        .Case("eq", OEq)
+                        .Case("ne", ONe)
+                        .Cases({"lt", "lo"}, OLt)
+                        .Cases({"le", "ls"}, OLe)
+                        .Cases({"gt", "hi"}, OGt)
+                        .Cases({"ge", "hs"}, OGe)
+                        .Case("equ", UEq)
+                        .Case("neu", UNe)
+                        .Case("ltu", ULt)
+                        .Case("leu", ULe)
+                        .Case("gtu", UGt)
+                        .Case("geu", UGe)
+                        .Case("num", Ord)
+                        .Case("nan", Uno)
+                        .Default(form.comparison);
+}
+
+Type operandType(const Form &form, char letter) {
+  switch (letter) {
+  case 't':
+    return form.type;
+  case 's':
+    return form.sourceType;
+  case 'w':
+    return {form.type.kind, static_cast<uint8_t>(2 * form.type.elementWidth)};
+  case 'p':
+    return {Type::Kind::Predicate, 1};
+  default:
+    return {Type::Kind::Unsigned, 32};
+  }
+}
+
+} // namespace
+
+std::optional<Type> Type::parse(StringRef name) {
+  using enum Kind;
+  if (name == "pred")
+    return Type{Predicate, 1};
+  uint8_t count = name.consume_back("x2") ? 2 : 1;
+  Format format = llvm::StringSwitch<Format>(name)
+                      .Case("f16", Format::F16)
+                      .Case("bf16", Format::BF16)
+                      .Case("f32", Format::F32)
+                      .Case("f64", Format::F64)
+                      .Default(Format::None);
+  Type type{Float, static_cast<uint8_t>(widthOf(format)), format, count};
+  if (format == Format::None) {
+    if (name.consume_front("b"))
+      type.kind = Untyped;
+    else if (name.consume_front("u"))
+      type.kind = Unsigned;
+    else if (name.consume_front("s"))
+      type.kind = Signed;
+    else
+      return std::nullopt;
+    if (name.getAsInteger(10, type.elementWidth) ||
+        !llvm::is_contained({8, 16, 32, 64, 128}, type.elementWidth))
+      return std::nullopt;
+  }
+  return type.width() <= maxWidth ? std::optional(type) : std::nullopt;
+}
+
+Form Form::decode(StringRef mnemonic) {
+  static const llvm::StringMap<std::vector<Row>> rows = indexRows();
+
+  Words words;
+  mnemonic.split(words, '.');
+  llvm::ArrayRef<StringRef> suffixes = llvm::ArrayRef(words).drop_front();
+  Form form{mnemonic, words.front()};
+  auto candidates = rows.find(form.name);
+  if (candidates == rows.end())
+    return form;
+  auto row = llvm::find_if(candidates->second, [&](const Row &r) { return r.matches(suffixes); });
+  if (row == candidates->second.end())
+    return form;
+
+  form.opcode = row->opcode;
+  for (StringRef suffix : suffixes)
+    applySuffix(form, suffix);
+  auto [required, optional] = form.opcode->operands.split('?');
+  form.operandLetters = (required + optional).str();
+  form.requiredOperands = required.size();
+  for (auto [index, letter] : llvm::enumerate(form.operandLetters))
+    form.operandTypes[index] = operandType(form, letter);
+  form.isElementwise =
+      form.type.count > 1 && form.operandLetters.find_first_not_of('t') == std::string::npos;
+  return form;
+}
+
+} // namespace lanecheck::ptx

@@ -1,0 +1,118 @@
+#include "oracles/machine/ptx/Lane.h"
+
+namespace lanecheck::ptx {
+
+using Kind = Operand::Kind;
+
+void WarpState::allocate() {
+  rows.resize(block.program.registerCount);
+  slots.resize(block.program.slotSizes.size());
+}
+
+void WarpState::release() {
+  rows.clear();
+  rows.shrink_to_fit();
+  slots.clear();
+  arena = {};
+}
+
+void WarpState::forget(const Frame &frame, unsigned lane) {
+  for (Row *row : llvm::ArrayRef(rows).slice(frame.firstRegister, frame.function->registerCount))
+    if (row)
+      (*row)[lane] = {};
+}
+
+std::string Lane::place() const {
+  return ("'" + form.mnemonic + "' at line " + llvm::Twine(instruction.line)).str();
+}
+
+void Lane::refuse(const llvm::Twine &what) const {
+  undecided(what + " in " + place() + " is not modelled");
+}
+
+void Lane::misbehave(const llvm::Twine &what) const {
+  std::string message = ("thread " + llvm::Twine(thread()) + " " + what + ": " + place()).str();
+  if (!guard.isTrue())
+    needConcreteInputs("it depends on data whether " + message);
+  fault(message);
+}
+
+uint64_t Lane::special(const Operand &operand) const {
+  BlockSize block = run.launch.block;
+  switch (static_cast<Special>(operand.index)) {
+  case Special::ThreadId:
+    return run.launch.threadId(thread())[operand.value];
+  case Special::BlockSize:
+    return std::array{block.x, block.y, block.z}[operand.value];
+  case Special::Zero:
+    return 0;
+  case Special::One:
+    return 1;
+  case Special::LaneId:
+    return id;
+  case Special::LaneMask: {
+    uint32_t own = 1U << id, below = own - 1, above = ~(own | below);
+    return (operand.value & 1 ? below : 0) | (operand.value & 2 ? own : 0) |
+           (operand.value & 4 ? above : 0);
+  }
+  }
+  llvm_unreachable("all special registers are handled");
+}
+
+unsigned Lane::elementWidth(const Operand &list, unsigned width) const {
+  size_t count = list.elements.size();
+  if (count == 0 || width % count != 0)
+    refuse("a list of " + llvm::Twine(count) + " operands");
+  return width / count;
+}
+
+Term Lane::readOther(const Operand &operand, Type type) const {
+  unsigned width = type.width();
+  switch (operand.kind) {
+  case Kind::Register:
+    if (operand.width >= width) {
+      Term value = cell(operand.index).read(terms, guard, operand.width, operand.text);
+      return terms.trunc(operand.isNegated ? terms.bitNot(value) : value, width);
+    }
+    break;
+  case Kind::Integer:
+  case Kind::Float32:
+  case Kind::Float64:
+    if (std::optional<Bits> bits = literalBits(operand, type))
+      return terms.constant(width, operand.isNegated ? !*bits : *bits);
+    break;
+  case Kind::Special:
+    return terms.constant(width, special(operand));
+  case Kind::Variable: {
+    Space space = warp.block.program.module.variables[operand.index].space;
+    uint64_t address = warp.block.addressOf(operand.index) - windowOf(space) + operand.value;
+    if (width == 64 || (width == 32 && space != Space::Global))
+      return terms.constant(width, address);
+    break;
+  }
+  case Kind::List: {
+    Type element{Type::Kind::Untyped, static_cast<uint8_t>(elementWidth(operand, width))};
+    llvm::SmallVector<Term, 4> parts;
+    for (const Operand &part : operand.elements)
+      parts.push_back(read(part, element));
+    return terms.concat(parts);
+  }
+  default:
+    break;
+  }
+  refuse("the operand '" + operand.text + "'");
+}
+
+void Lane::writeOther(const Operand &operand, Term value, bool isSigned) const {
+  if (operand.kind == Kind::Register && operand.width > value.width()) {
+    cell(operand.index).write(terms, guard, terms.extend(value, operand.width, isSigned));
+  } else if (operand.kind == Kind::List) {
+    unsigned width = elementWidth(operand, value.width());
+    for (auto [index, part] : llvm::enumerate(operand.elements))
+      write(part, terms.extract(value, index * width, width));
+  } else if (operand.kind != Kind::Sink) {
+    refuse("the destination '" + operand.text + "'");
+  }
+}
+
+} // namespace lanecheck::ptx

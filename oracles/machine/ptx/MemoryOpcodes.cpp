@@ -1,0 +1,270 @@
+// Loads, stores, atomics and conversions between address spaces.
+#include "oracles/machine/ptx/Lane.h"
+#include "oracles/machine/ptx/Semantics.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace lanecheck::ptx {
+namespace {
+
+using Kind = Operand::Kind;
+
+/// Unset for a generic address.
+std::optional<Space> namedSpace(const Form &form) {
+  if (form.has(Modifier::Shared))
+    return Space::Shared;
+  if (form.has(Modifier::Local))
+    return Space::Private;
+  return form.has(Modifier::Global) ? std::optional(Space::Global) : std::nullopt;
+}
+
+Space spaceOf(uint64_t generic) {
+  for (Space space : {Space::Shared, Space::Private})
+    if (generic >> 32 == windowOf(space) >> 32)
+      return space;
+  return Space::Global;
+}
+
+unsigned elementBytes(const Form &form) { return form.type.width() / 8; }
+
+void checkAlignment(const Lane &lane, uint64_t address) {
+  unsigned bytes = elementBytes(lane.form) * lane.form.vectorLength;
+  if (address & (bytes - 1))
+    lane.misbehave("accesses " + llvm::Twine(bytes) + " bytes at the misaligned address 0x" +
+                   llvm::utohexstr(address, /*LowerCase=*/true));
+}
+
+uint64_t genericAddress(const Lane &lane, const Operand &operand) {
+  std::optional<Space> space = namedSpace(lane.form);
+  uint64_t address = operand.value;
+  if (operand.kind == Kind::Variable) {
+    address += lane.warp.block.addressOf(operand.index);
+    if (space && *space != spaceOf(address))
+      lane.misbehave("accesses '" + operand.text + "' in another state space than its own");
+    return address;
+  }
+  if (operand.kind == Kind::Register)
+    address += concrete(lane.read(operand, {Type::Kind::Unsigned, operand.width}), "an address");
+  else if (operand.kind != Kind::Integer)
+    lane.refuse("the address '" + operand.text + "'");
+  if (!space)
+    return address;
+  if (spaceOf(address) != Space::Global)
+    lane.misbehave("uses a generic address as one within a state space");
+  return *space == Space::Global ? address : windowOf(*space) + static_cast<uint32_t>(address);
+}
+
+/// The access to the first element.
+Access accessAt(const Lane &lane, unsigned operand) {
+  uint64_t address = genericAddress(lane, lane.instruction.operands[operand]);
+  checkAlignment(lane, address);
+  return {lane.thread(),
+          address,
+          ScalarType::integer(lane.form.type.width()),
+          lane.guard,
+          lane.instruction.line,
+          lane.form.has(Modifier::Strong) || lane.step.seedsCompareAndSwap};
+}
+
+/// An operand for each element that the instruction moves.
+llvm::ArrayRef<Operand> elementsOf(const Lane &lane, unsigned index) {
+  const Operand &operand = lane.instruction.operands[index];
+  if (lane.form.vectorLength == 1)
+    return operand;
+  if (operand.elements.size() != lane.form.vectorLength)
+    lane.refuse("the vector operand '" + operand.text + "'");
+  return operand.elements;
+}
+
+void load(Lane &lane) {
+  Access access = accessAt(lane, 1);
+  for (const Operand &element : elementsOf(lane, 0)) {
+    if (element.kind != Kind::Sink)
+      lane.write(element, lane.run.memory.load(access).bits, lane.form.type.isSigned());
+    access.address += elementBytes(lane.form);
+  }
+}
+
+void store(Lane &lane) {
+  Access access = accessAt(lane, 0);
+  for (const Operand &element : elementsOf(lane, 1)) {
+    if (element.kind != Kind::Sink)
+      lane.run.memory.store(access, {lane.read(element, lane.form.type)});
+    access.address += elementBytes(lane.form);
+  }
+}
+
+struct ParameterAccess {
+  unsigned slot, offset;
+  llvm::StringRef name;
+  /// Set if it is one of the arguments that the launch gives.
+  std::optional<unsigned> argument;
+};
+
+ParameterAccess parameterAt(const Lane &lane, unsigned index) {
+  const Operand &operand = lane.instruction.operands[index];
+  if (operand.kind != Kind::Parameter)
+    lane.refuse("a computed address in parameter space");
+  const Program &program = lane.warp.block.program;
+  ParameterAccess access{lane.frame.slots[operand.index], static_cast<unsigned>(operand.value),
+                         operand.text};
+  uint64_t size = program.slotSizes[access.slot];
+  if (operand.value > size ||
+      operand.value + elementBytes(lane.form) * lane.form.vectorLength > size)
+    lane.misbehave("accesses '" + operand.text + "' past its " + llvm::Twine(size) + " bytes");
+  checkAlignment(lane, operand.value);
+  if (unsigned number = access.slot - program.entry.resultCount;
+      number < program.entry.argumentCount)
+    access.argument = number;
+  return access;
+}
+
+void loadParameter(Lane &lane) {
+  auto [slot, offset, name, argument] = parameterAt(lane, 1);
+  unsigned bytes = elementBytes(lane.form);
+  for (const Operand &element : elementsOf(lane, 0)) {
+    Term value =
+        argument ? lane.warp.block.convention.loadArgument(*argument, lane.thread(), offset, bytes)
+                 : lane.warp.parameterAt(slot, lane.id)
+                       .load(lane.terms, lane.guard, offset, bytes, name);
+    lane.write(element, value, lane.form.type.isSigned());
+    offset += bytes;
+  }
+}
+
+void storeParameter(Lane &lane) {
+  auto [slot, offset, name, argument] = parameterAt(lane, 0);
+  if (argument)
+    lane.refuse("a store to the argument '" + name + "'");
+  for (const Operand &element : elementsOf(lane, 1)) {
+    Term value = lane.read(element, lane.form.type);
+    lane.warp.parameterAt(slot, lane.id).store(lane.terms, lane.guard, offset, value);
+    offset += elementBytes(lane.form);
+  }
+}
+
+/// `atom` and `red`. `update` gets the old value as a, and the operands as b and c.
+void atomic(Lane &lane, Op step, llvm::function_ref<Term(const Sources &, Space)> update) {
+  // `red` is `atom` without the destination.
+  unsigned first = lane.instruction.operands[0].isAddress ? 0 : 1;
+  Access access = accessAt(lane, first);
+  access.isAtomic = true;
+  Term third = lane.hasOperand(first + 2) ? lane.read(first + 2) : Term();
+  llvm::SmallVector<Term, 8> operands;
+  for (const Operand &element : elementsOf(lane, first + 1))
+    operands.push_back(lane.read(element, lane.form.type));
+
+  // Each half of a packed value is an atomic of its own.
+  unsigned width = lane.form.type.elementWidth;
+  access.type = ScalarType::integer(width);
+  for (auto [index, operand] : llvm::enumerate(operands)) {
+    llvm::SmallVector<Term, 2> old;
+    for (unsigned lowest = 0; lowest < operand.width(); lowest += width) {
+      Term part = lane.terms.extract(operand, lowest, width);
+      auto apply = [&](Value cell) {
+        return Value{
+            update({lane.terms, lane.form, cell.bits, part, third}, spaceOf(access.address))};
+      };
+      old.push_back(lane.run.memory.atomic(access, step, apply).bits);
+      access.address += width / 8;
+    }
+    if (first == 1)
+      lane.write(elementsOf(lane, 0)[index], lane.terms.concat(old));
+  }
+}
+
+void atomicCombine(Lane &lane) {
+  Op op = combiningOp(lane.form);
+  atomic(lane, op, [op](const Sources &in, Space space) {
+    // An f32 sum in global memory flushes denormals, and one in shared memory does not.
+    bool flushes = in.form.type.format == Format::F32 && space == Space::Global;
+    auto flush = [&](Term value) {
+      return flushes ? in.terms.flushDenormal(Format::F32, value) : value;
+    };
+    return flush(combine(in.terms, in.form, op, flush(in.a), flush(in.b)));
+  });
+}
+
+template <Pure Update>
+void atomicUpdate(Lane &lane) {
+  atomic(lane, Op::Select, [](const Sources &in, Space) { return Update(in); });
+}
+
+Term exchange(const Sources &in) { return in.b; }
+
+Term increment(const Sources &in) {
+  TermBuilder &terms = in.terms;
+  return terms.select(terms.compare(IntPredicate::UGe, in.a, in.b), terms.zero(32),
+                      terms.add(in.a, terms.constant(32, 1)));
+}
+
+Term decrement(const Sources &in) {
+  TermBuilder &terms = in.terms;
+  Term wraps =
+      terms.bitOr(terms.eq(in.a, terms.zero(32)), terms.compare(IntPredicate::UGt, in.a, in.b));
+  return terms.select(wraps, in.b, terms.sub(in.a, terms.constant(32, 1)));
+}
+
+Term compareAndSwap(const Sources &in) {
+  Term matches = in.terms.eq(in.a, in.b);
+  // A retry loop has no end while this depends on the inputs.
+  if (matches.contains(VariableKind::Input))
+    needConcreteInputs("whether a compare-and-swap succeeds depends on data");
+  return in.terms.select(matches, in.c, in.a);
+}
+
+Term convertAddress(const Sources &in) {
+  TermBuilder &terms = in.terms;
+  Space space = *namedSpace(in.form);
+  if (space == Space::Global)
+    return in.a;
+  Term window = terms.constant(64, windowOf(space));
+  if (in.form.has(Modifier::To))
+    return terms.sub(in.a, window);
+  return terms.add(terms.zext(terms.trunc(in.a, 32), 64), window);
+}
+
+void testSpace(Lane &lane) {
+  Term address = lane.read(lane.instruction.operands[1], {Type::Kind::Unsigned, 64});
+  lane.write(0, Term::boolean(spaceOf(concrete(address, "an address")) == *namedSpace(lane.form)));
+}
+
+void nothing(Lane &) {}
+
+constexpr Opcode opcodes[] = {
+    {"ld $param $vector? $data", "ta", loadParameter},
+    {"st $param $vector? $data", "at", storeParameter},
+    {"ld $space? $order? $scope? $cache? $prefetch? nc? $vector? $data", "ta", load},
+    {"ldu global? $vector? $data", "ta", load},
+    {"st $space? $order? $scope? $cache? $vector? $data", "at", store},
+
+    {"atom $space? $order? $scope? $logic b32|b64", "tat", atomicCombine},
+    {"atom $space? $order? $scope? add|min|max $word", "tat", atomicCombine},
+    {"atom $space? $order? $scope? add $vector? f32|f64", "tat", atomicCombine},
+    {"atom $space? $order? $scope? add|min|max noftz $vector? $half", "tat", atomicCombine},
+    {"atom $space? $order? $scope? inc u32", "tat", atomicUpdate<increment>},
+    {"atom $space? $order? $scope? dec u32", "tat", atomicUpdate<decrement>},
+    {"atom $space? $order? $scope? exch b32|b64|b128", "tat", atomicUpdate<exchange>},
+    {"atom $space? $order? $scope? cas $bits|b128", "tatt", atomicUpdate<compareAndSwap>},
+    {"red $space? $order? $scope? $logic b32|b64", "at", atomicCombine},
+    {"red $space? $order? $scope? add|min|max $word", "at", atomicCombine},
+    {"red $space? $order? $scope? add $vector? f32|f64", "at", atomicCombine},
+    {"red $space? $order? $scope? add|min|max noftz $vector? $half", "at", atomicCombine},
+    {"red $space? $order? $scope? inc u32", "at", atomicUpdate<increment>},
+    {"red $space? $order? $scope? dec u32", "at", atomicUpdate<decrement>},
+
+    {"cvta to? $space u64", "tt", convertAddress},
+    {"isspacep global|local|shared|shared::cta", "px", testSpace},
+
+    // Accesses take effect at once, so a fence has nothing to wait for.
+    {"membar cta|gl|sys", "", nothing},
+    {"fence sc|acq_rel|acquire|release? $scope", "", nothing},
+    {"prefetch|prefetchu global|local? L1|L2", "a", nothing},
+    {"nanosleep u32", "t", nothing},
+};
+
+} // namespace
+
+llvm::ArrayRef<Opcode> memoryOpcodes() { return opcodes; }
+
+} // namespace lanecheck::ptx

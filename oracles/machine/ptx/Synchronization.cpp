@@ -1,0 +1,197 @@
+// How the lanes of a warp wait for each other, and for the other warps.
+#include "oracles/machine/ptx/Semantics.h"
+#include "oracles/machine/ptx/Warp.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace lanecheck::ptx {
+
+/// The guard of every lane that may be active, if they all have the same one. Else true.
+template <typename Guards>
+static Term commonGuard(const Guards &guards) {
+  Term common;
+  for (Term guard : guards) {
+    if (guard.isFalse())
+      continue;
+    if (common && common != guard)
+      return Term::boolean(true);
+    common = guard;
+  }
+  return common;
+}
+
+/// Before sm_70 a warp has one program counter, so lanes can meet only at one instruction.
+static bool hasIndependentLanes(const Run &run) { return run.launch.target.chip->version >= 70; }
+
+Term Warp::activeMask(const Lanes &guards) {
+  // The mask is only seen where the common guard holds.
+  Lanes bits = guards;
+  llvm::replace(bits, commonGuard(guards), Term::boolean(true));
+  return terms.concat(bits);
+}
+
+Warp::Arrivals Warp::takeAll(Paths &waiting) {
+  Arrivals arrivals;
+  arrivals.reserve(warpSize);
+  while (!waiting.empty()) {
+    Path path = waiting.takeEarliest();
+    forEachLane(steps[path.position], path.guards, [&](Lane &lane) { arrivals.push_back(lane); });
+  }
+  return arrivals;
+}
+
+void Warp::sendTo(Paths &destination, llvm::ArrayRef<const Lane *> lanes, bool isPast) {
+  while (!lanes.empty()) {
+    const Step &step = lanes.front()->step;
+    Path path{static_cast<unsigned>(&step - steps.data()), Lanes(warpSize, Term::boolean(false))};
+    for (; !lanes.empty() && &lanes.front()->step == &step; lanes = lanes.drop_front())
+      path.guards[lanes.front()->id] = lanes.front()->guard;
+    if (isPast)
+      jump(path.position, step.next, path.guards);
+    else
+      destination.add(path);
+  }
+}
+
+bool Warp::isComplete(Group &group, Term mask) {
+  group.takesPart.fill(Term::boolean(false));
+  for (const Lane *member : group.members)
+    group.takesPart[member->id] = member->guard;
+  Term context = commonGuard(group.takesPart);
+
+  bool complete = true;
+  for (auto [id, takesPart] : llvm::enumerate(group.takesPart)) {
+    Term isNamed = mask.isConstant() ? Term::boolean(mask.value() >> id & 1) : terms.bit(mask, id);
+    if (takesPart.isTrue() && isNamed.isFalse())
+      (*llvm::find_if(group.members, [&](const Lane *member) { return member->id == id; }))
+          ->misbehave("is not in its own member mask 0x" +
+                      (mask.isConstant() ? llvm::utohexstr(mask.value(), true) : "?"));
+    if (takesPart == context) {
+      complete &= implies(terms, context, isNamed);
+      takesPart = Term::boolean(true);
+    } else if (!(takesPart.isFalse() && isNamed.isFalse())) {
+      complete &=
+          implies(terms, takesPart, isNamed) &&
+          implies(terms, terms.bitAnd(context, isNamed), terms.bitOr(takesPart, exited[id]));
+    }
+  }
+  return complete;
+}
+
+bool Warp::releaseGroups() {
+  Arrivals arrivals = takeAll(atCollective);
+  bool joinsInstructions = hasIndependentLanes(block.run) &&
+                           llvm::all_of(arrivals, [](Lane &lane) { return lane.guard.isTrue(); });
+
+  // The forms without `.sync` have no member mask: whoever is here takes part.
+  auto maskOf = [&](const Lane &lane) {
+    if (size_t index = lane.form.operandLetters.find('m'); index != std::string::npos)
+      return lane.read(index);
+    Lanes guards(warpSize, Term::boolean(false));
+    for (const Lane &other : arrivals)
+      if (&other.step == &lane.step)
+        guards[other.id] = other.guard;
+    return activeMask(guards);
+  };
+  llvm::SmallVector<Term, warpSize> masks(llvm::map_range(arrivals, maskOf));
+
+  bool hasReleased = false;
+  for (auto [leader, ungrouped] : llvm::zip_equal(arrivals, masks)) {
+    Term mask = ungrouped;
+    if (!mask)
+      continue;
+    Group group{block.run, terms, leader.form, state.index};
+    for (auto [lane, ownMask] : llvm::zip_equal(arrivals, masks))
+      if (ownMask == mask &&
+          (&lane.step == &leader.step || (joinsInstructions && &lane.form == &leader.form))) {
+        group.members.push_back(&lane);
+        ownMask = {};
+      }
+    if (&group.members.back()->step != &leader.step)
+      llvm::sort(group.members, [](const Lane *a, const Lane *b) { return a->id < b->id; });
+
+    bool complete = isComplete(group, mask);
+    if (complete)
+      std::get<Collective>(group.form.opcode->handler)(group);
+    sendTo(atCollective, group.members, /*isPast=*/complete);
+    hasReleased |= complete;
+  }
+  return hasReleased;
+}
+
+void Warp::reportDeadlock() {
+  Arrivals stuck = takeAll(atCollective);
+  Arrivals others = takeAll(atBarrier);
+  const Lane &first = stuck.front();
+  for (const Lane &lane : llvm::concat<Lane>(stuck, others)) {
+    size_t mask = lane.form.operandLetters.find('m');
+    if (!lane.guard.isTrue() || (mask != std::string::npos && !lane.read(mask).isConstant()))
+      needConcreteInputs("which lanes take part in " + first.place() + " depends on data");
+  }
+  first.misbehave("waits for lanes of its member mask that never arrive");
+}
+
+/// What one thread gives to a `bar.red`.
+static Term contribution(const Lane &lane) {
+  Term vote = lane.read(lane.instruction.operands.back(), {Type::Kind::Predicate, 1});
+  return lane.terms.zext(vote, lane.form.type.width());
+}
+
+static bool reduces(const Form &barrier) { return barrier.type.width() > 0; }
+
+void Warp::enterBarrier() {
+  Arrivals arrivals = takeAll(atBarrier);
+  if (block.meetings.size() == barriersPassed)
+    block.meetings.emplace_back();
+  Meeting &meeting = block.meetings[barriersPassed];
+  auto isAligned = [&](const Form &form) {
+    return form.name == "bar" || form.has(Modifier::Aligned) || !hasIndependentLanes(block.run);
+  };
+
+  llvm::SmallVector<const Lane *, warpSize> lanes;
+  for (const Lane &lane : arrivals) {
+    concrete(lane.guard, "who reaches a barrier");
+    lanes.push_back(&lane);
+  }
+  for (const Lane &lane : arrivals) {
+    const Lane &first = arrivals.front();
+    if (&lane.step != &first.step && (isAligned(lane.form) || isAligned(first.form)))
+      lane.misbehave("is at another aligned barrier than thread " + llvm::Twine(first.thread()));
+
+    bool isReduction = reduces(lane.form);
+    llvm::ArrayRef<Operand> operands =
+        lane.instruction.operands.drop_front(isReduction).drop_back(isReduction);
+    auto numberAt = [&](unsigned index) {
+      return concrete(lane.read(operands[index], {Type::Kind::Unsigned, 32}),
+                      "a barrier's operand");
+    };
+    if (operands.size() > 1 && numberAt(1) != block.run.launch.waveCount() * warpSize)
+      lane.refuse("a barrier for only some of the warps");
+    bool isFirst = !meeting.barrierNumber;
+    if (!isFirst && *meeting.barrierNumber != numberAt(0))
+      lane.misbehave("waits at another barrier than the rest of its block");
+    meeting.barrierNumber = numberAt(0);
+
+    Term given = isReduction ? contribution(lane) : Term();
+    auto widthOrZero = [](Term term) { return term ? term.width() : 0; };
+    if (!isFirst && widthOrZero(given) != widthOrZero(meeting.reduction))
+      lane.misbehave("mixes different kinds of barrier");
+    if (given)
+      meeting.reduction =
+          isFirst ? given : terms.binary(combiningOp(lane.form), meeting.reduction, given);
+  }
+  sendTo(atBarrier, lanes, /*isPast=*/false);
+}
+
+void Warp::leaveBarrier() {
+  Term reduction = block.meetings[barriersPassed++].reduction;
+  while (!atBarrier.empty()) {
+    Path path = atBarrier.takeEarliest();
+    const Step &step = steps[path.position];
+    if (reduction)
+      forEachLane(step, path.guards, [&](Lane &lane) { lane.write(0, reduction); });
+    jump(path.position, step.next, path.guards);
+  }
+}
+
+} // namespace lanecheck::ptx

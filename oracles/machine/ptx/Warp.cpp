@@ -1,0 +1,192 @@
+#include "oracles/machine/ptx/Warp.h"
+
+#include "oracles/machine/ptx/Semantics.h"
+
+namespace lanecheck::ptx {
+
+static bool isAnyActive(const Lanes &guards) {
+  return llvm::any_of(guards, [](Term guard) { return !guard.isFalse(); });
+}
+
+Warp::Warp(Block &block, unsigned index)
+    : block(block), terms(block.run.terms), steps(block.program.steps), state(block, index),
+      running(terms), atCollective(terms), atBarrier(terms) {}
+
+void Warp::start() {
+  state.allocate();
+  Path all;
+  for (unsigned lane = 0; lane < warpSize; ++lane) {
+    bool exists = state.index * warpSize + lane < block.run.launch.threadCount();
+    all.guards.push_back(Term::boolean(exists));
+    exited.push_back(Term::boolean(!exists));
+  }
+  if (!steps.empty())
+    running.add(all);
+}
+
+void Warp::finish() {
+  unsigned first = state.index * warpSize;
+  unsigned count = std::min(warpSize, block.run.launch.threadCount() - first);
+  if (block.program.entry.resultCount > 0)
+    for (unsigned lane = 0; lane < count; ++lane)
+      block.convention.takeResults(first + lane, state.parameterAt(/*slot=*/0, lane));
+  state.release();
+}
+
+Wave::Pause Warp::resume() {
+  if (exited.empty())
+    start();
+  else
+    leaveBarrier();
+  do {
+    while (!running.empty())
+      advance(running.takeEarliest());
+  } while (releaseGroups());
+  if (!atCollective.empty())
+    reportDeadlock();
+  if (atBarrier.empty()) {
+    finish();
+    return Pause::Finished;
+  }
+  enterBarrier();
+  return Pause::AtBarrier;
+}
+
+void Warp::forEachLane(const Step &step, const Lanes &guards,
+                       llvm::function_ref<void(Lane &)> visit) {
+  for (Lane lane(state, step, 0, guards[0]); lane.id < warpSize; ++lane.id) {
+    lane.guard = guards[lane.id];
+    if (!lane.guard.isFalse())
+      visit(lane);
+  }
+}
+
+std::pair<Lanes, Lanes> Warp::applyPredicate(const Step &step, const Lanes &guards) {
+  std::pair<Lanes, Lanes> split{guards, guards};
+  forEachLane(step, guards, [&](Lane &lane) {
+    Term holds = lane.read(*step.instruction->predicate, {Type::Kind::Predicate, 1});
+    split.first[lane.id] = terms.bitAnd(lane.guard, holds);
+    split.second[lane.id] = terms.bitAnd(lane.guard, terms.bitNot(holds));
+  });
+  return split;
+}
+
+void Warp::advance(Path path) {
+  for (;;) {
+    const Step &step = steps[path.position];
+    block.run.step(step.instruction->line);
+    if (step.instruction->predicate) {
+      auto [taken, skipped] = applyPredicate(step, path.guards);
+      if (isAnyActive(taken) && !execute(step, {path.position, taken}))
+        return jump(path.position, step.next, skipped);
+    } else if (!execute(step, path)) {
+      return;
+    }
+    if (step.next == Step::end || step.next <= path.position ||
+        (!running.empty() && running.earliest() <= step.next))
+      return jump(path.position, step.next, path.guards);
+    path.position = step.next;
+  }
+}
+
+void Warp::jump(unsigned from, unsigned to, const Lanes &guards) {
+  if (to == Step::end) {
+    for (auto [hasExited, guard] : llvm::zip_equal(exited, guards))
+      hasExited = terms.bitOr(hasExited, guard);
+    return;
+  }
+  if (to <= from && !llvm::all_of(guards, [](Term guard) { return guard.isConstant(); })) {
+    Loop &loop = loops[from];
+    if (std::exchange(loop.lastGuards, guards) != guards &&
+        ++loop.symbolicIterations > maxSymbolicIterations)
+      needConcreteInputs("the loop at line " + llvm::Twine(steps[from].instruction->line) +
+                         " depends on data");
+  }
+  running.add({to, guards});
+}
+
+bool Warp::execute(const Step &step, const Path &path) {
+  const Instruction &instruction = *step.instruction;
+  const Form &form = *instruction.form;
+  if (!form.opcode)
+    undecided("the instruction " + Lane(state, step, 0, {}).place() + " is not modelled");
+  const auto &handler = form.opcode->handler;
+  if (instruction.operands.size() > form.operandLetters.size() ||
+      (instruction.secondResult && std::holds_alternative<Pure>(handler)))
+    Lane(state, step, 0, {}).refuse("an extra operand");
+
+  if (const Pure *pure = std::get_if<Pure>(&handler)) {
+    executePure(step, path.guards, *pure);
+  } else if (const PerLane *perLane = std::get_if<PerLane>(&handler)) {
+    forEachLane(step, path.guards, *perLane);
+  } else if (form.is(Control::ActiveMask)) {
+    Term mask = activeMask(path.guards);
+    forEachLane(step, path.guards, [&](Lane &lane) { lane.write(0, mask); });
+  } else if (const Control *control = std::get_if<Control>(&handler)) {
+    executeControl(step, path, *control);
+    return false;
+  } else {
+    atCollective.add(path);
+    releaseGroups();
+    return false;
+  }
+  return true;
+}
+
+void Warp::executePure(const Step &step, const Lanes &guards, Pure handler) {
+  llvm::ArrayRef<Operand> operands = step.instruction->operands;
+  std::array<Term, 4> values;
+  Term result;
+  forEachLane(step, guards, [&](Lane &lane) {
+    // Neighbouring lanes often have the same sources, and so the same result.
+    bool isRepeat = static_cast<bool>(result);
+    for (unsigned index = 1; index < operands.size(); ++index) {
+      if (result && operands[index].kind == Operand::Kind::Integer)
+        continue;
+      Term value = lane.read(index);
+      isRepeat &= std::exchange(values[index - 1], value) == value;
+    }
+    Sources sources{terms, lane.form, values[0], values[1], values[2], values[3]};
+    if (!isRepeat)
+      result = evaluate(handler, sources);
+    bool mayFuse = block.program.hasFusableProducts;
+    lane.write(0, mayFuse ? contraction.adjust(lane, sources, result) : result);
+  });
+}
+
+void Warp::executeControl(const Step &step, const Path &path, Control control) {
+  if (control == Control::Barrier)
+    return atBarrier.add(path);
+
+  if (control == Control::IndexedBranch) {
+    std::vector<Lanes> taken(step.targets.size(), Lanes(warpSize, Term::boolean(false)));
+    forEachLane(step, path.guards, [&](Lane &lane) {
+      Term index = lane.read(0);
+      Term isListed = terms.binary(Op::ULt, index, terms.constant(32, taken.size()));
+      if (!implies(terms, lane.guard, isListed))
+        concrete(index, "the target of a branch");
+      if (isListed.isFalse())
+        lane.misbehave("branches past the end of the list of targets");
+      for (auto [number, guards] : llvm::enumerate(taken))
+        guards[lane.id] = terms.bitAnd(lane.guard, terms.eq(index, terms.constant(32, number)));
+    });
+    for (auto [target, guards] : llvm::zip_equal(step.targets, taken))
+      jump(path.position, target, guards);
+    return;
+  }
+
+  if (control == Control::Call) {
+    if (step.targets.empty())
+      Lane(state, step, 0, {})
+          .refuse("the callee '" + CallOperands(*step.instruction).callee +
+                  "', which is external, indirect, recursive or of another type,");
+    unsigned start = step.targets.front();
+    if (start != Step::end && steps[start].frame > step.frame)
+      for (auto [lane, guard] : llvm::enumerate(path.guards))
+        if (guard.isTrue())
+          state.forget(block.program.frames[steps[start].frame], lane);
+  }
+  jump(path.position, step.targets.front(), path.guards);
+}
+
+} // namespace lanecheck::ptx

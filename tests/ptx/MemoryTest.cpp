@@ -1,0 +1,113 @@
+#include "tests/ptx/Snippet.h"
+
+namespace lanecheck::test {
+namespace {
+
+using testing::Each;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+using PtxMemory = Snippet;
+using PtxAtomic = Snippet;
+
+/// Each thread stores its input to its own word, then loads that of the thread `t ^ distance`.
+std::string swapThroughSharedMemory(unsigned distance, const std::string &between) {
+  return ".shared .align 4 .b32 words[64]; mov.u32 %r0, words; mad.lo.u32 %r1, %t, 4, %r0;"
+         "st.shared.b32 [%r1], %x;" +
+         between + "xor.b32 %r1, %t, " + std::to_string(distance) +
+         "; mad.lo.u32 %r1, %r1, 4, %r0; ld.shared.b32 %out, [%r1];";
+}
+
+TEST_F(PtxMemory, ABarrierOrdersWarps) {
+  run(swapThroughSharedMemory(32, "bar.sync 0;"), {.threads = 64});
+  EXPECT_EQ(out(1), x(33));
+  run(swapThroughSharedMemory(32, "bar.warp.sync -1;"), {.threads = 64});
+  EXPECT_TRUE(out(33).contains(VariableKind::Schedule));
+}
+
+TEST_F(PtxMemory, LanesOfOneWarpAreOrderedOnlyByAWarpBarrier) {
+  run(swapThroughSharedMemory(1, "bar.warp.sync -1;"));
+  EXPECT_EQ(out(2), x(3));
+  run(swapThroughSharedMemory(1, ""));
+  EXPECT_TRUE(out(2).contains(VariableKind::Schedule));
+}
+
+TEST_F(PtxMemory, EachThreadHasItsOwnLocalMemory) {
+  run(".local .align 8 .b8 depot[16]; mov.u64 %d0, depot; cvta.local.u64 %d1, %d0;"
+      "st.v2.b32 [%d1+8], {%t, %x}; ld.local.b32 %out, [%d0+12];");
+  EXPECT_EQ(out(9), x(9));
+}
+
+TEST_F(PtxMemory, NarrowLoadsExtendByTheirType) {
+  std::string table = ".const .align 2 .b8 table[4] = {1, 255};";
+  EXPECT_EQ(valueOf(table + "ld.const.s8 %out, [table+1];"), ~0U);
+  EXPECT_EQ(valueOf(table + "ld.const.b8 %out, [table+1];"), 255U);
+  EXPECT_EQ(valueOf(table + "ld.const.u16 %out, [table+2];"), 0U);
+}
+
+TEST_F(PtxMemory, GlobalVariablesStartAtZeroAndSharedOnesUndefined) {
+  EXPECT_EQ(valueOf(".global .b32 cell; ld.global.b32 %out, [cell];"), 0U);
+  run(".shared .b32 cell; ld.shared.b32 %out, [cell];");
+  EXPECT_TRUE(out().contains(VariableKind::Undefined));
+}
+
+TEST_F(PtxMemory, AVariableOfTheSourceIsFoundUnderItsMangledName) {
+  sourceGlobals = {{"a.b", Space::Global, 4}};
+  run("ld.global.b32 %out, [a_$_b];", {.module = ".visible .global .b32 a_$_b = 3;"});
+  EXPECT_TRUE(out().contains(VariableKind::Input));
+}
+
+TEST_F(PtxMemory, MisalignedAndOutOfBoundsAccessesAreFaults) {
+  std::string bytes = ".local .align 16 .b8 bytes[16];";
+  EXPECT_THAT(stopOf(bytes + "st.local.v2.b32 [bytes+4], {%t, %t};"), HasSubstr("misaligned"));
+  EXPECT_THAT(stopOf(bytes + "st.local.b32 [bytes+16], %t;"), HasSubstr("out of bounds"));
+}
+
+TEST_F(PtxMemory, AnAddressOfOneSpaceIsNoUseInAnother) {
+  std::string address = ".shared .b32 cell; mov.u64 %d0, cell;";
+  EXPECT_THAT(stopOf(address + "st.b32 [%d0], 1;"), StartsWith("fault:"));
+  EXPECT_THAT(stopOf(address + "cvta.shared.u64 %d0, %d0; st.shared.b32 [%d0], 1;"),
+              StartsWith("fault:"));
+  EXPECT_THAT(stopOf(address + "st.local.b32 [cell], 1;"), StartsWith("fault:"));
+}
+
+TEST_F(PtxMemory, AnAddressFromDataNeedsConcreteInputs) {
+  EXPECT_THAT(stopOf("ld.shared.b32 %out, [%x];"), StartsWith("concrete: an address"));
+}
+
+TEST_F(PtxAtomic, LanesTakeTheirTurnsInRisingOrder) {
+  EXPECT_EQ(valuesOf(".global .b32 cell = 5; atom.relaxed.gpu.global.add.u32 %out, [cell], 2;"),
+            each([](unsigned lane) { return 5 + 2 * lane; }));
+}
+
+TEST_F(PtxAtomic, IncrementAndDecrementWrapAtTheirBound) {
+  EXPECT_EQ(valuesOf(".global .b32 cell; atom.inc.u32 %out, [cell], 2;"),
+            each([](unsigned lane) { return lane % 3; }));
+  EXPECT_EQ(valuesOf(".global .b32 cell = 2; atom.dec.u32 %out, [cell], 2;"),
+            each([](unsigned lane) { return 2 - lane % 3; }));
+}
+
+TEST_F(PtxAtomic, AFloatSumFlushesDenormalsInGlobalMemoryOnly) {
+  std::string sum = "st.b32 [cell], 0; red.add.f32 [cell], 0f00000001; ld.b32 %out, [cell];";
+  EXPECT_EQ(valueOf(".global .b32 cell;" + sum), 0U);
+  EXPECT_EQ(valueOf(".shared .b32 cell;" + sum), 1U);
+}
+
+TEST_F(PtxAtomic, APackedSumAddsEachHalf) {
+  EXPECT_EQ(valueOf(".global .b32 cell = 0x3c000001; mov.b32 %r0, 0x3c000001;"
+                    "red.global.add.noftz.f16x2 [cell], %r0; ld.b32 %out, [cell];"),
+            0x40000002U);
+}
+
+TEST_F(PtxAtomic, ACompareAndSwapLoopEndsOnConcreteInputs) {
+  std::string loop = ".global .b32 cell; ld.global.b32 %r0, [cell];"
+                     "retry: add.s32 %r1, %r0, %x; atom.global.cas.b32 %r2, [cell], %r0, %r1;"
+                     "setp.ne.b32 %p0, %r2, %r0; mov.b32 %r0, %r2; @%p0 bra retry;"
+                     "bar.sync 0; ld.global.b32 %out, [cell];";
+  EXPECT_THAT(stopOf(loop), StartsWith("concrete: whether a compare-and-swap succeeds"));
+  EXPECT_THAT(valuesOf(loop, {.threads = 70, .inputs = [](const Input &, unsigned) { return 3; }}),
+              Each(210U));
+}
+
+} // namespace
+} // namespace lanecheck::test
