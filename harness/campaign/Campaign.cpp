@@ -63,7 +63,7 @@ Expected<CampaignState> Campaign::run() {
     code = sys::fs::openFileForWrite(folder + "/." + record.fileName() + ".lock", lock);
   if (code)
     return createStringError("cannot write " + folder + ": " + code.message());
-  scope_exit unlock([&] { sys::fs::closeFile(lock); });
+  scope_exit unlock([&] { std::ignore = sys::fs::closeFile(lock); });
   if (sys::fs::tryLockFile(lock) == std::errc::no_lock_available)
     return createStringError("this campaign is already running in " + options.triage.outFolder +
                              "; give another --out, --seed or --shard");

@@ -121,7 +121,7 @@ Expected<std::vector<Lowering>> Checker::lower(const SourceModule &module, Array
       return candidate.request.configuration == subject.configuration;
     });
     if (group == groups.end())
-      group = groups.insert(group, {{.source = module.text,
+      group = groups.insert(group, {{.source = module.source->textToLower(),
                                      .language = module.language,
                                      .configuration = subject.configuration,
                                      .keepStages = keep != Keep::Assembly,

@@ -199,6 +199,7 @@ Error CheckCommand::planModule(const SourceFile &file, StringRef piece,
 Expected<Pipeline::Commit> CheckCommand::work(Checker &checker, const Unit &unit) {
   PlannedModule &module = *unit.module;
   std::vector<Case> cases;
+  cases.reserve(unit.caseIndices.size());
   for (size_t index : unit.caseIndices)
     cases.push_back(module.cases[index]);
   // A parsed module belongs to the thread that read it.

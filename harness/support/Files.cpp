@@ -24,7 +24,7 @@ Expected<std::string> readFile(const Twine &path) {
       return cannot("read", path, code);
   scope_exit closeFile([&] {
     if (file != STDIN_FILENO)
-      fs::closeFile(file);
+      std::ignore = fs::closeFile(file);
   });
 
   // In pieces, because a pipe does not tell its size.
