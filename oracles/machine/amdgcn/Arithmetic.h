@@ -14,6 +14,8 @@ struct Alu {
   Mode mode;
   unsigned generation;
   unsigned lane = 0;
+  /// Of a packed instruction.
+  bool isHighHalf = false;
   Term a, b, c;
   Term carryIn = Term::boolean(false);
   Term carryOut;

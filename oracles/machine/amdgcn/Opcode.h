@@ -49,8 +49,6 @@ enum Trait : uint32_t {
   /// Hardware is reported to apply DPP to the second source: on every chip, or before gfx11.
   DisputedDpp = 1 << 17,
   DisputedDppBeforeGfx11 = 1 << 18,
-  /// The row has its own use for `op_sel`.
-  OwnSelectors = 1 << 19,
 };
 
 using Compute = Term (*)(Alu &);

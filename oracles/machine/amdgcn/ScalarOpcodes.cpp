@@ -95,7 +95,7 @@ static Term withOverflow(Alu &x) {
   return result;
 }
 
-/// SCC tells whether the first source is strictly the smaller, or the larger.
+/// SCC tells whether the first source was chosen. A maximum prefers it, a minimum the second.
 template <Op op, IntPredicate predicate>
 static Term extremum(Alu &x) {
   x.carryOut = x.terms.compare(predicate, x.a, x.b);
@@ -208,8 +208,8 @@ static void addIntegers(OpcodeTable &table) {
   table.add("s_mul_u64", scalar(u64, {u64, u64}, binary<Op::Mul>));
   table.add("s_min_i32", scalar(i32, {i32, i32}, extremum<Op::SMin, SLt>, WritesCarry));
   table.add("s_min_u32", scalar(u32, {u32, u32}, extremum<Op::UMin, ULt>, WritesCarry));
-  table.add("s_max_i32", scalar(i32, {i32, i32}, extremum<Op::SMax, SGt>, WritesCarry));
-  table.add("s_max_u32", scalar(u32, {u32, u32}, extremum<Op::UMax, UGt>, WritesCarry));
+  table.add("s_max_i32", scalar(i32, {i32, i32}, extremum<Op::SMax, SGe>, WritesCarry));
+  table.add("s_max_u32", scalar(u32, {u32, u32}, extremum<Op::UMax, UGe>, WritesCarry));
   table.add("s_abs_i32", scalar(i32, {i32}, absolute, TestsResult));
   table.add("s_absdiff_i32", scalar(i32, {i32, i32}, absoluteDifference, TestsResult));
   table.add("s_movk_i32", scalar(i32, {i32}, copy, ShortImmediate));

@@ -37,7 +37,7 @@ static Term insertBits(Alu &x) {
 /// Shifts `a:b` right by `c` units of `1 << unitShift` bits.
 template <unsigned unitShift>
 static Term align(Alu &x) {
-  Term amount = x.terms.trunc(x.terms.binary(Op::Shl, x.c, x.constant(32, unitShift)), 5);
+  Term amount = x.terms.trunc(x.terms.binary(Op::Shl, x.c, x.constant(16, unitShift)), 5);
   return x.terms.trunc(
       shifted(x.terms, Op::LShr, x.terms.concat({x.b, x.a}), x.terms.zext(amount, 32)), 32);
 }
@@ -243,16 +243,12 @@ static Term classify(Alu &x) {
                            concrete(x.b, "a class mask"));
 }
 
+/// `op_sel` alone picks the word of each source.
 static void bindPackedMove(Statement &statement, Instruction &instruction) {
   bindVector(statement, instruction);
-  instruction.halves[0] = statement.list("op_sel", 1).value_or(0);
-  statement.modifier("op_sel_hi");
+  instruction.halves[1] = instruction.halves[0];
 }
-static Term packedMove(Alu &x) {
-  unsigned halves = x.instruction.halves[0];
-  return x.terms.concat({x.terms.extract(x.a, halves & 1 ? 32 : 0, 32),
-                         x.terms.extract(x.b, halves & 2 ? 32 : 0, 32)});
-}
+static Term packedMove(Alu &x) { return x.isHighHalf ? x.b : x.a; }
 
 template <unsigned operands>
 static void moveRelative(Wavefront &wave, const Instruction &instruction) {
@@ -276,8 +272,7 @@ static void addMovesAndLogic(OpcodeTable &table) {
             unary(u32, copy));
   table.add("v_mov_b16", unary(u16, copy));
   table.add("v_mov_b64", unary(u64, copy));
-  table.add("v_pk_mov_b32",
-            {bindPackedMove, executeVector, u64, {u64, u64}, packedMove, OwnSelectors});
+  table.add("v_pk_mov_b32", {bindPackedMove, executeVector, u32, {u32, u32}, packedMove, Packed});
   table.add("v_movrels_b32", {bindVector, moveRelative<1>, u32, {u32}, copy});
   table.add("v_movreld_b32", {bindVector, moveRelative<8>, u32, {u32}, copy});
   table.add("v_cndmask_b32 v_dual_cndmask_b32", twoOf(u32, conditionalMove, ReadsCarry));
@@ -319,8 +314,8 @@ static void addShiftsAndFields(OpcodeTable &table) {
   table.add("v_bfi_b32", threeOf(u32, insertBits));
   table.add("v_bfm_b32", twoOf(u32, bitMask));
   table.add("v_bfrev_b32", unary(u32, reverseBits));
-  table.add("v_alignbit_b32", threeOf(u32, align<0>));
-  table.add("v_alignbyte_b32", threeOf(u32, align<3>));
+  table.add("v_alignbit_b32", row(u32, {u32, u32, u16}, align<0>));
+  table.add("v_alignbyte_b32", row(u32, {u32, u32, u16}, align<3>));
   table.add("v_perm_b32", threeOf(u32, permuteBytes));
   table.add("v_bcnt_u32_b32", twoOf(u32, countBitsAndAdd));
   table.add("v_mbcnt_lo_u32_b32", twoOf(u32, countLowerLanes<0>, UsesLane));

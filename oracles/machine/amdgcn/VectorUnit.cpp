@@ -117,7 +117,8 @@ void bindVector(Statement &statement, Instruction &instruction) {
   const Opcode &opcode = *instruction.opcode;
   auto &operands = instruction.operands;
   takeResult(statement, instruction);
-  statement.allowSignModifiers();
+  if (!opcode.has(Packed))
+    statement.allowSignModifiers();
   unsigned count = opcode.sourceCount();
   if (opcode.has(MixedPrecision))
     takeMixedSources(statement, instruction);
@@ -136,7 +137,7 @@ void bindVector(Statement &statement, Instruction &instruction) {
 
   if (opcode.has(Packed))
     takePackedModifiers(statement, instruction);
-  else if (!opcode.has(MixedPrecision | OwnSelectors))
+  else if (!opcode.has(MixedPrecision))
     takeHalfSelection(statement, instruction);
   takeOutputModifiers(statement, instruction);
   takeSdwa(statement, instruction);
@@ -156,7 +157,7 @@ public:
       carriesIn = wave.readMask(instruction.operands[CarryIn]);
     for (unsigned index = 0; index < sourceCount; ++index)
       if (source(index).kind != Operand::Vector)
-        uniform[index] = wave.readWhole(source(index));
+        uniform[index] = readUniform(source(index));
     if (instruction.dpp.pattern != Dpp::Pattern::None)
       wave.run.memory.noteExchange(wave.index);
     for (unsigned lane = 0; lane < wave.size; ++lane)
@@ -190,6 +191,15 @@ private:
   Term unknown(unsigned width, const char *what) {
     return terms.variable(VariableKind::Unknown, width,
                           Twine(what) + " at line " + Twine(instruction.line));
+  }
+
+  Term readUniform(const Operand &operand) {
+    Term value = wave.readWhole(operand);
+    if (opcode.has(Packed) && value.width() == 64 && operand.kind == Operand::Constant &&
+        !value.isZero())
+      return terms.insert(value, 32,
+                          unknown(32, "the high word of a constant in a packed instruction"));
+    return value;
   }
 
   Outcome unknownOutcome(Term guard, const char *what) {
@@ -289,6 +299,7 @@ private:
         Term value = terms.extract(whole[index], isHigh ? width : 0, width);
         sources[index] = instruction.negations[half] >> index & 1 ? terms.fneg(value) : value;
       }
+      alu.isHighHalf = half;
       results[half] = compute(sources);
     }
     return terms.concat(results);
