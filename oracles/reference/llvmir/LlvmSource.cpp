@@ -70,6 +70,13 @@ std::optional<BlockSize> blockOf(llvm::SmallVector<unsigned, 3> sizes) {
   return BlockSize{sizes[0], sizes[1], sizes[2]};
 }
 
+bool isEntryPoint(const llvm::Function &function) {
+  // Clang emits the body of each OpenCL kernel a second time, for other kernels to call.
+  if (function.isDeclarationForLinker() || function.getName().starts_with("__clang_ocl_kern_imp_"))
+    return false;
+  return !function.isDiscardableIfUnused() || function.hasKernelCallingConv();
+}
+
 class LlvmFunction final : public DecodedFunction {
 public:
   LlvmFunction(llvm::Function &function, const llvm::AsmParserContext &lines)
@@ -223,8 +230,7 @@ public:
       return llvm::createStringError(text->getBufferIdentifier() + ":" + firstBrokenPlace() +
                                      ": error: " + StringRef(message).rtrim());
     for (llvm::Function &function : *module)
-      if (!function.isDeclarationForLinker() &&
-          (!function.isDiscardableIfUnused() || function.hasKernelCallingConv()))
+      if (isEntryPoint(function))
         list.push_back(std::make_unique<LlvmFunction>(function, lines));
     return llvm::Error::success();
   }

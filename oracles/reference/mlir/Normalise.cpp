@@ -232,9 +232,14 @@ bool normalise(ModuleOp module) {
       if (auto callee = dyn_cast<SymbolRefAttr>(call.getCallableForCallee()))
         called.insert(callee.getLeafReference());
   });
+  llvm::StringMap<unsigned> namesakes;
   for (FunctionOpInterface function : functions) {
     if (called.contains(function.getNameAttr()) || !isa<FunctionType>(function.getFunctionType()))
       continue;
+    if (unsigned count = ++namesakes[function.getName()]; count > 1) {
+      function.setName((function.getName() + "_" + Twine(count)).str());
+      changed = true;
+    }
     changed |= simplifyParameters(function);
     changed |= replacePlaceholders(function);
   }

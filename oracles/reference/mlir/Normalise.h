@@ -6,6 +6,7 @@
 //   added as parameters, and loads its results from others.
 // - A memref parameter of dynamic shape gets a static one.
 // - A vector parameter of higher rank is passed flat.
+// - Functions of one name in several modules get names of their own.
 #pragma once
 
 namespace mlir {
