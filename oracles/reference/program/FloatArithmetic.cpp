@@ -34,7 +34,13 @@ constexpr uint32_t hasFusedProduct = 1U << 31;
 
 Term Arithmetic::breaksPromise(uint32_t flags, Format format, Term a) {
   Term isBroken = flags & NoNaNs ? terms.isNaN(format, a) : Term::boolean(false);
-  return flags & NoInfinities ? either(isBroken, terms.isInfinite(format, a)) : isBroken;
+  if (!(flags & NoInfinities))
+    return isBroken;
+  // Unlike a test of the bits, a comparison stays exact for a NaN whose bits are open.
+  for (double infinity : {INFINITY, -INFINITY})
+    isBroken = either(isBroken, terms.compare(FloatPredicate::OEq, format, a,
+                                              terms.floatConstant(format, infinity)));
+  return isBroken;
 }
 
 Register Arithmetic::relax(uint32_t flags, Format format, Register a) {
