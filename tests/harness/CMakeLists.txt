@@ -1,0 +1,8 @@
+lanecheck_test(harness
+  SOURCES
+    BrokenAssemblyTest.cpp
+    CaseOptionsTest.cpp
+    PipelineTest.cpp
+    ReportTest.cpp
+    ScheduleTest.cpp
+  LIBRARIES lanecheck-report)
