@@ -36,6 +36,21 @@ void declareFunctionOptions(Syntax &syntax, CaseOptions &options) {
 }
 
 void declareCheckerOptions(Syntax &syntax, CheckerOptions &options) {
+  ToolchainOptions &toolchain = options.toolchain;
+  syntax.option("--llvm", "PREFIX", "Test this LLVM and MLIR, an install or a build tree", textInto(toolchain.llvmPrefix));
+  syntax.option("--llc", "PATH", "Test this llc (LLVM IR cases, back end only)", textInto(toolchain.llc));
+  declareCompilerFlags(syntax, toolchain);
+  declareLimits(syntax, options);
+}
+
+void declareCompilerFlags(Syntax &syntax, ToolchainOptions &options, StringRef prefix, StringRef whose) {
+  syntax.option((prefix + "llvm-flag").str(), "FLAG", ("An option for " + whose + ", as llc takes it (repeats)").str(),
+                textsInto(options.backendFlags), Syntax::Times::Any);
+  syntax.option((prefix + "pass-plugin").str(), "FILE", ("A pass plugin for " + whose + ", as opt loads it (repeats)").str(),
+                textsInto(options.passPlugins), Syntax::Times::Any);
+}
+
+void declareLimits(Syntax &syntax, CheckerOptions &options) {
   constexpr uint64_t secondsInADay = 24 * 60 * 60;
   syntax.option("--hang-time", "SECONDS",
                 "Processor time after which the toolchain hangs on a function (default " +

@@ -16,6 +16,10 @@ void declareCaseOptions(Syntax &syntax, CaseOptions &options);
 void declareFunctionOptions(Syntax &syntax, CaseOptions &options);
 /// The toolchain under test and its limits, and `--dump-smt`.
 void declareCheckerOptions(Syntax &syntax, CheckerOptions &options);
+/// The parts of that which `gate` takes too, the first once for each side.
+void declareCompilerFlags(Syntax &syntax, ToolchainOptions &options, llvm::StringRef prefix = "--",
+                          llvm::StringRef whose = "the toolchain");
+void declareLimits(Syntax &syntax, CheckerOptions &options);
 void declareJobs(Syntax &syntax, unsigned &jobs);
 void declareJson(Syntax &syntax, bool &json);
 

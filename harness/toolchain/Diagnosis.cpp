@@ -4,6 +4,9 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
+#include <csignal>
+#include <cstring>
+
 using namespace llvm;
 using lanecheck::protocol::Fault;
 
@@ -51,6 +54,11 @@ void diagnose(protocol::Failure &failure) {
     } else if (StringRef(failure.message).starts_with("unable to translate")) {
       // How GlobalISel says that it does not take a type or an operation at all.
       failure.fault = Fault::Declined;
+    } else if (is_contained(
+                   {strsignal(SIGSEGV), strsignal(SIGILL), strsignal(SIGTRAP), strsignal(SIGABRT)},
+                   failure.message) &&
+               !failure.pass.empty()) {
+      failure.message += " in " + failure.pass;
     }
   }
   failure.message = withoutParticulars(failure.message);

@@ -24,12 +24,14 @@ static std::vector<std::string> conversionsFor(const Configuration &configuratio
       target.isAmd() ? ("convert-gpu-to-rocdl{chipset=" + target.chip->name + " ").str()
       : configuration.strategy == Strategy::Redux ? "convert-gpu-to-nvvm{has-redux "
                                                   : "convert-gpu-to-nvvm{";
-  // The GPU conversion goes first, because only it knows the address spaces. It leaves the vector
-  // ops that must be taken apart, and those become more arithmetic.
-  return {"expand-strided-metadata", "lower-affine",
-          "convert-scf-to-cf",       gpuConversion + "index-bitwidth=64}",
-          "convert-vector-to-llvm",  "convert-arith-to-llvm",
-          "convert-ub-to-llvm",      "reconcile-unrealized-casts"};
+  // The GPU conversion also converts the other dialects, but not the vector ops that must be taken
+  // apart first.
+  return {"expand-strided-metadata",
+          "lower-affine",
+          "convert-scf-to-cf",
+          "convert-vector-to-llvm",
+          gpuConversion + "index-bitwidth=64 use-bare-ptr-memref-call-conv}",
+          "reconcile-unrealized-casts"};
 }
 
 protocol::Pipeline pipelineFor(const Configuration &configuration, unsigned ptxVersion) {

@@ -26,11 +26,10 @@ struct Script {
     text += shellCommand(command) + "\n";
   }
 
-  /// Forgets the commands so far: the tools cannot get from their result to this stage.
+  /// The tools cannot get from the last file to this stage.
   void startAt(const Stage &stage, const Twine &why) {
-    text.clear();
     file = fileNameOf(stage);
-    comment(why + ", so this starts from " + file + ".");
+    comment(why + ", so this goes on from " + file + ".");
   }
 };
 
@@ -44,7 +43,10 @@ std::string stockCommands(const Configuration &configuration, ArrayRef<Stage> st
     auto found = find_if(reverse(stages), [&](const Stage &stage) { return stage.name == name; });
     return found == stages.rend() ? nullptr : &*found;
   };
-  protocol::Pipeline pipeline = pipelineFor(configuration);
+  unsigned ptxVersion = newestPtxVersion;
+  if (!options.llc.empty())
+    StringRef(stages.front().text).split("+ptx").second.consumeInteger(10, ptxVersion);
+  protocol::Pipeline pipeline = pipelineFor(configuration, ptxVersion);
   const Stage *patterns = last("patterns"), *translation = last("translation"),
               *strategy = last("strategy");
   Script script{.file = fileNameOf(stages.front())};
@@ -56,9 +58,6 @@ std::string stockCommands(const Configuration &configuration, ArrayRef<Stage> st
         }))
       script.startAt(*patterns, "No stock pass runs the " + pipeline.strategy +
                                     " patterns on this function for this subgroup size");
-    bool hasDescriptors = StringRef(stages.front().text).contains("memref<?");
-    if (!hasDescriptors)
-      transform(pipeline.conversions, pipeline.conversions.begin(), protocol::withBarePointers);
     script.run({"mlir-opt", "--pass-pipeline=builtin.module(gpu.module(" +
                                 join(pipeline.conversions, ",") + "))"},
                "converted.mlir");

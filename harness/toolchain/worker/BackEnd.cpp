@@ -1,5 +1,6 @@
 #include "Llvm.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -32,8 +33,8 @@ public:
 
 } // namespace
 
-static std::vector<protocol::Rejection> assemble(StringRef text, const TargetMachine &machine,
-                                                 const MCSubtargetInfo &subtarget) {
+static std::vector<protocol::Rejection> assemble(StringRef text, const TargetMachine &machine) {
+  const MCSubtargetInfo &subtarget = *machine.getMCSubtargetInfo();
   std::vector<protocol::Rejection> rejections;
   auto record = [](const SMDiagnostic &diagnostic, void *list) {
     if (diagnostic.getKind() == SourceMgr::DK_Error)
@@ -61,6 +62,29 @@ static std::vector<protocol::Rejection> assemble(StringRef text, const TargetMac
   return rejections;
 }
 
+/// Assembles the module, without the instructions that this target's assembler has accepted before,
+/// word for word. That is most of them.
+static std::vector<protocol::Rejection> assembleWhatIsNew(StringRef assembly,
+                                                          const TargetMachine &machine) {
+  static DenseMap<const TargetMachine *, StringSet<>> acceptedByMachine;
+  StringSet<> &accepted = acceptedByMachine[&machine];
+  SmallVector<StringRef> newInstructions;
+  std::string text;
+  for (StringRef line : split(assembly, '\n')) {
+    bool isInstruction = line.size() > 1 && line[0] == '\t' && isLower(line[1]);
+    if (!isInstruction || !accepted.contains(line)) {
+      text += line;
+      if (isInstruction)
+        newInstructions.push_back(line);
+    }
+    text += '\n';
+  }
+  std::vector<protocol::Rejection> rejections = assemble(text, machine);
+  if (rejections.empty())
+    accepted.insert_range(newInstructions);
+  return rejections;
+}
+
 void runBackEnd(Attempt &attempt, Module &module, TargetMachine &machine) {
   SmallString<0> assembly;
   raw_svector_ostream stream(assembly);
@@ -80,8 +104,7 @@ void runBackEnd(Attempt &attempt, Module &module, TargetMachine &machine) {
   });
   if (machine.getTarget().hasMCAsmParser() && !hasOwnFeatures && !attempt.isOver()) {
     notePass("assembler");
-    attempt.reply.rejections =
-        assemble(attempt.reply.output, machine, *machine.getMCSubtargetInfo());
+    attempt.reply.rejections = assembleWhatIsNew(attempt.reply.output, machine);
   }
 }
 

@@ -150,7 +150,8 @@ void Worker::prepare(Attempt &attempt, Module &module, TargetMachine &machine) {
       for (const PassPlugin &plugin : plugins)
         plugin.registerPassBuilderCallbacks(builder);
     });
-    verify(attempt, module, Fault::Invalid);
+    if (!attempt.isOver())
+      verify(attempt, module, Fault::Invalid);
   }
   if (attempt.isOver())
     return;

@@ -26,19 +26,6 @@ static bool contains(Operation *root, StringRef opName) {
       .wasInterrupted();
 }
 
-/// Bare pointers need static shapes and plain layouts. Otherwise memrefs are passed as descriptors.
-static bool takesBarePointers(FunctionOpInterface function) {
-  return llvm::all_of(function.getArgumentTypes(), [](Type type) {
-    auto memref = dyn_cast<MemRefType>(type);
-    if (!memref)
-      return !isa<UnrankedMemRefType>(type);
-    SmallVector<int64_t> strides;
-    int64_t offset = 0;
-    return memref.hasStaticShape() && succeeded(memref.getStridesAndOffset(strides, offset)) &&
-           !ShapedType::isDynamic(offset) && llvm::none_of(strides, ShapedType::isDynamic);
-  });
-}
-
 namespace {
 
 /// The last source, parsed. It comes back for each configuration, and for each part of a batch.
@@ -83,7 +70,6 @@ private:
   LocationAttr errorLocation;
   OwningOpRef<ModuleOp> top;
   gpu::GPUModuleOp module;
-  bool barePointers = true;
 };
 
 } // namespace
@@ -179,11 +165,9 @@ void Lowering::gather(ParsedSource &source) {
       attempt.refuse(wanted->name, Fault::Unusable, "the source defines no such function");
       continue;
     }
-    if (!container) {
+    if (!container)
       container = function->getParentOp();
-      barePointers = takesBarePointers(function);
-    }
-    if (function->getParentOp() != container || takesBarePointers(function) != barePointers) {
+    if (function->getParentOp() != container) {
       attempt.defer(wanted->name);
       continue;
     }
@@ -295,7 +279,7 @@ void Lowering::convert() {
     notePass(name);
     if (name.starts_with("convert-gpu-to-"))
       gpuConversion = name;
-    if (!runPass(barePointers ? protocol::withBarePointers(pass) : pass, module))
+    if (!runPass(pass, module))
       return failAtError(Fault::Declined);
     takeError();
   }

@@ -38,13 +38,6 @@ struct Pipeline {
   }
 };
 
-/// A conversion, told to pass memrefs as bare pointers if it is the one that decides that.
-inline std::string withBarePointers(std::string conversion) {
-  if (conversion.starts_with("convert-gpu-to-"))
-    conversion.insert(conversion.size() - 1, " use-bare-ptr-memref-call-conv");
-  return conversion;
-}
-
 /// The back end is a job of its own, so that when it dies the work before it is not lost.
 enum class Task {
   /// MLIR or LLVM IR to the bitcode that the back end starts from.
@@ -118,7 +111,7 @@ struct Reply {
   std::string output;
   /// Failures that are certainly one function's own. The job went on with the others.
   std::vector<Failure> refusals;
-  /// Functions that cannot share a module with the first, and need another job.
+  /// Functions of another MLIR module than the first one's, which need another job.
   std::vector<std::string> deferred;
   /// What ended the job. Its function, if any, is only a suspect.
   std::optional<Failure> failure;

@@ -200,6 +200,9 @@ static std::string describeStack() {
       continue;
     std::unique_ptr<char, void (*)(void *)> text(demangler.getFunctionName(nullptr, nullptr), free);
     StringRef name = StringRef(text.get()).split('<').first;
+    // From here outwards every crash looks the same.
+    if (name.ends_with("FunctionPass::runOnFunction") || name.contains("PassManager"))
+      break;
     if ((name.consume_front("llvm::") || name.starts_with("mlir::")) && !is_contained(names, name))
       names.push_back(name.str());
     if (names.size() == framesInMessage)

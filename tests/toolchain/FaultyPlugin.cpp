@@ -1,0 +1,44 @@
+// A pass plugin that plants faults in the middle end, by what a function's name contains.
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
+
+#include <csignal>
+
+using namespace llvm;
+
+namespace {
+
+struct PlantFaults : PassInfoMixin<PlantFaults> {
+  static StringRef name() { return "plant-faults"; }
+
+  PreservedAnalyses run(Function &function, FunctionAnalysisManager &) {
+    StringRef name = function.getName();
+    if (name.contains("segfault") ||
+        (name.contains("in_company") && function.getParent()->size() > 1))
+      raise(SIGSEGV);
+    if (name.contains("fatal"))
+      report_fatal_error("planted fatal error");
+    for (volatile bool spin = name.contains("spin"); spin;) {
+    }
+    for (Instruction &instruction : instructions(function)) {
+      if (name.contains("use_itself") && instruction.getOpcode() == Instruction::Mul)
+        instruction.setOperand(0, &instruction);
+      if (name.contains("miscompile") && instruction.getOpcode() == Instruction::Mul)
+        instruction.setOperand(0, instruction.getOperand(1));
+    }
+    return PreservedAnalyses::none();
+  }
+};
+
+} // namespace
+
+extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "plant-faults", "1", [](PassBuilder &builder) {
+            builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, auto...) {
+              passes.addPass(createModuleToFunctionPassAdaptor(PlantFaults()));
+            });
+          }};
+}
