@@ -18,6 +18,8 @@ struct Filters {
   std::optional<Selector> selector;
   /// Makes every case a kernel of this size.
   std::optional<BlockSize> block;
+
+  bool operator==(const Filters &) const = default;
 };
 
 /// Recipes that are lowered as one module, once for each strategy.
@@ -42,8 +44,17 @@ llvm::Expected<std::vector<Batch>> sweepBatches(const Filters &filters = {});
 std::string render(llvm::ArrayRef<Recipe> recipes, Target target);
 std::string functionName(unsigned index);
 
+/// What sets a recipe apart from the plainest use of its op, as sorted phrases: "constant operand",
+/// "block not a power of two". Kinds and types are left out.
+std::vector<std::string> featuresOf(const Recipe &recipe);
+/// The type's name, or one name for all odd widths.
+std::string classOf(ScalarType type);
+
 /// Valid recipes that are simpler than this one, the boldest step first. Taking any of them again
-/// and again comes to an end.
+/// and again comes to an end. No size gains an irregularity that it did not have, so a case does
+/// not slide into a fault that needs one.
 std::vector<Recipe> simplerRecipes(const Recipe &recipe, Target target);
+/// The same for a launch shape alone.
+std::vector<BlockSize> simplerBlocks(BlockSize block, Target target);
 
 } // namespace lanecheck::gen

@@ -7,31 +7,55 @@ using llvm::is_contained;
 
 namespace lanecheck::gen {
 
-static bool refusesSubgroupReduce(const Reduction &reduction, const Configuration &configuration) {
+static bool refusesSubgroupReduce(const Reduction &reduction, Strategy strategy) {
   ScalarType type = reduction.type;
-  switch (configuration.strategy) {
+  bool isVector = reduction.length() > 1;
+  switch (strategy) {
   case Strategy::Redux:
-    return type != i32 || reduction.kind == Kind::Mul || !reduction.isUniform ||
-           reduction.clusterSize || reduction.length();
+    return type != i32 || is_contained({Kind::Mul, Kind::UMin, Kind::UMax}, reduction.kind) ||
+           !reduction.isUniform || reduction.clusterSize || reduction.length();
   case Strategy::Dpp:
-    return reduction.clusterStride > 1 || !is_contained({i32, f32}, type);
+    return reduction.clusterStride > 1 || isVector || !is_contained({16, 32, 64}, type.width);
   default:
-    return type.width > 32;
+    return type.width > 32 || (isVector && (type.width == 32 || !llvm::has_single_bit(type.width)));
   }
 }
 
-static bool refuses(const Reduction &reduction, const Configuration &configuration) {
-  ScalarType type = reduction.type;
+/// Whether a butterfly trades between the rows of sixteen lanes.
+static bool swapsRows(const Reduction &reduction, Strategy strategy) {
+  unsigned size = reduction.clusterSize, stride = reduction.clusterStride;
+  bool isButterfly = reduction.op == Op::SubgroupReduce
+                         ? strategy == Strategy::Shuffle
+                         : reduction.op == Op::GpuShuffle && reduction.order <= Order::Tree;
+  return isButterfly && (!size || size * stride > 16);
+}
+
+static bool refusesInBackEnd(const Reduction &reduction, const Configuration &configuration) {
   Target target = configuration.target;
+  if (!target.isAmd())
+    return false;
+  if (target.chip->hasBothWaveSizes && target.waveSize == 64 &&
+      swapsRows(reduction, configuration.strategy))
+    return true;
+  if (configuration.selector == Selector::Global)
+    return reduction.type == bf16;
+  return reduction.type == bf16 && (reduction.fastMath & NoNaNs) &&
+         is_contained({Kind::Minimum, Kind::Maximum}, reduction.kind);
+}
+
+static bool refuses(const Reduction &reduction, const Configuration &configuration) {
+  unsigned width = reduction.type.width;
+  if (refusesInBackEnd(reduction, configuration))
+    return true;
   switch (reduction.op) {
   case Op::SubgroupReduce:
-    return refusesSubgroupReduce(reduction, configuration);
+    return refusesSubgroupReduce(reduction, configuration.strategy);
   case Op::AllReduce:
     if (!reduction.isUniform)
       return true;
     [[fallthrough]];
   case Op::GpuShuffle:
-    return !target.isAmd() && type.width != 32 && type.width != 64;
+    return configuration.target.isAmd() ? width > 32 && width % 32 : width != 32 && width != 64;
   default:
     return false;
   }

@@ -66,7 +66,7 @@ public:
         filters.selector.value_or(usesGlobalIsel ? Selector::Global : Selector::Dag);
 
     // One crash costs its whole batch a second compilation, so the likely ones are kept together.
-    isUnrestricted = random.percent(8);
+    isUnrestricted = random.below(8) == 0;
     const Recipe &example = plain[pick(random, plainWeights)];
     batch.language = example.language();
     applicable = batch.strategies = strategiesIn(filters, example, target());

@@ -21,8 +21,9 @@ Constructs Recipe::constructs() const {
   for (const Reduction &reduction : reductions) {
     Op op = reduction.op;
     bool isOrdered = rounds(reduction) && !(reduction.fastMath & Reassoc);
-    constructs.reorderableVectorReduce |=
-        (op == Op::VectorReduce || op == Op::VectorReduction) && !isOrdered;
+    // A masked reduction becomes `llvm.vp.reduce`, which `tree` and `split` do not expand.
+    constructs.reorderableVectorReduce |= (op == Op::VectorReduce || op == Op::VectorReduction) &&
+                                          !isOrdered && reduction.mask == Mask::None;
     constructs.multiReduction |= op == Op::MultiReduction;
     constructs.subgroupReduce |= op == Op::SubgroupReduce;
     constructs.waveReduceOrAtomic |= op == Op::WaveReduce || op == Op::Atomic;

@@ -35,6 +35,21 @@ static std::vector<unsigned> complexityOf(const Recipe &recipe, Target target) {
   return measures;
 }
 
+std::vector<BlockSize> simplerBlocks(BlockSize block, Target target) {
+  unsigned threads = block.threads(), wave = target.waveSize;
+  std::vector<BlockSize> blocks;
+  for (unsigned count : {1U, 2U, 3U, 32U, 33U, 64U, 65U, 96U, 128U, 192U, threads / 2,
+                         bit_floor(threads), threads - wave, threads - 1, threads}) {
+    bool isLessRegular = (has_single_bit(threads) && !has_single_bit(count)) ||
+                         (threads % 32 == 0 && count % 32 != 0 && !has_single_bit(count));
+    BlockSize simpler{count};
+    if (count && count <= threads && !isLessRegular && simpler != block &&
+        !is_contained(blocks, simpler))
+      blocks.push_back(simpler);
+  }
+  return blocks;
+}
+
 namespace {
 
 class Candidates {
@@ -91,11 +106,8 @@ private:
 
   void simplifyLaunch() {
     offer([](Recipe &recipe) { recipe.isKernel = false; });
-    unsigned threads = original.block.threads(), wave = target.waveSize;
-    for (unsigned count : {1U, 2U, 3U, wave, wave + 1, 2 * wave, 3 * wave, threads / 2,
-                           threads - wave, threads - 1, threads})
-      if (count <= threads)
-        offer([&](Recipe &recipe) { recipe.block = {count}; });
+    for (BlockSize block : simplerBlocks(original.block, target))
+      offer([&](Recipe &recipe) { recipe.block = block; });
   }
 
   void simplifySize() {
@@ -105,9 +117,11 @@ private:
       shape.erase(shape.begin() + dimension);
       set(&Reduction::shape, shape);
       shape = reduction.shape;
-      for (unsigned smaller : {1U, 2U, 3U, 4U, size / 2, bit_floor(size - 1), size - 2, size - 1}) {
-        shape[dimension] = std::min(smaller, size);
-        set(&Reduction::shape, shape);
+      for (unsigned smaller :
+           {1U, 2U, 3U, 4U, 5U, 8U, size / 2, bit_floor(size - 1), size - 2, size - 1}) {
+        shape[dimension] = smaller;
+        if (smaller && smaller < size && (has_single_bit(smaller) || !has_single_bit(size)))
+          set(&Reduction::shape, shape);
       }
     }
     set(&Reduction::reducedDims, reduction.reducedDims & (reduction.reducedDims - 1));
@@ -131,7 +145,8 @@ private:
     set(&Reduction::op,
         original.language() == Language::Mlir ? Op::VectorReduction : Op::VectorReduce);
     set(&Reduction::control, Control::Loop);
-    set(&Reduction::operand, Operand::Constant);
+    if (reduction.operand != Operand::Uniform)
+      set(&Reduction::operand, Operand::Constant);
     set(&Reduction::mask, Mask::Loaded);
     set(&Reduction::space, AddressSpace::Global);
   }

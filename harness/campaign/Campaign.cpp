@@ -3,6 +3,7 @@
 #include "harness/check/CaseOptions.h"
 #include "harness/check/Pipeline.h"
 #include "harness/support/Files.h"
+#include "harness/triage/Replay.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
@@ -27,7 +28,8 @@ struct Outcome {
 class Campaign {
 public:
   Campaign(const Schedule &schedule, const CampaignOptions &options, CampaignObserver &observer)
-      : schedule(schedule), options(options), observer(observer), triage(options.triage) {}
+      : schedule(schedule), options(options), observer(observer),
+        triage(options.triage, options.checker.toolchain) {}
 
   Expected<CampaignState> run();
 
@@ -36,6 +38,8 @@ private:
   Pipeline::Work nextWork();
   Expected<std::vector<Outcome>> work(Checker &checker, const Assignment &assignment);
   Error commit(const Assignment &assignment, ArrayRef<Outcome> outcomes);
+  Pipeline::Work replay(const std::string &path);
+  void count(const Filing &filing);
   Error list(const Assignment &assignment, size_t caseIndex, const Result &result);
   Error save();
 
@@ -51,6 +55,7 @@ private:
   Record &record = state.record;
   /// Ahead of the record's position by the work that is under way.
   Position handedOut;
+  ArrayRef<std::string> seedsLeft;
   double savedAt = 0;
 };
 
@@ -105,6 +110,8 @@ Error Campaign::resume(StringRef recordPath) {
   record.hasFailed &= !record.isFinished;
   record.isFinished = false;
   handedOut = record.position;
+  if (handedOut.batch == 0 && options.shard.owns(0))
+    seedsLeft = options.seedFiles;
   return save();
 }
 
@@ -118,6 +125,8 @@ Error Campaign::save() {
 Pipeline::Work Campaign::nextWork() {
   if (isInterrupted() || (options.seconds && elapsed() >= *options.seconds))
     return nullptr;
+  if (!seedsLeft.empty())
+    return replay(seedsLeft.consume_front());
   std::optional<Assignment> next;
   if (Error error = schedule.next(handedOut, options.shard).moveInto(next))
     return [message = toString(std::move(error))](Checker &) { return createStringError(message); };
@@ -178,16 +187,44 @@ Error Campaign::commit(const Assignment &assignment, ArrayRef<Outcome> outcomes)
       if (Error error = list(assignment, index, result))
         return error;
 
-    if (const std::optional<Filing> &filing = outcome.filing) {
-      if (!state.findings.contains(filing->id))
-        observer.onFinding(*filing);
-      for (auto *findings : {&state.findings, &record.findings})
-        (*findings)[filing->id] = {*filing, (*findings)[filing->id].cases + 1};
-      record.hasFailed |= !filing->isKnown;
-    }
+    if (outcome.filing)
+      count(*outcome.filing);
   }
   record.position = assignment.after;
   return elapsed() - savedAt >= secondsBetweenSaves ? save() : Error::success();
+}
+
+void Campaign::count(const Filing &filing) {
+  if (!state.findings.contains(filing.id))
+    observer.onFinding(filing);
+  for (auto *findings : {&state.findings, &record.findings})
+    (*findings)[filing.id] = {filing, (*findings)[filing.id].cases + 1};
+  record.hasFailed |= !filing.isKnown;
+}
+
+Pipeline::Work Campaign::replay(const std::string &path) {
+  return [this, &path](Checker &checker) -> Expected<Pipeline::Commit> {
+    Expected<Replayed> replayed = replayFile(checker, path);
+    if (!replayed)
+      return replayed.takeError();
+    auto known = find_if(options.triage.known,
+                         [&](const KnownFinding &finding) { return finding.casePath == path; });
+    if (known != options.triage.known.end())
+      return [this, known, isFixed = replayed->passes] {
+        if (isFixed)
+          record.fixed[known->id] = known->title;
+        return Error::success();
+      };
+    std::vector<Filing> filings;
+    for (Failure &failure : replayed->failures)
+      if (Error error = triage.file(checker, std::move(failure)).moveInto(filings.emplace_back()))
+        return error;
+    return [this, filings = std::move(filings)] {
+      for (const Filing &filing : filings)
+        count(filing);
+      return Error::success();
+    };
+  };
 }
 
 Error Campaign::list(const Assignment &assignment, size_t caseIndex, const Result &result) {

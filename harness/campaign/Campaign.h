@@ -19,6 +19,9 @@ struct CampaignOptions {
   unsigned jobs = 0;
   CheckerOptions checker;
   TriageOptions triage;
+  /// Files that the first shard checks before a campaign's first batch. They give findings, but do
+  /// not count as cases. A known finding's case that passes is recorded as fixed.
+  std::vector<std::string> seedFiles;
   /// Save each case that is not proved in `OUT/cases`, and tell the observer.
   bool listUnproved = false;
   /// Once set, no more work is started, and the run is left unfinished.

@@ -6,7 +6,8 @@ add_executable(lanecheck
   CommandLine.cpp
   Main.cpp
   ReportCommand.cpp
-  SharedOptions.cpp)
+  SharedOptions.cpp
+  ShrinkCommand.cpp)
 target_link_libraries(lanecheck PRIVATE CLI11::CLI11 lanecheck-campaign lanecheck-report)
 target_compile_definitions(lanecheck PRIVATE LANECHECK_VERSION="${PROJECT_VERSION}")
 # CLI11 takes four times as long to optimise as to compile, and runs once.

@@ -1,5 +1,6 @@
 // `lanecheck fuzz` and `lanecheck sweep`, which differ only in their schedules.
 #include "harness/campaign/Campaign.h"
+#include "harness/check/SourceFile.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/SharedOptions.h"
 #include "harness/support/Text.h"
@@ -116,6 +117,8 @@ private:
       text() << printable(formatv("{0,-5} {1,7:N} x  {2}  {3}\n", finding.isKnown ? "known" : "new",
                                   finding.cases, finding.id, finding.title)
                               .str());
+    for (const auto &[id, title] : state.record.fixed)
+      text() << printable(formatv("{0,-15}  {1}  {2}\n", "fixed", id, title).str());
     if (state.record.hasFailed && known == findings.size())
       text() << "The interrupted run that this one completed had new findings.\n";
     if (state.record.hasFailed)
@@ -163,6 +166,9 @@ public:
                   "Holds the findings and the place to resume (default " +
                       options.triage.outFolder + ")",
                   textInto(options.triage.outFolder));
+    syntax.option("--known", "DIR|none",
+                  "Findings that do not fail the run (default: those in corpus/known)",
+                  textInto(knownFolder));
     syntax.option("--op", "OP", "Only gpu.all_reduce, gpu.subgroup_reduce, ... (repeats)",
                   appendingTo(filters.ops, gen::parseOp), Syntax::Times::Any);
     syntax.option("--kind", "K", "Only add, smax, maxnum, ... (repeats)",
@@ -186,6 +192,9 @@ public:
     filters.optLevel = caseOptions.optLevel;
     filters.backendOnly = caseOptions.backendOnly;
     filters.selector = caseOptions.selector;
+    if (knownFolder != "none")
+      if (Error error = loadKnownFindings(knownFolder).moveInto(options.triage.known))
+        return error;
     Expected<Schedule> schedule = plan();
     if (!schedule)
       return schedule.takeError();
@@ -215,6 +224,7 @@ protected:
 
 private:
   CaseOptions caseOptions;
+  std::string knownFolder = shippedCorpus().str() + "/known";
   bool json = false;
 };
 
@@ -224,6 +234,9 @@ public:
 
   void declare(Syntax &syntax) override {
     CampaignCommand::declare(syntax);
+    syntax.option("--corpus", "DIR|none",
+                  "Files to check first (default: corpus/seeds, unless a filter is given)",
+                  textInto(corpusFolder));
     syntax.examples(
         "  lanecheck fuzz --time 600\n"
         "  lanecheck fuzz --cases 5000 --op gpu.subgroup_reduce --target gfx942\n"
@@ -236,8 +249,19 @@ private:
   Expected<Schedule> plan() override {
     if (!options.seconds && !options.cases)
       options.seconds = 60;
+    if (corpusFolder.empty())
+      corpusFolder = filters == gen::Filters() ? shippedCorpus().str() + "/seeds" : "none";
+    if (corpusFolder != "none") {
+      if (Error error = findSourceFiles(corpusFolder).moveInto(options.seedFiles))
+        return error;
+      for (const KnownFinding &known : options.triage.known)
+        if (!is_contained(options.seedFiles, known.casePath))
+          options.seedFiles.push_back(known.casePath);
+    }
     return Schedule::random(seed, filters);
   }
+
+  std::string corpusFolder;
 };
 
 class SweepCommand final : public CampaignCommand {

@@ -21,6 +21,7 @@ int main(int argc, char **argv) {
       checkCommand(),
       fuzzCommand(),
       sweepCommand(),
+      shrinkCommand(),
       reportCommand(),
   };
   ExitStatus status = ExitStatus::Clean;

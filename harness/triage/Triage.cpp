@@ -1,56 +1,91 @@
 #include "harness/triage/Triage.h"
 
 #include "generators/Generator.h"
-#include "harness/check/CaseOptions.h"
-#include "harness/support/Files.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
 namespace lanecheck {
 
-static Filing filingOf(const gen::Recipe &recipe, const Result &result) {
-  const Configuration &configuration = result.subject.configuration;
-  std::string title =
-      formatv("{0} by {1} on {2}: {3}", nameOf(recipe.reductions.front().op),
-              nameOf(configuration.strategy), configuration.target.isAmd() ? "AMDGPU" : "NVPTX",
-              result.stage.empty() ? result.symptom : "in " + result.stage + " " + result.pass);
-  std::string hash = utohexstr(xxh3_64bits(title) >> 32, /*LowerCase=*/true, /*Width=*/8);
-  return {(nameOf(result.verdict) + "-" + hash).str(), result.verdict, title};
+/// One in so many of the cases that look like repeats is shrunk all the same.
+static constexpr unsigned repeatsPerAudit = 64;
+
+std::optional<Filing> Triage::knownAs(StringRef id, Verdict verdict) const {
+  for (const KnownFinding &known : options.known)
+    if (known.id == id || is_contained(known.otherIds, id))
+      return Filing{known.id, parseVerdict(StringRef(known.id).rsplit('-').first).value_or(verdict),
+                    known.title, /*isKnown=*/true};
+  return std::nullopt;
+}
+
+std::optional<Filing> Triage::recall(const gen::Recipe &recipe, const Result &result,
+                                     bool mayPresume) {
+  std::scoped_lock lock(mutex);
+  std::optional<std::string> id;
+  if (std::optional<std::string> title = titleFromMessage(result))
+    id = idOf(result.verdict, *title);
+  else if (mayPresume)
+    id = repeats.explain(recipe, result);
+  if (!id)
+    return std::nullopt;
+  auto filing = filings.find(*id);
+  return filing == filings.end() ? knownAs(*id, result.verdict) : filing->second;
+}
+
+Expected<Filing> Triage::save(Checker &checker, const Failure &shrunk) {
+  std::string title = titleOf(shrunk);
+  Verdict verdict = shrunk.result.verdict;
+  Filing filing{idOf(verdict, title), verdict, title};
+  std::string folder = options.outFolder + "/findings/" + filing.id;
+  if (std::optional<Filing> known = knownAs(filing.id, verdict)) {
+    filing = *known;
+  } else if (!sys::fs::exists(folder)) {
+    Expected<std::vector<NamedFile>> files = filesOf(checker, toolchain, shrunk, title);
+    if (!files)
+      return files.takeError();
+    if (Error error = writeFolder(folder, *files).takeError())
+      return error;
+  }
+  std::scoped_lock lock(mutex);
+  filings[filing.id] = filing;
+  return filing;
 }
 
 Expected<std::optional<Filing>> Triage::file(Checker &checker, const gen::Recipe &recipe,
                                              const Result &result) {
   Case subject = result.subject;
+  Failure failure{gen::render(recipe, subject.configuration.target), recipe.language(), {}, recipe};
+  bool isAudited = xxh3_64bits(failure.text) % repeatsPerAudit == 0;
+  if (std::optional<Filing> filing = recall(recipe, result, /*mayPresume=*/!isAudited))
+    return filing;
+
   subject.function = gen::functionName(0);
   subject.knownInput = result.input;
-  Language language = recipe.language();
-  std::string text = gen::render(recipe, subject.configuration.target);
-  Expected<Result> alone = checker.check(text, language, subject);
-  if (!alone)
-    return alone.takeError();
-  if (!isFinding(alone->verdict))
+  if (Error error = checker.check(failure.text, failure.language, subject).moveInto(failure.result))
+    return error;
+  if (!isFinding(failure.result.verdict))
     return std::nullopt;
-
-  Filing filing = filingOf(recipe, *alone);
-  std::string folder = options.outFolder + "/findings/" + filing.id;
-  if (sys::fs::exists(folder))
+  if (std::optional<Filing> filing = recall(recipe, failure.result, /*mayPresume=*/false))
     return filing;
-  json::Object description = toJson(*alone);
-  description["format"] = findingFormat;
-  description["id"] = filing.id;
-  description["title"] = filing.title;
-  Expected<bool> written = writeFolder(
-      folder, {{("case." + extensionOf(language)).str(), headerOf(*alone, language) + text},
-               {"finding.json", formatv("{0:2}\n", json::Value(std::move(description)))}});
-  if (!written)
-    return written.takeError();
-  return filing;
+
+  Expected<Failure> shrunk = shrink(checker, failure, memory);
+  if (!shrunk)
+    return shrunk.takeError();
+  Expected<Filing> filing = save(checker, *shrunk);
+  if (!filing)
+    return filing.takeError();
+  std::scoped_lock lock(mutex);
+  repeats.learn(recipe, result, *shrunk, filing->id);
+  return *filing;
+}
+
+Expected<Filing> Triage::file(Checker &checker, Failure failure) {
+  Expected<Failure> shrunk = shrink(checker, std::move(failure), memory);
+  if (!shrunk)
+    return shrunk.takeError();
+  return save(checker, *shrunk);
 }
 
 } // namespace lanecheck

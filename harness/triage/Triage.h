@@ -1,17 +1,20 @@
-// Turns a campaign's failing cases into distinct findings, each a folder `OUT/findings/ID/` that
-// appears complete or not at all. The campaign counts the repeats.
+// Turns a campaign's failing cases into distinct findings, each shrunk, blamed and saved as a
+// folder `OUT/findings/ID/` that appears complete or not at all. The campaign counts the repeats.
 #pragma once
 
-#include "generators/Recipe.h"
-#include "harness/check/Checker.h"
+#include "harness/triage/Finding.h"
+#include "harness/triage/Known.h"
+#include "harness/triage/Repeats.h"
+#include "harness/triage/Shrink.h"
+
+#include <map>
 
 namespace lanecheck {
 
-/// The `format` of `finding.json`.
-constexpr unsigned findingFormat = 1;
-
 struct TriageOptions {
   std::string outFolder = "lanecheck-out";
+  /// These are counted, and not saved again.
+  std::vector<KnownFinding> known;
 };
 
 /// The finding that a case belongs to.
@@ -25,18 +28,33 @@ struct Filing {
   bool isKnown = false;
 };
 
-/// One serves all threads of a campaign.
+/// One serves all threads of a campaign, whose checkers all test `toolchain`.
 class Triage {
 public:
-  explicit Triage(TriageOptions options) : options(std::move(options)) {}
+  Triage(TriageOptions options, ToolchainOptions toolchain)
+      : options(std::move(options)), toolchain(std::move(toolchain)) {}
 
-  /// Checks the recipe again alone, and saves it unless its finding is there already. Nothing if it
-  /// does not fail alone.
+  /// Unless the case repeats a finding: checks it again alone, shrinks it and saves it. Nothing if
+  /// it does not fail alone.
   llvm::Expected<std::optional<Filing>> file(Checker &checker, const gen::Recipe &recipe,
                                              const Result &result);
 
+  /// The same for a case that has no recipe, and has failed alone.
+  llvm::Expected<Filing> file(Checker &checker, Failure failure);
+
 private:
-  TriageOptions options;
+  std::optional<Filing> knownAs(llvm::StringRef id, Verdict verdict) const;
+  std::optional<Filing> recall(const gen::Recipe &recipe, const Result &result, bool mayPresume);
+  llvm::Expected<Filing> save(Checker &checker, const Failure &shrunk);
+
+  const TriageOptions options;
+  const ToolchainOptions toolchain;
+  ShrinkMemory memory;
+
+  std::mutex mutex;
+  Repeats repeats;
+  /// By id.
+  std::map<std::string, Filing> filings;
 };
 
 } // namespace lanecheck

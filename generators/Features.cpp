@@ -1,0 +1,89 @@
+#include "generators/Generator.h"
+#include "generators/Ops.h"
+#include "generators/Writer.h"
+
+#include "llvm/ADT/bit.h"
+
+#include <set>
+
+using llvm::StringLiteral;
+
+namespace lanecheck::gen {
+
+/// In the order of their enumerations. An empty phrase is no feature.
+static constexpr StringLiteral operands[] = {
+    "",
+    "constant operand",
+    "partly constant operand",
+    "splat operand",
+    "uniform operand",
+    "operand from the thread id",
+    "operand from an earlier reduction",
+};
+static constexpr StringLiteral spaces[] = {"", "", "from constant memory", "from shared memory",
+                                           "from private memory"};
+static constexpr StringLiteral feeds[] = {"",
+                                          "operand extended",
+                                          "operand extended",
+                                          "operand truncated",
+                                          "operand from a compare",
+                                          "operand from a select",
+                                          "operand multiplied",
+                                          "operand negated"};
+static constexpr StringLiteral orders[] = {"", "tree order", "sequential order", "rotating order"};
+static constexpr StringLiteral flaws[] = {"", "a step left out", "an element repeated",
+                                          "mixed kinds", "a step also stored"};
+static constexpr StringLiteral uses[] = {"",
+                                         "result extended",
+                                         "result truncated",
+                                         "result combined",
+                                         "result compared",
+                                         "one thread stores"};
+static constexpr StringLiteral controls[] = {"",          "in a loop",      "under a branch",
+                                             "in a loop", "under a branch", "in a loop"};
+
+std::string classOf(ScalarType type) {
+  return llvm::is_contained(commonTypes().drop_back(), type) ? type.name() : "of odd width";
+}
+
+std::vector<std::string> featuresOf(const Recipe &recipe) {
+  std::set<std::string> features;
+  auto addIf = [&](bool holds, llvm::StringRef phrase) {
+    if (holds && !phrase.empty())
+      features.insert(phrase.str());
+  };
+  auto add = [&](llvm::ArrayRef<StringLiteral> phrases, auto value) {
+    addIf(true, phrases[static_cast<unsigned>(value)]);
+  };
+  for (const Reduction &reduction : recipe.reductions) {
+    add(operands, reduction.operand);
+    add(spaces, reduction.space);
+    add(feeds, reduction.feed);
+    add(orders, reduction.order);
+    add(flaws, reduction.flaw);
+    add(uses, reduction.use);
+    add(controls, reduction.control);
+    for (unsigned flag = 1; flag < Fast; flag *= 2)
+      if (reduction.fastMath & flag)
+        addIf(true, fastMathNames(flag).front());
+    addIf(reduction.mask != Mask::None, "masked");
+    addIf(reduction.start != Start::None && reduction.op != Op::MultiReduction, "start value");
+    addIf(reduction.op == Op::SubgroupReduce && reduction.length(), "vector operand");
+    addIf(reduction.op == Op::SubgroupReduce && reduction.clusterSize, "clustered");
+    addIf(reduction.clusterStride > 1, "strided");
+    addIf(reduction.length() && !llvm::has_single_bit(reduction.length()),
+          "length not a power of two");
+    addIf(reduction.shape.size() > 1, "several dimensions");
+    addIf(reduction.hasRegion, "region");
+    addIf(reduction.usesSelect, "compare and select");
+    addIf(reduction.isSharedCell, "shared cell");
+    addIf(reduction.usesOldValue, "old value used");
+  }
+  const BlockSize &block = recipe.block;
+  addIf(recipe.reductions.size() > 1, "several reductions");
+  addIf(!llvm::has_single_bit(block.threads()), "block not a power of two");
+  addIf(block.y * block.z > 1, "block of several dimensions");
+  return {features.begin(), features.end()};
+}
+
+} // namespace lanecheck::gen

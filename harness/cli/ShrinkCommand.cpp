@@ -1,0 +1,108 @@
+// `lanecheck shrink`: finds the first failing case of a file, and writes its smallest form.
+#include "harness/cli/Commands.h"
+#include "harness/cli/SharedOptions.h"
+#include "harness/support/Text.h"
+#include "harness/triage/Finding.h"
+#include "harness/triage/Replay.h"
+#include "harness/triage/Shrink.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+namespace {
+
+class ShrinkCommand final : public Command {
+public:
+  ShrinkCommand() : Command("shrink", "Make a failing case minimal, and keep its failure") {}
+
+  void declare(Syntax &syntax) override {
+    syntax.option("FILE", "", "A file that fails; - is standard input", textInto(path),
+                  Syntax::Times::Once);
+    syntax.option("-o,--output", "FILE", "Gets the small case, with the options that replay it",
+                  textInto(outputPath), Syntax::Times::Once);
+    syntax.option("--finding", "DIR",
+                  "Also write a finding's folder, with the stages and a bug report",
+                  textInto(findingFolder));
+    declareCaseOptions(syntax, caseOptions);
+    declareFunctionOptions(syntax, caseOptions);
+    declareCheckerOptions(syntax, checkerOptions);
+    declareJobs(syntax, jobs);
+    declareJson(syntax, json);
+    syntax.examples("  lanecheck shrink sum.mlir --target gfx942 --block 24 -o small.mlir\n"
+                    "  lanecheck shrink kernels.ll --function scan -o small.ll --finding bug\n\n"
+                    "Exit status: 0 if it wrote a small case, 2 if nothing in the file fails.");
+  }
+
+  Expected<ExitStatus> run() override {
+    if (sys::fs::exists(findingFolder))
+      return createStringError(findingFolder + " is there already; give another --finding");
+
+    Checker checker(checkerOptions);
+    Expected<Replayed> replayed = replayFile(checker, path, caseOptions);
+    if (!replayed)
+      return replayed.takeError();
+    if (replayed->failures.empty())
+      return createStringError("nothing in " + path +
+                               " fails with these options; give those with which check fails");
+    Failure &failure = replayed->failures.front();
+    if (outputPath.ends_with(".bc") ||
+        outputPath.ends_with(failure.language == Language::Mlir ? ".ll" : ".mlir"))
+      return createStringError("the small case is text in the source's language; name it *." +
+                               extensionOf(failure.language));
+    ShrinkMemory memory;
+    Expected<Failure> small = shrink(checker, std::move(failure), memory);
+    if (!small)
+      return small.takeError();
+    if (Error error = write(checker, *small))
+      return error;
+    print(*small);
+    return ExitStatus::Clean;
+  }
+
+private:
+  Error write(Checker &checker, const Failure &small) const {
+    if (Error error = writeFile(outputPath, caseFileOf(small)))
+      return error;
+    if (findingFolder.empty())
+      return Error::success();
+    Expected<std::vector<NamedFile>> files =
+        filesOf(checker, checkerOptions.toolchain, small, titleOf(small));
+    if (!files)
+      return files.takeError();
+    return writeFolder(findingFolder, *files).takeError();
+  }
+
+  void print(const Failure &small) const {
+    Result result = small.result;
+    result.stage = small.blame.stage;
+    result.pass = small.blame.pass;
+    if (!small.blame.doubt.empty())
+      result.notes.push_back("an earlier stage may be at fault: " + small.blame.doubt);
+    size_t lines = StringRef(small.text).count('\n');
+    if (!json) {
+      printResult(outs(), result);
+      outs() << "Wrote " << counted(lines, "line") << " to " << printable(outputPath) << ".\n";
+      return;
+    }
+    json::Object object = toJson(result);
+    object["file"] = printable(outputPath);
+    object["lines"] = lines;
+    printJsonLine(std::move(object));
+  }
+
+  std::string path, outputPath, findingFolder;
+  CaseOptions caseOptions;
+  CheckerOptions checkerOptions;
+  /// Taken as in every command. Each step depends on the one before, so one worker does them all.
+  unsigned jobs = 0;
+  bool json = false;
+};
+
+} // namespace
+
+std::unique_ptr<Command> shrinkCommand() { return std::make_unique<ShrinkCommand>(); }
+
+} // namespace lanecheck

@@ -1,0 +1,28 @@
+// Finds the first step of the toolchain after which a program is wrong. The reference interpreter
+// runs each stage's IR in place of the assembly. Where the toolchain died, it says where.
+#pragma once
+
+#include "harness/check/Checker.h"
+
+namespace lanecheck {
+
+struct Blame {
+  /// A `Stage::name`, or "back-end".
+  std::string stage;
+  /// Empty for wrong code from the back end.
+  std::string pass;
+  /// If the stages just before could not be judged, the fault may be theirs: why they could not.
+  std::string doubt;
+  /// What the pass was given. Empty if the toolchain died.
+  Stage before;
+
+  bool isBackEnd() const { return stage == "back-end"; }
+  /// "middle-end (vector-combine)".
+  std::string name() const { return pass.empty() ? stage : stage + " (" + pass + ")"; }
+};
+
+/// `result` is a finding in this text.
+llvm::Expected<Blame> findBlame(Checker &checker, llvm::StringRef text, Language language,
+                                const Result &result);
+
+} // namespace lanecheck

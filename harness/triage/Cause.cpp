@@ -1,0 +1,86 @@
+#include "harness/triage/Cause.h"
+
+#include "generators/Generator.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+std::string signatureOf(const Result &result) {
+  static const std::pair<Regex, StringRef> rewrites[] = {
+      // Of a node that cannot be selected: its opcode, and for the DAG its element type.
+      {Regex("(Cannot select: )(v[0-9]+)?([a-z0-9]+)[^ ]* = ([^ <]+).*"), "\\1\\3 \\4"},
+      {Regex("(select|instruction): .*intrinsic\\(@([^)]*)\\).*"), "\\1: \\2"},
+      {Regex("(select|instruction): .* (G_[A-Z_]+).*"), "\\1: \\2"},
+      {Regex(", but got .*"), ""},
+      {Regex("0x[0-9a-f]{6,}"), "ADDRESS"},
+  };
+  std::string signature = result.stage.empty() ? "" : result.reason;
+  for (const auto &[pattern, replacement] : rewrites)
+    signature = pattern.sub(replacement, signature);
+  return signature;
+}
+
+/// Only the conversion and the back end differ between vendors.
+static std::string placeOf(const Blame &blame, Target target) {
+  if (!blame.isBackEnd() && blame.stage != "conversion")
+    return blame.name();
+  return std::string(target.isAmd() ? "AMDGPU " : "NVPTX ") + blame.name();
+}
+
+std::optional<std::string> titleFromMessage(const Result &result) {
+  // An instruction, an op, an assertion or a stack.
+  static const Regex namesItsCause(
+      "annot select|unable to legalize|' op |assertion|unreachable| < ");
+  if (result.stage.empty() || !namesItsCause.match(result.reason))
+    return std::nullopt;
+  return signatureOf(result) + ", in " +
+         placeOf({result.stage, result.pass}, result.subject.configuration.target);
+}
+
+std::vector<std::string> featuresOf(const gen::Recipe &recipe, const Configuration &configuration) {
+  std::vector<std::string> features = gen::featuresOf(recipe);
+  if (configuration.selector == Selector::Global)
+    features.emplace_back("GlobalISel");
+  if (configuration.optLevel < 2)
+    features.push_back("-O" + utostr(configuration.optLevel));
+  if (configuration.strategy != strategiesFor(recipe.constructs(), configuration.target).front())
+    features.push_back(("by " + nameOf(configuration.strategy)).str());
+  sort(features);
+  return features;
+}
+
+static std::string subjectOf(const Failure &failure) {
+  const Configuration &configuration = failure.result.subject.configuration;
+  if (!failure.recipe)
+    return join(failure.result.reductions, ", ") + " by " + nameOf(configuration.strategy).str();
+  std::vector<std::string> parts;
+  for (const gen::Reduction &reduction : failure.recipe->reductions)
+    parts.push_back(join_items(' ', nameOf(reduction.op), nameOf(reduction.kind),
+                               gen::classOf(reduction.type)));
+  append_range(parts, featuresOf(*failure.recipe, configuration));
+  return join(parts, ", ");
+}
+
+std::string titleOf(const Failure &failure) {
+  const Result &result = failure.result;
+  if (std::optional<std::string> title = titleFromMessage(result))
+    return *title;
+  std::string place = placeOf(failure.blame, result.subject.configuration.target);
+  if (!result.stage.empty())
+    return formatv("{0}: {1}, in {2}", subjectOf(failure), signatureOf(result), place);
+  // The back end is one stage with many passes, so there the symptom tells faults apart.
+  return formatv("{0}: {1} after {2}", subjectOf(failure),
+                 failure.blame.isBackEnd() ? result.symptom : "wrong", place);
+}
+
+std::string idOf(Verdict verdict, StringRef title) {
+  return formatv("{0}-{1:x-8}", nameOf(verdict), xxh3_64bits(title) >> 32);
+}
+
+} // namespace lanecheck

@@ -1,0 +1,21 @@
+// The files of a finding: all that is needed to file the bug, and to reproduce it without
+// lanecheck.
+#pragma once
+
+#include "harness/support/Files.h"
+#include "harness/triage/Cause.h"
+
+namespace lanecheck {
+
+/// The `format` of `finding.json`.
+constexpr unsigned findingFormat = 1;
+
+/// The program, after the header that makes `check` replay it.
+std::string caseFileOf(const Failure &failure);
+
+/// `failure` is shrunk and blamed. It is lowered once more, with the checker that `toolchain`
+/// describes.
+llvm::Expected<std::vector<NamedFile>> filesOf(Checker &checker, const ToolchainOptions &toolchain,
+                                               const Failure &failure, llvm::StringRef title);
+
+} // namespace lanecheck

@@ -1,0 +1,58 @@
+#include "harness/triage/Known.h"
+
+#include "harness/triage/Finding.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+StringRef shippedCorpus() { return LANECHECK_CORPUS; }
+
+static bool fromJSON(const json::Value &value, KnownFinding &finding, json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  uint64_t format = 0;
+  if (!mapper || !mapper.map("format", format))
+    return false;
+  if (format != findingFormat) {
+    path.field("format").report("another version of lanecheck wrote it");
+    return false;
+  }
+  return mapper.map("id", finding.id) && mapper.map("title", finding.title) &&
+         mapper.mapOptional("same_cause", finding.otherIds);
+}
+
+static Error collect(const std::string &folder, std::vector<KnownFinding> &findings) {
+  std::string path = folder + "/finding.json";
+  if (!sys::fs::exists(path)) {
+    Expected<std::vector<std::string>> entries = listFolder(folder);
+    if (!entries)
+      return entries.takeError();
+    for (const std::string &entry : *entries)
+      if (sys::fs::get_file_type(entry, /*Follow=*/false) == sys::fs::file_type::directory_file)
+        if (Error error = collect(entry, findings))
+          return error;
+    return Error::success();
+  }
+
+  Expected<std::string> text = readFile(path);
+  if (!text)
+    return text.takeError();
+  Expected<KnownFinding> finding = json::parse<KnownFinding>(*text, "finding");
+  if (!finding)
+    return createStringError("cannot use " + path + ": " + toString(finding.takeError()));
+  finding->casePath = folder + (sys::fs::exists(folder + "/case.ll") ? "/case.ll" : "/case.mlir");
+  findings.push_back(std::move(*finding));
+  return Error::success();
+}
+
+Expected<std::vector<KnownFinding>> loadKnownFindings(StringRef folder) {
+  std::vector<KnownFinding> findings;
+  if (Error error = collect(folder.str(), findings))
+    return error;
+  return findings;
+}
+
+} // namespace lanecheck

@@ -1,0 +1,25 @@
+// The findings that do not fail a run: those that ship in `corpus/known`, or any folder of them.
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <vector>
+
+namespace lanecheck {
+
+struct KnownFinding {
+  std::string id, title;
+  /// Its `case.mlir` or `case.ll`.
+  std::string casePath;
+  /// The ids under which other faces of the same fault are found: `same_cause` in `finding.json`.
+  std::vector<std::string> otherIds;
+};
+
+/// Each finding below the folder. It fails on one that another version of lanecheck wrote.
+llvm::Expected<std::vector<KnownFinding>> loadKnownFindings(llvm::StringRef folder);
+
+/// `corpus/` in the source tree.
+llvm::StringRef shippedCorpus();
+
+} // namespace lanecheck

@@ -1,0 +1,209 @@
+#include "harness/triage/Edits.h"
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Parser/Parser.h"
+
+using namespace mlir;
+
+namespace lanecheck {
+
+/// Each op comes after those inside it, so erasing one never erases another that is still to come.
+static SmallVector<Operation *> opsIn(FunctionOpInterface function) {
+  SmallVector<Operation *> ops;
+  function.getFunctionBody().walk([&](Operation *op) { ops.push_back(op); });
+  return ops;
+}
+
+/// Puts one side of an `scf.if` or a `vector.mask`, or one trip of an `scf.for`, in the op's place.
+static bool inlineRegion(Operation *op, Region &region) {
+  if (!region.hasOneBlock() || !region.front().mightHaveTerminator())
+    return false;
+  Block &block = region.front();
+  SmallVector<Value> arguments = op->getOperands();
+  // The loop's counter takes the lower bound. The upper bound and the step have no argument.
+  if (op->getName().getStringRef() == "scf.for")
+    arguments.erase(arguments.begin() + 1, arguments.begin() + 3);
+  else if (block.getNumArguments())
+    return false;
+  Operation *yield = block.getTerminator();
+  if (yield->getOperandTypes() != op->getResultTypes())
+    return false;
+  for (auto [argument, value] : zip(block.getArguments(), arguments))
+    argument.replaceAllUsesWith(value);
+  op->replaceAllUsesWith(yield->getOperands());
+  yield->erase();
+  op->getBlock()->getOperations().splice(op->getIterator(), block.getOperations());
+  op->erase();
+  return true;
+}
+
+static bool replace(Operation *op, Value value) {
+  op->getResult(0).replaceAllUsesWith(value);
+  if (op->use_empty())
+    op->erase();
+  return true;
+}
+
+static bool keepOperand(Operation *op, bool keepsFirst) {
+  MutableArrayRef<Region> regions = op->getRegions();
+  if (!regions.empty() && inlineRegion(op, keepsFirst ? regions.front() : regions.back()))
+    return true;
+  Value kept;
+  for (Value operand : op->getOperands())
+    if (op->getNumResults() && operand.getType() == op->getResult(0).getType() &&
+        !(kept && keepsFirst))
+      kept = operand;
+  return kept && replace(op, kept);
+}
+
+static bool change(FunctionOpInterface function, Operation *op, Edit edit) {
+  Type type = op->getNumResults() ? op->getResult(0).getType() : Type();
+  bool isData = type && !isa<MemRefType>(type) && getElementTypeOrSelf(type).isIntOrIndexOrFloat();
+  switch (edit) {
+  case Edit::Isolate:
+    return false;
+  case Edit::Erase:
+    if (op->hasTrait<OpTrait::IsTerminator>() || !op->use_empty())
+      return false;
+    op->erase();
+    return true;
+  case Edit::KeepFirst:
+  case Edit::KeepLast:
+    return keepOperand(op, edit == Edit::KeepFirst);
+  case Edit::MakeArgument: {
+    unsigned position = function.getNumArguments();
+    return isData && function->getName().getStringRef() == "func.func" &&
+           succeeded(function.insertArgument(position, type, {}, op->getLoc())) &&
+           replace(op, function.getArgument(position));
+  }
+  case Edit::MakeZero: {
+    // Threads that all use element 0 make a case harder to read, not easier.
+    if (!isData || type.isIndex() || op->hasTrait<OpTrait::ConstantLike>())
+      return false;
+    OpBuilder builder(op);
+    OperationState zero(op->getLoc(), "arith.constant");
+    zero.addAttribute("value", builder.getZeroAttr(type));
+    zero.addTypes(type);
+    return replace(op, builder.create(zero)->getResult(0));
+  }
+  case Edit::DropFlags:
+    op->setDiscardableAttrs(ArrayRef<NamedAttribute>());
+    return true;
+  }
+  llvm_unreachable("unknown edit");
+}
+
+static void dropDeadCode(FunctionOpInterface function) {
+  function.getFunctionBody().walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+    if (isOpTriviallyDead(op))
+      op->erase();
+  });
+  llvm::BitVector unused(function.getNumArguments());
+  for (unsigned position = 0; position < unused.size(); ++position)
+    unused[position] = function.getArgument(position).use_empty();
+  // The text is verified afterwards.
+  std::ignore = function.eraseArguments(unused);
+}
+
+/// Drops each symbol that is not the function, does not hold it, and is not named anywhere.
+static void dropUnusedSymbols(ModuleOp module, Operation *function) {
+  for (bool progressed = true; std::exchange(progressed, false);) {
+    DenseSet<StringAttr> named;
+    module.walk([&](Operation *op) {
+      op->getAttrDictionary().walk(
+          [&](SymbolRefAttr reference) { named.insert(reference.getLeafReference()); });
+    });
+    module.walk<WalkOrder::PreOrder>([&](SymbolOpInterface symbol) {
+      if (symbol->isAncestor(function) || isa<ModuleOp>(*symbol))
+        return WalkResult::advance();
+      if (!named.contains(symbol.getNameAttr())) {
+        symbol.erase();
+        progressed = true;
+      }
+      return WalkResult::skip();
+    });
+  }
+}
+
+namespace {
+
+class MlirEditor final : public Editor {
+public:
+  explicit MlirEditor(std::string name) : name(std::move(name)) {
+    registerAllDialects(context);
+    context.getOrLoadDialect("arith");
+    context.allowUnregisteredDialects();
+    context.getDiagEngine().registerHandler([](Diagnostic &) {});
+  }
+
+  unsigned opCount(StringRef text) override {
+    OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(text, &context);
+    FunctionOpInterface function = find(*module);
+    return function ? opsIn(function).size() : 0;
+  }
+
+  std::optional<std::string> apply(StringRef text, Edit edit, unsigned first,
+                                   unsigned count) override {
+    OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(text, &context);
+    FunctionOpInterface function = find(*module);
+    if (!function)
+      return std::nullopt;
+    SmallVector<Operation *> ops = opsIn(function);
+    bool changed = edit == Edit::Isolate;
+    for (size_t index = first; index < std::min<size_t>(first + count, ops.size()); ++index)
+      changed |= change(function, ops[index], edit);
+    if (!changed || failed(verify(function)))
+      return std::nullopt;
+    if (edit != Edit::Isolate)
+      dropDeadCode(function);
+    dropUnusedSymbols(*module, function);
+    if (failed(verify(*module)))
+      return std::nullopt;
+    return print(*module);
+  }
+
+private:
+  FunctionOpInterface find(ModuleOp module) const {
+    FunctionOpInterface found;
+    if (module)
+      module.walk([&](FunctionOpInterface function) {
+        if (!found && function.getName() == name && !function.isExternal())
+          found = function;
+      });
+    return found;
+  }
+
+  /// Without the `module` round it, which the parser supplies, unless that has attributes.
+  static std::string print(ModuleOp module) {
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    OpPrintingFlags flags = OpPrintingFlags().assumeVerified().useLocalScope();
+    if (!module->getAttrs().empty()) {
+      module.print(stream, flags);
+      return text + "\n";
+    }
+    for (Operation &op : *module.getBody()) {
+      op.print(stream, flags);
+      stream << "\n";
+    }
+    return text;
+  }
+
+  const std::string name;
+  MLIRContext context{MLIRContext::Threading::DISABLED};
+};
+
+} // namespace
+
+std::unique_ptr<Editor> makeMlirEditor(std::string function) {
+  return std::make_unique<MlirEditor>(std::move(function));
+}
+
+} // namespace lanecheck

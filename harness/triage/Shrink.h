@@ -1,0 +1,36 @@
+// Makes a failing case small: its program, launch shape and options. The judge makes the
+// counterexample small. A step is kept only if the case still has the same verdict, the same
+// message from the toolchain and the same blame. A source with undefined behaviour or a race is
+// never a finding, so no step can bring one in. The target stays as it is.
+#pragma once
+
+#include "harness/triage/Cause.h"
+
+#include <mutex>
+
+namespace lanecheck {
+
+/// The results of the small cases that shrinking has tried. Cases of one fault meet in the same few
+/// programs, so most of their steps are answered from here. Threads may share one.
+class ShrinkMemory {
+public:
+  template <typename T>
+  class Table {
+  public:
+    /// `compute` runs without the lock, and only if the key is not there.
+    llvm::Expected<T> get(llvm::StringRef key, llvm::function_ref<llvm::Expected<T>()> compute);
+
+  private:
+    std::mutex mutex;
+    llvm::StringMap<T> entries;
+  };
+
+  Table<Result> results;
+  Table<Blame> blames;
+};
+
+/// Shrinks by the recipe if there is one, else by edits of the IR, and fills in the blame. The work
+/// is bounded by a number of checks, not by time, so the result does not depend on the machine.
+llvm::Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory);
+
+} // namespace lanecheck
