@@ -68,7 +68,9 @@ Place Memory::State::locate(const Access &access, bool isStore) {
   if (side == Side::Source && buffer.isOpenEnded)
     buffer.size = std::max(buffer.size, end);
   bool mayOverhang = side == Side::Emitted && !isStore;
-  if (end > (mayOverhang ? alignTo(buffer.size, widestLoad) : buffer.size))
+  // A narrow atomic becomes a compare-and-swap of the word round it.
+  uint64_t granule = mayOverhang ? widestLoad : side == Side::Emitted && access.isAtomic ? 4 : 1;
+  if (end > alignTo(buffer.size, granule))
     fail("out of bounds, at byte " + Twine(offset) + " of " + buffer.name + ", which has " +
          Twine(buffer.size));
   return {&region, &region.contents[region.isPerThread ? access.thread : 0], offset};
@@ -189,6 +191,11 @@ Value Memory::load(const Access &access) {
   if (access.guard.isFalse())
     return {impl->terms.zero(access.type.width)};
   Place place = impl->locate(access, /*isStore=*/false);
+  // A compare-and-swap loop on constants ends only if the unwritten rest of its word is one too.
+  bool endsInWord = place.offset + access.type.bytes() > place.region->buffer->size;
+  if (impl->side == Side::Emitted && impl->launch.isConcrete() && (access.isAtomic || endsInWord))
+    place.contents->undefinedWords.try_emplace(place.offset / 4,
+                                               impl->terms.constant(32, 0xa5c3e187));
   Value value = impl->read(place, access.type);
   if (!place.region->isPerThread)
     value = impl->raceLoad(place, access, impl->ordering.next(access.thread), value);

@@ -68,7 +68,8 @@ static void pairBuffer(Memory::State &source, Memory::State &emitted, Buffer &bu
                               isFromSource ? std::optional(store->event.thread) : std::nullopt,
                               expected, store->access.line});
   };
-  forEachRun(std::max(wanted.contents->bytes.size(), got.contents->bytes.size()), writerOf, add);
+  uint64_t written = std::max(wanted.contents->bytes.size(), got.contents->bytes.size());
+  forEachRun(std::min(written, buffer.size), writerOf, add);
 }
 
 Outputs pairOutputs(Run &source, Run &emitted) {
