@@ -135,8 +135,17 @@ TEST_F(PtxConvention, ResultsAreLaidOutAsAStruct) {
   EXPECT_EQ(out(0, 2), terms.constant(16, 3));
 }
 
-TEST_F(PtxConvention, AnAccessPastAParameterIsAFault) {
-  EXPECT_THAT(stopOf("ld.param.b32 %out, [input+4];"), HasSubstr("'input' past its 4 bytes"));
+TEST_F(PtxConvention, OnlyAFunctionGetsTheBytesOfABitVectorPastItsDeclaredSize) {
+  signature.parameters = {{"v", ScalarType::integer(1), 5, /*isVector=*/true}};
+  signature.results = {{"r", ScalarType::integer(1)}};
+  std::string rest = "f(.param .b8 v[1]) { .reg .b32 %r; ld.param.b8 %r, [v+4];";
+  runModule(".func (.param .b32 r) " + rest + "st.param.b32 [r], %r; }");
+  EXPECT_EQ(out(), launch->argument(0, 0, 4));
+
+  signature.isKernel = true;
+  signature.results = {};
+  EXPECT_THAT([&] { runModule(".entry " + rest + "}"); },
+              testing::ThrowsMessage<Stop>(HasSubstr("'v' past its 1 bytes")));
 }
 
 TEST_F(PtxConvention, AKernelCannotBeLaunchedPastItsBounds) {

@@ -63,7 +63,7 @@ Access accessAt(const Lane &lane, unsigned operand) {
           ScalarType::integer(lane.form.type.width()),
           lane.guard,
           lane.instruction.line,
-          lane.form.has(Modifier::Strong) || lane.step.seedsCompareAndSwap};
+          lane.form.has(Modifier::Strong)};
 }
 
 /// An operand for each element that the instruction moves.
@@ -108,14 +108,17 @@ ParameterAccess parameterAt(const Lane &lane, unsigned index) {
   const Program &program = lane.warp.block.program;
   ParameterAccess access{lane.frame.slots[operand.index], static_cast<unsigned>(operand.value),
                          operand.text};
-  uint64_t size = program.slotSizes[access.slot];
-  if (operand.value > size ||
-      operand.value + elementBytes(lane.form) * lane.form.vectorLength > size)
-    lane.misbehave("accesses '" + operand.text + "' past its " + llvm::Twine(size) + " bytes");
-  checkAlignment(lane, operand.value);
   if (unsigned number = access.slot - program.entry.resultCount;
       number < program.entry.argumentCount)
     access.argument = number;
+  // LLVM declares a vector of i1 with a bit for each element, and passes a byte for each. Between
+  // functions ptxas carries those bytes along, but a launch copies only what is declared.
+  uint64_t size = program.slotSizes[access.slot];
+  uint64_t room = access.argument && program.entry.isKernel ? size : 8 * size;
+  if (operand.value > room ||
+      operand.value + elementBytes(lane.form) * lane.form.vectorLength > room)
+    lane.misbehave("accesses '" + operand.text + "' past its " + llvm::Twine(size) + " bytes");
+  checkAlignment(lane, operand.value);
   return access;
 }
 

@@ -3,7 +3,6 @@
 #include "oracles/machine/ptx/Contraction.h"
 #include "oracles/simt/Stop.h"
 
-#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace lanecheck::ptx {
@@ -92,47 +91,6 @@ private:
   llvm::SmallVector<const Function *, 8> callStack;
 };
 
-void forEachRegister(const Operand &operand, llvm::function_ref<void(unsigned)> visit) {
-  if (operand.kind == Kind::Register)
-    visit(operand.index);
-  for (const Operand &element : operand.elements)
-    forEachRegister(element, visit);
-}
-
-/// Follows the expected value of each `atom.cas` back through registers to the loads that feed it.
-void markSeedingLoads(Program &program) {
-  std::vector<unsigned> work;
-  auto follow = [&](const Step &step, const Operand &operand) {
-    unsigned first = program.frames[step.frame].firstRegister;
-    forEachRegister(operand, [&](unsigned index) { work.push_back(first + index); });
-  };
-  for (const Step &step : program.steps) {
-    const Form &form = *step.instruction->form;
-    if (form.opcode && form.name == "atom" && form.mnemonic.contains(".cas"))
-      follow(step, step.instruction->operands[2]);
-  }
-  if (work.empty())
-    return;
-
-  llvm::DenseMap<unsigned, llvm::SmallVector<Step *, 2>> writers;
-  for (Step &step : program.steps)
-    if (!step.instruction->operands.empty() && !step.instruction->operands[0].isAddress)
-      forEachRegister(step.instruction->operands[0], [&](unsigned index) {
-        writers[program.frames[step.frame].firstRegister + index].push_back(&step);
-      });
-  while (!work.empty()) {
-    unsigned index = work.back();
-    work.pop_back();
-    for (Step *writer : std::exchange(writers[index], {})) {
-      const Form &form = *writer->instruction->form;
-      writer->seedsCompareAndSwap = form.name == "ld";
-      if (std::holds_alternative<Pure>(form.opcode->handler))
-        for (const Operand &source : writer->instruction->operands.drop_front())
-          follow(*writer, source);
-    }
-  }
-}
-
 } // namespace
 
 CallOperands::CallOperands(const Instruction &call) {
@@ -147,7 +105,6 @@ CallOperands::CallOperands(const Instruction &call) {
 Program::Program(const Module &module, const Function &entry) : module(module), entry(entry) {
   Expander(*this).expand(entry, /*slots=*/{}, /*returnTo=*/Step::end);
   orderSteps(steps);
-  markSeedingLoads(*this);
 }
 
 } // namespace lanecheck::ptx

@@ -25,8 +25,6 @@ struct Step {
   unsigned next = end;
   /// Where a branch, call, return or exit leads. Empty for a call that is not modelled.
   llvm::SmallVector<unsigned, 1> targets;
-  /// A load that gives a compare-and-swap its first guess, so that a stale value does no harm.
-  bool seedsCompareAndSwap = false;
 };
 
 struct Program {
