@@ -53,7 +53,7 @@ details img { max-width: 100%; background: #fff; }
 .crash, .hang { background: #5b3fb0; color: #fff; }
 .matrices { display: flex; flex-wrap: wrap; gap: 1.2rem 2rem; align-items: flex-start;
             overflow-x: auto; }
-.matrices caption { text-align: left; font-weight: 600; white-space: nowrap; }
+.matrices h3 { font-size: .9rem; margin: 0; }
 .matrices th { font: 11px/1.5 ui-monospace, monospace; padding: 0 .4rem 0 0; }
 .matrices thead th { padding: .2rem 0; vertical-align: bottom; }
 .matrices thead span { writing-mode: vertical-rl; rotate: 180deg; }
@@ -126,7 +126,7 @@ static void writeMatrix(raw_ostream &out, const Matrix &matrix) {
     out << badge(*parseVerdict(name), Twine(signOf(*parseVerdict(name))) + " " + name) << " ";
   out << "</p>\n<div class=\"matrices\">\n";
   for (const Matrix::Table &table : matrix.tables()) {
-    out << "<table><caption>" << xmlText(table.lowering) << "</caption>\n<thead><tr><th>";
+    out << "<section><h3>" << xmlText(table.lowering) << "</h3>\n<table><thead><tr><th>";
     for (const std::string &target : table.targets)
       out << "<th scope=\"col\"><span>" << xmlText(target) << "</span>";
     out << "</thead>\n";
@@ -141,7 +141,7 @@ static void writeMatrix(raw_ostream &out, const Matrix &matrix) {
           out << "<td>";
       out << "\n";
     }
-    out << "</table>\n";
+    out << "</table></section>\n";
   }
   out << "</div>\n";
 }
