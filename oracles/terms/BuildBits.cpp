@@ -59,6 +59,18 @@ Term TermBuilder::extract(Term a, unsigned lowest, unsigned width) {
       return select(a.operand(0), extract(a.operand(1), lowest, width),
                     extract(a.operand(2), lowest, width));
     break;
+  case Op::Add:
+  case Op::Sub:
+  case Op::Mul:
+    // Code computes on registers whose upper bits are leftovers. On constant inputs, the low bits
+    // of the result must still be constants.
+    if (unsigned end = lowest + width; end < a.width() && a.contains(VariableKind::Undefined) &&
+                                       !a.contains(VariableKind::Input) &&
+                                       a.operands().size() == 2 &&
+                                       (splitsFreely(a.operand(0)) || splitsFreely(a.operand(1))))
+      return extract(binary(a.op(), trunc(a.operand(0), end), trunc(a.operand(1), end)), lowest,
+                     width);
+    break;
   default:
     break;
   }
