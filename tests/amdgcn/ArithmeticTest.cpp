@@ -208,6 +208,10 @@ TEST(Registers, AreArbitraryAndDifferentInEachLaneUntilWritten) {
   EXPECT_EQ(s.result(0, 1), s.c());
 }
 
+TEST(Registers, AnUnwrittenHighWordDoesNotReachTheLowWordOfASum) {
+  EXPECT_EQ(evaluate("gfx942", "v_mad_u64_u32 v[0:1], s[0:1], v0, v1, v[2:3]", 5, 6, 7), 37U);
+}
+
 TEST(Registers, CanBeIndexed) {
   EXPECT_EQ(evaluate("gfx1100", "s_mov_b32 m0, 2\nv_movrels_b32_e32 v0, v0", 5, 6, 7), 7U);
   EXPECT_EQ(evaluate("gfx900",

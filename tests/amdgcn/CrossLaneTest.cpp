@@ -88,6 +88,14 @@ TEST(Dpp, ReversedIntegerSubtractionIsUnknown) {
   EXPECT_TRUE(s.result().contains(VariableKind::Unknown));
 }
 
+TEST(Dpp, AMaskedLaneComparesFalseAndItsCarryIsUnknown) {
+  const std::string masked = " quad_perm:[0,1,2,3] row_mask:0x2\nv_cndmask_b32 v0, 0, 1, vcc_lo";
+  EXPECT_EQ(evaluate("gfx1100", "v_cmp_eq_u32 vcc_lo, v0, v0" + masked, 7), 0U);
+  Snippet s("gfx1100", "v_add_co_u32_e64_dpp v0, vcc_lo, v0, v1" + masked);
+  EXPECT_TRUE(s.result(15).contains(VariableKind::Unknown));
+  EXPECT_FALSE(s.result(16).contains(VariableKind::Unknown));
+}
+
 TEST(Permlane, CrossRowFormReadsThePairedRow) {
   Snippet s("gfx1100:wave64", "s_mov_b32 s0, 0x76543210\nv_permlanex16_b32 v0, v0, s0, 0xfedcba98");
   for (unsigned lane = 0; lane < 64; ++lane)

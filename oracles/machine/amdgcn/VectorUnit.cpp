@@ -214,7 +214,9 @@ private:
       Term bit = outcome.guard.isFalse() ? outcome.guard
                  : isComparison          ? outcome.value
                                          : outcome.carry;
-      if (outcome.guard != wave.isActive(lane))
+      if (outcome.guard != wave.isActive(lane) && isComparison && wave.generation >= 11)
+        bit = terms.bitAnd(outcome.guard, bit);
+      else if (outcome.guard != wave.isActive(lane))
         bit = terms.select(outcome.guard, bit,
                            unknown(1, "the mask bit of a lane that DPP disables"));
       bits.push_back(terms.bitAnd(wave.isActive(lane), bit));
