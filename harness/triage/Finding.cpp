@@ -61,7 +61,6 @@ static std::vector<std::string> commandFor(const Blame &blame, const Configurati
   if (blame.stage == "translation")
     return {"mlir-translate", "--no-implicit-module", "--mlir-to-llvmir"};
   if (blame.stage != "patterns") {
-    transform(pipeline.conversions, pipeline.conversions.begin(), protocol::withBarePointers);
     return {"mlir-opt", "--no-implicit-module",
             "--pass-pipeline=gpu.module(" + join(pipeline.conversions, ",") + ")"};
   }
