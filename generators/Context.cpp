@@ -321,7 +321,8 @@ uint32_t Context::activeLanes() const {
 
 Value Context::inLoop(const Value &trips, const Value &initial) {
   return writer.loop(trips, initial, [&](const Value &iteration, const Value &carried) {
-    row = iteration;
+    if (detail(Detail::Trips, 4, 1))
+      row = iteration;
     Value result = infoOf(reduction.op).write(*this);
     row = {};
     return result ? writer.combine(reduction.kind, carried, result) : result;

@@ -21,17 +21,23 @@ static unsigned rankOf(ScalarType type) {
 static std::vector<unsigned> complexityOf(const Recipe &recipe, Target target) {
   std::vector<unsigned> measures = {static_cast<unsigned>(recipe.reductions.size())};
   auto add = [&](auto... values) { (measures.push_back(static_cast<unsigned>(values)), ...); };
-  for (const Reduction &reduction : recipe.reductions) {
+  for (const Reduction &reduction : recipe.reductions)
     add(reduction.op, reduction.control, reduction.operand, reduction.feed, reduction.use,
-        reduction.space, reduction.mask, reduction.flaw, rankOf(reduction.type), reduction.kind,
-        reduction.shape.size(), reduction.length(), reduction.reducedDims, reduction.start,
-        reduction.order, reduction.clusterStride, reduction.fastMath, !reduction.isUniform,
+        reduction.space, reduction.mask, reduction.flaw, reduction.start, reduction.order,
+        rankOf(reduction.type), reduction.kind, reduction.fastMath, !reduction.isUniform,
         reduction.hasRegion, reduction.usesSelect, reduction.isSharedCell, reduction.usesOldValue);
+  // A size that is a power of two is simpler than any that is not.
+  for (const Reduction &reduction : recipe.reductions) {
     // A cluster is one more attribute on an op, but fewer steps where they are written out.
     bool wholeWaveIsLonger = infoOf(reduction.op).has(IsWrittenOut) && !reduction.clusterSize;
-    add(wholeWaveIsLonger ? target.waveSize + 1 : reduction.clusterSize, reduction.salt);
+    add(reduction.shape.size(), popcount(reduction.length()) > 1, reduction.length(),
+        reduction.reducedDims, reduction.clusterStride,
+        wholeWaveIsLonger ? target.waveSize + 1 : reduction.clusterSize);
   }
-  add(recipe.isKernel, recipe.block.threads(), recipe.block.z, recipe.block.y);
+  const BlockSize &block = recipe.block;
+  add(recipe.isKernel, !has_single_bit(block.threads()), block.threads(), block.z, block.y);
+  for (const Reduction &reduction : recipe.reductions)
+    add(reduction.salt);
   return measures;
 }
 
@@ -102,12 +108,20 @@ private:
           &Reduction::fastMath, &Reduction::hasRegion, &Reduction::usesSelect,
           &Reduction::isSharedCell, &Reduction::usesOldValue);
     set(&Reduction::isUniform, true);
+
+    // One more element may do what the start value does.
+    const Reduction &old = original.reductions[current];
+    offer([&](Recipe &recipe) {
+      recipe.reductions[current].start = Start::None;
+      recipe.reductions[current].shape = {bit_ceil(old.length() + 1)};
+    });
   }
 
   void simplifyLaunch() {
     offer([](Recipe &recipe) { recipe.isKernel = false; });
     for (BlockSize block : simplerBlocks(original.block, target))
       offer([&](Recipe &recipe) { recipe.block = block; });
+    offer([](Recipe &recipe) { recipe.block = {bit_ceil(recipe.block.threads())}; });
   }
 
   void simplifySize() {
@@ -123,6 +137,8 @@ private:
         if (smaller && smaller < size && (has_single_bit(smaller) || !has_single_bit(size)))
           set(&Reduction::shape, shape);
       }
+      shape[dimension] = bit_ceil(size);
+      set(&Reduction::shape, shape);
     }
     set(&Reduction::reducedDims, reduction.reducedDims & (reduction.reducedDims - 1));
     reset(&Reduction::clusterSize, &Reduction::clusterStride);

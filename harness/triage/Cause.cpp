@@ -72,6 +72,9 @@ std::string titleOf(const Failure &failure) {
   if (std::optional<std::string> title = titleFromMessage(result))
     return *title;
   std::string place = placeOf(failure.blame, result.subject.configuration.target);
+  // Both GPU conversions take the `vector` ops through the same patterns.
+  if (failure.blame.stage == "conversion" && !StringRef(subjectOf(failure)).contains("gpu."))
+    place = "conversion";
   if (!result.stage.empty())
     return formatv("{0}: {1}, in {2}", subjectOf(failure), signatureOf(result), place);
   // The back end is one stage with many passes, so there the symptom tells faults apart.

@@ -85,11 +85,10 @@ static NamedFile litTestOf(const Failure &failure, const Stage &input) {
   append_range(lines,
                std::array<std::string, 3>{"", "Once it is fixed, add checks of the right output.",
                                           "CHECK-LABEL: " + subject.function});
-  std::string text;
-  for (const std::string &line : lines)
-    for (StringRef piece : split(printable(line), '\n'))
-      text += (input.language == Language::Mlir ? "//" : ";") +
-              (piece.empty() ? "" : " " + piece.str()) + "\n";
+  std::string comment = printable(join(lines, "\n")), text;
+  for (StringRef line : split(comment, '\n'))
+    text += formatv("{0}{1}{2}\n", input.language == Language::Mlir ? "//" : ";",
+                    line.empty() ? "" : " ", line);
   return {("lit-test." + extensionOf(input.language)).str(), text + "\n" + input.text};
 }
 

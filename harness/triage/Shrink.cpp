@@ -233,7 +233,7 @@ Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory
     return small;
   if (Error error = Shrinker::blameOf(checker, memory, *small).moveInto(small->blame))
     return error;
-  if (small->blame.name() == failure.blame.name())
+  if (small->blame.name() == failure.blame.name() || !failure.blame.doubt.empty())
     return small;
   return Shrinker(checker, memory, std::move(failure), /*blamesEachStep=*/true).run();
 }

@@ -34,6 +34,18 @@ std::optional<Filing> Triage::recall(const gen::Recipe &recipe, const Result &re
   return filing == filings.end() ? knownAs(*id, result.verdict) : filing->second;
 }
 
+/// A recipe writes each step of its op and its context, needed or not.
+Expected<std::vector<NamedFile>> Triage::shortestFiles(Checker &checker, Failure failure,
+                                                       StringRef title) {
+  constexpr size_t shortEnough = 12;
+  if (failure.recipe && StringRef(failure.text).count('\n') > shortEnough) {
+    failure.recipe.reset();
+    if (Error error = shrink(checker, failure, memory).moveInto(failure))
+      return error;
+  }
+  return filesOf(checker, toolchain, failure, title);
+}
+
 Expected<Filing> Triage::save(Checker &checker, const Failure &shrunk) {
   std::string title = titleOf(shrunk);
   Verdict verdict = shrunk.result.verdict;
@@ -42,7 +54,7 @@ Expected<Filing> Triage::save(Checker &checker, const Failure &shrunk) {
   if (std::optional<Filing> known = knownAs(filing.id, verdict)) {
     filing = *known;
   } else if (!sys::fs::exists(folder)) {
-    Expected<std::vector<NamedFile>> files = filesOf(checker, toolchain, shrunk, title);
+    Expected<std::vector<NamedFile>> files = shortestFiles(checker, shrunk, title);
     if (!files)
       return files.takeError();
     if (Error error = writeFolder(folder, *files).takeError())

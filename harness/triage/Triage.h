@@ -45,6 +45,8 @@ public:
 private:
   std::optional<Filing> knownAs(llvm::StringRef id, Verdict verdict) const;
   std::optional<Filing> recall(const gen::Recipe &recipe, const Result &result, bool mayPresume);
+  llvm::Expected<std::vector<NamedFile>> shortestFiles(Checker &checker, Failure failure,
+                                                       llvm::StringRef title);
   llvm::Expected<Filing> save(Checker &checker, const Failure &shrunk);
 
   const TriageOptions options;
