@@ -263,6 +263,8 @@ void Lowering::applyPatterns() {
   if (attempt.keepsStages() && contains(module, "gpu.all_reduce")) {
     notePass("all-reduce-lowering");
     OwningOpRef<ModuleOp> copy = top->clone();
+    // The rewrite splits blocks, which a region of `scf` does not allow.
+    runPass("convert-scf-to-cf", *copy);
     RewritePatternSet patterns(&context);
     populateGpuAllReducePatterns(patterns);
     (void)applyPatternsGreedily(*copy, std::move(patterns));
