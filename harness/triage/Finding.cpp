@@ -60,10 +60,9 @@ static std::vector<std::string> commandFor(const Blame &blame, const Configurati
   }
   if (blame.stage == "translation")
     return {"mlir-translate", "--no-implicit-module", "--mlir-to-llvmir"};
-  if (blame.stage != "patterns") {
-    return {"mlir-opt", "--no-implicit-module",
-            "--pass-pipeline=gpu.module(" + join(pipeline.conversions, ",") + ")"};
-  }
+  if (blame.stage != "patterns")
+    return {"mlir-opt",
+            "--pass-pipeline=builtin.module(gpu.module(" + join(pipeline.conversions, ",") + "))"};
   if (blame.pass == "all-reduce-lowering")
     return {"mlir-opt", "--test-gpu-rewrite"};
   if (StringRef(pipeline.strategy).starts_with("inner-"))
