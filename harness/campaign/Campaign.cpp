@@ -1,8 +1,10 @@
 #include "harness/campaign/Campaign.h"
 
+#include "harness/campaign/ToolchainIdentity.h"
 #include "harness/check/CaseOptions.h"
 #include "harness/check/Pipeline.h"
 #include "harness/support/Files.h"
+#include "harness/support/Text.h"
 #include "harness/triage/Replay.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -60,7 +62,8 @@ private:
 };
 
 Expected<CampaignState> Campaign::run() {
-  record = {.campaign = schedule.name(), .shard = options.shard};
+  record = {.campaign = schedule.name() + optionsOf(options.checker.toolchain),
+            .shard = options.shard};
   std::string folder = options.triage.outFolder + "/campaigns";
   int lock = -1;
   std::error_code code = sys::fs::create_directories(folder);
@@ -97,20 +100,29 @@ Expected<CampaignState> Campaign::run() {
 }
 
 Error Campaign::resume(StringRef recordPath) {
+  if (Error error = buildStampOf(options.checker.toolchain).moveInto(record.buildStamp))
+    return error;
   if (sys::fs::exists(recordPath)) {
     Expected<Record> saved = Record::load(recordPath);
     if (!saved)
       return createStringError(toString(saved.takeError()) + "; give another --out");
     bool isAtEnd = saved->position.batch >= schedule.batchCount().value_or(UINT64_MAX);
-    if (!isAtEnd)
+    if (saved->buildStamp == record.buildStamp && !isAtEnd)
       record = std::move(*saved);
+    else if (!schedule.batchCount())
+      record.position = saved->position;
+  }
+  for (const KnownFinding &known : options.triage.known) {
+    SmallString<128> folder = sys::path::parent_path(known.casePath);
+    if (!sys::fs::make_absolute(folder))
+      record.knownFolders[known.id] = printable(folder);
   }
   if (record.isFinished || record.casesAsked != options.cases)
     record.position.casesLeft = record.casesAsked = options.cases;
   record.hasFailed &= !record.isFinished;
   record.isFinished = false;
   handedOut = record.position;
-  if (handedOut.batch == 0 && options.shard.owns(0))
+  if (record.tally.verdicts.total() == 0 && options.shard.owns(0))
     seedsLeft = options.seedFiles;
   return save();
 }

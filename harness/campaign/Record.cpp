@@ -106,6 +106,7 @@ static json::Value toJSON(const Record &record) {
       {"format", Record::format},
       {"campaign", printable(record.campaign)},
       {"shard", record.shard.name()},
+      {"build_stamp", record.buildStamp},
       {"next_batch", record.position.batch},
       {"cases_left", record.position.casesLeft},
       {"cases_asked", record.casesAsked},
@@ -117,6 +118,7 @@ static json::Value toJSON(const Record &record) {
       {"matrix", std::vector<Cell>(record.matrix.cells.begin(), record.matrix.cells.end())},
       {"findings", objectOf(record.findings)},
       {"fixed", objectOf(record.fixed)},
+      {"known_folders", objectOf(record.knownFolders)},
       {"timeline", record.timeline}};
 }
 
@@ -137,6 +139,8 @@ static bool fromJSON(const json::Value &value, Record &record, json::Path path) 
   }
   std::vector<Cell> cells;
   bool isValid = mapper.map("campaign", record.campaign) && mapper.map("shard", record.shard) &&
+                 mapper.map("build_stamp", record.buildStamp) &&
+                 mapper.map("known_folders", record.knownFolders) &&
                  mapper.map("next_batch", record.position.batch) &&
                  mapper.map("cases_left", record.position.casesLeft) &&
                  mapper.map("cases_asked", record.casesAsked) &&

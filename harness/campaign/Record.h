@@ -27,9 +27,11 @@ struct Position {
 struct Record {
   static constexpr uint64_t format = 1;
 
-  /// The options that decide the cases: `fuzz --seed 1 --target sm_90`. Shards have the same.
+  /// The options that decide the cases and the toolchain: `fuzz --seed 1 --target sm_90`.
   std::string campaign;
   Shard shard;
+  /// Of the toolchain that the counts are for.
+  std::string buildStamp;
 
   Position position;
   /// The last run's `--cases`, and whether it got to its end.
@@ -48,6 +50,8 @@ struct Record {
   std::map<std::string, Finding> findings;
   /// The titles of the known findings whose cases no longer fail, by id.
   std::map<std::string, std::string> fixed;
+  /// Where the known findings were, by id.
+  std::map<std::string, std::string> knownFolders;
 
   struct Sample {
     double seconds = 0;

@@ -88,7 +88,7 @@ static void writeFinding(raw_ostream &out, const ReportedFinding &finding, bool 
   if (!finding.laneDiagram.empty())
     out << R"(<img alt="How the emitted code combines the lanes" src="data:image/svg+xml;base64,)"
         << encodeBase64(finding.laneDiagram) << "\">\n";
-  if (!finding.folder.empty())
+  if (finding.status == Status::New && !finding.folder.empty())
     out << "<p>Replay, beside this page: <code>lanecheck check "
         << xmlText(shellWord("findings/" + finding.id)) << "</code></p>\n";
   out << "</details>\n";

@@ -98,6 +98,8 @@ static Error readFindingFolder(const std::string &folder, ReportedFinding &findi
   if (const json::Array *details = fields->getArray("details"))
     for (const json::Value &line : *details)
       finding.message += "\n" + line.getAsString().value_or("").str();
+  if (!field("input").empty())
+    finding.message += "\ninput: " + field("input");
   finding.blame = field("stage") + (field("pass").empty() ? "" : ", " + field("pass"));
   finding.language = sys::fs::exists(folder + "/case.ll") ? Language::LlvmIr : Language::Mlir;
   if (sys::fs::exists(folder + "/lanes.svg"))
@@ -133,6 +135,14 @@ static Expected<std::vector<ReportedFinding>> readFindings(ArrayRef<std::string>
           return error;
     }
   }
+
+  // A known finding is not saved again. Its own folder may be on another machine.
+  for (const Record &record : records)
+    for (const auto &[id, folder] : record.knownFolders)
+      if (auto met = byId.find(id);
+          met != byId.end() && met->second.folder.empty() && sys::fs::exists(folder))
+        if (Error error = readFindingFolder(folder, met->second))
+          return error;
 
   std::vector<ReportedFinding> findings;
   for (auto &[id, finding] : byId) {
@@ -188,7 +198,7 @@ static Error copyFolder(StringRef from, const Twine &to) {
 
 Error Report::write(StringRef folder) const {
   for (const ReportedFinding &finding : findings)
-    if (!finding.folder.empty())
+    if (finding.status == Status::New && !finding.folder.empty())
       if (Error error = copyFolder(finding.folder, folder + "/findings/" + finding.id))
         return error;
   for (const Record &record : records) {

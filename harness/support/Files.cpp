@@ -42,24 +42,29 @@ Expected<std::string> readFile(const Twine &path) {
                            " MiB");
 }
 
-/// Beside `path`, so that renaming is atomic, and hidden from `listFolder`.
-static SmallString<128> draftPathFor(StringRef path) {
-  SmallString<128> draft(sys::path::parent_path(path)), name;
+/// A new name that is hidden from `listFolder`.
+static SmallString<128> draftPathIn(StringRef folder) {
+  SmallString<128> draft(folder), name;
   fs::createUniquePath(".draft-%%%%%%%%%%%%", name, /*MakeAbsolute=*/false);
   sys::path::append(draft, name);
   return draft;
 }
 
-static std::error_code writeToDisk(StringRef path, StringRef contents) {
+static std::error_code createFoldersAbove(StringRef path) {
   StringRef folder = sys::path::parent_path(path);
-  if (std::error_code code = folder.empty() ? std::error_code() : fs::create_directories(folder))
+  return folder.empty() ? std::error_code() : fs::create_directories(folder);
+}
+
+static std::error_code writeToDisk(StringRef path, StringRef contents) {
+  if (std::error_code code = createFoldersAbove(path))
     return code;
   int file = -1;
   if (std::error_code code = fs::openFileForWrite(path, file))
     return code;
   raw_fd_ostream stream(file, /*shouldClose=*/true, /*unbuffered=*/true);
   stream << contents;
-  std::error_code syncError = ::fsync(file) == 0 ? std::error_code() : errnoAsErrorCode();
+  bool isSynced = ::fsync(file) == 0 || errno == EINVAL; // A pipe has nothing to sync.
+  std::error_code syncError = isSynced ? std::error_code() : errnoAsErrorCode();
   stream.close();
   std::error_code writeError = stream.error();
   stream.clear_error();
@@ -67,7 +72,13 @@ static std::error_code writeToDisk(StringRef path, StringRef contents) {
 }
 
 Error writeFile(const Twine &path, StringRef contents) {
-  SmallString<128> draft = draftPathFor(path.str());
+  // Renaming would put a file in place of a link, a pipe or a device such as /dev/stdout.
+  fs::file_status status;
+  if (!fs::status(path, status, /*follow=*/false) && !fs::is_regular_file(status)) {
+    std::error_code code = writeToDisk(path.str(), contents);
+    return code ? cannot("write", path, code) : Error::success();
+  }
+  SmallString<128> draft = draftPathIn(sys::path::parent_path(path.str()));
   std::error_code code = writeToDisk(draft, contents);
   if (!code)
     code = fs::rename(draft, path);
@@ -77,13 +88,17 @@ Error writeFile(const Twine &path, StringRef contents) {
   return cannot("write", path, code);
 }
 
-Expected<bool> writeFolder(const Twine &path, ArrayRef<NamedFile> files) {
-  SmallString<128> draft = draftPathFor(path.str());
+Expected<bool> writeFolder(const Twine &path, ArrayRef<NamedFile> files, StringRef draftFolder) {
+  std::string place = StringRef(path.str()).rtrim('/').str();
+  SmallString<128> draft =
+      draftPathIn(draftFolder.empty() ? sys::path::parent_path(place) : draftFolder);
   scope_exit removeDraft([&] { std::ignore = fs::remove_directories(draft); });
   for (const NamedFile &file : files)
     if (std::error_code code = writeToDisk((draft + "/" + file.name).str(), file.contents))
       return cannot("write", path + "/" + file.name, code);
-  std::error_code code = fs::rename(draft, path);
+  std::error_code code = createFoldersAbove(place);
+  if (!code)
+    code = fs::rename(draft, place);
   if (code == std::errc::directory_not_empty || code == std::errc::file_exists)
     return false;
   if (code)

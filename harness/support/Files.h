@@ -15,7 +15,7 @@ constexpr uint64_t maxFileMebibytes = 64;
 /// `-` is standard input. Refuses more than `maxFileMebibytes`.
 llvm::Expected<std::string> readFile(const llvm::Twine &path);
 
-/// Creates the folders above it, and replaces an older file.
+/// Creates the folders above it, and replaces an older file. A link or a device is written through.
 llvm::Error writeFile(const llvm::Twine &path, llvm::StringRef contents);
 
 struct NamedFile {
@@ -24,8 +24,10 @@ struct NamedFile {
   std::string contents;
 };
 
-/// False if the folder is there already, in which case it is left as it is.
-llvm::Expected<bool> writeFolder(const llvm::Twine &path, llvm::ArrayRef<NamedFile> files);
+/// False if the folder is there already, in which case it is left as it is. It is drafted under a
+/// hidden name beside its place, or in `draftFolder`, which must be on the same file system.
+llvm::Expected<bool> writeFolder(const llvm::Twine &path, llvm::ArrayRef<NamedFile> files,
+                                 llvm::StringRef draftFolder = "");
 
 /// The sorted paths in a folder, without those whose name starts with a dot.
 llvm::Expected<std::vector<std::string>> listFolder(const llvm::Twine &path);

@@ -57,7 +57,7 @@ Expected<Filing> Triage::save(Checker &checker, const Failure &shrunk) {
     Expected<std::vector<NamedFile>> files = shortestFiles(checker, shrunk, title);
     if (!files)
       return files.takeError();
-    if (Error error = writeFolder(folder, *files).takeError())
+    if (Error error = writeFolder(folder, *files, options.outFolder).takeError())
       return error;
   }
   std::scoped_lock lock(mutex);

@@ -77,6 +77,19 @@ TEST_F(Fuzz, RefusesAFolderOfAnotherFormat) {
   EXPECT_EQ(fuzz.status, 2);
 }
 
+TEST_F(Fuzz, DoesNotAddUpTheCountsOfAToolchainThatWasRebuilt) {
+  write("llc", "#!/bin/sh\nexec llc \"$@\"\n");
+  constexpr llvm::StringLiteral fuzz =
+      "lanecheck fuzz --llc ./llc --op llvm.vector.reduce --kind xor "
+      "--type i32 --target sm_90 --strategy native --cases 2;";
+  constexpr llvm::StringLiteral report =
+      "lanecheck report --json lanecheck-out --out lanecheck-out";
+  run("chmod +x llc;" + fuzz + fuzz);
+  EXPECT_EQ(run(report).cases(), 4);
+  run("echo '# patched' >> llc;" + fuzz);
+  EXPECT_EQ(run(report).cases(), 2);
+}
+
 TEST_F(Fuzz, AShardThatJudgesNothingIsNotAPass) {
   Invocation fuzz = run(calmFuzz + "--cases 1 --shard 2/2");
   EXPECT_EQ(fuzz.cases(), 0);

@@ -1,0 +1,51 @@
+#include "harness/campaign/ToolchainIdentity.h"
+
+#include "harness/support/Text.h"
+#include "harness/toolchain/WorkerBuild.h"
+
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Program.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+std::string optionsOf(const ToolchainOptions &toolchain) {
+  std::string text;
+  auto add = [&](StringRef option, ArrayRef<std::string> values) {
+    for (const std::string &value : values)
+      if (!value.empty())
+        text += formatv(" {0}={1}", option, shellWord(value));
+  };
+  add("--llvm", toolchain.llvmPrefix);
+  add("--llc", toolchain.llc);
+  add("--llvm-flag", toolchain.backendFlags);
+  add("--pass-plugin", toolchain.passPlugins);
+  return text;
+}
+
+Expected<std::string> buildStampOf(const ToolchainOptions &toolchain) {
+  std::vector<std::string> files = toolchain.passPlugins;
+  // The worker is linked again whenever a library of the prefix changes.
+  if (!toolchain.llvmPrefix.empty())
+    if (Error error = workerFor(toolchain.llvmPrefix).moveInto(files.emplace_back()))
+      return error;
+  if (!toolchain.llc.empty()) {
+    ErrorOr<std::string> llc = sys::findProgramByName(toolchain.llc);
+    files.push_back(llc ? *llc : toolchain.llc);
+  }
+
+  std::string stamp = LLVM_VERSION_STRING;
+  for (const std::string &file : files) {
+    sys::fs::file_status status;
+    if (std::error_code code = sys::fs::status(file, status))
+      return createFileError(file, code);
+    stamp += formatv(" {0}@{1}", status.getSize(),
+                     status.getLastModificationTime().time_since_epoch().count());
+  }
+  return stamp;
+}
+
+} // namespace lanecheck
