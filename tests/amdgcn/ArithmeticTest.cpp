@@ -96,6 +96,12 @@ TEST(VectorFloats, FollowTheRoundingAndDenormalModes) {
   EXPECT_EQ(evaluate("gfx1100", "s_denorm_mode 12\nv_add_f16 v0, v0, v1", 1, 1), 2U);
 }
 
+TEST(VectorFloats, ADotProductRunsOnlyWhereItCannotRound) {
+  const char *code = "v_dot2acc_f32_f16 v0, v1, v2";
+  EXPECT_EQ(evaluate("gfx1100", code, one, 0x40003c00, 0x4000c000), three);
+  EXPECT_THROW(evaluate("gfx1100", code, one, 0x40003c01, 0x4000c000), std::runtime_error);
+}
+
 TEST(Constants, TakeTheTypeOfTheirOperand) {
   expectAll({
       {"gfx900", "v_mov_b32 v0, 1.0", 0, 0, 0, one},

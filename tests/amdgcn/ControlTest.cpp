@@ -1,4 +1,7 @@
+#include "oracles/terms/Evaluator.h"
 #include "tests/amdgcn/Snippet.h"
+
+#include <random>
 
 namespace lanecheck {
 namespace {
@@ -96,6 +99,59 @@ TEST(Divergence, ALoopOnDataNeedsConcreteInputs) {
   EXPECT_EQ(problemOf("gfx1100", body),
             "needs concrete inputs: the loop at line 5 depends on data");
   EXPECT_EQ(evaluate("gfx1100", body, 0, 9), 9U);
+}
+
+/// Mask logic, vector and scalar writes, and forward branches of every kind, in no sensible order.
+std::string randomProgram(std::mt19937 &random) {
+  auto pick = [&](std::initializer_list<std::string> choices) {
+    return std::data(choices)[random() % choices.size()];
+  };
+  auto vector = [&] { return pick({"v0", "v1", "v2"}); };
+  auto mask = [&] { return pick({"s0", "s1", "vcc_lo", "exec_lo"}); };
+  constexpr unsigned length = 20;
+  std::string text =
+      "s_mov_b32 s0, 6\ns_mov_b32 s1, 0\ns_mov_b32 vcc_lo, 3\ns_and_b32 exec_lo, 15, 15\n";
+  for (unsigned line = 0; line < length; ++line) {
+    std::string label = ".L" + std::to_string(line + random() % (length - line));
+    text +=
+        pick({"v_cmp_lt_u32 " + mask() + ", " + vector() + ", " + vector(),
+              "v_cmpx_le_u32 " + vector() + ", " + vector(),
+              pick({"s_and_b32 ", "s_or_b32 ", "s_xor_b32 ", "s_and_not1_b32 ", "s_cselect_b32 "}) +
+                  mask() + ", " + mask() + ", " + mask(),
+              pick({"s_and_saveexec_b32 s0, ", "s_or_saveexec_b32 s1, "}) + mask(),
+              "v_add_nc_u32 " + vector() + ", " + pick({"1", "s1", vector()}) + ", " + vector(),
+              "v_cndmask_b32 " + vector() + ", 2, " + vector() + ", " + mask(),
+              "v_mov_b32_dpp " + vector() + ", " + vector() +
+                  pick({" row_shr:1", " row_shl:1 bound_ctrl:1"}),
+              "v_readfirstlane_b32 s2, " + vector() + "\nv_mov_b32 " + vector() + ", s2",
+              "s_cbranch_" + pick({"execz ", "execnz ", "execz ", "vccz ", "scc1 "}) + label});
+    text += "\n.L" + std::to_string(line) + ":\n";
+  }
+  return text + "s_mov_b32 s2, exec_lo\ns_mov_b32 exec_lo, -1\nv_add3_u32 v1, v1, v2, "
+                "s2\nv_add3_u32 v1, v1, s0, s1";
+}
+
+TEST(Divergence, MergedPathsAgreeWithConcreteRuns) {
+  std::mt19937 random(1);
+  for (unsigned round = 0; round < 200; ++round) {
+    std::string program = randomProgram(random);
+    Snippet symbolic("gfx1100", program);
+    std::vector<Term> results;
+    for (unsigned index = 0; index < 8; ++index)
+      results.push_back(symbolic.result(index / 2, index % 2));
+    Evaluator evaluator(results);
+    for (unsigned trial = 0; trial < 4; ++trial) {
+      llvm::DenseMap<Term, unsigned> values;
+      Snippet concrete("gfx1100", program, [&](const Input &input, unsigned) {
+        return values[symbolic.argument(0, *input.lane, *input.element)] = random() % 3;
+      });
+      evaluator.run([&](Term variable) { return values.lookup(variable); });
+      for (unsigned index = 0; index < 8; ++index)
+        ASSERT_EQ(concrete.result(index / 2, index % 2),
+                  concrete.constant(evaluator.valueOfRoot(index)))
+            << program;
+    }
+  }
 }
 
 TEST(Control, AnEndlessLoopEndsUndecided) {

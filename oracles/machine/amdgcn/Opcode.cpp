@@ -16,7 +16,8 @@ const Opcode *OpcodeTable::find(StringRef mnemonic) {
     addCrossLaneOpcodes(rows);
     addMemoryOpcodes(rows);
     addScalarOpcodes(rows);
-    addVectorOpcodes(rows);
+    addVectorFloatOpcodes(rows);
+    addVectorIntegerOpcodes(rows);
     return rows;
   }();
   auto found = table.opcodes.find(mnemonic);

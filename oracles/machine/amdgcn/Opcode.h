@@ -90,6 +90,7 @@ void addControlOpcodes(OpcodeTable &table);
 void addCrossLaneOpcodes(OpcodeTable &table);
 void addMemoryOpcodes(OpcodeTable &table);
 void addScalarOpcodes(OpcodeTable &table);
-void addVectorOpcodes(OpcodeTable &table);
+void addVectorFloatOpcodes(OpcodeTable &table);
+void addVectorIntegerOpcodes(OpcodeTable &table);
 
 } // namespace lanecheck::amdgcn

@@ -12,4 +12,18 @@ void executeVector(Wavefront &wave, const Instruction &instruction);
 /// and bit 3 is the destination.
 void executeIndexed(Wavefront &wave, const Instruction &instruction, unsigned operands);
 
+// Rows of the opcode table.
+
+inline Opcode row(Type result, std::array<Type, 3> sources, Compute compute, uint32_t traits = 0,
+                  uint32_t variant = 0) {
+  return {bindVector, executeVector, result, sources, compute, traits, variant};
+}
+inline Opcode unary(Type t, Compute compute) { return row(t, {t}, compute); }
+inline Opcode twoOf(Type t, Compute compute, uint32_t traits = 0) {
+  return row(t, {t, t}, compute, traits);
+}
+inline Opcode threeOf(Type t, Compute compute, uint32_t traits = 0) {
+  return row(t, {t, t, t}, compute, traits);
+}
+
 } // namespace lanecheck::amdgcn

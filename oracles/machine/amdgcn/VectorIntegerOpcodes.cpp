@@ -1,10 +1,8 @@
-// The rows of vector arithmetic, and the functions that only they use.
+// The vector unit's rows for moves, bits, integer sums and integer products.
 #include "oracles/machine/amdgcn/Arithmetic.h"
 #include "oracles/machine/amdgcn/Statement.h"
 #include "oracles/machine/amdgcn/VectorUnit.h"
 #include "oracles/simt/Stop.h"
-
-#include <cmath>
 
 using namespace llvm;
 
@@ -163,86 +161,6 @@ static Term sumOfDifferences(Alu &x) {
   return sum;
 }
 
-static Term saturateAndPack(Alu &x) {
-  Type half = x.isSigned() ? i16 : u16;
-  return x.terms.concat(
-      {saturate(x.terms, x.a, x.isSigned(), half), saturate(x.terms, x.b, x.isSigned(), half)});
-}
-
-template <Op min, Op max>
-static Term median(Alu &x) {
-  return x.combine(max, binary<min>(x), x.combine(min, binary<max>(x), x.c));
-}
-
-/// As the manuals define it, which decides the sign of a zero and the result for a NaN.
-static Term floatMedian(Alu &x) {
-  TermBuilder &terms = x.terms;
-  Format format = x.sourceType().format;
-  Term largest = chain<Op::FMaxNum>(x);
-  auto isLargest = [&](Term value) {
-    return terms.compare(FloatPredicate::OEq, format, largest, value);
-  };
-  Term middle = terms.select(
-      isLargest(x.a), x.combine(Op::FMaxNum, x.b, x.c),
-      terms.select(isLargest(x.b), x.combine(Op::FMaxNum, x.a, x.c), binary<Op::FMaxNum>(x)));
-  Term hasNaN =
-      terms.bitOr(terms.compare(FloatPredicate::Uno, format, x.a, x.b), terms.isNaN(format, x.c));
-  return terms.select(hasNaN, chain<Op::FMinNum>(x), middle);
-}
-
-/// Rounds the product, and flushes denormals whatever the mode.
-static Term unfusedMultiplyAdd(Alu &x) {
-  auto flush = [&](Term value) { return x.terms.flushDenormal(x.sourceType().format, value); };
-  Term rounded = flush(x.combine(Op::FMul, flush(x.a), flush(x.b)));
-  return flush(x.combine(Op::FAdd, rounded, flush(x.c)));
-}
-
-template <Compute compute>
-static Term thenNarrow(Alu &x) {
-  x.a = compute(x);
-  return conversion(x);
-}
-
-static Term scaleByPowerOfTwo(Alu &x) {
-  TermBuilder &terms = x.terms;
-  Format format = x.sourceType().format;
-  constexpr int maxExponents[] = {0, 14, 126, 126, 1022};
-  if (x.b.isConstant()) {
-    auto exponent = static_cast<int64_t>(toSigned(x.b.value(), x.b.width()));
-    if (std::abs(exponent) <= maxExponents[static_cast<unsigned>(format)])
-      return x.combine(Op::FMul, x.a, terms.floatConstant(format, std::ldexp(1.0, exponent)));
-  }
-  if (format == Format::F64) {
-    concrete(x.b, "an exponent");
-    undecided("the exponent at line " + Twine(x.instruction.line) + " is too large to model");
-  }
-  // In f64 the product is exact, for every exponent that makes a difference.
-  Term exponent = terms.sext(saturate(terms, x.b, /*isSigned=*/true, {10, Format::None, true}), 12);
-  Term factor = terms.concat({terms.zero(52), terms.add(exponent, x.constant(12, 1023))});
-  Term exact =
-      terms.floatBinary(Op::FMul, Format::F64, terms.convert(format, Format::F64, x.a), factor);
-  return terms.convert(Format::F64, format, exact, x.mode.rounding(format));
-}
-
-/// The hardware may be off by one unit in the last place. This form serves only integer division,
-/// which corrects that.
-static Term reciprocalForDivision(Alu &x) {
-  return x.combine(Op::FDiv, x.terms.floatConstant(Format::F32, 1), x.a);
-}
-
-template <unsigned byte>
-static Term convertByte(Alu &x) {
-  return x.terms.intToFloat(x.terms.extract(x.a, 8 * byte, 8), /*isSigned=*/false, Format::F32);
-}
-
-static Term widenBfloat(Alu &x) { return x.terms.concat({x.terms.zero(16), x.a}); }
-
-/// `Opcode::variant` is the format: the source's type is not a float, so that it is not flushed.
-static Term classify(Alu &x) {
-  return x.terms.isInClass(static_cast<Format>(x.opcode().variant), x.a,
-                           concrete(x.b, "a class mask"));
-}
-
 /// `op_sel` alone picks the word of each source.
 static void bindPackedMove(Statement &statement, Instruction &instruction) {
   bindVector(statement, instruction);
@@ -253,18 +171,6 @@ static Term packedMove(Alu &x) { return x.isHighHalf ? x.b : x.a; }
 template <unsigned operands>
 static void moveRelative(Wavefront &wave, const Instruction &instruction) {
   executeIndexed(wave, instruction, operands);
-}
-
-static Opcode row(Type result, std::array<Type, 3> sources, Compute compute, uint32_t traits = 0,
-                  uint32_t variant = 0) {
-  return {bindVector, executeVector, result, sources, compute, traits, variant};
-}
-static Opcode unary(Type t, Compute compute) { return row(t, {t}, compute); }
-static Opcode twoOf(Type t, Compute compute, uint32_t traits = 0) {
-  return row(t, {t, t}, compute, traits);
-}
-static Opcode threeOf(Type t, Compute compute, uint32_t traits = 0) {
-  return row(t, {t, t, t}, compute, traits);
 }
 
 static void addMovesAndLogic(OpcodeTable &table) {
@@ -387,139 +293,11 @@ static void addProducts(OpcodeTable &table) {
             {bindDotProduct, executeVector, i32, {u32, u32, i32}, dotProduct<4>, Saturates});
 }
 
-/// `min` and `max` are their spellings, and `suffix` stands between them and the type.
-template <Op minOp, Op maxOp>
-static void addExtrema(OpcodeTable &table, Type t, StringRef min, StringRef max,
-                       StringRef suffix = "") {
-  auto add = [&](const Twine &name, const Opcode &opcode) {
-    table.add("v_" + name + suffix + "_%", opcode, t);
-  };
-  add(min, twoOf(t, binary<minOp>));
-  add(max, twoOf(t, binary<maxOp>));
-  if (t.width == 64)
-    return;
-  add(min + "3", threeOf(t, chain<minOp>));
-  add(max + "3", threeOf(t, chain<maxOp>));
-  add(min + max, threeOf(t, chain<minOp, maxOp>));
-  add(max + min, threeOf(t, chain<maxOp, minOp>));
-  if (minOp != Op::FMinimum)
-    add("med3", threeOf(t, t.isFloat() ? floatMedian : median<minOp, maxOp>));
-  if (t.width == 32) {
-    add("dual_" + min, twoOf(t, binary<minOp>));
-    add("dual_" + max, twoOf(t, binary<maxOp>));
-    return;
-  }
-  add("pk_" + min, twoOf(t, binary<minOp>, Packed));
-  add("pk_" + max, twoOf(t, binary<maxOp>, Packed));
-  add("pk_" + min + "3", threeOf(t, chain<minOp>, Packed));
-  add("pk_" + max + "3", threeOf(t, chain<maxOp>, Packed));
-}
-
-static void addFloatArithmetic(OpcodeTable &table) {
-  for (Type t : {f16, f32, f64}) {
-    table.add("v_add_%", twoOf(t, binary<Op::FAdd>), t);
-    table.add("v_mul_%", twoOf(t, binary<Op::FMul>), t);
-    table.add("v_fma_%", threeOf(t, fusedMultiplyAdd), t);
-    table.add("v_fmac_%", threeOf(t, fusedMultiplyAdd, Accumulates), t);
-    table.add("v_ldexp_%", row(t, {t, t.width == 16 ? i16 : i32}, scaleByPowerOfTwo), t);
-    table.add("v_ceil_%", unary(t, roundToIntegral<Rounding::Up>), t);
-    table.add("v_floor_%", unary(t, roundToIntegral<Rounding::Down>), t);
-    table.add("v_trunc_%", unary(t, roundToIntegral<Rounding::TowardZero>), t);
-    table.add("v_rndne_%", unary(t, roundToIntegral<Rounding::NearestEven>), t);
-  }
-  for (Type t : {f16, f32}) {
-    table.add("v_sub_%", twoOf(t, floatSubtraction), t);
-    table.add("v_subrev_%", twoOf(t, floatSubtraction, Reversed), t);
-    table.add("v_fmaak_% v_fmamk_%", threeOf(t, fusedMultiplyAdd), t);
-    table.add("v_mad_% v_madak_% v_madmk_%", threeOf(t, unfusedMultiplyAdd), t);
-    table.add("v_mac_%", threeOf(t, unfusedMultiplyAdd, Accumulates), t);
-    table.add("v_pk_add_%", twoOf(t, binary<Op::FAdd>, Packed), t);
-    table.add("v_pk_mul_%", twoOf(t, binary<Op::FMul>, Packed), t);
-    table.add("v_pk_fma_%", threeOf(t, fusedMultiplyAdd, Packed), t);
-  }
-  table.add("v_dual_add_f32", twoOf(f32, binary<Op::FAdd>));
-  table.add("v_dual_sub_f32", twoOf(f32, floatSubtraction));
-  table.add("v_dual_subrev_f32", twoOf(f32, floatSubtraction, Reversed));
-  table.add("v_dual_mul_f32", twoOf(f32, binary<Op::FMul>));
-  table.add("v_dual_fmac_f32", threeOf(f32, fusedMultiplyAdd, Accumulates));
-  table.add("v_dual_fmaak_f32 v_dual_fmamk_f32", threeOf(f32, fusedMultiplyAdd));
-  table.add("v_fma_legacy_f16", threeOf(f16, fusedMultiplyAdd, OtherHighHalfRule));
-  table.add("v_mad_legacy_f16", threeOf(f16, unfusedMultiplyAdd, OtherHighHalfRule));
-  table.add("v_rcp_iflag_f32", unary(f32, reciprocalForDivision));
-
-  constexpr uint32_t mixed = MixedPrecision, high = MixedPrecision | WritesHighHalf;
-  table.add("v_fma_mix_f32", threeOf(f32, fusedMultiplyAdd, mixed));
-  table.add("v_mad_mix_f32", threeOf(f32, unfusedMultiplyAdd, mixed));
-  table.add("v_fma_mixlo_f16", row(f16, {f32, f32, f32}, thenNarrow<fusedMultiplyAdd>, mixed));
-  table.add("v_fma_mixhi_f16", row(f16, {f32, f32, f32}, thenNarrow<fusedMultiplyAdd>, high));
-  table.add("v_mad_mixlo_f16", row(f16, {f32, f32, f32}, thenNarrow<unfusedMultiplyAdd>, mixed));
-  table.add("v_mad_mixhi_f16", row(f16, {f32, f32, f32}, thenNarrow<unfusedMultiplyAdd>, high));
-}
-
-static void addConversions(OpcodeTable &table) {
-  auto bothWays = [&](StringRef name, Type t, Type other) {
-    table.add("v_cvt_" + name + "_%", row(t, {other}, conversion), other);
-    table.add("v_cvt_%_" + name, row(other, {t}, conversion), other);
-  };
-  for (Type other : {u32, i32, f16, f64})
-    bothWays("f32", f32, other);
-  for (Type other : {u32, i32})
-    bothWays("f64", f64, other);
-  for (Type other : {u16, i16})
-    bothWays("f16", f16, other);
-  table.add("v_cvt_u32_u16", row(u32, {u16}, resize));
-  table.add("v_cvt_i32_i16", row(i32, {i16}, resize));
-  table.add("v_cvt_f32_ubyte0", row(f32, {u32}, convertByte<0>));
-  table.add("v_cvt_f32_ubyte1", row(f32, {u32}, convertByte<1>));
-  table.add("v_cvt_f32_ubyte2", row(f32, {u32}, convertByte<2>));
-  table.add("v_cvt_f32_ubyte3", row(f32, {u32}, convertByte<3>));
-  table.add("v_cvt_f32_bf16", row(u32, {u16}, widenBfloat));
-  table.add("v_pack_b32_f16", row(u32, {f16, f16}, pack));
-  table.add("v_cvt_pk_u16_u32", twoOf(u32, saturateAndPack));
-  table.add("v_cvt_pk_i16_i32", twoOf(i32, saturateAndPack));
-  table.add("v_cvt_pk_f16_f32",
-            row(u32, {f32, f32}, convertAndPack<Format::F16, Rounding::NearestEven>));
-  table.add("v_cvt_pk_bf16_f32",
-            row(u32, {f32, f32}, convertAndPack<Format::BF16, Rounding::NearestEven>));
-  table.add("v_cvt_pkrtz_f16_f32 v_cvt_pk_rtz_f16_f32",
-            row(u32, {f32, f32}, convertAndPack<Format::F16, Rounding::TowardZero>));
-}
-
-static void addComparisons(OpcodeTable &table, StringRef prefix, uint32_t traits) {
-  for (auto [predicate, name] : enumerate(predicateNames)) {
-    for (Type t : {f16, f32, f64})
-      table.add(prefix + name + "_%", row(flag, {t, t}, comparison, traits, predicate), t);
-    if (predicate >= static_cast<size_t>(FloatPredicate::Ord) && name != "tru")
-      continue;
-    StringRef integerName = name == "lg" ? "ne" : name == "tru" ? "t" : StringRef(name);
-    for (Type t : {u16, i16, u32, i32, u64, i64})
-      table.add(prefix + integerName + "_%", row(flag, {t, t}, comparison, traits, predicate), t);
-  }
-  for (Type t : {f16, f32, f64})
-    table.add(prefix + "class_%",
-              row(flag, {bitsType(t.width), t.width == 16 ? u16 : u32}, classify, traits,
-                  static_cast<uint32_t>(t.format)),
-              t);
-}
-
-void addVectorOpcodes(OpcodeTable &table) {
+void addVectorIntegerOpcodes(OpcodeTable &table) {
   addMovesAndLogic(table);
   addShiftsAndFields(table);
   addSums(table);
   addProducts(table);
-  for (Type t : {u16, u32})
-    addExtrema<Op::UMin, Op::UMax>(table, t, "min", "max");
-  for (Type t : {i16, i32})
-    addExtrema<Op::SMin, Op::SMax>(table, t, "min", "max");
-  for (Type t : {f16, f32, f64}) {
-    addExtrema<Op::FMinNum, Op::FMaxNum>(table, t, "min", "max");
-    addExtrema<Op::FMinimumNumber, Op::FMaximumNumber>(table, t, "min", "max", "_num");
-    addExtrema<Op::FMinimum, Op::FMaximum>(table, t, "minimum", "maximum");
-  }
-  addFloatArithmetic(table);
-  addConversions(table);
-  addComparisons(table, "v_cmp_", 0);
-  addComparisons(table, "v_cmpx_", WritesExec);
 }
 
 } // namespace lanecheck::amdgcn
