@@ -244,7 +244,7 @@ private:
       break;
     }
     unsigned limit = random.percent(85) ? 4 * wave : BlockSize::maxThreads;
-    switch (pick(random, {70, 12, 18})) {
+    switch (pick(random, {80, 8, 12})) {
     case 0:
       return limit >> random.between(0, random.percent(80) ? 3 : 7);
     case 1:

@@ -36,7 +36,7 @@ static std::string placeOf(const Blame &blame, Target target) {
 std::optional<std::string> titleFromMessage(const Result &result) {
   // An instruction, an op, an assertion or a stack.
   static const Regex namesItsCause(
-      "annot select|unable to legalize|' op |assertion|unreachable| < ");
+      "annot select|unable to legalize|' op |assertion|unreachable| in [A-Za-z]+::");
   if (result.stage.empty() || !namesItsCause.match(result.reason))
     return std::nullopt;
   return signatureOf(result) + ", in " +

@@ -9,6 +9,7 @@
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Parser/Parser.h"
+#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 
@@ -132,6 +133,16 @@ static void dropUnusedSymbols(ModuleOp module, Operation *function) {
   }
 }
 
+/// The printer gives an empty region two lines, and some ops two spaces after their name.
+static std::string tidy(std::string text) {
+  static const std::pair<llvm::Regex, StringRef> rewrites[] = {
+      {llvm::Regex("\\{\n *\\} :"), "{} :"}, {llvm::Regex("( gpu\\.[a-z_]+ ) "), "\\1"}};
+  for (const auto &[pattern, replacement] : rewrites)
+    while (pattern.match(text))
+      text = pattern.sub(replacement, text);
+  return text;
+}
+
 namespace {
 
 class MlirEditor final : public Editor {
@@ -166,7 +177,7 @@ public:
     dropUnusedSymbols(*module, function);
     if (failed(verify(*module)))
       return std::nullopt;
-    return print(*module);
+    return tidy(print(*module));
   }
 
 private:

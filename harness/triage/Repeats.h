@@ -1,7 +1,7 @@
 // Recognises further cases of a finding without shrinking them. A case counts as a repeat only if
-// it has every feature that the finding's shrunk form needs, and if its op, kind, type, target and
-// symptom have each been traced to that finding before. Such a case would fail whether or not it
-// holds a second fault, and a second fault also shows in cases that lack one of these.
+// it has every feature that the finding's shrunk form needs, and if cases with its op, symptom,
+// target, kind and type have been traced to that finding before. Such a case would fail whether or
+// not it holds a second fault, and a second fault also shows in cases that lack one of these.
 #pragma once
 
 #include "harness/triage/Cause.h"
@@ -26,8 +26,8 @@ private:
     std::vector<std::string> features;
     /// Only the back end tells the chips of one vendor apart.
     bool dependsOnChip;
-    /// Phrases such as "kind add" and "type i32".
-    std::set<std::string> seen;
+    std::set<std::string> symptoms, targets, types;
+    std::set<gen::Kind> kinds;
   };
   std::vector<Pattern> patterns;
 };
