@@ -199,12 +199,16 @@ Value Memory::load(const Access &access) {
   Value value = impl->read(place, access.type);
   if (!place.region->isPerThread)
     value = impl->raceLoad(place, access, impl->ordering.next(access.thread), value);
+  if (access.acquires && access.guard.isTrue())
+    impl->ordering.noteAcquire(impl->ordering.next(access.thread), access.address);
   return {impl->terms.trunc(value.bits, access.type.width), value.poison};
 }
 
 void Memory::store(const Access &access, Value value) {
   if (!access.guard.isFalse())
     impl->write(impl->locate(access, /*isStore=*/true), access, value);
+  if (access.releases && access.guard.isTrue())
+    impl->ordering.noteRelease(impl->ordering.next(access.thread), access.address);
 }
 
 Value Memory::atomic(const Access &plainAccess, Op step, function_ref<Value(Value)> update) {
@@ -243,7 +247,7 @@ Value Memory::atomic(const Access &plainAccess, Op step, function_ref<Value(Valu
 ArrayRef<AtomicUpdate> Memory::atomicUpdates() const { return impl->atomicUpdates; }
 
 bool Memory::dependsOnAtomicOrder(ArrayRef<Term> used) const {
-  if (impl->sawUnorderedAtomic)
+  if (impl->sawUnorderedAtomic || impl->reliesOnHandoff)
     return true;
   DenseSet<uint64_t> contested;
   for (size_t index : impl->unorderedUpdates)

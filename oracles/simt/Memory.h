@@ -30,6 +30,8 @@ struct Access {
   unsigned line = 0;
   /// An atomic load or store, which does not race with other atomics.
   bool isAtomic = false;
+  /// An atomic that acquires comes after all that preceded an earlier release of its address.
+  bool acquires = false, releases = false;
 };
 
 /// One call of `Memory::atomic`. If the order is left open, `old` is an `Unspecified` variable,

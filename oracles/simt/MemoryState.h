@@ -100,7 +100,9 @@ struct Memory::State {
   bool leavesAtomicOrderOpen = false;
   /// An access met an atomic store of another thread with nothing to order them.
   bool sawUnorderedAtomic = false;
-  /// The same, by a read-modify-write: the indices into `atomicUpdates`.
+  /// Only a release and an acquire, which may go otherwise in another run, kept off a race.
+  bool reliesOnHandoff = false;
+  /// Like `sawUnorderedAtomic`, by a read-modify-write: the indices into `atomicUpdates`.
   std::vector<size_t> unorderedUpdates;
 
   void adoptNewBuffers();

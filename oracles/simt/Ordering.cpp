@@ -1,12 +1,14 @@
 #include "oracles/simt/Ordering.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallSet.h"
 
 namespace lanecheck {
 
 void Ordering::barrier() {
   lastBarrier = now;
   ++barrierCount;
+  handoffs.clear();
   for (WaveHistory &wave : waves) {
     wave.barriers.clear();
     wave.exchanges.clear();
@@ -41,6 +43,23 @@ bool Ordering::met(std::vector<Meeting> WaveHistory::*kind, Event earlier, Event
 bool Ordering::isOrdered(Event earlier, Event later) const {
   return earlier.thread == later.thread || isBeforeLastBarrier(earlier) ||
          met(&WaveHistory::barriers, earlier, later);
+}
+
+bool Ordering::isHandedOver(Event earlier, Event later) const {
+  llvm::SmallVector<Event> informed{earlier};
+  llvm::SmallSet<uint64_t, 4> released;
+  auto isInformed = [&](Event event) {
+    return llvm::any_of(informed, [&](Event known) { return isOrdered(known, event); });
+  };
+  for (auto [event, address, isRelease] : handoffs) {
+    if (event.time < earlier.time || event.time > later.time)
+      continue;
+    if (isRelease && !released.contains(address) && isInformed(event))
+      released.insert(address);
+    else if (!isRelease && released.contains(address) && !isInformed(event))
+      informed.push_back(event);
+  }
+  return isInformed(later);
 }
 
 bool Ordering::hasExchangeBetween(Event earlier, Event later) const {

@@ -20,11 +20,15 @@ public:
   void barrier();
   void waveBarrier(unsigned wave, uint64_t lanes);
   void noteExchange(unsigned wave);
+  void noteRelease(Event event, uint64_t address) { handoffs.push_back({event, address, true}); }
+  void noteAcquire(Event event, uint64_t address) { handoffs.push_back({event, address, false}); }
 
   unsigned epoch() const { return barrierCount; }
   bool isBeforeLastBarrier(Event event) const { return event.time <= lastBarrier; }
   /// `later` must come after the last barrier.
   bool isOrdered(Event earlier, Event later) const;
+  /// Whether releases and acquires order the two, as they happened in this run.
+  bool isHandedOver(Event earlier, Event later) const;
   /// Whether the two are in one wave, whose lanes exchanged values between them.
   bool hasExchangeBetween(Event earlier, Event later) const;
 
@@ -38,11 +42,18 @@ private:
     std::vector<Meeting> barriers, exchanges;
   };
 
+  struct Handoff {
+    Event event;
+    uint64_t address;
+    bool isRelease;
+  };
+
   void record(std::vector<Meeting> &meetings, uint64_t lanes) const;
   bool met(std::vector<Meeting> WaveHistory::*kind, Event earlier, Event later) const;
 
   unsigned waveSize;
   std::vector<WaveHistory> waves;
+  std::vector<Handoff> handoffs;
   uint32_t now = 0, lastBarrier = 0;
   unsigned barrierCount = 0;
 };

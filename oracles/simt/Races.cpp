@@ -16,6 +16,12 @@ static bool toleratesAtomics(const Access &access, bool isLoad, Memory::Side sid
   return access.isAtomic || (isLoad && side == Memory::Side::Emitted);
 }
 
+static bool isHandedOver(Memory::State &state, Event earlier, Event later) {
+  bool isOrdered = state.ordering.isHandedOver(earlier, later);
+  state.reliesOnHandoff |= isOrdered;
+  return isOrdered;
+}
+
 /// The stores to one byte that race with an access, the newest first.
 static Rivals rivalsOf(Memory::State &state, Place place, const Access &access, Event event,
                        bool isLoad) {
@@ -32,7 +38,8 @@ static Rivals rivalsOf(Memory::State &state, Place place, const Access &access, 
     if (state.ordering.isOrdered(store->event, event)) {
       if (store->isSettled)
         break;
-    } else if (!(tolerates && store->access.isAtomic)) {
+    } else if (!(tolerates && store->access.isAtomic) &&
+               !isHandedOver(state, store->event, event)) {
       rivals.push_back(store);
       // A store needs only to know that it has a rival: the contents hold all outcomes so far.
       if (!isLoad && store->access.guard.isTrue())
@@ -154,7 +161,9 @@ void Memory::State::findLateStores() {
             !load.isPartOfUpdate && !ordering.isOrdered(load.event, byte.newest->event);
       for (const Store *store = tolerates ? byte.newestPlain : byte.newest;
            store && store->event.time > load.event.time; store = store->below(offset))
-        if (!(tolerates && store->access.isAtomic) && !ordering.isOrdered(load.event, store->event))
+        if (!(tolerates && store->access.isAtomic) &&
+            !ordering.isOrdered(load.event, store->event) &&
+            !isHandedOver(*this, load.event, store->event))
           late.push_back(store);
       return late;
     };
