@@ -76,8 +76,13 @@ TEST_F(PtxControl, WhatIsNotModelledIsNamedButOnlyWhenItRuns) {
             "undecided: the instruction 'tex.1d.v4.s32.s32' at line 3 is not modelled");
   EXPECT_THAT(stopOf("add.oob.f32 %out, %x, %x;"), HasSubstr("'add.oob.f32'"));
   EXPECT_THAT(stopOf("add.s32 %out, %x, %x, %x;"), StartsWith("undecided: an extra operand"));
-  EXPECT_THAT(stopOf("mov.u32 %out, %clock;"), StartsWith("undecided: the operand '%clock'"));
+  EXPECT_THAT(stopOf("mov.u64 %d0, input;"), StartsWith("undecided: the operand 'input'"));
   EXPECT_EQ(stopOf("bra end; brkpt; end:"), "finished");
+}
+
+TEST_F(PtxControl, AClockIsUnknown) {
+  run("mov.u32 %out, %clock;");
+  EXPECT_TRUE(out().contains(VariableKind::Unknown));
 }
 
 std::string callOf(const std::string &callee, const std::string &argument) {

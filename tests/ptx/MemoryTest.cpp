@@ -75,6 +75,37 @@ TEST_F(PtxMemory, AnAddressFromDataNeedsConcreteInputs) {
   EXPECT_THAT(stopOf("ld.shared.b32 %out, [%x];"), StartsWith("concrete: an address"));
 }
 
+/// Thread 32 stores its input and sets a flag. Thread 0 waits for the flag, then loads the input.
+std::string handOver(const std::string &set, const std::string &poll) {
+  return ".global .b32 flag, data; mov.b32 %out, 0; setp.eq.u32 %p0, %t, 32;"
+         "@%p0 st.b32 [data], %x; @%p0 " +
+         set +
+         ".cta.b32 [flag], 1;"
+         "setp.ne.u32 %p0, %t, 0; @%p0 bra end;"
+         "wait:" +
+         poll +
+         ".cta.b32 %r0, [flag]; setp.eq.u32 %p0, %r0, 0; @%p0 bra wait;"
+         "ld.b32 %out, [data]; end:";
+}
+
+TEST_F(PtxAtomic, AReleaseThatIsAcquiredOrdersPlainAccesses) {
+  run(handOver("st.release", "ld.acquire"), {.threads = 64});
+  EXPECT_EQ(out(0), x(32));
+  EXPECT_TRUE(finished->memory.dependsOnAtomicOrder({})) << "only one schedule was run";
+}
+
+TEST_F(PtxAtomic, ARelaxedFlagOrdersNothing) {
+  run(handOver("st.relaxed", "ld.acquire"), {.threads = 64});
+  EXPECT_TRUE(out(0).contains(VariableKind::Schedule));
+  run(handOver("st.release", "ld.relaxed"), {.threads = 64});
+  EXPECT_TRUE(out(0).contains(VariableKind::Schedule));
+}
+
+TEST_F(PtxAtomic, PollingAFlagThatNobodySetsIsUndecided) {
+  EXPECT_EQ(stopOf(handOver("st.release", "ld.acquire")),
+            "undecided: a loop polls memory without end");
+}
+
 TEST_F(PtxAtomic, LanesTakeTheirTurnsInRisingOrder) {
   EXPECT_EQ(valuesOf(".global .b32 cell = 5; atom.relaxed.gpu.global.add.u32 %out, [cell], 2;"),
             each([](unsigned lane) { return 5 + 2 * lane; }));

@@ -7,6 +7,8 @@
 
 namespace lanecheck::ptx {
 
+constexpr unsigned maxPollingRounds = 1024;
+
 static void checkLaunchBounds(const Function &kernel, BlockSize block) {
   if (kernel.requiredBlock &&
       *kernel.requiredBlock != std::array<uint64_t, 3>{block.x, block.y, block.z})
@@ -23,10 +25,25 @@ void Block::execute(Run &run, const Program &program) {
     undecided(program.entry.refusal);
   checkLaunchBounds(program.entry, run.launch.block);
   Block block(run, program);
-  std::vector<std::unique_ptr<Wave>> warps(run.launch.waveCount());
-  for (auto [index, warp] : llvm::enumerate(warps))
-    warp = std::make_unique<Warp>(block, index);
-  runWaves(run, warps);
+  std::deque<Warp> warps;
+  std::vector<Warp *> ready, atBarrier;
+  for (unsigned index = 0; index < run.launch.waveCount(); ++index)
+    ready.push_back(&warps.emplace_back(block, index));
+
+  for (unsigned rounds = 0; !ready.empty();) {
+    llvm::erase_if(ready, [&](Warp *warp) {
+      Warp::Pause pause = warp->resume();
+      if (pause == Warp::Pause::AtBarrier)
+        atBarrier.push_back(warp);
+      return pause != Warp::Pause::Polling;
+    });
+    if (ready.empty()) {
+      run.memory.barrier();
+      std::swap(ready, atBarrier);
+    } else if (++rounds > maxPollingRounds) {
+      undecided("a loop polls memory without end");
+    }
+  }
 }
 
 /// LLVM writes `_$_` for the dots in a name.
@@ -57,6 +74,15 @@ uint64_t Block::addressOf(unsigned variable) {
   if (isNew)
     entry->second = place(program.module.variables[variable]);
   return entry->second;
+}
+
+uint64_t Block::reservedSharedMemory() {
+  if (!reservedAddress)
+    reservedAddress = run.memory.allocate({.name = "reserved shared memory",
+                                           .space = Space::Shared,
+                                           .size = 1024,
+                                           .isOutput = false});
+  return *reservedAddress;
 }
 
 Term Block::compilerChoice(const Instruction &instruction, unsigned operand, const char *what) {

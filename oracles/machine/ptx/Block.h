@@ -28,6 +28,7 @@ public:
 
   /// The generic address of a module's variable: the source's global of that name, if there is one.
   uint64_t addressOf(unsigned variable);
+  uint64_t reservedSharedMemory();
   /// A bit that ptxas picks for one operand of an instruction, and so the same in all threads.
   Term compilerChoice(const Instruction &instruction, unsigned operand, const char *what);
 
@@ -37,6 +38,7 @@ private:
   uint64_t place(const ModuleVariable &variable);
 
   llvm::DenseMap<unsigned, uint64_t> addresses;
+  std::optional<uint64_t> reservedAddress;
   llvm::DenseMap<const Operand *, Term> choices;
 };
 

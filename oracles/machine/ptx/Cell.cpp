@@ -50,13 +50,18 @@ Term Cell::readGuarded(TermBuilder &terms, Term guard, unsigned width, llvm::Str
   return result;
 }
 
+/// The lowest offset of a value that can reach this byte.
+static unsigned firstOverlapping(unsigned offset) {
+  return offset - std::min(offset, maxWidth / 8 - 1);
+}
+
 bool ParameterBytes::isolate(TermBuilder &terms, unsigned offset, unsigned bytes) {
   if (cells.size() < offset + bytes)
     cells.resize(offset + bytes);
   if (!cells[offset].empty() && cells[offset].width() == 8 * bytes)
     return true;
   bool isUntouched = true;
-  for (unsigned start = offset - std::min(offset, maxWidth / 8); start < offset + bytes; ++start) {
+  for (unsigned start = firstOverlapping(offset); start < offset + bytes; ++start) {
     Cell whole = cells[start];
     if (whole.empty() || start + whole.width() / 8 <= offset)
       continue;
@@ -69,6 +74,10 @@ bool ParameterBytes::isolate(TermBuilder &terms, unsigned offset, unsigned bytes
 
 Term ParameterBytes::load(TermBuilder &terms, Term guard, unsigned offset, unsigned bytes,
                           llvm::StringRef name) {
+  for (unsigned start = firstOverlapping(offset); start <= offset && start < cells.size(); ++start)
+    if (Cell &cell = cells[start]; !cell.empty() && start + cell.width() / 8 >= offset + bytes)
+      return terms.extract(cell.read(terms, guard, cell.width(), name), 8 * (offset - start),
+                           8 * bytes);
   if (isolate(terms, offset, bytes))
     return cells[offset].read(terms, guard, 8 * bytes, name);
   llvm::SmallVector<Term, 16> parts;

@@ -124,8 +124,13 @@ void applySuffix(Form &form, StringRef suffix) {
     (form.type.elementWidth ? form.sourceType : form.type) = *type;
     return;
   }
+  auto add = [&](Modifier modifier) { form.modifiers |= 1U << static_cast<unsigned>(modifier); };
   if (std::optional<Modifier> modifier = modifierNamed(suffix))
-    form.modifiers |= 1U << static_cast<unsigned>(*modifier);
+    add(*modifier);
+  if (suffix == "acquire" || suffix == "acq_rel")
+    add(Modifier::Acquire);
+  if (suffix == "release" || suffix == "acq_rel")
+    add(Modifier::Release);
   form.rounding = llvm::StringSwitch<Rounding>(suffix)
                       .Cases({"rz", "rzi"}, Rounding::TowardZero)
                       .Cases({"rm", "rmi"}, Rounding::Down)

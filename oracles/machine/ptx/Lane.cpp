@@ -37,7 +37,7 @@ void Lane::misbehave(const llvm::Twine &what) const {
   fault(message);
 }
 
-uint64_t Lane::special(const Operand &operand) const {
+std::optional<uint64_t> Lane::special(const Operand &operand) const {
   BlockSize block = run.launch.block;
   switch (static_cast<Special>(operand.index)) {
   case Special::ThreadId:
@@ -55,8 +55,12 @@ uint64_t Lane::special(const Operand &operand) const {
     return (operand.value & 1 ? below : 0) | (operand.value & 2 ? own : 0) |
            (operand.value & 4 ? above : 0);
   }
+  case Special::ReservedShared:
+    return warp.block.reservedSharedMemory() - sharedWindow;
+  case Special::Unknown:
+    break;
   }
-  llvm_unreachable("all special registers are handled");
+  return std::nullopt;
 }
 
 unsigned Lane::elementWidth(const Operand &list, unsigned width) const {
@@ -82,7 +86,9 @@ Term Lane::readOther(const Operand &operand, Type type) const {
       return terms.constant(width, operand.isNegated ? !*bits : *bits);
     break;
   case Kind::Special:
-    return terms.constant(width, special(operand));
+    if (std::optional<uint64_t> value = special(operand))
+      return terms.constant(width, *value);
+    return terms.variable(VariableKind::Unknown, width, operand.text + " in " + place());
   case Kind::Variable: {
     Space space = warp.block.program.module.variables[operand.index].space;
     uint64_t address = warp.block.addressOf(operand.index) - windowOf(space) + operand.value;

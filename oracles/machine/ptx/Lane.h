@@ -99,7 +99,7 @@ public:
 private:
   Term readOther(const Operand &operand, Type type) const;
   void writeOther(const Operand &operand, Term value, bool isSigned) const;
-  uint64_t special(const Operand &operand) const;
+  std::optional<uint64_t> special(const Operand &operand) const;
   unsigned elementWidth(const Operand &list, unsigned width) const;
 };
 

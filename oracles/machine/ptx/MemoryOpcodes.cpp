@@ -58,12 +58,14 @@ uint64_t genericAddress(const Lane &lane, const Operand &operand) {
 Access accessAt(const Lane &lane, unsigned operand) {
   uint64_t address = genericAddress(lane, lane.instruction.operands[operand]);
   checkAlignment(lane, address);
-  return {lane.thread(),
-          address,
-          ScalarType::integer(lane.form.type.width()),
-          lane.guard,
-          lane.instruction.line,
-          lane.form.has(Modifier::Strong)};
+  return {.thread = lane.thread(),
+          .address = address,
+          .type = ScalarType::integer(lane.form.type.width()),
+          .guard = lane.guard,
+          .line = lane.instruction.line,
+          .isAtomic = lane.form.has(Modifier::Strong),
+          .acquires = lane.form.has(Modifier::Acquire),
+          .releases = lane.form.has(Modifier::Release)};
 }
 
 /// An operand for each element that the instruction moves.

@@ -21,6 +21,10 @@ enum class Special {
   LaneId,
   /// The lanes below (1), at (2) or above (4) this one, by the bits of `Operand::value`.
   LaneMask,
+  /// Where the shared memory begins that CUDA keeps for `cooperative_groups`.
+  ReservedShared,
+  /// A clock, the number of a multiprocessor, or the like.
+  Unknown,
 };
 
 struct Operand {

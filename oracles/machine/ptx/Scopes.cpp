@@ -33,10 +33,11 @@ constexpr SpecialRegister specialRegisters[] = {
     {"%cluster_nctaid", Special::One, true},
     {"%cluster_ctarank", Special::Zero},
     {"%cluster_nctarank", Special::One},
+    {"%reserved_smem_offset_1", Special::ReservedShared},
 };
 
 /// How the names of the other special registers begin.
-constexpr llvm::StringLiteral unmodelledRegisters[] = {
+constexpr llvm::StringLiteral unknownRegisters[] = {
     "%aggr_smem_size",
     "%clock",
     "%current_graph_exec",
@@ -75,9 +76,12 @@ Operand predefined(StringRef name) {
     operand.value = candidate.hasDimensions ? dimension : candidate.value;
     return operand;
   }
+  if (llvm::any_of(unknownRegisters, [&](StringRef start) { return name.starts_with(start); }))
+    return {.kind = Operand::Kind::Special,
+            .index = static_cast<uint32_t>(Special::Unknown),
+            .text = name};
   // A name with a component may be a part of a vector register.
-  if (component.empty() &&
-      llvm::none_of(unmodelledRegisters, [&](StringRef start) { return name.starts_with(start); }))
+  if (component.empty())
     throw SyntaxError(name, "the register '" + name + "' is not declared");
   return operand;
 }

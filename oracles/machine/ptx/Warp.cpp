@@ -33,14 +33,18 @@ void Warp::finish() {
   state.release();
 }
 
-Wave::Pause Warp::resume() {
+Warp::Pause Warp::resume() {
   if (exited.empty())
     start();
-  else
+  else if (!std::exchange(isPolling, false))
     leaveBarrier();
+  polls = 0;
   do {
-    while (!running.empty())
+    while (!running.empty()) {
+      if (isPolling)
+        return Pause::Polling;
       advance(running.takeEarliest());
+    }
   } while (releaseGroups());
   if (!atCollective.empty())
     reportDeadlock();
@@ -102,6 +106,7 @@ void Warp::jump(unsigned from, unsigned to, const Lanes &guards) {
       needConcreteInputs("the loop at line " + llvm::Twine(steps[from].instruction->line) +
                          " depends on data");
   }
+  isPolling |= to <= from && polls > maxPolls && isAnyActive(guards);
   running.add({to, guards});
 }
 
@@ -119,6 +124,7 @@ bool Warp::execute(const Step &step, const Path &path) {
     executePure(step, path.guards, *pure);
   } else if (const PerLane *perLane = std::get_if<PerLane>(&handler)) {
     forEachLane(step, path.guards, *perLane);
+    polls += form.has(Modifier::Strong) && form.name == "ld";
   } else if (form.is(Control::ActiveMask)) {
     Term mask = activeMask(path.guards);
     forEachLane(step, path.guards, [&](Lane &lane) { lane.write(0, mask); });

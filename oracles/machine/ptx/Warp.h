@@ -7,13 +7,22 @@
 
 namespace lanecheck::ptx {
 
-class Warp final : public Wave {
+class Warp {
 public:
+  enum class Pause {
+    AtBarrier,
+    /// It keeps reading a flag in a loop, which another warp may have to set.
+    Polling,
+    Finished,
+  };
+
   /// How often a loop may go round under a new condition on data before a symbolic run gives up.
   static constexpr unsigned maxSymbolicIterations = 64;
+  /// How many volatile or atomic loads a loop may make before the other warps get their turn.
+  static constexpr unsigned maxPolls = 16;
 
   Warp(Block &block, unsigned index);
-  Pause resume() override;
+  Pause resume();
 
 private:
   using Arrivals = std::vector<Lane>;
@@ -53,6 +62,8 @@ private:
   /// True also for the lanes that a partial warp lacks. Empty before the start.
   Lanes exited;
   unsigned barriersPassed = 0;
+  unsigned polls = 0;
+  bool isPolling = false;
 
   struct Loop {
     Lanes lastGuards;
