@@ -66,6 +66,8 @@ TEST(VectorFloats, GiveTheValuesOfTheManuals) {
       {"gfx900", "v_mad_f32 v0, v0, 1.0, v1", 5, 0, 0, 0},
       {"gfx900", "v_fma_f32 v0, v0, 1.0, v1", 5, 0, 0, 5},
       {"gfx900", "v_ldexp_f32 v0, v0, v1", one, static_cast<uint32_t>(-149), 0, 1},
+      {"gfx900", "v_ldexp_f32 v0, v0, v1", 1, 276, 0, 0x7f000000},
+      {"gfx900", "v_ldexp_f64 v[0:1], 2.0, v2", 0, 0, static_cast<uint32_t>(-1074), 2},
       {"gfx900", "v_cvt_i32_f32_e32 v0, v0", 0xff800000, 0, 0, 0x80000000},
       {"gfx900", "v_cvt_f32_ubyte1_e32 v0, v0", 0x0302, 0, 0, three},
       {"gfx900", "v_cvt_pkrtz_f16_f32 v0, v0, v1", 0x3f801fff, two, 0, 0x40003c00},
@@ -216,6 +218,11 @@ TEST(Registers, AreArbitraryAndDifferentInEachLaneUntilWritten) {
 
 TEST(Registers, AnUnwrittenHighWordDoesNotReachTheLowWordOfASum) {
   EXPECT_EQ(evaluate("gfx942", "v_mad_u64_u32 v[0:1], s[0:1], v0, v1, v[2:3]", 5, 6, 7), 37U);
+}
+
+TEST(Registers, DataInTheHighWordDoesNotReachTheLowWordOfAnAddress) {
+  Snippet s("gfx942", "v_mov_b32 v0, 7\nv_mad_u64_u32 v[0:1], s[0:1], 5, 6, v[0:1]");
+  EXPECT_EQ(s.result(), s.constant(37));
 }
 
 TEST(Registers, CanBeIndexed) {

@@ -151,6 +151,8 @@ struct Instruction {
   bool clamp = false;
   /// The next instruction reads its sources before this one writes.
   bool isDualIssued = false;
+  /// A later branch goes back to it, or to before it.
+  bool isInLoop = false;
   /// A load or store that may meet other threads' atomics.
   bool isAtomic = false;
 };

@@ -332,7 +332,13 @@ static void atomic(Wavefront &wave, const Instruction &instruction) {
 // For the functions of atomics, `a` is the old value, `b` the data and `c` what is compared.
 
 static Term exchange(Alu &x) { return x.b; }
-static Term compareAndSwap(Alu &x) { return x.terms.select(x.terms.eq(x.a, x.c), x.b, x.a); }
+static Term compareAndSwap(Alu &x) {
+  Term matches = x.terms.eq(x.a, x.c);
+  // The loop would come to the same end, only later.
+  if (x.instruction.isInLoop)
+    concrete(matches, "the outcome of a compare-and-swap in a loop");
+  return x.terms.select(matches, x.b, x.a);
+}
 
 static Term incrementAndWrap(Alu &x) {
   return x.terms.select(x.combine(Op::ULt, x.a, x.b), x.terms.add(x.a, x.constant(x.a.width(), 1)),

@@ -255,8 +255,18 @@ static void rankInstructions(MutableArrayRef<Instruction> code) {
   }
 }
 
-/// A compare-and-swap loop starts from an ordinary load of the cell. A stale value costs only one
-/// more round, so loads that lead up to such a loop do not race with other threads' atomics.
+static void markLoops(MutableArrayRef<Instruction> code) {
+  size_t earliestTarget = code.size();
+  for (size_t index = code.size(); index-- > 0;) {
+    Instruction &instruction = code[index];
+    if (instruction.opcode && instruction.opcode->has(Branches))
+      earliestTarget = std::min<size_t>(earliestTarget, instruction.target);
+    instruction.isInLoop = earliestTarget <= index;
+  }
+}
+
+/// A compare-and-swap loop starts from an ordinary load of the cell, which counts as atomic: a
+/// stale value costs only one more round.
 static void markLoadsBeforeSwaps(MutableArrayRef<Instruction> code) {
   bool swapFollows = false;
   for (Instruction &instruction : reverse(code)) {
@@ -277,6 +287,7 @@ Module::Module(StringRef text, Target target)
   code.reserve(text.size() / typicalBytesPerInstruction);
   Parser(*this, text).parse();
   rankInstructions(code);
+  markLoops(code);
   markLoadsBeforeSwaps(code);
 }
 

@@ -51,15 +51,27 @@ static Term thenNarrow(Alu &x) {
   return conversion(x);
 }
 
+/// Null unless the exponent is a constant, or a choice of two, and the format holds the power.
+static Term powerOfTwo(TermBuilder &terms, Format format, Term exponent) {
+  if (exponent.op() == Op::Select && exponent.operand(1).isConstant() &&
+      exponent.operand(2).isConstant()) {
+    Term first = powerOfTwo(terms, format, exponent.operand(1));
+    Term second = powerOfTwo(terms, format, exponent.operand(2));
+    return first && second ? terms.select(exponent.operand(0), first, second) : Term();
+  }
+  if (!exponent.isConstant())
+    return {};
+  double power = std::ldexp(1.0, static_cast<int>(toSigned(exponent.value(), exponent.width())));
+  bool fits =
+      power != 0 && std::isfinite(power) && toDouble(format, fromDouble(format, power)) == power;
+  return fits ? terms.floatConstant(format, power) : Term();
+}
+
 static Term scaleByPowerOfTwo(Alu &x) {
   TermBuilder &terms = x.terms;
   Format format = x.sourceType().format;
-  constexpr int maxExponents[] = {0, 14, 126, 126, 1022};
-  if (x.b.isConstant()) {
-    auto exponent = static_cast<int64_t>(toSigned(x.b.value(), x.b.width()));
-    if (std::abs(exponent) <= maxExponents[static_cast<unsigned>(format)])
-      return x.combine(Op::FMul, x.a, terms.floatConstant(format, std::ldexp(1.0, exponent)));
-  }
+  if (Term factor = powerOfTwo(terms, format, x.b))
+    return x.combine(Op::FMul, x.a, factor);
   if (format == Format::F64) {
     concrete(x.b, "an exponent");
     undecided("the exponent at line " + Twine(x.instruction.line) + " is too large to model");

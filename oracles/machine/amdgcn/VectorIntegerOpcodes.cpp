@@ -126,6 +126,10 @@ static Term multiplyAdd(Alu &x) {
     x.carryOut = type.isSigned
                      ? terms.bitXor(terms.bit(sum, 63), overflowed(terms, Op::Add, term, x.c, sum))
                      : terms.carry(term, x.c, Term::boolean(false));
+  // The compiler also uses the 64-bit form for its low word alone, with any addend above that.
+  if (type.width == 64 && !sum.isConstant() && term.isConstant() &&
+      terms.trunc(x.c, 32).isConstant())
+    return terms.insert(sum, 0, terms.add(terms.trunc(term, 32), terms.trunc(x.c, 32)));
   return sum;
 }
 
