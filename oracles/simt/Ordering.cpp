@@ -46,10 +46,13 @@ bool Ordering::isOrdered(Event earlier, Event later) const {
 }
 
 bool Ordering::isHandedOver(Event earlier, Event later) const {
-  llvm::SmallVector<Event> informed{earlier};
+  llvm::SmallVector<Event> informed;
   llvm::SmallSet<uint64_t, 4> released;
   auto isInformed = [&](Event event) {
-    return llvm::any_of(informed, [&](Event known) { return isOrdered(known, event); });
+    // NVIDIA's own libraries let one lane acquire, and tell the others by a shuffle.
+    return isOrdered(earlier, event) || llvm::any_of(informed, [&](Event acquire) {
+             return isOrdered(acquire, event) || hasExchangeBetween(acquire, event);
+           });
   };
   for (auto [event, address, isRelease] : handoffs) {
     if (event.time < earlier.time || event.time > later.time)
