@@ -20,3 +20,8 @@ add_subdirectory(ptx)
 add_subdirectory(reference)
 add_subdirectory(harness)
 add_subdirectory(cli)
+
+option(LANECHECK_FUZZERS "Build the libFuzzer programs for the assembly parsers" OFF)
+if(LANECHECK_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
