@@ -25,3 +25,4 @@ option(LANECHECK_FUZZERS "Build the libFuzzer programs for the assembly parsers"
 if(LANECHECK_FUZZERS)
   add_subdirectory(fuzz)
 endif()
+add_subdirectory(triage)

@@ -4,6 +4,7 @@ lanecheck_test(cli
     CheckCommandTest.cpp
     Cli.cpp
     ExpectedVerdictsTest.cpp
+    FindingsTest.cpp
     GivenAssemblyTest.cpp
     ReportCommandTest.cpp
   LIBRARIES lanecheck-process lanecheck-support)

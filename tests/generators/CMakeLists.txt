@@ -1,3 +1,3 @@
 lanecheck_test(generators
-  SOURCES RandomBatchTest.cpp RecipeTest.cpp SweepTest.cpp
-  LIBRARIES lanecheck-generators)
+  SOURCES ProgramTest.cpp RandomBatchTest.cpp RecipeTest.cpp SweepTest.cpp
+  LIBRARIES lanecheck-check lanecheck-generators)

@@ -1,0 +1,153 @@
+#include "tests/cli/Cli.h"
+
+using namespace testing;
+
+namespace lanecheck {
+namespace {
+
+using Shrink = Cli;
+using Findings = Cli;
+
+size_t linesOfIr(llvm::StringRef text) { return text.count('\n') - text.count(" lanecheck"); }
+
+struct Blamed {
+  const char *name, *arguments, *verdict, *stage, *pass;
+};
+
+void PrintTo(const Blamed &blamed, std::ostream *out) { *out << blamed.arguments; }
+
+class KnownBug : public Cli, public WithParamInterface<Blamed> {};
+
+TEST_P(KnownBug, ShrinksReplaysAndIsBlamed) {
+  const Blamed &bug = GetParam();
+  std::string small = llvm::StringRef(bug.arguments).contains(".ll") ? "small.ll" : "small.mlir";
+  Invocation shrink = run("lanecheck shrink --json -o " + small + " cases/" + bug.arguments);
+  ASSERT_EQ(shrink.status, 0) << shrink.errors;
+  EXPECT_THAT(shrink.all("stage"), ElementsAre(bug.stage));
+  EXPECT_THAT(shrink.all("pass"), ElementsAre(HasSubstr(bug.pass)));
+  EXPECT_LE(linesOfIr(read(small)), 15U);
+  EXPECT_THAT(run("lanecheck check --json " + small).all("verdict"), ElementsAre(bug.verdict));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Shrink, KnownBug,
+    Values(Blamed{"ShuffleWidth", "all_reduce_add.mlir --target gfx942 --block 24", "wrong-code",
+                  "conversion", "convert-gpu-to-rocdl"},
+           Blamed{"ThreeWaves", "all_reduce_add.mlir --target gfx942 --block 96", "race",
+                  "patterns", "all-reduce-lowering"},
+           Blamed{"HalfShuffle", "all_reduce_f16.mlir --target sm_90 --block 64", "invalid",
+                  "conversion", "convert-gpu-to-nvvm"},
+           Blamed{"Permlane", "cluster32_add.mlir --target gfx1100:wave64 --strategy shuffle",
+                  "crash", "back-end", "Instruction Selection"},
+           Blamed{"MaskIdentity", "masked_maximumf.mlir --target sm_90 --strategy native",
+                  "wrong-code", "conversion", "convert-gpu-to-nvvm"},
+           Blamed{"ConstantFold", "wave_add_constant.ll --target gfx942 --strategy native",
+                  "wrong-code", "middle-end", "early-cse"},
+           Blamed{"ShuffleChain", "shuffle_chain.ll --target sm_90", "wrong-code", "middle-end",
+                  "vector-combine"}),
+    [](const auto &test) { return test.param.name; });
+
+TEST_F(Shrink, TakesAFunctionOutOfBitcodeAndCutsItsLaunchAndOptions) {
+  write("big.ll", R"(target triple = "amdgcn-amd-amdhsa"
+define i32 @bystander(i32 %a) {
+  ret i32 %a
+}
+define amdgpu_kernel void @count(ptr addrspace(1) %in, ptr addrspace(1) %log, ptr addrspace(1) %out) {
+entry:
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %from = getelementptr i32, ptr addrspace(1) %in, i32 %x
+  %v = load i32, ptr addrspace(1) %from
+  %odd = trunc i32 %x to i1
+  br i1 %odd, label %note, label %join
+note:
+  %entryAt = getelementptr i32, ptr addrspace(1) %log, i32 %x
+  store i32 %v, ptr addrspace(1) %entryAt
+  br label %join
+join:
+  %lanes = call i32 @llvm.amdgcn.wave.reduce.add.i32(i32 1, i32 0)
+  %scaled = mul i32 %lanes, %v
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %x
+  store i32 %scaled, ptr addrspace(1) %to
+  ret void
+}
+)");
+  Invocation shrink = run("llvm-as big.ll && lanecheck shrink big.bc --target gfx942 --block 128 "
+                          "--strategy iterative --opt 3 -o small.ll");
+  ASSERT_EQ(shrink.status, 0) << shrink.errors;
+  std::string small = read("small.ll");
+  EXPECT_THAT(small, HasSubstr("--strategy native --block 2 --opt 2"));
+  EXPECT_THAT(small, Not(ContainsRegex("bystander|%log|mul|br ")));
+  EXPECT_EQ(run("lanecheck check small.ll").status, 1);
+}
+
+TEST_F(Shrink, RefusesAFileThatPassesAndWritesNothing) {
+  Invocation shrink = run("lanecheck shrink cases/fmax.ll --target sm_90 -o small.ll");
+  EXPECT_EQ(shrink.status, 2);
+  EXPECT_THAT(shrink.errors, HasSubstr("nothing in cases/fmax.ll fails"));
+  EXPECT_NE(run("test -e small.ll").status, 0);
+}
+
+constexpr llvm::StringLiteral wrongSums =
+    "lanecheck sweep --json --jobs 1 --op gpu.all_reduce --type i32 --target gfx942 --block 24 ";
+
+TEST_F(Findings, CasesOfOneFaultGiveOneFolderThatStockToolsReproduce) {
+  EXPECT_EQ(run(wrongSums + "--known none --out out").status, 1);
+  EXPECT_EQ(run("ls out/findings | wc -l").output, "1\n");
+  EXPECT_EQ(run("cd out/findings/* && LC_ALL=C ls | xargs").output,
+            "assembly.s case.mlir conversion.mlir finding.json lit-test.mlir middle-end.ll "
+            "patterns.mlir report.md reproduce.sh source.mlir translation.ll\n");
+  Invocation stock = run("cd out/findings/* && sh reproduce.sh && grep -c ds_bpermute out.s");
+  EXPECT_EQ(stock.status, 0) << stock.errors;
+  Invocation lit = run("cd out/findings/* && "
+                       "sed -n 's|^// RUN: ||; s|%s|lit-test.mlir|gp' lit-test.mlir | sh -e");
+  EXPECT_EQ(lit.status, 0) << lit.errors;
+}
+
+TEST_F(Findings, AKnownFindingIsCountedAndDoesNotFailTheRun) {
+  Invocation sweep = run(wrongSums + "--out out");
+  EXPECT_EQ(sweep.status, 0);
+  EXPECT_THAT(sweep.errors, HasSubstr("0 new findings, 1 known"));
+}
+
+TEST_F(Findings, AFaultPlantedInTheSameOpAndTargetDoesNotHideBehindAKnownOne) {
+  write("honest", "#!/bin/sh\nexec llc \"$@\"\n");
+  // The loop over the lanes subtracts. The known fault is the fold of a constant operand.
+  write("planted", "#!/bin/sh\nllc \"$@\" | sed 's/s_add_i32/s_sub_i32/'\n");
+  std::string fuzz = "lanecheck fuzz --jobs 1 --cases 150 --op wave.reduce --kind add --type i32 "
+                     "--target gfx942 --strategy native --opt 2 --isel dag ";
+  ASSERT_EQ(
+      run("chmod +x honest planted;" + fuzz + "--llc ./honest --known none --out base").status, 1);
+  EXPECT_EQ(run(fuzz + "--llc ./honest --known base --out again").status, 0);
+  Invocation planted = run(fuzz + "--llc ./planted --known base --out planted-out");
+  EXPECT_EQ(planted.status, 1);
+  EXPECT_THAT(planted.output, ContainsRegex("known .* add i32, constant operand: "));
+  EXPECT_THAT(planted.output, ContainsRegex("new .* llvm.amdgcn.wave.reduce add i32: "));
+}
+
+TEST_F(Findings, TheCorpusIsCheckedFirstAndAFixedFindingIsNamed) {
+  run("mkdir -p seeds known/old; cp cases/shuffle_chain.ll seeds; cp cases/fmax.ll "
+      "known/old/case.ll");
+  write("known/old/finding.json", R"({"format": 1, "id": "crash-0", "title": "an old crash"})");
+  Invocation fuzz = run("lanecheck fuzz --cases 1 --op scalar-chain --corpus seeds --known known");
+  EXPECT_EQ(fuzz.status, 1);
+  EXPECT_THAT(fuzz.output, ContainsRegex("new .*vector-combine"));
+  EXPECT_THAT(fuzz.output, ContainsRegex("fixed +crash-0 +an old crash"));
+}
+
+TEST_F(Findings, AKnownFindingOfAnotherFormatIsRefused) {
+  run("mkdir -p known/future");
+  write("known/future/finding.json", R"({"format": 2})");
+  Invocation fuzz = run("lanecheck fuzz --cases 1 --known known");
+  EXPECT_EQ(fuzz.status, 2);
+  EXPECT_THAT(fuzz.errors, HasSubstr("another version of lanecheck"));
+}
+
+TEST_F(Findings, TheShippedOnesStillFailAndTheSeedsPass) {
+  Invocation known = run("lanecheck check --json " LANECHECK_SOURCE_DIR "/corpus/known");
+  EXPECT_THAT(known.all("verdict"), Not(IsEmpty()));
+  EXPECT_EQ(known.all("verdict"), known.all("saved_verdict"));
+  EXPECT_EQ(run("lanecheck check " LANECHECK_SOURCE_DIR "/corpus/seeds").status, 0);
+}
+
+} // namespace
+} // namespace lanecheck

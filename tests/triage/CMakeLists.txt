@@ -1,0 +1,1 @@
+lanecheck_test(triage SOURCES CauseTest.cpp EditsTest.cpp LIBRARIES lanecheck-triage)

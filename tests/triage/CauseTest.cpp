@@ -1,0 +1,93 @@
+#include "harness/triage/Repeats.h"
+
+#include <gmock/gmock.h>
+
+namespace lanecheck {
+namespace {
+
+using gen::Kind;
+
+Result resultOn(llvm::StringRef target) {
+  Result result;
+  result.subject.configuration.target = llvm::cantFail(Target::parse(target));
+  return result;
+}
+
+std::optional<std::string> titleOfCrash(llvm::StringRef message) {
+  Result result = resultOn("gfx942");
+  result.verdict = Verdict::Crash;
+  result.reason = message;
+  result.stage = "back-end";
+  return titleFromMessage(result);
+}
+
+TEST(Cause, FlagsAndOperandsDoNotSplitACrash) {
+  ASSERT_TRUE(titleOfCrash("Cannot select: bf16 = fminnum_ieee nnan"));
+  EXPECT_EQ(titleOfCrash("Cannot select: bf16 = fminnum_ieee nnan"),
+            titleOfCrash("Cannot select: v2bf16 = fminnum_ieee nnan nsz, ConstantFP:bf16<1>"));
+  EXPECT_EQ(
+      titleOfCrash("unable to legalize instruction: %:_(s16) = G_VECREDUCE_FADD %:_(<2 x s16>)"),
+      titleOfCrash("unable to legalize instruction: %:_(s32) = nsz G_VECREDUCE_FADD %"));
+}
+
+TEST(Cause, AnotherNodeOrTypeIsAnotherCrash) {
+  EXPECT_NE(titleOfCrash("Cannot select: bf16 = fminnum_ieee"),
+            titleOfCrash("Cannot select: f16 = fminnum_ieee"));
+  EXPECT_NE(titleOfCrash("Cannot select: bf16 = fminnum_ieee"),
+            titleOfCrash("Cannot select: bf16 = fadd"));
+}
+
+TEST(Cause, AVagueMessageIsNotEnough) {
+  EXPECT_FALSE(titleOfCrash("Do not know how to promote this operator!"));
+  EXPECT_FALSE(titleOfCrash("Segmentation fault"));
+}
+
+class RepeatsOfAWrongSum : public testing::Test {
+protected:
+  RepeatsOfAWrongSum() {
+    result.verdict = Verdict::WrongCode;
+    result.symptom = "elements missing";
+    learn(Kind::Add);
+  }
+
+  static gen::Recipe recipe(unsigned threads, Kind kind = Kind::Add) {
+    return {{{.op = gen::Op::AllReduce, .kind = kind, .isUniform = true}}, true, {threads}};
+  }
+  void learn(Kind kind) {
+    repeats.learn(recipe(24, kind), result,
+                  {.result = result, .recipe = recipe(3), .blame = {"conversion"}}, "known");
+  }
+
+  Repeats repeats;
+  Result result = resultOn("gfx942");
+};
+
+TEST_F(RepeatsOfAWrongSum, IncludeOtherSizesAndContextsWithTheSameTrigger) {
+  gen::Recipe other = recipe(7);
+  other.reductions.front().feed = gen::Feed::Negate;
+  EXPECT_EQ(repeats.explain(other, result), "known");
+}
+
+TEST_F(RepeatsOfAWrongSum, ExcludeACaseThatLacksTheTrigger) {
+  EXPECT_FALSE(repeats.explain(recipe(64), result));
+}
+
+TEST_F(RepeatsOfAWrongSum, ExcludeAnotherSymptomOrVendor) {
+  Result other = result;
+  other.symptom = "foreign elements";
+  EXPECT_FALSE(repeats.explain(recipe(24), other));
+  other = result;
+  other.subject = resultOn("sm_90").subject;
+  EXPECT_FALSE(repeats.explain(recipe(24), other));
+}
+
+TEST_F(RepeatsOfAWrongSum, TakeInNewKindsOnlyAfterSeveralHaveBeenTraced) {
+  learn(Kind::Mul);
+  learn(Kind::And);
+  EXPECT_FALSE(repeats.explain(recipe(24, Kind::SMax), result));
+  learn(Kind::Xor);
+  EXPECT_EQ(repeats.explain(recipe(24, Kind::SMax), result), "known");
+}
+
+} // namespace
+} // namespace lanecheck

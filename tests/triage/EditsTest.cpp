@@ -1,0 +1,90 @@
+#include "harness/triage/Edits.h"
+
+#include <gmock/gmock.h>
+
+namespace lanecheck {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using testing::Optional;
+
+constexpr llvm::StringLiteral llvmSource = R"(
+@unused = global i32 0
+define i32 @other() {
+  ret i32 1
+}
+define i32 @f(i32 %a, i32 %b, i1 %p) {
+entry:
+  %product = mul i32 %a, %b
+  br i1 %p, label %then, label %join
+then:
+  %sum = add i32 %product, 7
+  br label %join
+join:
+  %r = phi i32 [ %sum, %then ], [ 0, %entry ]
+  ret i32 %r
+}
+)";
+
+constexpr llvm::StringLiteral mlirSource = R"(
+func.func @other() { return }
+func.func @f(%a: i32, %n: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%x = %a) -> (i32) {
+    %square = arith.muli %x, %x : i32
+    scf.yield %square : i32
+  }
+  return %r : i32
+}
+)";
+
+TEST(Edits, IsolatingDropsWhatTheFunctionDoesNotUse) {
+  auto onlyF = AllOf(HasSubstr("@f"), Not(HasSubstr("@other")), Not(HasSubstr("@unused")));
+  EXPECT_THAT(makeLlvmEditor("f")->apply(llvmSource, Edit::Isolate, 0, 0), Optional(onlyF));
+  EXPECT_THAT(makeMlirEditor("f")->apply(mlirSource, Edit::Isolate, 0, 0), Optional(onlyF));
+}
+
+TEST(Edits, ABranchGivesWayToOneSideAndItsConditionGoes) {
+  EXPECT_EQ(makeLlvmEditor("f")->apply(llvmSource, Edit::KeepFirst, 1, 1),
+            "define i32 @f(i32 %a, i32 %b) {\nentry:\n  %product = mul i32 %a, %b\n"
+            "  %sum = add i32 %product, 7\n  ret i32 %sum\n}\n");
+}
+
+TEST(Edits, AResultCanBecomeAnArgument) {
+  EXPECT_THAT(makeLlvmEditor("f")->apply(llvmSource, Edit::MakeArgument, 0, 1),
+              Optional(AllOf(HasSubstr("@f(i1 %p, i32 %product)"), Not(HasSubstr("mul")))));
+}
+
+TEST(Edits, ALoopGivesWayToOneTrip) {
+  EXPECT_EQ(makeMlirEditor("f")->apply(mlirSource, Edit::KeepFirst, 4, 1),
+            "func.func @f(%arg0: i32) -> i32 {\n  %0 = arith.muli %arg0, %arg0 : i32\n"
+            "  return %0 : i32\n}\n");
+}
+
+TEST(Edits, NoneBringsInAnUndefinedValue) {
+  for (auto [language, source] :
+       {std::pair<Language, llvm::StringRef>(Language::LlvmIr, llvmSource),
+        {Language::Mlir, mlirSource}}) {
+    std::unique_ptr<Editor> editor = makeEditor(language, "f");
+    unsigned count = editor->opCount(source), applied = 0;
+    for (Edit edit : allOpEdits)
+      for (unsigned first = 0; first < count; ++first)
+        for (unsigned length : {1U, count})
+          if (std::optional<std::string> text = editor->apply(source, edit, first, length)) {
+            EXPECT_THAT(*text, Not(testing::ContainsRegex("undef|poison")));
+            ++applied;
+          }
+    EXPECT_GT(applied, count);
+  }
+}
+
+TEST(Edits, ShorterVectorsRenameTheirIntrinsicsAndStayPowersOfTwo) {
+  EXPECT_THAT(withShorterVectors("@r.v4i8(<4 x i8> %v4, i8 4)", Language::LlvmIr),
+              testing::ElementsAre("@r.v1i8(<1 x i8> %v4, i8 4)", "@r.v2i8(<2 x i8> %v4, i8 4)"));
+}
+
+} // namespace
+} // namespace lanecheck
