@@ -157,10 +157,23 @@ private:
       set(&Reduction::fastMath, reduction.fastMath & ~flag);
     for (uint32_t salt : {0, 1, 2})
       set(&Reduction::salt, salt);
+    // A fault may seem to need its kind or type only because of the salt, or of too few lanes.
+    if (!featuresOf(original).empty())
+      for (uint32_t salt = 0; salt < 8; ++salt)
+        for (Kind kind : {Kind::Add, reduction.kind})
+          offer([&](Recipe &recipe) {
+            Reduction &changed = recipe.reductions[current];
+            if (changed.type == i32 && changed.kind == kind)
+              return;
+            std::tie(changed.type, changed.kind, changed.salt) = std::tuple(i32, kind, salt);
+            if (infoOf(changed.op).has(TakesShortWave) && has_single_bit(recipe.block.threads()))
+              recipe.block = {target.waveSize};
+          });
     // A fault in the context, or in the back end, does not need the op that it was found with.
     set(&Reduction::op,
         original.language() == Language::Mlir ? Op::VectorReduction : Op::VectorReduce);
-    set(&Reduction::control, Control::Loop);
+    set(&Reduction::control,
+        reduction.control == Control::DataBranch ? Control::LaneBranch : Control::Loop);
     if (reduction.operand != Operand::Uniform)
       set(&Reduction::operand, Operand::Constant);
     set(&Reduction::mask, Mask::Loaded);

@@ -60,9 +60,13 @@ static std::string subjectOf(const Failure &failure) {
   if (!failure.recipe)
     return join(failure.result.reductions, ", ") + " by " + nameOf(configuration.strategy).str();
   std::vector<std::string> parts;
-  for (const gen::Reduction &reduction : failure.recipe->reductions)
-    parts.push_back(join_items(' ', nameOf(reduction.op), nameOf(reduction.kind),
-                               gen::classOf(reduction.type)));
+  for (const gen::Reduction &reduction : failure.recipe->reductions) {
+    // Where the back end fails only on what surrounds a reduction, any op would do.
+    bool needsContext = reduction.control != gen::Control::Straight ||
+                        reduction.feed != gen::Feed::None || reduction.use != gen::Use::Plain;
+    StringRef op = failure.blame.isBackEnd() && needsContext ? "reduction" : nameOf(reduction.op);
+    parts.push_back(join_items(' ', op, nameOf(reduction.kind), gen::classOf(reduction.type)));
+  }
   append_range(parts, featuresOf(*failure.recipe, configuration));
   return join(parts, ", ");
 }

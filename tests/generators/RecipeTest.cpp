@@ -64,10 +64,12 @@ TEST(Recipe, CasesOfOneFaultShrinkToOneRecipe) {
     return recipe.reductions.front().op == Op::AllReduce &&
            !llvm::has_single_bit(recipe.block.threads());
   };
-  Recipe expected{{{.op = Op::AllReduce, .isUniform = true}}, /*isKernel=*/true, {3}};
   unsigned count = 0;
   for (const Batch &batch : sampleBatches(3, {.ops = {Op::AllReduce}, .targets = {target}}))
     for (const Recipe &recipe : llvm::make_filter_range(batch.recipes, fails)) {
+      // Whole warps stay whole.
+      BlockSize block{recipe.block.threads() % 32 ? 3U : 96U};
+      Recipe expected{{{.op = Op::AllReduce, .isUniform = true}}, /*isKernel=*/true, block};
       EXPECT_EQ(shrink(recipe, target, fails), expected) << render(recipe, target);
       ++count;
     }
