@@ -3,6 +3,7 @@
 #include "oracles/simt/Stop.h"
 
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 
@@ -212,6 +213,18 @@ Slots LlvmDecoder::decodeIntrinsic(llvm::CallInst &call) {
     for (llvm::Value *operand : call.args())
       elements.append(valueOf(operand));
     return {builder.apply(combining(*step, flagsOf(call)), elements)};
+  }
+  if (auto *predicated = llvm::dyn_cast<llvm::VPReductionIntrinsic>(&call)) {
+    std::optional<Op> step = vectorReductionStepOf(*predicated->getFunctionalIntrinsicID());
+    if (!step || !predicated->canIgnoreVectorLengthParam())
+      notModelled(call);
+    Meaning meaning = combining(*step, flagsOf(call));
+    Slots elements = valueOf(call.getOperand(0));
+    Slots values = valueOf(call.getOperand(1)), mask = valueOf(predicated->getMaskParam());
+    for (auto [value, isOn] : llvm::zip_equal(values, mask))
+      elements.push_back(
+          builder.select(isOn, value, builder.identity(meaning, builder.typeOf(value))));
+    return {builder.apply(meaning, elements)};
   }
   if (std::optional<Meaning> check = overflowCheckOf(intrinsic)) {
     std::array operands{valueOf(call.getOperand(0)), valueOf(call.getOperand(1))};
