@@ -9,6 +9,10 @@
 
 namespace lanecheck {
 
+/// In `Run::notes` if a `gpu.subgroup_reduce` ran without some lanes of its subgroup.
+constexpr const char *partialSubgroupNote =
+    "gpu.subgroup_reduce runs in a subgroup that is not full";
+
 class SourceFunction : public Executable {
 public:
   /// Always has the name. If a type is not modelled, `execute` says so.

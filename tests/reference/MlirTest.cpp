@@ -279,6 +279,7 @@ TEST(SubgroupReduce, APartialWaveReducesTheLanesThatItHas) {
   Numbers results = maxima.buffer(1, 34);
   EXPECT_EQ(results[0], 32U);
   EXPECT_EQ(results[32], 34U);
+  EXPECT_THAT(maxima.run->notes, ElementsAre(partialSubgroupNote));
 }
 
 TEST(SubgroupReduce, AllLanesOfAClusterGetOneTerm) {

@@ -113,7 +113,7 @@ Slots MlirDecoder::decodeGpu(Operation *op) {
     // The size and the stride are powers of two.
     std::optional<uint32_t> size = reduction.getClusterSize();
     meaning.number = size ? uint64_t(*size - 1) * reduction.getClusterStride() : wholeWave;
-    return elementwise(op, meaning.with(reduction.getUniform() ? Uniform : 0U));
+    return elementwise(op, meaning.with(ExpectsFullWave | (reduction.getUniform() ? Uniform : 0U)));
   }
   if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op)) {
     Meaning meaning = variant(Opcode::Shuffle, modeOf(shuffle));

@@ -1,5 +1,7 @@
 #include "oracles/reference/program/Exchange.h"
 
+#include "oracles/reference/Source.h"
+
 #include "llvm/ADT/bit.h"
 
 using llvm::Twine;
@@ -59,6 +61,8 @@ public:
 
   /// Lanes with one group get one result, which is built once.
   void execute() {
+    if (instruction.has(ExpectsFullWave) && active != lowBits(waveSize))
+      run.notes.insert(partialSubgroupNote);
     for (uint64_t left = active; left;) {
       unsigned lane = llvm::countr_zero(left);
       uint64_t group = groupOf(lane) & left;

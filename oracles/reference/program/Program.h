@@ -126,6 +126,8 @@ enum Flag : uint32_t {
   Uniform = 1 << 20,
   /// A shuffle gives whether its source lane was valid, instead of the value.
   Validity = 1 << 21,
+  /// Some lowerings of this op assume that every lane of the wave takes part.
+  ExpectsFullWave = 1 << 22,
 };
 
 enum class Id : uint8_t {
