@@ -165,6 +165,17 @@ static void conclude(Result &result, Verdict verdict, StringRef message) {
       result.details.push_back(line.str());
 }
 
+/// A strategy's stated precondition is not its bug.
+static void excuseBrokenPrecondition(Result &result) {
+  Strategy strategy = result.subject.configuration.strategy;
+  if (isFinding(result.verdict) && (strategy == Strategy::Shuffle || strategy == Strategy::Dpp) &&
+      is_contained(result.notes, partialSubgroupNote))
+    static_cast<Judgement &>(result) = {
+        Verdict::Declined,
+        ("the " + nameOf(strategy) + " patterns assume a full subgroup, and this one is not")
+            .str()};
+}
+
 std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> cases,
                                    ArrayRef<Lowering> lowerings) {
   struct Group {
@@ -201,8 +212,10 @@ std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> ca
 
   for (const Group &group : make_second_range(groups)) {
     std::vector<Judgement> judgements = state->judge.judge(group.trial);
-    for (auto [index, judgement] : zip_equal(group.members, judgements))
+    for (auto [index, judgement] : zip_equal(group.members, judgements)) {
       static_cast<Judgement &>(results[index]) = std::move(judgement);
+      excuseBrokenPrecondition(results[index]);
+    }
   }
   return results;
 }
