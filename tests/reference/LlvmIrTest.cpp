@@ -193,6 +193,27 @@ TEST(LlvmIr, AProductMayBeFusedOnlyIfBothOpsContract) {
   EXPECT_FALSE(allowsFused(""));
 }
 
+TEST(LlvmIr, ReassociationMayCancelATermAndFactorAProduct) {
+  Interpreted cancelled(R"(define float @f(float %a, float %b) {
+    %sum = fadd reassoc float %a, %b
+    %r = fsub reassoc float %sum, %b
+    ret float %r
+  })",
+                        given({f32(3), f32(INFINITY)}));
+  EXPECT_TRUE(Interpreted::allows(cancelled.returned(), f32(3)));
+
+  float a = 0.85496515F, b = 0.43794537F, c = 1.2972229F;
+  ASSERT_NE((a + b) * c, a * c + b * c);
+  Interpreted factored(R"(define float @f(float %a, float %b, float %c) {
+    %p = fmul reassoc float %a, %c
+    %q = fmul reassoc float %b, %c
+    %r = fadd reassoc float %p, %q
+    ret float %r
+  })",
+                       given({f32(a), f32(b), f32(c)}));
+  EXPECT_TRUE(Interpreted::allows(factored.returned(), f32((a + b) * c)));
+}
+
 TEST(LlvmIr, TheDenormalModeAllowsFlushing) {
   auto allowsZero = [](const char *attribute) {
     std::string text = formatv(

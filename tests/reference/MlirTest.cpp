@@ -24,6 +24,16 @@ TEST(Mlir, DivisionsRoundAsTheyAreNamed) {
   EXPECT_THAT(divisions.results(), ElementsAre(256 - 3, 256 - 3, 256 - 4, 125));
 }
 
+TEST(Mlir, AffineDivisionsRoundDownAndLeaveAPositiveRemainder) {
+  Interpreted affine(R"(func.func @f(%i: index, %n: index) -> (index, index) {
+    %rest = affine.apply affine_map<(d)[s] -> ((d - s) mod 4)>(%i)[%n]
+    %least = affine.min affine_map<(d)[s] -> ((d - s) floordiv 4 + 10, s)>(%i)[%n]
+    return %rest, %least : index, index
+  })",
+                     given({15, 20}));
+  EXPECT_THAT(affine.results(), ElementsAre(3, 8));
+}
+
 TEST(Mlir, FloatComparisonsMeanWhatLlvmsDo) {
   for (const char *order : {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq",
                             "ugt", "uge", "ult", "ule", "une", "true"})

@@ -243,6 +243,8 @@ Slots MlirDecoder::decode(Operation *op) {
   llvm::StringRef dialect = op->getName().getDialectNamespace();
   if (dialect == "arith" || dialect == "math" || dialect == "index" || dialect == "ub")
     return decodeArith(op);
+  if (dialect == "affine")
+    return decodeAffine(op);
   if (dialect == "gpu")
     return decodeGpu(op);
   if (dialect == "memref")

@@ -49,6 +49,9 @@ private:
   // MlirArith.cpp
   Slots decodeArith(mlir::Operation *op);
   Slots decodeConstant(mlir::Operation *op);
+  Slots decodeAffine(mlir::Operation *op);
+  Slot decodeAffine(mlir::AffineExpr expression, llvm::ArrayRef<Slot> dimensions,
+                    llvm::ArrayRef<Slot> symbols);
   Slots elementwise(mlir::Operation *op, Meaning meaning, unsigned result = 0);
 
   // MlirGpu.cpp

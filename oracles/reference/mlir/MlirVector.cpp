@@ -119,7 +119,8 @@ Slots MlirDecoder::maskBelow(VectorType type, ArrayRef<Slot> bounds) {
     position.resize(bounds.size());
     Slots conditions;
     for (auto [coordinate, bound] : llvm::zip(position, bounds))
-      conditions.push_back(builder.compare(IntPredicate::SLt, builder.address(coordinate), bound));
+      conditions.push_back(builder.compare(
+          IntPredicate::SLt, builder.constant(builder.typeOf(bound), coordinate), bound));
     mask.push_back(builder.apply(combining(Op::And), conditions));
   }
   return mask;
@@ -237,8 +238,12 @@ Slots MlirDecoder::decodeVector(Operation *op) {
       undecided("vector.mask is modelled only round a reduction");
     return decodeReduction(masked, valueOf(masking.getMask()));
   }
-  if (auto mask = dyn_cast<vector::CreateMaskOp>(op))
-    return maskBelow(mask.getVectorType(), valuesOf(op->getOperands()));
+  if (auto mask = dyn_cast<vector::CreateMaskOp>(op)) {
+    // The conversion to LLVM states that it takes these indices to fit in 32 bits.
+    Slots bounds = builder.map(Meaning{Opcode::Resize}.with(Signed | NoSignedWrap), wordType,
+                               valuesOf(op->getOperands()));
+    return maskBelow(mask.getVectorType(), bounds);
+  }
   if (auto mask = dyn_cast<vector::ConstantMaskOp>(op)) {
     Slots bounds;
     for (int64_t bound : mask.getMaskDimSizes())

@@ -11,6 +11,8 @@ namespace {
 
 /// Doubling a sum again and again would otherwise take memory without bound.
 constexpr size_t maxSplicedElements = 1 << 14;
+/// The search for terms that cancel is quadratic.
+constexpr size_t maxCancelledElements = 1 << 9;
 
 bool isMinOrMaxNum(Op step) { return step == Op::FMinNum || step == Op::FMaxNum; }
 
@@ -23,12 +25,29 @@ bool canSplice(Meaning outer, const Origin &inner) {
   return outer.flags & inner.flags & Reassociate;
 }
 
+/// Whether a sum may skip the rounding of this product, by fusing it or by factoring it out.
 bool canFuse(Meaning outer, const Origin &inner) {
-  return outer.step == Op::FAdd && inner.step == Op::FMul && (outer.flags & inner.flags & Contract);
+  return outer.step == Op::FAdd && (inner.step == Op::FMul || inner.step == Op::FConvert) &&
+         (outer.flags & inner.flags & (Contract | Reassociate));
 }
 
-/// Marks a sum that has a product which need not be rounded. It is no flag of any instruction.
-constexpr uint32_t hasFusedProduct = 1U << 31;
+// Marks on the origin of a sum. They are no flags of any instruction.
+constexpr uint32_t hasFusedProduct = 1U << 31, hasSubtraction = 1U << 30;
+
+/// The sum without each pair of a term and its negation.
+llvm::SmallVector<Term> afterCancelling(TermBuilder &terms, ArrayRef<Term> elements) {
+  llvm::SmallVector<Term> rest;
+  for (Term element : elements) {
+    auto *opposite = llvm::find(rest, terms.fneg(element));
+    if (opposite == rest.end())
+      rest.push_back(element);
+    else
+      rest.erase(opposite);
+  }
+  if (rest.empty())
+    rest.push_back(terms.zero(elements[0].width()));
+  return rest;
+}
 
 } // namespace
 
@@ -58,7 +77,9 @@ Register Arithmetic::negate(Register a) {
     return result;
   // -(a + b) is -a + -b, except for the sign of a zero.
   bool isProduct = a.origin->step == Op::FMul;
-  if (isProduct || (a.origin->step == Op::FAdd && (a.origin->flags & NoSignedZeros))) {
+  if (a.origin->step == Op::FConvert) {
+    result.origin = a.origin;
+  } else if (isProduct || (a.origin->step == Op::FAdd && (a.origin->flags & NoSignedZeros))) {
     Origin &negated = origins.emplace_back(*a.origin);
     for (Term &element : llvm::MutableArrayRef(negated.elements)
                              .take_front(isProduct ? 1 : negated.elements.size()))
@@ -76,10 +97,13 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
     if (inner && canSplice(meaning, *inner) &&
         own.elements.size() + inner->elements.size() <= maxSplicedElements) {
       own.elements.append(inner->elements);
-      own.flags |= inner->flags & (NoSignedZeros | MayFlush | hasFusedProduct);
-    } else if (inner && canFuse(meaning, *inner) && inner->elements.size() == 2) {
+      own.flags |= inner->flags & (NoSignedZeros | MayFlush | hasFusedProduct | hasSubtraction);
+    } else if (inner && canFuse(meaning, *inner)) {
+      // A plain product is easier to match with a fused one than one wrapped in choices.
       own.elements.push_back(
-          terms.floatBinary(Op::FMul, format, inner->elements[0], inner->elements[1]));
+          inner->elements.size() == 2
+              ? terms.floatBinary(Op::FMul, format, inner->elements[0], inner->elements[1])
+              : operand.bits);
       own.flags |= hasFusedProduct | (inner->flags & NoSignedZeros);
     } else {
       own.elements.push_back(operand.bits);
@@ -93,6 +117,10 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
   Register result{{hasOneOrder
                        ? terms.floatBinary(own.step, format, own.elements[0], own.elements[1])
                        : terms.anyOrder(own.step, format, own.elements, leeway)}};
+  // Algebra makes `(a + b) - b` plain `a`, which no order of the steps does if b is infinite.
+  if ((own.flags & hasSubtraction) && own.elements.size() <= maxCancelledElements)
+    if (auto rest = afterCancelling(terms, own.elements); rest.size() < own.elements.size())
+      result.bits = terms.oneOf({result.bits, terms.anyOrder(Op::FAdd, format, rest, leeway)});
   if (own.flags & ~meaning.flags & NoSignedZeros)
     result.bits = terms.anyZeroSign(format, result.bits);
   if (isMinOrMaxNum(own.step) || meaning.has(Reassociate) ||
@@ -192,7 +220,8 @@ Register Arithmetic::evaluateFloat(const Instruction &instruction, ArrayRef<Regi
   if (opcode == Opcode::FloatNegate)
     return relax(flags, to, negate(operands[0]));
   if (opcode == Opcode::FloatSubtract)
-    return combineFloats(combining(Op::FAdd, flags), to, {operands[0], negate(operands[1])});
+    return combineFloats(combining(Op::FAdd, flags | (flags & Reassociate ? hasSubtraction : 0)),
+                         to, {operands[0], negate(operands[1])});
   if (opcode == Opcode::MultiplyAdd ||
       (opcode == Opcode::FusedMultiplyAdd && instruction.has(Reassociate))) {
     Register product =
@@ -223,7 +252,13 @@ Register Arithmetic::evaluateFloat(const Instruction &instruction, ArrayRef<Regi
     result = terms.oneOf(
         {flushes(to) ? terms.flushDenormal(to, fromFlushed) : fromFlushed, fromFlushed, result});
   }
-  return relax(flags, to, {{result, poison}});
+  // A widened product may still be fused.
+  const Origin *origin = operands[0].origin;
+  bool widensProduct = opcode == Opcode::ConvertFloat && widthOf(to) > widthOf(from) && origin &&
+                       origin->step == Op::FMul;
+  return relax(flags, to,
+               {{result, poison},
+                widensProduct ? &origins.emplace_back(Op::FConvert, origin->flags) : nullptr});
 }
 
 } // namespace lanecheck::reference

@@ -83,7 +83,9 @@ Slot ProgramBuilder::emit(Meaning meaning, ScalarType type, ArrayRef<Slot> opera
     Meaning canDivide{Opcode::CanDivide, Op::Constant, isSigned ? Signed : 0U};
     assume(emit(canDivide, boolType, operands), "a division that overflows or is by zero");
   }
-  if (meaning.opcode == Opcode::FloatDivide && meaning.has(Approximate))
+  // A compiler that may multiply by a constant's reciprocal has no use for an approximation.
+  if (meaning.opcode == Opcode::FloatDivide && meaning.has(Approximate) &&
+      !(meaning.has(Reciprocal) && constantOf(operands[1])))
     undecided("an approximate division is not modelled");
   ScalarType operandType = operands.empty() ? type : typeOf(operands[0]);
   Slot result = addSlot(type);
