@@ -76,7 +76,7 @@ TEST_F(PtxControl, WhatIsNotModelledIsNamedButOnlyWhenItRuns) {
             "undecided: the instruction 'tex.1d.v4.s32.s32' at line 3 is not modelled");
   EXPECT_THAT(stopOf("add.oob.f32 %out, %x, %x;"), HasSubstr("'add.oob.f32'"));
   EXPECT_THAT(stopOf("add.s32 %out, %x, %x, %x;"), StartsWith("undecided: an extra operand"));
-  EXPECT_THAT(stopOf("mov.u64 %d0, input;"), StartsWith("undecided: the operand 'input'"));
+  EXPECT_THAT(stopOf("mov.u64 %d0, f;"), StartsWith("undecided: the operand 'f'"));
   EXPECT_EQ(stopOf("bra end; brkpt; end:"), "finished");
 }
 
@@ -99,6 +99,17 @@ TEST_F(PtxCall, EachCallHasItsOwnRegistersAndMayReturnEarly) {
             each([](unsigned lane) { return lane % 2   ? lane
                                             : lane % 4 ? lane / 2
                                                        : lane / 4; }));
+}
+
+TEST_F(PtxCall, TakingAParametersAddressMovesItToLocalMemoryForThatCall) {
+  std::string addOne = ".func (.param .b32 r) g(.param .b32 a) { .reg .b32 v; .reg .b64 p;"
+                       "mov.b64 p, a; ld.local.b32 v, [p]; add.s32 v, v, 1; st.local.b32 [p], v;"
+                       "mov.b64 p, a; ld.local.b32 v, [p]; st.param.b32 [r], v; }";
+  EXPECT_EQ(valuesOf("mov.b32 %out, %t; mov.b32 %r0, 0; again: add.s32 %out, %out, 10;" +
+                         callOf("g", "%out") +
+                         "add.s32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 2; @%p0 bra again;",
+                     {.module = addOne}),
+            each([](unsigned lane) { return lane + 22; }));
 }
 
 TEST_F(PtxCall, RecursionAndExternalFunctionsAreUndecided) {

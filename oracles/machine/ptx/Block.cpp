@@ -85,6 +85,16 @@ uint64_t Block::reservedSharedMemory() {
   return *reservedAddress;
 }
 
+uint64_t Block::localCopyOf(unsigned slot, llvm::StringRef name) {
+  auto [entry, isNew] = localCopies.try_emplace(slot);
+  if (isNew)
+    entry->second = run.memory.allocate({.name = name.str(),
+                                         .space = Space::Private,
+                                         .size = program.slotSizes[slot],
+                                         .isOutput = false});
+  return entry->second;
+}
+
 Term Block::compilerChoice(const Instruction &instruction, unsigned operand, const char *what) {
   Term &choice = choices[&instruction.operands[operand]];
   if (!choice)

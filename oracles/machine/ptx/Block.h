@@ -29,6 +29,8 @@ public:
   /// The generic address of a module's variable: the source's global of that name, if there is one.
   uint64_t addressOf(unsigned variable);
   uint64_t reservedSharedMemory();
+  /// The generic address of the local memory for a `.param` variable whose address is taken.
+  uint64_t localCopyOf(unsigned slot, llvm::StringRef name);
   /// A bit that ptxas picks for one operand of an instruction, and so the same in all threads.
   Term compilerChoice(const Instruction &instruction, unsigned operand, const char *what);
 
@@ -37,7 +39,7 @@ private:
       : run(run), program(program), convention(run, program.entry) {}
   uint64_t place(const ModuleVariable &variable);
 
-  llvm::DenseMap<unsigned, uint64_t> addresses;
+  llvm::DenseMap<unsigned, uint64_t> addresses, localCopies;
   std::optional<uint64_t> reservedAddress;
   llvm::DenseMap<const Operand *, Term> choices;
 };

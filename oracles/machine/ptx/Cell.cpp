@@ -87,6 +87,7 @@ Term ParameterBytes::load(TermBuilder &terms, Term guard, unsigned offset, unsig
 }
 
 void ParameterBytes::store(TermBuilder &terms, Term guard, unsigned offset, Term value) {
+  hasLocalCopy = false;
   unsigned bytes = value.width() / 8;
   if (isolate(terms, offset, bytes))
     return cells[offset].write(terms, guard, value);

@@ -48,6 +48,9 @@ public:
   Term load(TermBuilder &terms, Term guard, unsigned offset, unsigned bytes, llvm::StringRef name);
   void store(TermBuilder &terms, Term guard, unsigned offset, Term value);
 
+  /// Whether local memory has held a copy since the last store.
+  bool hasLocalCopy = false;
+
 private:
   /// Whether one cell holds exactly these bytes, or none holds any. If neither, it splits the cells
   /// that overlap them into single bytes.

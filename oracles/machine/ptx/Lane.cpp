@@ -1,5 +1,7 @@
 #include "oracles/machine/ptx/Lane.h"
 
+#include <numeric>
+
 namespace lanecheck::ptx {
 
 using Kind = Operand::Kind;
@@ -63,6 +65,30 @@ std::optional<uint64_t> Lane::special(const Operand &operand) const {
   return std::nullopt;
 }
 
+Term Lane::loadParameter(const Operand &parameter, unsigned offset, unsigned bytes) const {
+  unsigned slot = frame.slots[parameter.index];
+  if (std::optional<unsigned> argument = warp.block.program.argumentIn(slot))
+    return warp.block.convention.loadArgument(*argument, thread(), offset, bytes);
+  return warp.parameterAt(slot, id).load(terms, guard, offset, bytes, parameter.text);
+}
+
+/// Taking a parameter's address moves it to local memory.
+uint64_t Lane::addressOfParameter(const Operand &parameter) const {
+  unsigned slot = frame.slots[parameter.index];
+  if (parameter.index - frame.function->resultCount >= frame.function->argumentCount)
+    refuse("the address of '" + parameter.text + "'");
+  uint64_t address = warp.block.localCopyOf(slot, parameter.text);
+  bool &hasCopy = warp.parameterAt(slot, id).hasLocalCopy;
+  unsigned size = warp.block.program.slotSizes[slot];
+  unsigned bytes = std::gcd(size, 4);
+  for (unsigned offset = 0; offset < size && !hasCopy; offset += bytes)
+    run.memory.store(
+        {thread(), address + offset, ScalarType::integer(8 * bytes), guard, instruction.line},
+        {loadParameter(parameter, offset, bytes)});
+  hasCopy |= guard.isTrue();
+  return address - privateWindow + parameter.value;
+}
+
 unsigned Lane::elementWidth(const Operand &list, unsigned width) const {
   size_t count = list.elements.size();
   if (count == 0 || width % count != 0)
@@ -96,6 +122,8 @@ Term Lane::readOther(const Operand &operand, Type type) const {
       return terms.constant(width, address);
     break;
   }
+  case Kind::Parameter:
+    return terms.constant(width, addressOfParameter(operand));
   case Kind::List: {
     Type element{Type::Kind::Untyped, static_cast<uint8_t>(elementWidth(operand, width))};
     llvm::SmallVector<Term, 4> parts;

@@ -89,6 +89,9 @@ public:
   /// A register of the current function.
   Cell &cell(unsigned index) const { return warp.registerAt(frame.firstRegister + index, id); }
 
+  /// Bytes of a `.param` variable. The caller checks their bounds.
+  Term loadParameter(const Operand &parameter, unsigned offset, unsigned bytes) const;
+
   /// "'add.s32' at line 7".
   std::string place() const;
   /// Stops as undecided: `what`, a part of this instruction, is not modelled.
@@ -100,6 +103,7 @@ private:
   Term readOther(const Operand &operand, Type type) const;
   void writeOther(const Operand &operand, Term value, bool isSigned) const;
   std::optional<uint64_t> special(const Operand &operand) const;
+  uint64_t addressOfParameter(const Operand &parameter) const;
   unsigned elementWidth(const Operand &list, unsigned width) const;
 };
 

@@ -13,7 +13,8 @@ using Kind = Operand::Kind;
 std::optional<Space> namedSpace(const Form &form) {
   if (form.has(Modifier::Shared))
     return Space::Shared;
-  if (form.has(Modifier::Local))
+  // A computed address in parameter space is that of the parameter's copy in local memory.
+  if (form.has(Modifier::Local) || form.has(Modifier::Param))
     return Space::Private;
   return form.has(Modifier::Global) ? std::optional(Space::Global) : std::nullopt;
 }
@@ -96,54 +97,41 @@ void store(Lane &lane) {
   }
 }
 
-struct ParameterAccess {
-  unsigned slot, offset;
-  llvm::StringRef name;
-  /// Set if it is one of the arguments that the launch gives.
-  std::optional<unsigned> argument;
-};
-
-ParameterAccess parameterAt(const Lane &lane, unsigned index) {
-  const Operand &operand = lane.instruction.operands[index];
-  if (operand.kind != Kind::Parameter)
-    lane.refuse("a computed address in parameter space");
+/// The offset of an access to a `.param` variable.
+unsigned parameterOffset(const Lane &lane, const Operand &parameter) {
   const Program &program = lane.warp.block.program;
-  ParameterAccess access{lane.frame.slots[operand.index], static_cast<unsigned>(operand.value),
-                         operand.text};
-  if (unsigned number = access.slot - program.entry.resultCount;
-      number < program.entry.argumentCount)
-    access.argument = number;
+  unsigned slot = lane.frame.slots[parameter.index];
   // LLVM declares a vector of i1 with a bit for each element, and passes a byte for each. Between
   // functions ptxas carries those bytes along, but a launch copies only what is declared.
-  uint64_t size = program.slotSizes[access.slot];
-  uint64_t room = access.argument && program.entry.isKernel ? size : 8 * size;
-  if (operand.value > room ||
-      operand.value + elementBytes(lane.form) * lane.form.vectorLength > room)
-    lane.misbehave("accesses '" + operand.text + "' past its " + llvm::Twine(size) + " bytes");
-  checkAlignment(lane, operand.value);
-  return access;
+  uint64_t size = program.slotSizes[slot];
+  uint64_t room = program.entry.isKernel && program.argumentIn(slot) ? size : 8 * size;
+  if (parameter.value > room ||
+      parameter.value + elementBytes(lane.form) * lane.form.vectorLength > room)
+    lane.misbehave("accesses '" + parameter.text + "' past its " + llvm::Twine(size) + " bytes");
+  checkAlignment(lane, parameter.value);
+  return parameter.value;
 }
 
 void loadParameter(Lane &lane) {
-  auto [slot, offset, name, argument] = parameterAt(lane, 1);
-  unsigned bytes = elementBytes(lane.form);
+  const Operand &parameter = lane.instruction.operands[1];
+  if (parameter.kind != Kind::Parameter)
+    return load(lane);
+  unsigned offset = parameterOffset(lane, parameter), bytes = elementBytes(lane.form);
   for (const Operand &element : elementsOf(lane, 0)) {
-    Term value =
-        argument ? lane.warp.block.convention.loadArgument(*argument, lane.thread(), offset, bytes)
-                 : lane.warp.parameterAt(slot, lane.id)
-                       .load(lane.terms, lane.guard, offset, bytes, name);
-    lane.write(element, value, lane.form.type.isSigned());
+    lane.write(element, lane.loadParameter(parameter, offset, bytes), lane.form.type.isSigned());
     offset += bytes;
   }
 }
 
 void storeParameter(Lane &lane) {
-  auto [slot, offset, name, argument] = parameterAt(lane, 0);
-  if (argument)
-    lane.refuse("a store to the argument '" + name + "'");
+  const Operand &parameter = lane.instruction.operands[0];
+  if (parameter.kind != Kind::Parameter ||
+      lane.warp.block.program.argumentIn(lane.frame.slots[parameter.index]))
+    lane.refuse("a store to '" + parameter.text + "'");
+  ParameterBytes &variable = lane.warp.parameterAt(lane.frame.slots[parameter.index], lane.id);
+  unsigned offset = parameterOffset(lane, parameter);
   for (const Operand &element : elementsOf(lane, 1)) {
-    Term value = lane.read(element, lane.form.type);
-    lane.warp.parameterAt(slot, lane.id).store(lane.terms, lane.guard, offset, value);
+    variable.store(lane.terms, lane.guard, offset, lane.read(element, lane.form.type));
     offset += elementBytes(lane.form);
   }
 }
@@ -258,7 +246,7 @@ constexpr Opcode opcodes[] = {
     {"red $space? $order? $scope? inc u32", "at", atomicUpdate<increment>},
     {"red $space? $order? $scope? dec u32", "at", atomicUpdate<decrement>},
 
-    {"cvta to? $space u64", "tt", convertAddress},
+    {"cvta to? $space|$param u64", "tt", convertAddress},
     {"isspacep global|local|shared|shared::cta", "px", testSpace},
 
     // Accesses take effect at once, so a fence has nothing to wait for.

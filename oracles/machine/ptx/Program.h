@@ -45,6 +45,12 @@ struct Program {
   std::vector<uint32_t> slotSizes;
   /// Whether some float `mul` has no rounding modifier.
   bool hasFusableProducts = false;
+
+  /// Which of the entry's arguments a slot holds, if any.
+  std::optional<unsigned> argumentIn(unsigned slot) const {
+    unsigned number = slot - entry.resultCount;
+    return number < entry.argumentCount ? std::optional(number) : std::nullopt;
+  }
 };
 
 /// The operands of a `call`.
