@@ -188,6 +188,24 @@ TEST(Function, UniformArgumentsArriveInScalarRegisters) {
   }
 }
 
+TEST(Function, UniformArgumentsAmongSomeSpecialInputsAreUndecided) {
+  Parameter uniform = integer(32);
+  uniform.isUniform = true;
+  Execution e("gfx900", functionOf("v_mov_b32 v0, s6"), {"f", false, {uniform}, {integer(32)}});
+  EXPECT_THAT(e.problem, HasSubstr("undecided: where the `inreg` arguments go"));
+}
+
+TEST(Function, BfloatsUnderTheConventionOfLlvm17AreUndecided) {
+  Signature signature = {"f", false, {{.element = ScalarType::floating(Format::BF16)}}};
+  std::string target = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n";
+  EXPECT_THAT(Execution("gfx900", target + functionOf(""), signature).problem,
+              HasSubstr("before LLVM 18"));
+  EXPECT_EQ(
+      Execution("gfx900", target + ".amdhsa_code_object_version 5\n" + functionOf(""), signature)
+          .problem,
+      "");
+}
+
 TEST(Linker, CallsReachTheirFunctionAndReturn) {
   Snippet s("gfx942", R"(
     s_getpc_b64 s[4:5]

@@ -135,11 +135,17 @@ private:
     for (auto [index, parameter] : enumerate(signature.parameters))
       if (parameter.isUniform)
         appendWords(run, index, 0, words);
-    unsigned first = hasBufferScratch ? 4 : 0, belowSpecialInputs = dispatchPointer - first;
-    if (words.size() > belowSpecialInputs + firstAfterSpecialInputs - dispatchPointer)
-      undecided("where so many `inreg` arguments go does not show in the assembly");
-    bool keepsSpecialInputs = any_of(seq(firstAfterSpecialInputs, returnAddress),
-                                     [&](unsigned number) { return isLiveIn(number); });
+    unsigned first = hasBufferScratch ? 4 : 0;
+    auto readsAnyOf = [&](unsigned begin, unsigned end) {
+      return begin < end &&
+             any_of(seq(begin, end), [&](unsigned number) { return isLiveIn(number); });
+    };
+    unsigned end = first + words.size();
+    bool keepsSpecialInputs =
+        end <= dispatchPointer || readsAnyOf(firstAfterSpecialInputs, returnAddress);
+    if (end > firstAfterSpecialInputs ||
+        (!keepsSpecialInputs && readsAnyOf(end, firstAfterSpecialInputs)))
+      undecided("where the `inreg` arguments go does not show in the assembly");
     for (auto [index, word] : enumerate(words)) {
       unsigned number = first + index;
       if (keepsSpecialInputs && number >= dispatchPointer)
@@ -206,6 +212,12 @@ private:
 } // namespace
 
 void runFunction(Run &run, const Module &module, const Function &function) {
+  const Signature &signature = run.launch.signature;
+  for (const Parameter &parameter :
+       concat<const Parameter>(signature.parameters, signature.results))
+    if (module.isFromOlderRelease &&
+        (parameter.isUniform || parameter.element.format == Format::BF16))
+      undecided("how releases before LLVM 18 pass bf16 and `inreg` values is not modelled");
   Call(run, module, function).execute();
 }
 

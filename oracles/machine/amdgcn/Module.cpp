@@ -150,6 +150,9 @@ private:
       module.data[takeSymbol(arguments)] = line;
     } else if (name == ".amdgcn_target") {
       module.mayHaveSramEcc &= !arguments.contains("sramecc-");
+      module.isFromOlderRelease = true;
+    } else if (name == ".amdhsa_code_object_version") {
+      module.isFromOlderRelease = false;
     } else if (name == ".amdhsa_kernel") {
       module.kernels[takeSymbol(arguments)].descriptor = takeBlock(name, ".end_amdhsa_kernel");
     } else if (name == ".amdgpu_metadata") {

@@ -41,6 +41,8 @@ struct Module {
   Target target;
   /// With error correction, a load of half a register does not keep the other half.
   bool mayHaveSramEcc = false;
+  /// Printed by LLVM 17 or before, which names the target but not the code object version.
+  bool isFromOlderRelease = false;
   /// Each function ends with an instruction that faults.
   std::vector<Instruction> code;
   llvm::DenseMap<llvm::StringRef, unsigned> labels;

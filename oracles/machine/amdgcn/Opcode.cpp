@@ -12,6 +12,7 @@ namespace lanecheck::amdgcn {
 const Opcode *OpcodeTable::find(StringRef mnemonic) {
   static const OpcodeTable table = [] {
     OpcodeTable rows;
+    addAtomicOpcodes(rows);
     addControlOpcodes(rows);
     addCrossLaneOpcodes(rows);
     addMemoryOpcodes(rows);

@@ -86,6 +86,7 @@ private:
   llvm::StringMap<Opcode> opcodes;
 };
 
+void addAtomicOpcodes(OpcodeTable &table);
 void addControlOpcodes(OpcodeTable &table);
 void addCrossLaneOpcodes(OpcodeTable &table);
 void addMemoryOpcodes(OpcodeTable &table);
