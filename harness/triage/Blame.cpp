@@ -1,8 +1,14 @@
 #include "harness/triage/Blame.h"
 
+#include "llvm/Support/Regex.h"
+
 using namespace llvm;
 
 namespace lanecheck {
+
+bool isWrongValue(const Judgement &finding) {
+  return finding.symptom != "fault" && finding.symptom != "undefined value used";
+}
 
 static Judgement judgeStage(Checker &checker, const SourceModule &source, const Case &subject,
                             const Stage &stage) {
@@ -15,9 +21,20 @@ static Judgement judgeStage(Checker &checker, const SourceModule &source, const 
   return checker.judge(source, subject, *function);
 }
 
+/// A value outside its `range` is poison. The ROCDL conversion makes some for each lane id in
+/// wave64.
+static Stage withoutRanges(Stage stage) {
+  static const Regex range(" range\\(i[0-9]+ [-0-9]+, [-0-9]+\\)");
+  while (range.match(stage.text))
+    stage.text = range.sub("", stage.text);
+  return stage;
+}
+
 /// Judges the stages in turn. With `Keep::Passes`, only those of the middle end.
 static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &source,
-                                       const Case &subject, Checker::Keep keep) {
+                                       const Result &result, Checker::Keep keep) {
+  Case subject = result.subject;
+  subject.knownInput = result.input;
   Expected<std::vector<Lowering>> lowerings = checker.lower(source, subject, keep);
   if (!lowerings)
     return lowerings.takeError();
@@ -30,13 +47,22 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
     if (stage.name == "conversion" || (keep == Checker::Keep::Passes && stage.name != "middle-end"))
       continue;
     Judgement judgement = judgeStage(checker, source, subject, stage);
-    if (isFinding(judgement.verdict)) {
+    // Poison that no later pass makes use of must not take the blame for another fault.
+    auto isLatent = [&] {
+      return isFinding(judgement.verdict) && !isWrongValue(judgement) && isWrongValue(result);
+    };
+    if (isLatent())
+      judgement = judgeStage(checker, source, subject, withoutRanges(stage));
+    if (isFinding(judgement.verdict) && !isLatent()) {
       size_t culprit = stages[index - 1].name == "conversion" ? index - 1 : index;
       return Blame{stages[culprit].name, stages[culprit].pass, doubt, stages[culprit - 1]};
     }
-    doubt = judgement.verdict == Verdict::Undecided
-                ? "the IR after " + stage.name + " could not be judged: " + judgement.reason
-                : "";
+    if (judgement.verdict <= Verdict::Tested)
+      doubt.clear();
+    else if (doubt.empty())
+      doubt = "the IR after " + stage.name +
+              (isLatent() ? " has undefined behaviour: " : " could not be judged: ") +
+              judgement.reason;
   }
   return Blame{"back-end", "", doubt, stages.empty() ? Stage() : stages.back()};
 }
@@ -48,12 +74,10 @@ Expected<Blame> findBlame(Checker &checker, StringRef text, Language language,
   Expected<SourceModule> source = checker.read({text, "case"}, language);
   if (!source)
     return source.takeError();
-  Case subject = result.subject;
-  subject.knownInput = result.input;
-  Expected<Blame> blame = firstWrongStage(checker, *source, subject, Checker::Keep::Stages);
+  Expected<Blame> blame = firstWrongStage(checker, *source, result, Checker::Keep::Stages);
   if (!blame || blame->stage != "middle-end")
     return blame;
-  Expected<Blame> pass = firstWrongStage(checker, *source, subject, Checker::Keep::Passes);
+  Expected<Blame> pass = firstWrongStage(checker, *source, result, Checker::Keep::Passes);
   if (!pass || !pass->isBackEnd())
     return pass;
   return blame;

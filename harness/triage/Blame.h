@@ -21,6 +21,9 @@ struct Blame {
   std::string name() const { return pass.empty() ? stage : stage + " (" + pass + ")"; }
 };
 
+/// False for a finding that is a bad access, or the use of an undefined value.
+bool isWrongValue(const Judgement &finding);
+
 /// `result` is a finding in this text.
 llvm::Expected<Blame> findBlame(Checker &checker, llvm::StringRef text, Language language,
                                 const Result &result);

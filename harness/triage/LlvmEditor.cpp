@@ -209,6 +209,9 @@ private:
     if (isConvergent)
       function.setConvergent();
     function.clearMetadata();
+    // The case's header names the target.
+    module.setTargetTriple({});
+    module.setDataLayout("");
     for (NamedMDNode &metadata : make_early_inc_range(module.named_metadata()))
       metadata.eraseFromParent();
   }

@@ -30,10 +30,6 @@ constexpr int maxChecks = 2000;
 /// A step that still hangs takes the whole time limit.
 constexpr int checksPerHang = 200;
 
-bool isWrongValue(const Result &result) {
-  return result.symptom != "fault" && result.symptom != "undefined value used";
-}
-
 class Shrinker {
 public:
   Shrinker(Checker &checker, ShrinkMemory &memory, Failure failure, bool blamesEachStep)
