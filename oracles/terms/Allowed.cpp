@@ -149,6 +149,12 @@ Allowed applyToSets(Term term, ArrayRef<Allowed> operands) {
     if (operands[0].format == term.format() && !operands[0].mayBeNaN)
       return Allowed::exactly(0);
     break;
+  case Op::FEq:
+    // Without this, a sum whose order is open could always be infinite, and so be poison.
+    if (operands[0].format == term.format() && operands[1].isExact() &&
+        magnitudeOf(term.format(), operands[1].value) && !operands[0].contains(operands[1].value))
+      return Allowed::exactly(0);
+    break;
   case Op::Quiet:
     if (operands[0].format == term.format())
       return operands[0];
