@@ -214,6 +214,23 @@ TEST(LlvmIr, ReassociationMayCancelATermAndFactorAProduct) {
   EXPECT_TRUE(Interpreted::allows(factored.returned(), f32((a + b) * c)));
 }
 
+TEST(LlvmIr, AWidenedProductMayBeFused) {
+  Interpreted mixed(R"(define float @f(half %a) {
+    %p = fmul contract half %a, %a
+    %wide = fpext contract half %p to float
+    %r = fadd contract float %wide, -1.0
+    ret float %r
+  })",
+                    given({0x3c01}));
+  EXPECT_TRUE(Interpreted::allows(mixed.returned(), f32(0x1p-9)));
+  EXPECT_TRUE(Interpreted::allows(mixed.returned(), f32(0x1p-9 + 0x1p-20)));
+}
+
+TEST(LlvmIr, AFastSumThatRoundsIsStillHeldToItsBound) {
+  Interpreted sum(sumOfThree("fast"), given({f32(1), f32(0x1p30), f32(-0x1p30)}));
+  EXPECT_FALSE(Interpreted::allows(sum.returned(), f32(0x1p29)));
+}
+
 TEST(LlvmIr, TheDenormalModeAllowsFlushing) {
   auto allowsZero = [](const char *attribute) {
     std::string text = formatv(

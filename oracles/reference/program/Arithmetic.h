@@ -11,7 +11,7 @@ namespace lanecheck::reference {
 /// The elements of a float sum, product, minimum or maximum, kept so that a later op can take them
 /// apart again. The term cannot tell: it may have been folded, and does not have the flags.
 struct Origin {
-  /// `FConvert` stands for a widened product, and has no elements.
+  /// `FConvert` stands for a widened product, and has it as its one element.
   Op step;
   uint32_t flags;
   llvm::SmallVector<Term, 2> elements;

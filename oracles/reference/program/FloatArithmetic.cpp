@@ -76,10 +76,8 @@ Register Arithmetic::negate(Register a) {
   if (!a.origin)
     return result;
   // -(a + b) is -a + -b, except for the sign of a zero.
-  bool isProduct = a.origin->step == Op::FMul;
-  if (a.origin->step == Op::FConvert) {
-    result.origin = a.origin;
-  } else if (isProduct || (a.origin->step == Op::FAdd && (a.origin->flags & NoSignedZeros))) {
+  bool isProduct = a.origin->step == Op::FMul || a.origin->step == Op::FConvert;
+  if (isProduct || (a.origin->step == Op::FAdd && (a.origin->flags & NoSignedZeros))) {
     Origin &negated = origins.emplace_back(*a.origin);
     for (Term &element : llvm::MutableArrayRef(negated.elements)
                              .take_front(isProduct ? 1 : negated.elements.size()))
@@ -100,10 +98,11 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
       own.flags |= inner->flags & (NoSignedZeros | MayFlush | hasFusedProduct | hasSubtraction);
     } else if (inner && canFuse(meaning, *inner)) {
       // A plain product is easier to match with a fused one than one wrapped in choices.
-      own.elements.push_back(
-          inner->elements.size() == 2
-              ? terms.floatBinary(Op::FMul, format, inner->elements[0], inner->elements[1])
-              : operand.bits);
+      ArrayRef<Term> factors = inner->elements;
+      own.elements.push_back(inner->step == Op::FConvert ? factors[0]
+                             : factors.size() == 2
+                                 ? terms.floatBinary(Op::FMul, format, factors[0], factors[1])
+                                 : operand.bits);
       own.flags |= hasFusedProduct | (inner->flags & NoSignedZeros);
     } else {
       own.elements.push_back(operand.bits);
@@ -252,13 +251,18 @@ Register Arithmetic::evaluateFloat(const Instruction &instruction, ArrayRef<Regi
     result = terms.oneOf(
         {flushes(to) ? terms.flushDenormal(to, fromFlushed) : fromFlushed, fromFlushed, result});
   }
-  // A widened product may still be fused.
-  const Origin *origin = operands[0].origin;
-  bool widensProduct = opcode == Opcode::ConvertFloat && widthOf(to) > widthOf(from) && origin &&
-                       origin->step == Op::FMul;
-  return relax(flags, to,
-               {{result, poison},
-                widensProduct ? &origins.emplace_back(Op::FConvert, origin->flags) : nullptr});
+  Register relaxed = relax(flags, to, {{result, poison}});
+  // A sum that fuses a widened product takes it in the wide format.
+  const Origin *product = operands[0].origin;
+  if (opcode == Opcode::ConvertFloat && widthOf(to) > widthOf(from) && product &&
+      product->step == Op::FMul) {
+    Term wide = terms.convert(from, to, product->elements[0]);
+    for (Term factor : llvm::drop_begin(product->elements))
+      wide = terms.floatBinary(Op::FMul, to, wide, terms.convert(from, to, factor));
+    relaxed.origin =
+        &origins.emplace_back(Origin{Op::FConvert, product->flags, {terms.oneOf({result, wide})}});
+  }
+  return relaxed;
 }
 
 } // namespace lanecheck::reference
