@@ -1,14 +1,18 @@
 #include "oracles/judge/Judge.h"
 
+#include "oracles/judge/GuidedSearch.h"
 #include "oracles/judge/HostileInputs.h"
-#include "oracles/judge/Refuter.h"
+#include "oracles/judge/OrderWitness.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace lanecheck {
 
 struct Judge::State {
-  Solver &solver;
+  explicit State(Solver &solver) : lemmas(solver) {}
+  Lemmas lemmas;
 };
 
 namespace {
@@ -16,19 +20,43 @@ namespace {
 /// The judging of one trial. Its lowerings share the source's run, and so its terms.
 class Hearing {
 public:
-  explicit Hearing(const Trial &trial)
-      : trial(trial), launch(terms, *trial.signature, trial.target, trial.block) {}
+  Hearing(const Trial &trial, Lemmas &lemmas)
+      : trial(trial), lemmas(lemmas), launch(terms, *trial.signature, trial.target, trial.block) {}
 
-  Judgement judge(const Executable &code) {
-    try {
-      return judgeOrStop(code);
-    } catch (const std::runtime_error &error) {
-      return {.verdict = Verdict::Undecided, .reason = error.what()};
+  std::vector<Judgement> judgeAll() {
+    std::vector<Judgement> judgements;
+    for (const Candidate &candidate : trial.candidates) {
+      outputsOfEach.emplace_back();
+      try {
+        judgements.push_back(judge(*candidate.code));
+      } catch (const std::runtime_error &error) {
+        judgements.push_back({.verdict = Verdict::Undecided, .reason = error.what()});
+      }
     }
+    if (trial.findOrderWitness)
+      addOrderWitness(judgements);
+    return judgements;
   }
 
 private:
-  Judgement judgeOrStop(const Executable &code) {
+  void addOrderWitness(MutableArrayRef<Judgement> judgements) {
+    SmallVector<NamedOutputs> right;
+    Judgement *last = nullptr;
+    for (auto [candidate, outputs, judgement] : zip(trial.candidates, outputsOfEach, judgements))
+      if (judgement.verdict <= Verdict::Tested && !outputs.values.empty()) {
+        right.push_back({candidate.name, outputs.values});
+        last = &judgement;
+      }
+    try {
+      if (last)
+        if (std::optional<std::string> witness = findOrderWitness(launch, lemmas.oracle, right))
+          last->notes.push_back(*witness);
+    } catch (const TermError &error) {
+      last->notes.push_back(std::string("the orders were not compared: ") + error.what());
+    }
+  }
+
+  Judgement judge(const Executable &code) {
     std::unique_ptr<Run> emitted;
     try {
       if (sourceStop)
@@ -58,19 +86,61 @@ private:
     return judgement;
   }
 
+  /// Sets the prover's obstacle if the step cannot be finished.
+  static bool attempt(Prover &prover, bool (Prover::*step)()) {
+    try {
+      return prover.obstacle.empty() && (prover.*step)();
+    } catch (const TermError &error) {
+      prover.obstacle = error.what();
+      return false;
+    }
+  }
+
   Judgement judgeOnTerms(const Executable &code, Run &emitted) {
-    Outputs outputs = pairOutputs(*source, emitted);
+    Outputs &outputs = outputsOfEach.back() = pairOutputs(*source, emitted);
     requireNoRaceInSource(terms, expectedTerms(outputs.values));
+    Prover prover(launch, lemmas, outputs.values, source->undefinedIf);
+    bool isProved = attempt(prover, &Prover::compareForms);
+
+    // A few inputs even after a proof: they cost little, and do not rest on the prover.
     Comparison comparison(launch, outputs.values, source->undefinedIf);
     Refuter refuter(trial, code, &comparison);
+    bool lanesHaveOwnInputs =
+        any_of(launch.inputs(), [](const Input &input) { return input.lane; });
+    unsigned samples = lanesHaveOwnInputs ? 4 : 2 * hostilePatternCount();
     std::optional<Counterexample> found = refuter.tryKnownInput();
     if (!found)
-      found =
-          refuter.tryHostileInputs(0, trial.signature->isKernel ? 2 * hostilePatternCount() : 4);
+      found = isProved ? refuter.tryHostileInputs(1, lanesHaveOwnInputs ? 1 : 2)
+                       : refuter.tryHostileInputs(0, samples);
+    if (!found && !isProved)
+      isProved = attempt(prover, &Prover::closeGaps);
+    if (!found && !isProved)
+      found = searchGaps(launch, lemmas.oracle, refuter, outputs.values, prover.gaps);
     if (found)
       return describe(*found, compareInputs(terms, outputs.values[found->firstIndex]));
-    requireKnownHardware(terms, actualTerms(outputs.values));
-    return tested(refuter, "no proof was tried");
+    if (!isProved) {
+      requireKnownHardware(terms, actualTerms(outputs.values));
+      return tested(refuter, prover.obstacle);
+    }
+
+    std::string limit = limitOfProof(outputs, emitted);
+    if (!limit.empty())
+      return {.verdict = Verdict::Tested, .reason = limit};
+    Judgement judgement{.verdict = Verdict::Proved};
+    if (prover.assumesNoSignallingNaN)
+      judgement.notes.emplace_back(
+          "the proof assumes no signalling NaN among the operands of minnum or maxnum");
+    return judgement;
+  }
+
+  /// What equal outputs still leave open, if anything.
+  static std::string limitOfProof(const Outputs &outputs, const Run &emitted) {
+    if (!outputs.unobserved.empty())
+      return "the assembly does not say where " + join(outputs.unobserved, ", ") +
+             " lies in shared memory, so its final contents were not compared";
+    if (emitted.memory.dependsOnAtomicOrder(actualTerms(outputs.values)))
+      return "right for one order of the atomics; the others were not tried";
+    return "";
   }
 
   static Judgement tested(const Refuter &refuter, StringRef why) {
@@ -82,10 +152,13 @@ private:
   }
 
   const Trial &trial;
+  Lemmas &lemmas;
   TermBuilder terms;
   Launch launch;
   std::unique_ptr<Run> source;
   std::optional<Stop> sourceStop;
+  /// By candidate. Empty for one that ran on constants.
+  std::deque<Outputs> outputsOfEach;
 };
 
 } // namespace
@@ -94,12 +167,7 @@ Judge::Judge(Solver &solver) : state(std::make_unique<State>(solver)) {}
 Judge::~Judge() = default;
 
 std::vector<Judgement> Judge::judge(const Trial &trial) {
-  Hearing hearing(trial);
-  std::vector<Judgement> judgements;
-  judgements.reserve(trial.candidates.size());
-  for (const Candidate &candidate : trial.candidates)
-    judgements.push_back(hearing.judge(*candidate.code));
-  return judgements;
+  return Hearing(trial, state->lemmas).judgeAll();
 }
 
 } // namespace lanecheck

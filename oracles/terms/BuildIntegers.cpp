@@ -110,9 +110,7 @@ Term TermBuilder::binary(Op op, Term a, Term b) {
   if (a.isConstant() && b.isConstant())
     return constant(isComparison ? 1 : width, applyInteger(op, width, a.value(), b.value()));
 
-  bool commutes =
-      op == Op::Add || op == Op::Mul || op == Op::Eq || isBitwise(op) || isIntegerMinMax(op);
-  if (commutes && b < a)
+  if (isCommutative(op) && b < a)
     std::swap(a, b);
   Term folded = isComparison    ? foldComparison(op, a, b)
                 : isBitwise(op) ? foldBitwise(op, a, b)

@@ -9,11 +9,15 @@ using namespace llvm;
 
 namespace lanecheck {
 
-Evaluator::Evaluator(ArrayRef<Term> roots) : order(postOrder(roots)), values(order.size()) {
+Evaluator::Evaluator(ArrayRef<Term> roots, function_ref<bool(Term)> isLeaf)
+    : order(postOrder(roots, isLeaf)), isVariable(order.size()), values(order.size()) {
   slots.reserve(order.size());
   for (auto [slot, term] : enumerate(order)) {
-    for (Term operand : term.operands())
-      operandSlots.push_back(slotOf(operand));
+    if (term.op() == Op::Variable || (isLeaf && isLeaf(term)))
+      isVariable.set(slot);
+    else
+      for (Term operand : term.operands())
+        operandSlots.push_back(slotOf(operand));
     slots[term] = slot;
   }
   for (Term root : roots)
@@ -30,8 +34,9 @@ uint32_t Evaluator::slotOf(Term term) {
 void Evaluator::run(function_ref<Bits(Term)> valueOfVariable) {
   SmallVector<Bits, 8> operands;
   const uint32_t *operandSlot = operandSlots.data();
-  for (auto [term, value] : zip(order, values)) {
-    if (term.op() == Op::Variable) {
+  for (auto [slot, term] : enumerate(order)) {
+    Bits &value = values[slot];
+    if (isVariable[slot]) {
       value = valueOfVariable(term) & lowBits(term.width());
       continue;
     }
@@ -66,8 +71,9 @@ void Evaluator::runOnSets(function_ref<Allowed(Term)> setOfVariable) {
   SmallVector<Allowed, 4> operands;
   std::vector<AnyOrderElement> elements;
   const uint32_t *operandSlot = operandSlots.data();
-  for (auto [term, set] : zip(order, sets)) {
-    if (term.op() == Op::Variable) {
+  for (auto [slot, term] : enumerate(order)) {
+    Allowed &set = sets[slot];
+    if (isVariable[slot]) {
       set = setOfVariable(term);
     } else if (term.op() == Op::AnyOrder) {
       elements.clear();

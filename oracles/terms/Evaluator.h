@@ -3,6 +3,7 @@
 
 #include "oracles/terms/Allowed.h"
 
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -12,7 +13,8 @@ namespace lanecheck {
 
 class Evaluator {
 public:
-  explicit Evaluator(llvm::ArrayRef<Term> roots);
+  /// Terms for which `isLeaf` holds count as variables.
+  explicit Evaluator(llvm::ArrayRef<Term> roots, llvm::function_ref<bool(Term)> isLeaf = {});
 
   /// Gives each term one value. A choice takes its first reading.
   void run(llvm::function_ref<Bits(Term variable)> valueOfVariable);
@@ -35,6 +37,7 @@ private:
   bool isRoundedProduct(Term element, unsigned leeway) const;
 
   std::vector<Term> order;
+  llvm::BitVector isVariable;
   /// `order[i]` has slot i, and the constants follow.
   llvm::DenseMap<Term, uint32_t> slots;
   std::vector<uint32_t> operandSlots, rootSlots;

@@ -83,9 +83,19 @@ constexpr bool isFloatMinMax(Op op) { return op >= Op::FMinNum && op <= Op::FMax
 constexpr bool isFloatMin(Op op) {
   return op == Op::FMinNum || op == Op::FMinimumNumber || op == Op::FMinimum;
 }
+constexpr bool isCommutative(Op op) {
+  return op == Op::Add || op == Op::Mul || op == Op::Eq || isBitwise(op) || isIntegerMinMax(op) ||
+         op == Op::FAdd || op == Op::FMul || op == Op::FEq || isFloatMinMax(op);
+}
 /// Whether the operands are floats of `Attributes::format`.
 constexpr bool takesFloats(Op op) {
   return op >= Op::FAdd && op != Op::SignedToFloat && op != Op::UnsignedToFloat && op != Op::OneOf;
+}
+
+/// Only the 2008 minimum and maximum, and a flush, tell one NaN operand from another.
+constexpr bool readsNaNsAlike(Op op) {
+  return takesFloats(op) && !isChoice(op) && op != Op::FMinNum && op != Op::FMaxNum &&
+         op != Op::FlushDenormal;
 }
 
 /// What an `AnyOrder` allows besides a tree of correctly rounded steps.

@@ -1,0 +1,216 @@
+#include "oracles/judge/GuidedSearch.h"
+
+#include "oracles/judge/HostileInputs.h"
+#include "oracles/judge/proof/Choices.h"
+#include "oracles/terms/Apply.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+Launch::InputValues identityInputs(Op op) {
+  return [op](const Input &input, unsigned) -> Bits {
+    if (input.type.width == 1)
+      return 1;
+    return input.type.isFloat() == takesFloats(op) ? identityOf(op, input.type) : 0;
+  };
+}
+
+std::vector<Term> restrictTo(Launch &launch, ArrayRef<Term> roots, ArrayRef<Term> free,
+                             const Launch::InputValues &held) {
+  DenseMap<Term, Term> values;
+  for (auto [ordinal, input] : enumerate(launch.inputs()))
+    if (!is_contained(free, input.term))
+      values[input.term] = launch.terms.constant(input.type.width, held(input, ordinal));
+  std::vector<Term> restricted =
+      substitute(launch.terms, roots, [&](Term term) { return values.lookup(term); });
+  Simplifier simplifier(launch.terms);
+  for (Term &term : restricted)
+    term = simplifier.simplify(term);
+  return restricted;
+}
+
+namespace {
+
+class GapSearch {
+public:
+  GapSearch(Launch &launch, SmtOracle &oracle, Refuter &refuter, const Output &output,
+            const Gap &gap, unsigned &questionsLeft)
+      : launch(launch), terms(launch.terms), oracle(oracle), refuter(refuter), output(output),
+        gap(gap), questionsLeft(questionsLeft) {
+    for (const Input &input : launch.inputs())
+      types[input.term] = input.type;
+  }
+
+  std::optional<Counterexample> run() {
+    std::vector<SmallVector<Term>> suspects = suspectInputs();
+    SmallVector<Op> steps = combiningOps();
+    for (bool usesSolver : {false, true}) {
+      if (usesSolver)
+        if (std::optional<Counterexample> found = solveWhole())
+          return found;
+      for (const SmallVector<Term> &free : suspects)
+        for (Op step : steps)
+          if (std::optional<Counterexample> found =
+                  searchAmong(free, identityInputs(step), usesSolver))
+            return found;
+    }
+    return std::nullopt;
+  }
+
+private:
+  /// The source's associative ops, the one with most operands first.
+  SmallVector<Op> combiningOps() const {
+    std::map<Op, size_t> counts;
+    for (Term term : postOrder(output.expected.bits)) {
+      Op op = term.op() == Op::AnyOrder ? term.attributes().step : term.op();
+      if (isCommutative(op) && term.width() == output.type().width && op != Op::Eq && op != Op::FEq)
+        counts[op] += term.operands().size() - 1;
+    }
+    SmallVector<Op> ops(make_first_range(counts));
+    sort(ops, [&](Op a, Op b) { return std::pair(counts[a], a) > std::pair(counts[b], b); });
+    ops.truncate(std::min<size_t>(ops.size(), 2));
+    return ops.empty() ? SmallVector<Op>{Op::Add} : ops;
+  }
+
+  /// One input from below each of the first operands of the term.
+  SmallVector<Term> inputsInto(Term term) const {
+    SmallSetVector<Term, 4> inputs;
+    for (Term operand : term.operands().take_front(3))
+      for (Term input : variablesIn(terms, operand, VariableKind::Input))
+        if (types.lookup(input).width > 1 && inputs.insert(input))
+          break;
+    // An op with one operand, such as a flush, needs company before it does harm to a sum.
+    for (Term input : variablesIn(terms, {term}, VariableKind::Input))
+      if (inputs.size() < 2)
+        inputs.insert(input);
+    return SmallVector<Term>(inputs.getArrayRef());
+  }
+
+  /// Inputs that one side lacks, then those below the steps that only the emitted code has.
+  std::vector<SmallVector<Term>> suspectInputs() const {
+    constexpr size_t maxSuspects = 10;
+    std::vector<SmallVector<Term>> suspects;
+    auto add = [&](SmallVector<Term> free) {
+      if (!free.empty() && suspects.size() < maxSuspects && !is_contained(suspects, free))
+        suspects.push_back(std::move(free));
+    };
+    Output forms = output;
+    forms.expected.bits = gap.expected;
+    forms.place.term = gap.actual;
+    InputMismatch mismatch = compareInputs(terms, forms);
+    for (ArrayRef<Term> inputs : {mismatch.missing, mismatch.foreign})
+      add(SmallVector<Term>(inputs.take_front(1)));
+
+    // The rarest kind of step is the likeliest to be the faulty one.
+    auto kindOf = [](Term term) {
+      return std::tuple(term.op(), term.width(), term.attributes().rounding, term.format());
+    };
+    std::vector<Term> expectedSteps = postOrder(gap.expected), steps = postOrder(gap.actual);
+    std::map<decltype(kindOf(Term())), size_t> commonness;
+    for (Term term : concat<Term>(expectedSteps, steps))
+      ++commonness[kindOf(term)];
+    DenseSet<Term> shared(from_range, expectedSteps);
+    erase_if(steps, [&](Term term) { return shared.contains(term) || term.operands().empty(); });
+    sort(steps, [&](Term a, Term b) {
+      return std::pair(commonness[kindOf(a)], a) < std::pair(commonness[kindOf(b)], b);
+    });
+    for (Term step : ArrayRef(steps).take_front(maxSuspects))
+      add(inputsInto(step));
+    return suspects;
+  }
+
+  /// The predicate that the output departs from the source's first reading, which on two elements
+  /// is the only reading. The replay has the last word.
+  Term failure() const {
+    std::vector<Term> source = firstReading(terms, {output.expected.bits, output.expected.poison});
+    Term fails = terms.bitAnd(differ(terms, output.type().format, source[0], output.actual()),
+                              terms.bitNot(source[1]));
+    for (Term condition : *gap.excluded)
+      fails = terms.bitAnd(fails, terms.bitNot(condition));
+    return fails;
+  }
+
+  std::optional<Counterexample> tryModel(const DenseMap<Term, Bits> &model,
+                                         const Launch::InputValues &held) {
+    return refuter.tryInput([&](const Input &input, unsigned ordinal) {
+      auto value = model.find(input.term);
+      return value != model.end() ? value->second : held(input, ordinal);
+    });
+  }
+
+  std::optional<Counterexample> solve(Term goal, const Launch::InputValues &held) {
+    if (questionsLeft == 0)
+      return std::nullopt;
+    --questionsLeft;
+    Answer answer = oracle.ask({.goal = goal, .wantsModel = true});
+    return answer.kind == Answer::Kind::Sometimes ? tryModel(answer.model, held) : std::nullopt;
+  }
+
+  std::optional<Counterexample> solveWhole() {
+    auto isVariable = [](Term term) { return term.op() == Op::Variable; };
+    Term fails = differ(terms, output.type().format, gap.expected, gap.actual);
+    for (Term condition : *gap.excluded)
+      fails = terms.bitAnd(fails, terms.bitNot(condition));
+    return isEasyForSolver(fails, isVariable) ? solve(fails, identityInputs(Op::Add))
+                                              : std::nullopt;
+  }
+
+  std::optional<Counterexample> searchAmong(ArrayRef<Term> free, const Launch::InputValues &held,
+                                            bool usesSolver) {
+    constexpr size_t maxSolverTerms = 200;
+    constexpr unsigned maxReplays = 4;
+    Term goal = restrictTo(launch, fails, free, held)[0];
+    if (goal.isFalse())
+      return std::nullopt;
+    Evaluator evaluator(goal);
+    if (usesSolver)
+      return evaluator.terms().size() <= maxSolverTerms ? solve(goal, held) : std::nullopt;
+
+    unsigned replays = 0;
+    for (unsigned sample = 0; sample < 8 * hostilePatternCount() && replays < maxReplays;
+         ++sample) {
+      DenseMap<Term, Bits> model;
+      for (auto [ordinal, input] : enumerate(free))
+        model[input] = hostileValue(sample, types.lookup(input), ordinal);
+      evaluator.run([&](Term variable) { return model.lookup(variable); });
+      if (!evaluator.valueOfRoot(0))
+        continue;
+      ++replays;
+      if (std::optional<Counterexample> found = tryModel(model, held))
+        return found;
+    }
+    return std::nullopt;
+  }
+
+  Launch &launch;
+  TermBuilder &terms;
+  SmtOracle &oracle;
+  Refuter &refuter;
+  const Output &output;
+  const Gap &gap;
+  unsigned &questionsLeft;
+  DenseMap<Term, ScalarType> types;
+  Term fails = failure();
+};
+
+} // namespace
+
+std::optional<Counterexample> searchGaps(Launch &launch, SmtOracle &oracle, Refuter &refuter,
+                                         ArrayRef<Output> outputs, ArrayRef<Gap> gaps) {
+  unsigned questionsLeft = 3;
+  // The lanes of a wave tend to fail alike, and the first and the last to differ most.
+  SmallSetVector<const Gap *, 2> chosen;
+  if (!gaps.empty())
+    chosen.insert_range(std::array{&gaps.front(), &gaps.back()});
+  for (const Gap *gap : chosen)
+    if (std::optional<Counterexample> found =
+            GapSearch(launch, oracle, refuter, outputs[gap->output], *gap, questionsLeft).run())
+      return found;
+  return std::nullopt;
+}
+
+} // namespace lanecheck

@@ -1,0 +1,20 @@
+// Shows that right lowerings of an unordered reduction really differ: an input on which the
+// source's own order and the strategies give different bits, all of them allowed.
+#pragma once
+
+#include "oracles/judge/Counterexample.h"
+#include "oracles/judge/proof/Smt.h"
+
+namespace lanecheck {
+
+struct NamedOutputs {
+  std::string name;
+  llvm::ArrayRef<Output> outputs;
+};
+
+/// One sentence with the input and each order's result. Nothing if the source has no unordered sum
+/// or product, if all orders are the same, or if Z3 finds no input.
+std::optional<std::string> findOrderWitness(Launch &launch, SmtOracle &oracle,
+                                            llvm::ArrayRef<NamedOutputs> lowerings);
+
+} // namespace lanecheck

@@ -1,0 +1,98 @@
+#include "oracles/judge/proof/Choices.h"
+
+#include "oracles/terms/Walk.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+static bool isSettled(Term term) {
+  return !term.containsChoice() && !term.contains(VariableKind::Unspecified);
+}
+
+static Term leftToRight(TermBuilder &terms, Term choice, ArrayRef<Term> elements) {
+  Op step = choice.attributes().step;
+  // Skipping every NaN is allowed whether or not one signals.
+  if (isFloatMinMax(step))
+    step = isFloatMin(step) ? Op::FMinimumNumber : Op::FMaximumNumber;
+  return terms.build(step, choice.width(), elements, {choice.format()});
+}
+
+/// Rebuilds the roots, with `choose` giving each choice its value from its rebuilt operands.
+static std::vector<Term> settle(TermBuilder &terms, ArrayRef<Term> roots,
+                                function_ref<Term(Term, ArrayRef<Term>)> choose) {
+  DenseMap<Term, Term> settled;
+  auto settledOf = [&](Term term) { return isSettled(term) ? term : settled.at(term); };
+  for (Term term : postOrder(roots, isSettled)) {
+    if (isSettled(term))
+      continue;
+    SmallVector<Term> operands(map_range(term.operands(), settledOf));
+    Term value = term.op() == Op::Variable ? terms.zero(term.width())
+                 : isChoice(term.op())     ? choose(term, operands)
+                                           : terms.rebuild(term, operands);
+    settled[term] = value;
+  }
+  auto results = map_range(roots, settledOf);
+  return {results.begin(), results.end()};
+}
+
+std::vector<Term> firstReading(TermBuilder &terms, ArrayRef<Term> roots) {
+  return settle(terms, roots, [&](Term choice, ArrayRef<Term> operands) {
+    return choice.op() == Op::AnyOrder ? leftToRight(terms, choice, operands) : operands[0];
+  });
+}
+
+Term ChoiceMaker::resolveAnyOrder(Term choice, ArrayRef<Term> elements, bool ignoresZeros) {
+  if (isFloatMinMax(choice.attributes().step))
+    return leftToRight(terms, choice, elements);
+  Format format = choice.format();
+  TreeRequest request{.attributes = choice.attributes(), .ignoresZeros = ignoresZeros};
+  for (Term element : elements)
+    request.elements.push_back(simplifier.asFloat(format, element));
+  Term tree = matcher.find(request);
+  if (!tree) {
+    // The emitted code needs no op for one element among identities, or for constants.
+    SmallVector<Term> needed = request.elements;
+    if (ignoresZeros && choice.attributes().step == Op::FAdd &&
+        !all_of(needed, std::mem_fn(&Term::isZero)))
+      erase_if(needed, std::mem_fn(&Term::isZero));
+    tree = simplifier.simplify(terms.quiet(format, leftToRight(terms, choice, needed)));
+    missedTree |= count_if(needed, [](Term element) { return !element.isConstant(); }) > 1;
+  }
+  trees[choice] = normalForm.of(tree);
+  return tree;
+}
+
+/// With the sign of a zero free, x + 0 may be x.
+Term ChoiceMaker::resolveZeroSign(Format format, Term value) {
+  if (value.op() != Op::FAdd || value.format() != format || !value.operand(1).isZero())
+    return value;
+  readingCount = std::max(readingCount, 2U);
+  return reading == 0 ? value : terms.quiet(format, value.operand(0));
+}
+
+std::vector<Term> ChoiceMaker::resolve(ArrayRef<Term> roots) {
+  // A sum may drop its zeros only if nothing reads the sign that it would have had.
+  DenseSet<Term> signIsFree, signIsRead(from_range, roots);
+  for (Term term : postOrder(roots, isSettled))
+    for (Term operand : term.operands())
+      if (operand.op() == Op::AnyOrder)
+        (term.op() == Op::AnyZeroSign && term.format() == operand.format() ? signIsFree
+                                                                           : signIsRead)
+            .insert(operand);
+
+  return settle(terms, roots, [&](Term choice, ArrayRef<Term> operands) {
+    if (choice.op() == Op::AnyOrder)
+      return resolveAnyOrder(choice, operands,
+                             signIsFree.contains(choice) && !signIsRead.contains(choice));
+    if (choice.op() == Op::AnyZeroSign)
+      return choice.operand(0).op() == Op::AnyOrder ? operands[0]
+                                                    : resolveZeroSign(choice.format(), operands[0]);
+    readingCount = std::max<unsigned>(readingCount, operands.size());
+    return operands[std::min<size_t>(reading, operands.size() - 1)];
+  });
+}
+
+} // namespace lanecheck

@@ -1,0 +1,189 @@
+// IEEE identities. They are built in because Z3 needs seconds for each; the tests check them all.
+#include "oracles/judge/proof/Simplifier.h"
+#include "oracles/terms/Apply.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+static bool isNumber(Format format, Term term, double number) {
+  return term.is(fromDouble(format, number));
+}
+
+static bool roundsToNearest(Term term) {
+  return term.attributes().rounding == Rounding::NearestEven;
+}
+
+static Op ignoringNaN(Op op) { return isFloatMin(op) ? Op::FMinimumNumber : Op::FMaximumNumber; }
+
+/// `wide` as a value of the `narrow` format, if it always is one.
+static Term narrowed(TermBuilder &terms, Format format, Term wide, Format narrow) {
+  if (wide.isConstant()) {
+    Term candidate = terms.convert(format, narrow, wide);
+    return terms.convert(narrow, format, candidate) == wide ? candidate : Term();
+  }
+  return wide.format() == narrow && resultFormatOf(wide) == format ? widenedFloat(wide) : Term();
+}
+
+/// All operands of `term` in the `narrow` format, or nothing.
+static SmallVector<Term, 3> narrowedOperands(TermBuilder &terms, Term term, Format narrow) {
+  SmallVector<Term, 3> operands;
+  for (Term operand : term.operands())
+    if (!operands.emplace_back(narrowed(terms, term.format(), operand, narrow)))
+      return {};
+  return operands;
+}
+
+static Term ignoreNaNBits(Simplifier &simplifier, Term term) {
+  if (!readsNaNsAlike(term.op()))
+    return {};
+  SmallVector<Term, 3> operands;
+  for (Term operand : term.operands())
+    operands.push_back(simplifier.dropNaNBits(term.format(), operand));
+  return simplifier.terms.rebuild(term, operands);
+}
+
+/// quiet(a + b) -> a + b
+static Term quietOfQuiet(Simplifier &simplifier, Term term) {
+  Term value = term.operand(0);
+  bool isComputed = resultFormatOf(value) == term.format() && value.op() != Op::FlushDenormal;
+  return isComputed || simplifier.isNeverNaN(term.format(), value) ? value : Term();
+}
+
+/// flush(flush(x)) -> flush(x), and flush(quiet(x)) -> quiet(flush(x))
+static Term flushOnce(Simplifier &simplifier, Term term) {
+  Term value = term.operand(0);
+  if (resultFormatOf(value) != term.format())
+    return {};
+  if (value.op() == Op::Quiet)
+    return simplifier.terms.quiet(term.format(), simplifier.terms.rebuild(term, value.operands()));
+  return value.op() == Op::FlushDenormal ? value : Term();
+}
+
+/// x + -0 -> x, and x * 1 -> x. x * -1 -> -x, and x * 2 -> x + x.
+static Term arithmeticIdentity(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  Format format = term.format();
+  Term x = term.operand(0), constant = term.operand(1);
+  if (!constant.isConstant())
+    return {};
+  if (isNaN(format, constant.value()))
+    return terms.intern(Op::Quiet, term.width(), {constant}, {format});
+  if (term.op() == Op::FAdd)
+    return roundsToNearest(term) && isNumber(format, constant, -0.0) ? terms.quiet(format, x)
+                                                                     : Term();
+  if (isNumber(format, constant, 1))
+    return terms.quiet(format, x);
+  if (isNumber(format, constant, -1))
+    return terms.quiet(format, terms.fneg(x));
+  if (isNumber(format, constant, 2))
+    return terms.floatBinary(Op::FAdd, format, x, x, term.attributes().rounding);
+  return {};
+}
+
+/// fma(a, 1, c) -> a + c, fma(a, -1, c) -> c - a, and fma(a, b, -0) -> a * b
+static Term degenerateFma(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  Format format = term.format();
+  Rounding rounding = term.attributes().rounding;
+  Term a = term.operand(0), b = term.operand(1), c = term.operand(2);
+  for (auto [factor, other] : {std::pair(b, a), std::pair(a, b)}) {
+    if (isNumber(format, factor, 1))
+      return terms.floatBinary(Op::FAdd, format, other, c, rounding);
+    if (isNumber(format, factor, -1))
+      return terms.fsub(format, c, other, rounding);
+  }
+  bool addsNothing = roundsToNearest(term) && isNumber(format, c, -0.0);
+  return addsNothing ? terms.floatBinary(Op::FMul, format, a, b) : Term();
+}
+
+/// The kinds of minimum are one, where the NaNs on which they differ cannot occur.
+static Term unifyMinMax(Simplifier &simplifier, Term term) {
+  Format format = term.format();
+  bool propagates = term.op() == Op::FMinimum || term.op() == Op::FMaximum;
+  bool agrees = all_of(term.operands(), [&](Term operand) {
+    return propagates ? simplifier.isNeverNaN(format, operand)
+                      : simplifier.isNeverSignalling(format, operand);
+  });
+  return agrees ? simplifier.terms.floatBinary(ignoringNaN(term.op()), format, term.operand(0),
+                                               term.operand(1))
+                : Term();
+}
+
+/// max(x, x) -> x, and max(x, identity) -> x
+static Term minMaxIdentity(Simplifier &simplifier, Term term) {
+  Format format = term.format();
+  ScalarType type = ScalarType::floating(format);
+  Term x = term.operand(0), other = term.operand(1);
+  bool isLeast = other.is(identityOf(isFloatMin(term.op()) ? Op::FMinimum : Op::FMaximum, type));
+  bool isNeutral = other == x || other.is(identityOf(term.op(), type)) ||
+                   (isLeast && simplifier.isNeverNaN(format, x));
+  return isNeutral ? simplifier.terms.quiet(format, x) : Term();
+}
+
+/// max(widen(a), widen(b)) -> widen(max(a, b)), and the like for comparisons.
+static Term selectNarrow(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  const Term *widened = find_if(term.operands(), [](Term x) { return bool(widenedFloat(x)); });
+  if (widened == term.operands().end())
+    return {};
+  Format narrow = widened->format();
+  SmallVector<Term, 3> operands = narrowedOperands(terms, term, narrow);
+  if (operands.empty())
+    return {};
+  if (term.width() == 1)
+    return terms.build(term.op(), 1, operands, {narrow});
+  return terms.convert(narrow, term.format(),
+                       terms.floatBinary(term.op(), narrow, operands[0], operands[1]));
+}
+
+/// Converting a widened value converts the value.
+static Term convertOnce(Simplifier &simplifier, Term term) {
+  Term wide = term.operand(0), value = widenedFloat(wide);
+  if (!value || resultFormatOf(wide) != term.format())
+    return {};
+  return simplifier.terms.convert(wide.format(), resultFormatOf(term), value,
+                                  term.attributes().rounding);
+}
+
+/// narrow(widen(a) + widen(b)) -> a + b, and the same for products. Rounding twice is
+/// harmless because each format has over twice the precision of any narrower one.
+static Term harmlessDoubleRounding(Simplifier &simplifier, Term term) {
+  Term wide = term.operand(0);
+  Format narrow = resultFormatOf(term);
+  if ((wide.op() != Op::FAdd && wide.op() != Op::FMul) || wide.format() != term.format() ||
+      term.width() >= wide.width() || !roundsToNearest(term) || !roundsToNearest(wide))
+    return {};
+  SmallVector<Term, 3> operands = narrowedOperands(simplifier.terms, wide, narrow);
+  return operands.empty()
+             ? Term()
+             : simplifier.terms.floatBinary(wide.op(), narrow, operands[0], operands[1]);
+}
+
+static Term neverNaN(Simplifier &simplifier, Term term) {
+  return simplifier.isNeverNaN(term.format(), term.operand(0)) ? Term::boolean(false) : Term();
+}
+
+ArrayRef<Rule> floatRules() {
+  using enum Op;
+  constexpr uint64_t selecting = opSet(FMinimumNumber, FMaximumNumber, FMinimum, FMaximum);
+  constexpr uint64_t comparing = opSet(FLt, FEq, IsNaN);
+  static constexpr Rule rules[] = {
+      {"ignore NaN bits", ~uint64_t(0), ignoreNaNBits},
+      {"quiet of quiet", opSet(Quiet), quietOfQuiet},
+      {"flush once", opSet(FlushDenormal), flushOnce},
+      {"arithmetic identity", opSet(FAdd, FMul), arithmeticIdentity},
+      {"degenerate fma", opSet(Fma), degenerateFma},
+      {"min or max identity", selecting | opSet(FMinNum, FMaxNum), minMaxIdentity},
+      {"unify min or max", opSet(FMinNum, FMaxNum, FMinimum, FMaximum), unifyMinMax},
+      {"select narrow", selecting | comparing, selectNarrow},
+      {"convert once", opSet(FConvert), convertOnce},
+      {"harmless double rounding", opSet(FConvert), harmlessDoubleRounding},
+      {"never NaN", opSet(IsNaN), neverNaN},
+  };
+  return rules;
+}
+
+} // namespace lanecheck

@@ -1,0 +1,319 @@
+// Rules that bring integer work to its narrowest width, and join what was done in pieces.
+#include "oracles/judge/proof/Simplifier.h"
+#include "oracles/terms/Apply.h"
+
+#include "llvm/ADT/APInt.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+/// The width from which the term is visibly zero-extended.
+static unsigned unsignedWidth(Term term) {
+  if (term.isConstant())
+    return term.isZero() ? 1 : maxWidth - __builtin_clzg(term.value());
+  Term top = term.op() == Op::Concat ? term.operands().back() : Term();
+  if (!top || !top.isConstant())
+    return term.width();
+  return term.width() - top.width() + (top.isZero() ? 0 : unsignedWidth(top));
+}
+
+/// The width from which the term is visibly sign-extended.
+static unsigned signedWidth(Term term) {
+  if (term.isConstant())
+    return toAPInt(term.value(), term.width()).getSignificantBits();
+  if (term.op() == Op::SignExtend)
+    return term.operand(0).width();
+  if (term.op() != Op::Concat)
+    return term.width();
+  Term top = term.operands().back();
+  return term.width() - top.width() + signedWidth(top);
+}
+
+static unsigned lowZeros(Term term) {
+  Term low = term.op() == Op::Concat ? term.operand(0) : term;
+  return !low.isConstant() ? 0 : low.isZero() ? low.width() : __builtin_ctzg(low.value());
+}
+
+/// Bits of a bitwise op or a select come from the same bits of its operands. So do the low bits of
+/// a sum or product, and any bits of a sum that no carry can reach.
+static Term sinkExtract(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  Term whole = term.operand(0);
+  unsigned lowest = term.attributes().number;
+  auto part = [&](unsigned index) {
+    return terms.extract(whole.operand(index), lowest, term.width());
+  };
+  Op op = whole.op();
+  if (op == Op::Select)
+    return terms.select(whole.operand(0), part(1), part(2));
+  bool isLocal = isBitwise(op) || (op == Op::Mul && lowest == 0) ||
+                 ((op == Op::Add || op == Op::Sub) && lowZeros(whole.operand(1)) >= lowest) ||
+                 (op == Op::Add && lowZeros(whole.operand(0)) >= lowest);
+  return isLocal ? terms.binary(op, part(0), part(1)) : Term();
+}
+
+/// The upper half of a bf16 widened to f32 is the bf16.
+static Term upperHalfOfBFloat(Simplifier &simplifier, Term term) {
+  Term whole = term.operand(0);
+  bool applies = whole.op() == Op::FConvert && whole.format() == Format::BF16 &&
+                 whole.width() == 32 && term.attributes().number == 16 && term.width() == 16;
+  return applies ? simplifier.terms.quiet(Format::BF16, whole.operand(0)) : Term();
+}
+
+/// smax(sext a, sext b) -> sext smax(a, b), and the like for zero extension and for comparisons.
+static Term narrowOrdering(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  Term a = term.operand(0), b = term.operand(1);
+  Op op = term.op();
+  bool isComparison = !isIntegerMinMax(op);
+  unsigned width = a.width(), asUnsigned = std::max(unsignedWidth(a), unsignedWidth(b));
+  unsigned asSigned = std::max(signedWidth(a), signedWidth(b));
+  if (unsigned zeros = std::min(lowZeros(a), lowZeros(b)); zeros && zeros < width) {
+    Term high = terms.binary(op, terms.extract(a, zeros, width - zeros),
+                             terms.extract(b, zeros, width - zeros));
+    return isComparison ? high : terms.concat({terms.zero(zeros), high});
+  }
+  bool isSigned = asSigned < asUnsigned;
+  unsigned narrow = std::min(asSigned, asUnsigned);
+  if (narrow == width)
+    return {};
+  if (!isSigned)
+    op = op == Op::SMin ? Op::UMin : op == Op::SMax ? Op::UMax : op == Op::SLt ? Op::ULt : op;
+  Term result = terms.binary(op, terms.trunc(a, narrow), terms.trunc(b, narrow));
+  return isComparison ? result : terms.extend(result, width, isSigned);
+}
+
+/// a + b < a is the carry out of a + b.
+static Term carryByComparison(Simplifier &simplifier, Term term) {
+  Term sum = term.operand(0);
+  if (sum.op() != Op::Add || !is_contained(sum.operands(), term.operand(1)))
+    return {};
+  return simplifier.terms.carry(sum.operand(0), sum.operand(1), Term::boolean(false));
+}
+
+/// Two links of a carry chain are one link of twice the width.
+static Term joinCarries(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  Term lower = term.operand(2);
+  if (lower.op() != term.op() || lower.operand(0).width() + term.operand(0).width() > maxWidth)
+    return {};
+  return terms.build(term.op(), 1,
+                     {terms.concat({lower.operand(0), term.operand(0)}),
+                      terms.concat({lower.operand(1), term.operand(1)}), lower.operand(2)});
+}
+
+/// A concatenation equals a constant if each part does.
+static Term equalByParts(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  if (term.operand(0).op() != Op::Concat || !term.operand(1).isConstant())
+    return {};
+  Term all = Term::boolean(true);
+  unsigned offset = 0;
+  for (Term part : term.operand(0).operands()) {
+    all = terms.bitAnd(all, terms.eq(part, terms.extract(term.operand(1), offset, part.width())));
+    offset += part.width();
+  }
+  return all;
+}
+
+/// Predicates are kept to `and` and `not`.
+static Term deMorgan(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  if (term.width() != 1)
+    return {};
+  return terms.bitNot(terms.bitAnd(terms.bitNot(term.operand(0)), terms.bitNot(term.operand(1))));
+}
+
+static Term countBitByBit(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  Term sum = terms.zero(term.width());
+  for (unsigned index = 0; index < term.width(); ++index)
+    sum = terms.add(sum, terms.zext(terms.bit(term.operand(0), index), term.width()));
+  return sum;
+}
+
+/// select(a < b, a, b) -> min(a, b), also for one word of a and b, or of their extensions.
+static Term minMaxBySelect(Simplifier &simplifier, Term term) {
+  constexpr unsigned word = 32;
+  TermBuilder &terms = simplifier.terms;
+  Term less = term.operand(0);
+  if (less.op() != Op::ULt && less.op() != Op::SLt)
+    return {};
+  Term a = less.operand(0), b = less.operand(1);
+  for (unsigned lowest = 0; lowest < a.width() + word && lowest + term.width() <= maxWidth;
+       lowest += word) {
+    for (bool isSigned : {false, true}) {
+      auto slice = [&](Term x) {
+        unsigned width = std::max(x.width(), lowest + term.width());
+        return terms.extract(terms.extend(x, width, isSigned), lowest, term.width());
+      };
+      std::array slices = {simplifier.simplify(slice(a)), simplifier.simplify(slice(b))};
+      bool isMin = slices == std::array{term.operand(1), term.operand(2)};
+      if (!isMin && slices != std::array{term.operand(2), term.operand(1)})
+        continue;
+      Op op = less.op() == Op::ULt ? (isMin ? Op::UMin : Op::UMax) : (isMin ? Op::SMin : Op::SMax);
+      return slice(terms.binary(op, a, b));
+    }
+  }
+  return {};
+}
+
+/// select(c, 1, 0) -> zext c, and select(c, -1, 0) -> sext c
+static Term extendBySelect(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  for (unsigned arm : {1, 2}) {
+    Term taken = term.operand(arm);
+    if (term.operand(3 - arm).isZero() && (taken.is(1) || taken.isAllOnes()))
+      return terms.extend(arm == 1 ? term.operand(0) : terms.bitNot(term.operand(0)), term.width(),
+                          taken.isAllOnes());
+  }
+  return {};
+}
+
+/// A select between extended or packed values is done on the parts.
+static Term splitSelect(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  Term a = term.operand(1), b = term.operand(2);
+  auto part = [&](unsigned lowest, unsigned width) {
+    return terms.select(term.operand(0), terms.extract(a, lowest, width),
+                        terms.extract(b, lowest, width));
+  };
+  unsigned width = term.width();
+  unsigned asUnsigned = std::max(unsignedWidth(a), unsignedWidth(b));
+  unsigned asSigned = std::max(signedWidth(a), signedWidth(b));
+  if (a.isConstant() && b.isConstant())
+    return {};
+  if (unsigned narrow = std::min(asSigned, asUnsigned); narrow < width)
+    return terms.extend(part(0, narrow), width, asSigned < asUnsigned);
+  unsigned zeros = std::min(lowZeros(a), lowZeros(b));
+  return zeros ? terms.concat({terms.zero(zeros), part(zeros, width - zeros)}) : Term();
+}
+
+/// select(c, y + x, y) -> y + select(c, x, 0), for any associative op.
+static Term selectOperand(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  for (unsigned arm : {1, 2}) {
+    Term combined = term.operand(arm), kept = term.operand(3 - arm);
+    Op op = combined.op();
+    if ((op != Op::Add && op != Op::Mul && !isBitwise(op) && !isIntegerMinMax(op)) ||
+        kept.isConstant() || !is_contained(combined.operands(), kept))
+      continue;
+    Term other = combined.operand(combined.operand(0) == kept ? 1 : 0);
+    Term identity = terms.constant(term.width(), identityOf(op, ScalarType::integer(term.width())));
+    return terms.binary(
+        op, kept,
+        terms.select(term.operand(0), arm == 1 ? other : identity, arm == 1 ? identity : other));
+  }
+  return {};
+}
+
+/// x & sext(c) -> select(c, x, 0)
+static Term maskByPredicate(Simplifier &simplifier, Term term) {
+  for (unsigned index : {0, 1})
+    if (Term mask = term.operand(index);
+        mask.op() == Op::SignExtend && mask.operand(0).width() == 1)
+      return simplifier.terms.select(mask.operand(0), term.operand(1 - index),
+                                     simplifier.terms.zero(term.width()));
+  return {};
+}
+
+/// The two words as one value, if they were one before they were worked on apart.
+static Term joinWords(Simplifier &simplifier, Term low, Term high) {
+  TermBuilder &terms = simplifier.terms;
+  if (low.op() == Op::Select && high.op() == Op::Select && low.operand(0) == high.operand(0)) {
+    auto arm = [&](unsigned index) {
+      return simplifier.simplify(terms.concat({low.operand(index), high.operand(index)}));
+    };
+    Term ifTrue = arm(1), ifFalse = arm(2);
+    if (ifTrue.op() != Op::Concat && ifFalse.op() != Op::Concat)
+      return terms.select(low.operand(0), ifTrue, ifFalse);
+  }
+  if (high.op() != Op::Extract || high.attributes().number != low.width())
+    return {};
+  Term whole = high.operand(0);
+  bool isItsLowWord = simplifier.simplify(terms.trunc(whole, low.width())) == low;
+  return isItsLowWord ? terms.trunc(whole, low.width() + high.width()) : Term();
+}
+
+static Term joinParts(Simplifier &simplifier, Term term) {
+  SmallVector<Term, 4> parts;
+  for (Term part : term.operands()) {
+    if (Term both = parts.empty() ? Term() : joinWords(simplifier, parts.back(), part))
+      parts.back() = both;
+    else
+      parts.push_back(part);
+  }
+  return simplifier.terms.concat(parts);
+}
+
+/// mulhi(a, b) + a * d + c * b is the high word of (c:a) * (d:b).
+static Term longMultiplication(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  unsigned width = term.width();
+  SmallVector<Term, 4> addends;
+  for (Term operand : term.operands())
+    append_range(addends, operand.op() == Op::Add ? operand.operands() : ArrayRef(operand));
+  auto isHighWord = [&](Term addend) {
+    return addend.op() == Op::Extract && addend.attributes().number == width &&
+           addend.operand(0).op() == Op::Mul && addend.operand(0).width() == 2 * width;
+  };
+  if (count_if(addends, isHighWord) != 1)
+    return {};
+  Term product = find_if(addends, isHighWord)->operand(0);
+  std::array<Term, 2> lows, highs;
+  for (unsigned index : {0, 1}) {
+    lows[index] = simplifier.simplify(terms.trunc(product.operand(index), width));
+    highs[index] = terms.extract(product.operand(index), width, width);
+  }
+  for (Term addend : addends) {
+    if (isHighWord(addend))
+      continue;
+    if (addend.op() != Op::Mul)
+      return {};
+    // A square has its two cross products alike, and each factor must get one.
+    unsigned first = lows[0] == lows[1] && !highs[1].isZero() ? 1 : 0;
+    unsigned index = is_contained(addend.operands(), lows[first]) ? first : 1 - first;
+    if (!is_contained(addend.operands(), lows[index]))
+      return {};
+    highs[1 - index] =
+        terms.add(highs[1 - index], addend.operand(addend.operand(0) == lows[index] ? 1 : 0));
+  }
+  return terms.extract(
+      terms.mul(terms.concat({lows[0], highs[0]}), terms.concat({lows[1], highs[1]})), width,
+      width);
+}
+
+/// Leading zeros, and copies of the sign, do not change what an integer converts to.
+static Term convertNarrowInteger(Simplifier &simplifier, Term term) {
+  Term value = term.operand(0);
+  bool isSigned = term.op() == Op::SignedToFloat && unsignedWidth(value) == value.width();
+  Term narrow = simplifier.terms.trunc(value, isSigned ? signedWidth(value) : unsignedWidth(value));
+  return simplifier.terms.intToFloat(narrow, isSigned, term.format(), term.attributes().rounding);
+}
+
+ArrayRef<Rule> integerRules() {
+  using enum Op;
+  static constexpr Rule rules[] = {
+      {"sink extract", opSet(Extract), sinkExtract},
+      {"upper half of bf16", opSet(Extract), upperHalfOfBFloat},
+      {"narrow ordering", opSet(UMin, UMax, SMin, SMax, Eq, ULt, SLt), narrowOrdering},
+      {"carry by comparison", opSet(ULt), carryByComparison},
+      {"join carries", opSet(Carry, Borrow), joinCarries},
+      {"equal by parts", opSet(Eq), equalByParts},
+      {"De Morgan", opSet(Or), deMorgan},
+      {"count bit by bit", opSet(Popcount), countBitByBit},
+      {"min or max by select", opSet(Select), minMaxBySelect},
+      {"extend by select", opSet(Select), extendBySelect},
+      {"split select", opSet(Select), splitSelect},
+      {"select operand", opSet(Select), selectOperand},
+      {"mask by predicate", opSet(And), maskByPredicate},
+      {"join parts", opSet(Concat), joinParts},
+      {"long multiplication", opSet(Add), longMultiplication},
+      {"convert narrow integer", opSet(SignedToFloat, UnsignedToFloat), convertNarrowInteger},
+  };
+  return rules;
+}
+
+} // namespace lanecheck

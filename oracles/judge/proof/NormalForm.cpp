@@ -1,0 +1,191 @@
+#include "oracles/judge/proof/NormalForm.h"
+
+#include "oracles/terms/Apply.h"
+#include "oracles/terms/Walk.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+constexpr Bits maxRepeats = 1 << 16;
+
+/// The 2008 minimum and maximum are not associative for signalling NaNs.
+static bool isSetLike(Op op) {
+  return op == Op::And || op == Op::Or || isIntegerMinMax(op) ||
+         (isFloatMinMax(op) && op != Op::FMinNum && op != Op::FMaxNum);
+}
+
+static bool isLinear(Term term) {
+  return term.op() == Op::Add || term.op() == Op::Sub ||
+         (term.op() == Op::Mul && term.operand(1).isConstant());
+}
+
+Term NormalForm::of(Term root) {
+  // Chains are flattened without recursion. A long run of float steps is not, so go up it first.
+  auto isDone = [&](Term term) { return forms.contains(term); };
+  for (Term term : postOrder(root, isDone))
+    if (term.op() == Op::FAdd || term.op() == Op::FMul || term.op() == Op::Fma)
+      formOf(term);
+  return formOf(root);
+}
+
+Term NormalForm::formOf(Term term) {
+  constexpr unsigned maxDepth = 1500;
+  if (term.operands().empty())
+    return term;
+  if (Term known = forms.lookup(term))
+    return known;
+  SaveAndRestore deeper(depth, depth + 1);
+  if (depth > maxDepth)
+    throw TermError("terms nest too deeply for a proof");
+  Term form = compute(term);
+  return forms[term] = form;
+}
+
+Term NormalForm::compute(Term term) {
+  Op op = term.op();
+  bool worksByWords = isLinear(term) || op == Op::Mul || isBitwise(op) || op == Op::Select;
+  if (worksByWords && term.width() > wordWidth)
+    return formOfWords(term);
+  if (isLinear(term) || op == Op::Mul)
+    return linearForm(*this, term);
+  if (op == Op::Xor || isSetLike(op))
+    return formOfChain(term);
+
+  if (op == Op::Extract && (isLinear(term.operand(0)) || term.operand(0).op() == Op::Mul)) {
+    // Its words are extracts again, so the word that holds these bits is made here.
+    Term whole = term.operand(0);
+    unsigned lowest = term.attributes().number, end = lowest + term.width();
+    if (lowest / wordWidth != (end - 1) / wordWidth)
+      return formOfWords(term);
+    if (lowest >= wordWidth) {
+      unsigned wordStart = lowest / wordWidth * wordWidth;
+      unsigned wordEnd = std::min(whole.width(), wordStart + wordWidth);
+      Term wide = linearForm(*this, slice(whole, 0, wordEnd));
+      return terms.extract(wide, lowest, term.width());
+    }
+  }
+  SmallVector<Term, 4> operands;
+  for (Term operand : term.operands())
+    operands.push_back(formOf(operand));
+  return terms.rebuild(term, operands);
+}
+
+Term NormalForm::formOfWords(Term term) {
+  unsigned start = term.op() == Op::Extract ? term.attributes().number : 0;
+  SmallVector<Term, 4> words;
+  for (unsigned from = 0; from < term.width();) {
+    unsigned width = std::min(term.width() - from, wordWidth - (start + from) % wordWidth);
+    words.push_back(formOf(slice(term, from, width)));
+    from += width;
+  }
+  return terms.concat(words);
+}
+
+/// If `term` is a chain of `op` that was done narrow and then extended, the same chain done wide.
+static Term widenChain(Simplifier &simplifier, Op op, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  bool isZeroExtended =
+      term.op() == Op::Concat && term.operands().size() == 2 && term.operand(1).isZero();
+  if (!isZeroExtended && term.op() != Op::SignExtend && !widenedFloat(term))
+    return {};
+  Term narrow = term.operand(0);
+  Op narrowOp = !isZeroExtended ? op : op == Op::SMin ? Op::UMin : op == Op::SMax ? Op::UMax : op;
+  if (op == Op::Mul || narrow.op() != narrowOp || takesFloats(op) != takesFloats(term.op()) ||
+      (takesFloats(op) && narrow.format() != term.format()))
+    return {};
+  SmallVector<Term, 2> operands;
+  for (Term operand : narrow.operands())
+    operands.push_back(simplifier.simplify(isZeroExtended ? terms.zext(operand, term.width())
+                                                          : terms.rebuild(term, operand)));
+  return terms.intern(op, term.width(), operands, {.format = resultFormatOf(term)});
+}
+
+/// The operands of the whole chain, each with how often it occurs.
+std::map<Term, Bits> NormalForm::leavesOf(Term root) {
+  std::map<Term, Bits> waiting = {{root, 1}}, leaves;
+  // The youngest first, so that a shared link is opened once.
+  auto youngest = [&] {
+    auto constants = waiting.lower_bound(Term::boolean(false));
+    return constants == waiting.begin() ? constants : std::prev(constants);
+  };
+  while (!waiting.empty()) {
+    auto [term, count] = *youngest();
+    waiting.erase(term);
+    Term link = term.op() == root.op() ? term : widenChain(simplifier, root.op(), term);
+    if (!link || link.attributes() != root.attributes()) {
+      leaves[term] += count;
+      continue;
+    }
+    // A power must not wrap round to a small one.
+    if (root.op() == Op::Mul)
+      count = std::min(count, maxRepeats);
+    for (Term operand : link.operands())
+      waiting[operand] += count;
+  }
+  return leaves;
+}
+
+Term NormalForm::formOfChain(Term term) {
+  std::map<Term, Bits> counts;
+  for (auto [leaf, count] : leavesOf(term))
+    counts[formOf(leaf)] += count;
+  SmallVector<Term, 16> operands;
+  for (auto [form, count] : counts) {
+    count = isSetLike(term.op()) ? 1 : term.op() == Op::Xor ? count % 2 : count;
+    if (count >= maxRepeats)
+      throw TermError("a product has too many factors for a proof");
+    operands.append(static_cast<size_t>(count), form);
+  }
+  return joinLeaves(term, operands);
+}
+
+/// `operands` are sorted, so the constants come last.
+Term NormalForm::joinLeaves(Term term, SmallVectorImpl<Term> &operands) {
+  Op op = term.op();
+  ScalarType type = {static_cast<uint8_t>(term.width()), term.format()};
+  Term identity = terms.constant(type.width, identityOf(op, type));
+  Term constant = identity;
+  while (!operands.empty() && operands.back().isConstant())
+    constant = terms.rebuild(term, {constant, operands.pop_back_val()});
+  if (operands.empty())
+    return type.isFloat() && isNaN(type.format, constant.value())
+               ? terms.intern(Op::Quiet, type.width, constant, {type.format})
+               : constant;
+  if (constant != identity)
+    operands.push_back(constant);
+  if (operands.size() == 1)
+    return type.isFloat() ? terms.quiet(type.format, operands[0]) : operands[0];
+  return terms.intern(op, type.width, operands, term.attributes());
+}
+
+Bits NormalForm::upperBound(Term root) {
+  auto known = [&](Term term) { return term.isConstant() ? term.value() : upperBounds.at(term); };
+  auto isLeaf = [&](Term term) {
+    Op op = term.op();
+    return upperBounds.contains(term) ||
+           (op != Op::Add && op != Op::Mul && op != Op::Concat && op != Op::Select);
+  };
+  if (root.isConstant() || upperBounds.contains(root))
+    return known(root);
+  for (Term term : postOrder(root, isLeaf)) {
+    Bits most = lowBits(term.width()), bound = most;
+    if (!isLeaf(term)) {
+      SmallVector<Bits, 4> bounds(map_range(term.operands(), known));
+      if (term.op() == Op::Concat)
+        bound = apply(Op::Concat, term.width(), {}, term.operands(), bounds);
+      else if (term.op() == Op::Select)
+        bound = std::max(bounds[1], bounds[2]);
+      else if (term.op() == Op::Add ? __builtin_add_overflow(bounds[0], bounds[1], &bound)
+                                    : __builtin_mul_overflow(bounds[0], bounds[1], &bound))
+        bound = most;
+    }
+    upperBounds.try_emplace(term, std::min(bound, most));
+  }
+  return known(root);
+}
+
+} // namespace lanecheck

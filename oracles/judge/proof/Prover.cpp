@@ -1,0 +1,242 @@
+#include "oracles/judge/proof/Prover.h"
+
+#include "oracles/judge/proof/Choices.h"
+#include "oracles/judge/proof/Shape.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+/// The lanes of a plain function usually do the same to their own arguments, and one proof serves
+/// for all. A kernel's outputs are one group.
+std::vector<Prover::Group> Prover::distinctGroups() const {
+  std::vector<Group> byLane(launch.signature.isKernel ? 1 : launch.threadCount() + 1);
+  for (auto [index, output] : enumerate(outputs))
+    byLane[launch.signature.isKernel || !output.place.lane ? 0 : *output.place.lane + 1].push_back(
+        index);
+  if (launch.signature.isKernel)
+    return byLane;
+
+  TermTable<unsigned> ownerOf;
+  for (const Input &input : launch.inputs())
+    ownerOf[input.term] = input.lane ? *input.lane + 1 : 0;
+  StringSet<> seen;
+  std::vector<Group> groups;
+  for (auto [owner, group] : enumerate(byLane)) {
+    SmallVector<Term> roots = {undefinedIf};
+    std::string types;
+    for (size_t index : group) {
+      const Output &output = outputs[index];
+      roots.append({output.expected.bits, output.expected.poison, output.actual()});
+      types += static_cast<char>(output.type().format);
+    }
+    bool readsOtherLanes = false;
+    Shape shape = shapeOf(roots, [&](Term term) {
+      if (term.op() != Op::Variable)
+        return false;
+      unsigned inputOwner = ownerOf.lookup(term);
+      readsOtherLanes |= inputOwner && inputOwner != owner;
+      return term.contains(VariableKind::Undefined) || (inputOwner && inputOwner == owner);
+    });
+    if (readsOtherLanes) {
+      auto all = seq(outputs.size());
+      return {Group(all.begin(), all.end())};
+    }
+    if (!group.empty() && seen.insert(shape.key + types).second)
+      groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
+/// Tells the simplifier that the outputs are not poison, and that no minimum or maximum of the
+/// source meets a signalling NaN. Returns the conditions that are now taken to be false.
+std::vector<Term> Prover::assume(Simplifier &simplifier, ArrayRef<Term> expected, Term poison) {
+  auto isOpen = [](Term term) {
+    return term.containsChoice() || term.contains(VariableKind::Unspecified);
+  };
+  auto isAtom = [](Term term) { return term.op() != Op::Or; };
+  std::vector<Term> excluded = postOrder(poison, isAtom);
+  erase_if(excluded, [&](Term term) { return !isAtom(term) || isOpen(term); });
+  sort(excluded);
+  for (Term atom : excluded)
+    simplifier.assumeFalse(atom);
+
+  for (Term term : postOrder(expected, [](Term term) { return !term.containsChoice(); })) {
+    if (term.op() != Op::AnyOrder || !isFloatMinMax(term.attributes().step))
+      continue;
+    Format format = term.format();
+    for (Term element : term.operands()) {
+      if (isOpen(element) || element.isConstant() ||
+          simplifier.isNeverSignalling(format, simplifier.simplify(element)))
+        continue;
+      assumesNoSignallingNaN = true;
+      simplifier.assumeNotSignalling(format, element);
+      excluded.push_back(terms.isInClass(format, element, /*signalling NaN*/ 1));
+    }
+  }
+  return excluded;
+}
+
+static bool allowsAnything(const Value &expected) {
+  return expected.poison.isTrue() ||
+         (expected.bits.op() == Op::Variable && expected.bits.contains(VariableKind::Unspecified));
+}
+
+std::vector<Gap> Prover::compareGroup(const Group &group, Effort effort) {
+  Simplifier simplifier(terms);
+  NormalForm normalForm(simplifier);
+  auto simplified = [&](size_t index, Term term) {
+    Format format = outputs[index].type().format;
+    return format == Format::None ? simplifier.simplify(term) : simplifier.asFloat(format, term);
+  };
+  std::vector<Term> expected, actual;
+  for (size_t index : group)
+    expected.push_back(outputs[index].expected.bits);
+  Term poison = effort == Effort::RulesOnly
+                    ? Term::boolean(false)
+                    : terms.bitOr(outputs[group[0]].expected.poison, undefinedIf);
+  std::vector<Term> excluded = assume(simplifier, expected, poison);
+
+  std::optional<Lifter> lifter;
+  if (effort == Effort::AssumptionsAndLemmas) {
+    std::vector<Term> source;
+    for (Term term : expected)
+      source.push_back(simplifier.simplify(term));
+    lifter.emplace(normalForm, lemmas, source);
+    simplifier.lastResort = [&](Term term) { return lifter->lift(term); };
+  }
+  for (size_t index : group)
+    actual.push_back(simplified(index, outputs[index].actual()));
+  simplifier.lastResort = nullptr;
+
+  TreeMatcher matcher(normalForm, actual);
+  std::vector<Gap> fewest;
+  DenseMap<Term, Term> chosenTrees;
+  for (unsigned reading = 0, readingCount = 1; reading < readingCount; ++reading) {
+    ChoiceMaker choices(normalForm, matcher, reading);
+    std::vector<Gap> found;
+    for (auto [index, wanted, got] : zip(group, choices.resolve(expected), actual)) {
+      Term wantedSimple = simplified(index, wanted);
+      if (wantedSimple != got && normalForm.of(wantedSimple) != normalForm.of(got))
+        found.push_back(
+            {index, normalForm.of(wantedSimple), normalForm.of(got), {}, choices.missedTree});
+    }
+    readingCount = choices.readingCount;
+    if (reading == 0 || found.size() < fewest.size()) {
+      fewest = std::move(found);
+      chosenTrees = std::move(choices.trees);
+    }
+    if (fewest.empty())
+      break;
+  }
+
+  if (effort == Effort::RulesOnly && !fewest.empty())
+    return fewest;
+  for (auto [choice, tree] : chosenTrees)
+    treesDisagree |= trees.try_emplace(choice, tree).first->second != tree;
+  if (!fewest.empty()) {
+    // As they were before they were taken to be false.
+    Simplifier plain(terms);
+    NormalForm plainForm(plain);
+    for (Term &condition : excluded)
+      condition = plainForm.of(plain.simplify(condition));
+    auto shared = std::make_shared<std::vector<Term>>(std::move(excluded));
+    for (Gap &gap : fewest)
+      gap.excluded = shared;
+  }
+  return fewest;
+}
+
+bool Prover::compareForms() {
+  // Each group with its own assumptions goes over the terms again.
+  constexpr size_t maxWork = 2'000'000;
+  size_t work = 0;
+  for (Group &group : distinctGroups()) {
+    erase_if(group, [&](size_t index) { return allowsAnything(outputs[index].expected); });
+    if (group.empty() || compareGroup(group, Effort::RulesOnly).empty())
+      continue;
+    MapVector<Term, Group> byPoison;
+    for (size_t index : group)
+      byPoison[outputs[index].expected.poison].push_back(index);
+    for (const auto &[poison, part] : byPoison) {
+      work += postOrder(outputs[part[0]].actual()).size();
+      if (work > maxWork)
+        throw TermError("too many different assumptions for a proof");
+      append_range(gaps, compareGroup(part, Effort::AssumptionsAndLemmas));
+    }
+  }
+  return gaps.empty() && !treesDisagree;
+}
+
+/// Z3 gets the part of the two forms above the terms that they share. Where that is too hard and
+/// they start alike, it is enough that the operands which differ are equal.
+bool Prover::closes(Term expected, Term actual, Format format, ArrayRef<Term> excluded,
+                    unsigned depth) {
+  if (expected == actual)
+    return true;
+  DenseSet<Term> inActual(from_range, postOrder(actual)), common;
+  for (Term term : postOrder(expected))
+    if (inActual.contains(term))
+      common.insert(term);
+  // First with all that they share left out, then with as little as is easy.
+  for (bool opensEasyTerms : {false, true}) {
+    auto isLeaf = [&](Term term) {
+      return common.contains(term) &&
+             (!opensEasyTerms || !isEasyForSolver(term, [&](Term other) { return other != term; }));
+    };
+    if (!isEasyForSolver({expected, actual}, isLeaf) || questionsLeft == 0)
+      continue;
+    DenseSet<Term> seen(from_range, postOrder({expected, actual}, isLeaf));
+    Term failure = differ(terms, format, expected, actual);
+    auto isSeen = [&](Term term) { return seen.contains(term); };
+    for (Term condition : excluded)
+      if (isEasyForSolver(condition, isSeen) &&
+          all_of(postOrder(condition, isSeen),
+                 [&](Term term) { return isSeen(term) || term.op() != Op::Variable; }))
+        failure = terms.bitAnd(failure, terms.bitNot(condition));
+    Answer::Kind answer = lemmas.oracle.ask({failure, isLeaf}).kind;
+    if (answer == Answer::Kind::Never)
+      return true;
+    questionsLeft -= answer == Answer::Kind::Unknown ? questionsLeft : 1;
+  }
+
+  if (depth == 0 || expected.op() != actual.op() || expected.attributes() != actual.attributes() ||
+      expected.operands().size() != actual.operands().size() || expected.operands().empty())
+    return false;
+  SmallVector<Term> wanted(expected.operands()), got(actual.operands());
+  if (isCommutative(expected.op()))
+    for (Term operand : expected.operands())
+      if (auto twin = find(got, operand); twin != got.end()) {
+        got.erase(twin);
+        wanted.erase(find(wanted, operand));
+      }
+  Format operandFormat = readsNaNsAlike(expected.op()) ? expected.format() : Format::None;
+  return all_of(zip(wanted, got), [&](auto pair) {
+    auto [a, b] = pair;
+    return a.width() == b.width() && closes(a, b, operandFormat, excluded, depth - 1);
+  });
+}
+
+bool Prover::closeGaps() {
+  constexpr unsigned maxDepth = 8;
+  DenseSet<std::tuple<Term, Term, const void *>> closed;
+  for (const Gap &gap : gaps) {
+    if (!closed.insert({gap.expected, gap.actual, gap.excluded.get()}).second ||
+        closes(gap.expected, gap.actual, outputs[gap.output].type().format, *gap.excluded,
+               maxDepth))
+      continue;
+    obstacle = gap.lacksTree ? "no allowed tree over the source's elements was found"
+                             : "the normal forms differ, and Z3 did not close the gap";
+    return false;
+  }
+  if (treesDisagree)
+    obstacle = "lanes that must agree were not shown to use one tree";
+  return !treesDisagree;
+}
+
+} // namespace lanecheck

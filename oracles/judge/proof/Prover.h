@@ -1,0 +1,57 @@
+// Proves that each output of the emitted code is one that the source allows, on every input.
+#pragma once
+
+#include "oracles/judge/proof/Lifter.h"
+#include "oracles/simt/Outputs.h"
+
+namespace lanecheck {
+
+/// An output whose two normal forms differ.
+struct Gap {
+  size_t output = 0;
+  /// The source's, with its choices made, and the emitted code's.
+  Term expected, actual;
+  /// They need to be equal only where all of these are false.
+  std::shared_ptr<const std::vector<Term>> excluded;
+  bool lacksTree = false;
+};
+
+class Prover {
+public:
+  Prover(Launch &launch, Lemmas &lemmas, llvm::ArrayRef<Output> outputs, Term undefinedIf)
+      : launch(launch), terms(launch.terms), lemmas(lemmas), outputs(outputs),
+        undefinedIf(undefinedIf) {}
+
+  /// Whether the normal forms are equal. If not, `gaps` holds those that are not.
+  bool compareForms();
+  /// Whether Z3 closes all the gaps. It is worth asking only once the inputs have found nothing.
+  bool closeGaps();
+
+  std::vector<Gap> gaps;
+  /// Why there is no proof.
+  std::string obstacle;
+  bool assumesNoSignallingNaN = false;
+
+private:
+  using Group = std::vector<size_t>;
+  enum class Effort { RulesOnly, AssumptionsAndLemmas };
+
+  std::vector<Group> distinctGroups() const;
+  std::vector<Gap> compareGroup(const Group &group, Effort effort);
+  std::vector<Term> assume(Simplifier &simplifier, llvm::ArrayRef<Term> expected, Term poison);
+  bool closes(Term expected, Term actual, Format format, llvm::ArrayRef<Term> excluded,
+              unsigned depth);
+
+  Launch &launch;
+  TermBuilder &terms;
+  Lemmas &lemmas;
+  llvm::ArrayRef<Output> outputs;
+  Term undefinedIf;
+  /// The tree that each unordered reduction became, which all groups must agree on.
+  llvm::DenseMap<Term, Term> trees;
+  bool treesDisagree = false;
+  /// Questions that Z3 may still answer with anything but a proof.
+  unsigned questionsLeft = 16;
+};
+
+} // namespace lanecheck

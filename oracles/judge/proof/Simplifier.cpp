@@ -1,0 +1,175 @@
+#include "oracles/judge/proof/Simplifier.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+Term Simplifier::rewrite(Term term) {
+  if (falsehoods.contains(term))
+    return Term::boolean(false);
+  for (const Rule &rule : takesFloats(term.op()) ? floatRules() : integerRules()) {
+    if (!(rule.roots & opSet(term.op())))
+      continue;
+    Term rewritten = rule.apply(*this, term);
+    if (!rewritten || rewritten == term)
+      continue;
+    if (onRewrite)
+      onRewrite(rule, term, rewritten);
+    return rewritten;
+  }
+  return lastResort && term.op() != Op::Variable ? lastResort(term) : Term();
+}
+
+Term Simplifier::simplify(Term root) {
+  struct Frame {
+    Term term;
+    unsigned nextOperand = 0;
+    /// What the term has turned into. Its result is this term's.
+    Term successor;
+  };
+  SmallVector<Frame, 16> stack;
+  auto enter = [&](Term term) {
+    if (!term.isConstant() && results.try_emplace(term).second)
+      stack.push_back({term});
+  };
+  // A term that is met again while it is being worked on stands for itself, which ends a cycle.
+  auto resultOf = [&](Term term) {
+    Term result = term.isConstant() ? term : results.lookup(term);
+    return result ? result : term;
+  };
+
+  for (enter(root); !stack.empty();) {
+    Frame &frame = stack.back();
+    Term term = frame.term;
+    if (frame.nextOperand < term.operands().size()) {
+      enter(term.operand(frame.nextOperand++));
+      continue;
+    }
+    if (!frame.successor) {
+      SmallVector<Term, 4> operands(map_range(term.operands(), resultOf));
+      Term next = term.operands() == ArrayRef(operands) ? term : terms.rebuild(term, operands);
+      if (next == term)
+        next = rewrite(term);
+      frame.successor = next ? next : term;
+      enter(frame.successor);
+      continue;
+    }
+    Term result = resultOf(frame.successor);
+    results[term] = result;
+    stack.pop_back();
+  }
+  return resultOf(root);
+}
+
+/// If `term` clears the sign bit of a value, that value's other bits.
+static Term magnitudeBits(Term term) {
+  bool isAbs = term.op() == Op::Concat && term.operands().size() == 2 && term.operand(1).isFalse();
+  return isAbs ? term.operand(0) : Term();
+}
+
+/// If `term` is a value with its sign flipped or cleared, that value.
+static Term beforeSignChange(Term term) {
+  if (Term bits = magnitudeBits(term))
+    return bits.op() == Op::Extract && bits.attributes().number == 0 &&
+                   bits.operand(0).width() == term.width()
+               ? bits.operand(0)
+               : Term();
+  return negatedFloat(term);
+}
+
+/// If the f32 `value` is a bf16 shifted up, that bf16.
+static Term shiftedBFloat(TermBuilder &terms, Format format, Term value) {
+  bool isShifted = format == Format::F32 && value.op() == Op::Concat && value.operand(0).isZero() &&
+                   value.operand(0).width() >= 16;
+  return isShifted ? terms.extract(value, 16, 16) : Term();
+}
+
+Term Simplifier::dropNaNBits(Format format, Term value, unsigned depth) {
+  if (value.isConstant())
+    return isNaN(format, value.value()) ? terms.constant(value.width(), quietNaNBits(format))
+                                        : value;
+  if (value.op() == Op::Quiet && value.format() == format)
+    return dropNaNBits(format, value.operand(0), depth);
+  if (Term narrow = shiftedBFloat(terms, format, value))
+    return terms.convert(Format::BF16, format, narrow);
+  if (depth == 0)
+    return value;
+  if (value.op() == Op::Select)
+    return terms.select(value.operand(0), dropNaNBits(format, value.operand(1), depth - 1),
+                        dropNaNBits(format, value.operand(2), depth - 1));
+  if (Term original = beforeSignChange(value)) {
+    auto change = [&](Term x) { return negatedFloat(value) ? terms.fneg(x) : terms.fabs(x); };
+    original = dropNaNBits(format, original, depth - 1);
+    if (Term narrow = widenedFloat(original); narrow && resultFormatOf(original) == format)
+      return terms.convert(original.format(), format, change(narrow));
+    return change(original);
+  }
+  return value;
+}
+
+void Simplifier::assumeFalse(Term condition) {
+  condition = simplify(condition);
+  if (condition.isConstant())
+    return;
+  falsehoods.insert(condition);
+  results[condition] = Term::boolean(false);
+  if (condition.op() == Op::IsNaN)
+    notNaN.insert(key(condition.format(), condition.operand(0)));
+}
+
+void Simplifier::assumeNotSignalling(Format format, Term value) {
+  notSignalling.insert(key(format, simplify(value)));
+}
+
+bool Simplifier::isNeverNaN(Format format, Term value, unsigned depth) {
+  if (value.isConstant())
+    return !isNaN(format, value.value());
+  if (notNaN.contains(key(format, value)))
+    return true;
+  if (depth == 0)
+    return false;
+  auto holds = [&](Term operand) { return isNeverNaN(format, operand, depth - 1); };
+  Op op = value.op();
+  bool result = false;
+  if (op == Op::Select)
+    result = all_of(value.operands().drop_front(), holds);
+  else if (Term original = beforeSignChange(value))
+    result = holds(original);
+  else if (Term narrow = shiftedBFloat(terms, format, value))
+    result = isNeverNaN(Format::BF16, narrow, depth - 1);
+  else if (resultFormatOf(value) != format)
+    result = false;
+  else if (op == Op::FMinimumNumber || op == Op::FMaximumNumber)
+    result = any_of(value.operands(), holds);
+  else if (isFloatMinMax(op) || op == Op::Quiet || op == Op::FlushDenormal)
+    result = all_of(value.operands(), holds);
+  else if (op == Op::FConvert)
+    result = isNeverNaN(value.format(), value.operand(0), depth - 1);
+  else
+    result = op == Op::SignedToFloat || op == Op::UnsignedToFloat;
+  // Remembered, so that a chain of any length needs only a short look back at each link.
+  if (result)
+    notNaN.insert(key(format, value));
+  return result;
+}
+
+bool Simplifier::isNeverSignalling(Format format, Term value, unsigned depth) {
+  if (value.isConstant())
+    return !isSignallingNaN(format, value.value());
+  if (notSignalling.contains(key(format, value)) || notNaN.contains(key(format, value)))
+    return true;
+  auto holds = [&](Term operand) { return depth && isNeverSignalling(format, operand, depth - 1); };
+  if (value.op() == Op::Select)
+    return all_of(value.operands().drop_front(), holds);
+  if (Term original = beforeSignChange(value))
+    return holds(original);
+  if (Term narrow = shiftedBFloat(terms, format, value))
+    return isNeverSignalling(Format::BF16, narrow, depth);
+  if (resultFormatOf(value) != format || isChoice(value.op()))
+    return false;
+  return value.op() != Op::FlushDenormal || holds(value.operand(0));
+}
+
+} // namespace lanecheck

@@ -1,0 +1,79 @@
+// Takes the glue out of a term: packing, widening, register pairs and IEEE identities. The result
+// has the same value on every input that meets the assumptions, but for the bits of computed NaNs.
+#pragma once
+
+#include "oracles/terms/TermBuilder.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+
+#include <functional>
+
+namespace lanecheck {
+
+class Simplifier;
+
+struct Rule {
+  llvm::StringLiteral name;
+  /// One bit for each op at the root of a term that it may apply to.
+  uint64_t roots;
+  /// Gives nothing if it does not apply. The operands are simplified, the result need not be.
+  Term (*apply)(Simplifier &, Term);
+};
+
+template <typename... Ops>
+constexpr uint64_t opSet(Ops... ops) {
+  return ((uint64_t(1) << static_cast<unsigned>(ops)) | ...);
+}
+
+llvm::ArrayRef<Rule> integerRules();
+llvm::ArrayRef<Rule> floatRules();
+
+class Simplifier {
+public:
+  explicit Simplifier(TermBuilder &terms) : terms(terms) {}
+
+  Term simplify(Term term);
+  /// `value`, simplified for a reader that takes all NaNs alike.
+  Term asFloat(Format format, Term value) { return simplify(dropNaNBits(format, simplify(value))); }
+  /// The same for a simplified value, with a result that is not yet simplified.
+  Term dropNaNBits(Format format, Term value, unsigned depth = 4);
+
+  /// Make the assumptions first: they do not reach terms that are simplified already.
+  void assumeFalse(Term condition);
+  void assumeNotSignalling(Format format, Term value);
+
+  /// Of simplified values.
+  bool isNeverNaN(Format format, Term value, unsigned depth = 8);
+  bool isNeverSignalling(Format format, Term value, unsigned depth = 8);
+
+  TermBuilder &terms;
+  /// Asked for each term that no rule changes.
+  std::function<Term(Term)> lastResort;
+  /// Told of each rewrite, so that tests can check the rules one by one.
+  std::function<void(const Rule &, Term before, Term after)> onRewrite;
+
+private:
+  using Float = std::pair<Term, unsigned>;
+  static Float key(Format format, Term value) { return {value, static_cast<unsigned>(format)}; }
+  Term rewrite(Term term);
+
+  /// Null while a term is being worked on.
+  llvm::DenseMap<Term, Term> results;
+  llvm::DenseSet<Term> falsehoods;
+  llvm::DenseSet<Float> notNaN, notSignalling;
+};
+
+/// If `term` widens a float exactly, that float.
+inline Term widenedFloat(Term term) {
+  return term.op() == Op::FConvert && widthOf(term.format()) < term.width() ? term.operand(0)
+                                                                            : Term();
+}
+
+/// If `term` flips the sign bit of a value, that value.
+inline Term negatedFloat(Term term) {
+  return term.op() == Op::Xor && term.operand(1).is(signBit(term.width())) ? term.operand(0)
+                                                                           : Term();
+}
+
+} // namespace lanecheck

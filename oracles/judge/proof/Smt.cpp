@@ -1,0 +1,50 @@
+#include "oracles/judge/proof/Smt.h"
+
+#include "llvm/ADT/APInt.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+Term differ(TermBuilder &terms, Format format, Term a, Term b) {
+  Term same = terms.intern(Op::Eq, 1, {a, b});
+  if (format != Format::None)
+    same = terms.bitOr(same, terms.bitAnd(terms.isNaN(format, a), terms.isNaN(format, b)));
+  return terms.bitNot(same);
+}
+
+/// Reads the values out of `((x0 #x1f) (x1 #b1))`.
+static bool readModel(StringRef reply, ArrayRef<Term> leaves, DenseMap<Term, Bits> &model) {
+  for (Term leaf : leaves) {
+    reply = reply.split('#').second;
+    APInt value;
+    if (reply.empty() ||
+        reply.drop_front().split(')').first.getAsInteger(reply[0] == 'x' ? 16 : 2, value))
+      return false;
+    model[leaf] = toBits(value);
+  }
+  return true;
+}
+
+Answer SmtOracle::ask(const Question &question) {
+  constexpr unsigned maxKept = 4096;
+  std::vector<Term> leaves;
+  std::string script = toSmtLib(question, leaves);
+  if (replies.size() >= maxKept)
+    replies.clear();
+  auto [entry, isNew] = replies.try_emplace(script);
+  if (isNew)
+    entry->second = solver.run(script).value_or("");
+
+  // An error comes before the verdict, and so makes it unknown.
+  auto [verdict, rest] = StringRef(entry->second).split('\n');
+  Answer answer;
+  if (verdict == "unsat")
+    answer.kind = Answer::Kind::Never;
+  else if (verdict == "sat" && (!question.wantsModel || readModel(rest, leaves, answer.model)))
+    answer.kind = Answer::Kind::Sometimes;
+  return answer;
+}
+
+} // namespace lanecheck

@@ -1,0 +1,51 @@
+// Asks Z3 whether a predicate can hold. Its limit counts work, not time, so an answer does not
+// depend on the load of the machine. Each shape of question is asked once.
+#pragma once
+
+#include "oracles/judge/Solver.h"
+#include "oracles/terms/TermBuilder.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace lanecheck {
+
+struct Question {
+  /// A predicate with no choices in it.
+  Term goal;
+  /// These terms are free, as variables are.
+  llvm::function_ref<bool(Term)> isLeaf;
+  /// A proof must hold for any NaN that a float op may give. A model must repeat in the evaluator,
+  /// which gives the plain one.
+  bool wantsModel = false;
+  /// Z3's `rlimit`.
+  unsigned effort = 2'000'000;
+};
+
+struct Answer {
+  enum class Kind { Never, Sometimes, Unknown };
+  Kind kind = Kind::Unknown;
+  /// With `wantsModel`: a value for each leaf.
+  llvm::DenseMap<Term, Bits> model;
+};
+
+class SmtOracle {
+public:
+  explicit SmtOracle(Solver &solver) : solver(solver) {}
+  Answer ask(const Question &question);
+
+private:
+  Solver &solver;
+  /// Z3's replies, by script.
+  llvm::StringMap<std::string> replies;
+};
+
+/// The script for a question. `leaves` receives the terms that it calls x0, x1 and so on.
+std::string toSmtLib(const Question &question, std::vector<Term> &leaves);
+
+/// The predicate that `a` and `b` differ, where any NaN of `format` equals any other. It is built
+/// with no folding, so that both stay in it whole.
+Term differ(TermBuilder &terms, Format format, Term a, Term b);
+
+} // namespace lanecheck

@@ -1,0 +1,193 @@
+#include "oracles/judge/proof/TreeMatcher.h"
+
+#include "oracles/judge/HostileInputs.h"
+#include "oracles/terms/Walk.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <cmath>
+#include <set>
+
+using namespace llvm;
+
+namespace lanecheck {
+
+/// No reduction has more elements, so no tree repeats one more often.
+constexpr uint64_t maxTimes = 1 << 20;
+
+/// Whether every value of `narrow` is one of `wide`.
+static bool includes(Format wide, Format narrow) {
+  return wide == narrow || widthOf(wide) > widthOf(narrow);
+}
+
+/// The constant as a number of repeats, or 0.
+static uint64_t repeatsIn(Format format, Term factor) {
+  double number = factor.isConstant() ? toDouble(format, factor.value()) : 0;
+  return number >= 2 && number <= maxTimes && number == std::floor(number)
+             ? static_cast<uint64_t>(number)
+             : 0;
+}
+
+/// If `product` multiplies two widened floats, their product before widening.
+Term TreeMatcher::narrowedProduct(Term product) {
+  const Term *widened = find_if(product.operands(), [](Term x) { return bool(widenedFloat(x)); });
+  if (widened == product.operands().end())
+    return {};
+  Term narrow =
+      normalForm.simplifier.simplify(terms.convert(product.format(), widened->format(), product));
+  return narrow.op() == Op::FConvert ? Term() : narrow;
+}
+
+/// What a tree may consist of in place of `term`. Empty if it can only be a leaf.
+TreeMatcher::Parts TreeMatcher::partsOf(Term term, Op step, unsigned leeway) {
+  Op op = term.op();
+  Format format = term.format();
+  if (term.attributes().rounding != Rounding::NearestEven)
+    return {};
+  if (op == step)
+    return {{term.operand(0), format}, {term.operand(1), format}};
+  if (op == Op::Quiet || op == Op::FConvert || (op == Op::FlushDenormal && (leeway & FlushSteps)))
+    return {{term.operand(0), format}};
+  if (step != Op::FAdd || (op != Op::FMul && op != Op::Fma))
+    return {};
+
+  Parts parts;
+  if (uint64_t times = repeatsIn(format, term.operand(1))) {
+    parts.push_back({term.operand(0), format, times});
+  } else if (op == Op::Fma && (leeway & FuseProducts)) {
+    parts.push_back({normalForm.simplifier.simplify(
+                         terms.floatBinary(Op::FMul, format, term.operand(0), term.operand(1))),
+                     format});
+  } else if (Term narrow = leeway & FuseProducts ? narrowedProduct(term) : Term()) {
+    parts.push_back({narrow, resultFormatOf(narrow)});
+  } else {
+    return {};
+  }
+  if (op == Op::Fma)
+    parts.push_back({term.operand(2), format});
+  return parts;
+}
+
+/// The assembler may fuse a multiplication and an addition, or not: both ways must be allowed.
+static bool isAssemblersChoice(Term term) {
+  return term.op() == Op::Select && term.operand(0).op() == Op::Variable &&
+         term.operand(0).contains(VariableKind::Undefined);
+}
+
+uint64_t TreeMatcher::hashOf(Term root, Op step, unsigned leeway) {
+  DenseMap<Term, uint64_t> &hashes = indices[{step, leeway}].hashes;
+  SmallVector<Term> stack = {root};
+  while (!stack.empty()) {
+    Term term = stack.back();
+    if (term.isConstant() || hashes.contains(term)) {
+      stack.pop_back();
+      continue;
+    }
+    Parts parts = isAssemblersChoice(term) ? Parts{{term.operand(1)}} : partsOf(term, step, leeway);
+    size_t before = stack.size();
+    uint64_t hash = 0;
+    for (const Part &part : parts) {
+      if (!part.term.isConstant() && !hashes.contains(part.term))
+        stack.push_back(part.term);
+      hash += part.times * hashes.lookup(part.term);
+    }
+    if (parts.empty())
+      if (Term form = normalForm.of(term); !form.isConstant())
+        hash = scramble(form.id());
+    if (stack.size() == before)
+      hashes[term] = hash;
+  }
+  return hashes.lookup(root);
+}
+
+TreeMatcher::Index &TreeMatcher::indexFor(Op step, unsigned leeway) {
+  Index &index = indices[{step, leeway}];
+  if (index.byHash.empty())
+    for (Term term : postOrder(emitted))
+      if (isAssemblersChoice(term) || !partsOf(term, step, leeway).empty())
+        index.byHash.emplace(hashOf(term, step, leeway), term);
+  return index;
+}
+
+bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
+  Op step = request.attributes.step;
+  Format format = request.attributes.format;
+  unsigned leeway = request.attributes.number;
+  DenseMap<Term, int64_t> missing;
+  SmallVector<Bits> constants, folded;
+  for (Term element : request.elements) {
+    if (element.isConstant())
+      constants.push_back(element.value());
+    else
+      ++missing[normalForm.of(element)];
+  }
+
+  // The youngest first, so that a shared subtree is opened once.
+  std::map<std::pair<Term, Format>, uint64_t> waiting = {{{root, format}, 1}};
+  while (!waiting.empty()) {
+    auto [place, times] = *waiting.rbegin();
+    auto [term, readAs] = place;
+    waiting.erase(place);
+    if (!includes(readAs, format) || times > maxTimes)
+      return false;
+    if (term.isConstant()) {
+      Term narrow = terms.convert(readAs, format, term);
+      if (readAs != format && terms.convert(format, readAs, narrow) != term)
+        return false;
+      folded.append(times, narrow.value());
+      continue;
+    }
+    if (readAs == format) {
+      auto element = missing.find(normalForm.of(term));
+      int64_t taken = element == missing.end() ? 0 : std::min<int64_t>(element->second, times);
+      if (taken > 0)
+        element->second -= taken;
+      if ((times -= taken) == 0)
+        continue;
+    }
+    if (isAssemblersChoice(term)) {
+      // Where products may be fused, fma(a, b, c) has the parts of a * b + c.
+      Term fused = term.operand(1), separate = term.operand(2);
+      auto formsOf = [&](Term way) {
+        std::multiset<std::pair<Term, uint64_t>> forms;
+        for (const Part &part : partsOf(way, step, leeway))
+          forms.emplace(normalForm.of(part.term), part.times);
+        return forms;
+      };
+      if (fused.format() != readAs || formsOf(fused).empty() || formsOf(fused) != formsOf(separate))
+        return false;
+      waiting[{separate, readAs}] += times;
+      continue;
+    }
+    Parts parts = partsOf(term, step, leeway);
+    if (parts.empty() || resultFormatOf(term) != readAs)
+      return false;
+    for (const Part &part : parts)
+      waiting[{part.term, part.format}] += times * part.times;
+  }
+  return all_of(missing, [](auto entry) { return entry.second == 0; }) &&
+         isFoldingOf(request, std::move(constants), std::move(folded));
+}
+
+Term TreeMatcher::find(const TreeRequest &request) {
+  constexpr size_t maxTries = 8;
+  Op step = request.attributes.step;
+  unsigned leeway = request.attributes.number;
+  Index &index = indexFor(step, leeway);
+  uint64_t hash = 0;
+  for (Term element : request.elements)
+    hash += hashOf(element, step, leeway);
+
+  auto [first, last] = index.byHash.equal_range(hash);
+  SmallVector<Term> candidates(make_second_range(make_range(first, last)));
+  erase_if(candidates,
+           [&](Term term) { return term.width() != widthOf(request.attributes.format); });
+  // The outermost first: it has the last flush or rounding in it.
+  sort(candidates);
+  for (Term candidate : reverse(ArrayRef(candidates).take_back(maxTries)))
+    if (isTreeOver(candidate, request))
+      return candidate;
+  return {};
+}
+
+} // namespace lanecheck

@@ -1,0 +1,60 @@
+// Finds, in the emitted code, the tree by which it adds or multiplies the elements of an unordered
+// reduction. Once that tree stands in the source for the choice, only equality is left to prove,
+// and lanes that share the choice must share the tree.
+#pragma once
+
+#include "oracles/judge/proof/NormalForm.h"
+
+#include <map>
+
+namespace lanecheck {
+
+struct TreeRequest {
+  /// Those of the `AnyOrder`.
+  Attributes attributes;
+  /// Simplified as floats, with no choices left.
+  llvm::SmallVector<Term> elements;
+  /// The sign of a zero result is free, so zeros may come and go.
+  bool ignoresZeros = false;
+};
+
+class TreeMatcher {
+public:
+  /// `emitted` is simplified.
+  TreeMatcher(NormalForm &normalForm, llvm::ArrayRef<Term> emitted)
+      : normalForm(normalForm), terms(normalForm.terms), emitted(emitted) {}
+
+  /// A term of the emitted code that is an allowed tree over exactly these elements, or nothing.
+  Term find(const TreeRequest &request);
+
+private:
+  struct Part {
+    Term term;
+    /// The format in which the tree reads it.
+    Format format;
+    uint64_t times = 1;
+  };
+  using Parts = llvm::SmallVector<Part, 3>;
+  /// For one op and leeway: each term's sum of the hashes of the leaves below it.
+  struct Index {
+    llvm::DenseMap<Term, uint64_t> hashes;
+    std::multimap<uint64_t, Term> byHash;
+  };
+
+  Parts partsOf(Term term, Op step, unsigned leeway);
+  Term narrowedProduct(Term product);
+  uint64_t hashOf(Term term, Op step, unsigned leeway);
+  Index &indexFor(Op step, unsigned leeway);
+  bool isTreeOver(Term root, const TreeRequest &request);
+
+  NormalForm &normalForm;
+  TermBuilder &terms;
+  llvm::ArrayRef<Term> emitted;
+  std::map<std::pair<Op, unsigned>, Index> indices;
+};
+
+/// Whether `folded` can come from `constants` by adding or multiplying groups of them.
+bool isFoldingOf(const TreeRequest &request, llvm::SmallVector<Bits> constants,
+                 llvm::SmallVector<Bits> folded);
+
+} // namespace lanecheck
