@@ -20,12 +20,12 @@ static std::vector<Term> sourceRoots(ArrayRef<Output> outputs, Term undefinedIf)
 
 Comparison::Comparison(const Launch &launch, ArrayRef<Output> outputs, Term undefinedIf)
     : launch(launch), outputs(outputs), source(sourceRoots(outputs, undefinedIf)),
-      emitted(actualTerms(outputs)),
-      scheduleVariables(variablesIn(launch.terms, actualTerms(outputs), VariableKind::Schedule)) {
+      emitted(actualTerms(outputs)) {
   // Lanes that get one term from one store of the source have made its choices together.
   DenseMap<std::pair<Term, unsigned>, size_t> firstWith;
   for (auto [index, output] : enumerate(outputs)) {
     Term expected = output.expected.bits;
+    holdsRace |= output.actual().contains(VariableKind::Schedule);
     usesUndefined |= output.actual().contains(VariableKind::Undefined);
     bool mustAgree = expected.containsChoice() && !expected.contains(VariableKind::Unspecified);
     size_t first =
@@ -41,13 +41,8 @@ Bits Comparison::valueOfVariable(Term variable, const Setting &setting) const {
   switch (launch.terms.variableOf(variable).kind) {
   case VariableKind::Input:
     return variableValues[index];
-  case VariableKind::Schedule: {
-    // 0 is the order of the run, 1 its opposite. Others turn at one race, or at random.
-    if (setting.schedule < 2)
-      return setting.schedule == 0;
-    Term turn = scheduleVariables[scramble(setting.schedule) % scheduleVariables.size()];
-    return setting.schedule % 2 ? scramble(index * 31 + setting.schedule) & 1 : variable < turn;
-  }
+  case VariableKind::Schedule:
+    return index < setting.firstReversed || index >= setting.endReversed;
   default:
     if (setting.undefined == 1 || setting.undefined == 2)
       return setting.undefined == 1 ? 0 : ~Bits(0);
@@ -97,10 +92,36 @@ std::string Comparison::blame(size_t output, const Setting &from, const Setting 
   Bits before = actual(output);
   auto variables = seq(launch.terms.variables().size());
   size_t culprit = *partition_point(variables, [&](size_t index) {
-    runEmitted({from.undefined, from.schedule, index + 1, &to});
+    runEmitted({from.undefined, from.firstReversed, from.endReversed, index + 1, &to});
     return isSameValue(outputs[output].type(), actual(output), before);
   });
   return launch.terms.variables()[culprit].label.str();
+}
+
+/// Schedules that reverse a race whose two outcomes differ in the last run: that race alone, and
+/// with it the later ones, which could overwrite it. With no such race, all schedules agree.
+std::vector<Comparison::Setting> Comparison::otherSchedules(unsigned variants) const {
+  std::vector<size_t> races;
+  for (Term term : emitted.terms()) {
+    if (term.op() == Op::Variable || !term.contains(VariableKind::Schedule))
+      continue;
+    // A race between predicates is no select, but the logic that it folds to.
+    bool isTie = term.op() == Op::Select &&
+                 emitted.valueOf(term.operand(1)) == emitted.valueOf(term.operand(2));
+    for (Term operand : term.operands())
+      if (!isTie && operand.op() == Op::Variable && operand.contains(VariableKind::Schedule))
+        races.push_back(operand.attributes().number);
+  }
+  sort(races);
+  races.erase(unique(races), races.end());
+  std::vector<Setting> settings;
+  size_t count = std::min<size_t>(races.size(), 2 * variants);
+  for (size_t index : seq(count)) {
+    size_t race = races[races.size() - 1 - index * races.size() / count];
+    settings.push_back({.firstReversed = race, .endReversed = SIZE_MAX});
+    settings.push_back({.firstReversed = race, .endReversed = race + 1});
+  }
+  return settings;
 }
 
 std::optional<Counterexample> Comparison::findRace(unsigned variants) {
@@ -108,8 +129,8 @@ std::optional<Counterexample> Comparison::findRace(unsigned variants) {
   std::vector<Bits> inOrder;
   for (size_t output : seq(outputs.size()))
     inOrder.push_back(actual(output));
-  for (unsigned schedule = 1; schedule <= variants; ++schedule) {
-    runEmitted({.schedule = schedule});
+  for (Setting bad : otherSchedules(variants)) {
+    runEmitted(bad);
     std::vector<size_t> racy;
     for (size_t output : seq(outputs.size()))
       if (!isSameValue(outputs[output].type(), inOrder[output], actual(output)) &&
@@ -117,7 +138,7 @@ std::optional<Counterexample> Comparison::findRace(unsigned variants) {
         racy.push_back(output);
     if (racy.empty())
       continue;
-    Setting bad{.schedule = schedule}, other;
+    Setting other;
     Bits otherValue = inOrder[racy[0]];
     if (allows(racy[0], actual(racy[0]))) {
       std::swap(bad, other);

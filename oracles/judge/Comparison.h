@@ -15,7 +15,7 @@ public:
   std::optional<Counterexample> test(const Launch::InputValues &values, unsigned variants);
 
   /// Whether the emitted code's outputs hold a race at all.
-  bool mayRace() const { return !scheduleVariables.empty(); }
+  bool mayRace() const { return holdsRace; }
   /// Whether any input so far left an output to compare.
   bool hasCompared() const { return compared; }
   /// The emitted code's outputs on the last input that passed or failed as `WrongValue`.
@@ -23,7 +23,9 @@ public:
 
 private:
   struct Setting {
-    unsigned undefined = 0, schedule = 0;
+    unsigned undefined = 0;
+    /// The races whose variables are in this range go against the order of the run.
+    size_t firstReversed = 0, endReversed = 0;
     /// Variables with a lower index take their values from `other`.
     size_t switchedBelow = 0;
     const Setting *other = nullptr;
@@ -34,6 +36,7 @@ private:
   bool isOpen(size_t output) const;
   bool allows(size_t output, Bits value) const;
   std::vector<size_t> wrongOutputs() const;
+  std::vector<Setting> otherSchedules(unsigned variants) const;
   std::optional<Counterexample> findRace(unsigned variants);
   std::optional<Counterexample> findDisagreement() const;
   void blameUndefined(Counterexample &counterexample, const Setting &setting);
@@ -45,8 +48,7 @@ private:
   /// Roots: each output's value, then each one's poison, then `undefinedIf`.
   Evaluator source;
   Evaluator emitted;
-  std::vector<Term> scheduleVariables;
-  bool usesUndefined = false, compared = false;
+  bool holdsRace = false, usesUndefined = false, compared = false;
   /// For each output, the first one that must have the same bits.
   std::vector<size_t> leaders;
   std::vector<Bits> inputValues, variableValues;

@@ -16,7 +16,8 @@ namespace lanecheck {
 
 /// An unordered sum or product of three or more elements below `expected`.
 static Term sensitiveChoiceIn(Term expected) {
-  for (Term term : reverse(postOrder(expected, [](Term term) { return !term.containsChoice(); })))
+  std::vector<Term> order = postOrder(expected, [](Term term) { return !term.containsChoice(); });
+  for (Term term : reverse(order))
     if (term.op() == Op::AnyOrder && !isFloatMinMax(term.attributes().step) &&
         term.operands().size() > 2)
       return term;

@@ -1,0 +1,209 @@
+#include "oracles/judge/Judge.h"
+#include "harness/solver/Z3Process.h"
+#include "tests/simt/Script.h"
+
+#include <gmock/gmock.h>
+
+namespace lanecheck {
+namespace {
+
+using testing::HasSubstr;
+using Step = std::function<Term(TermBuilder &, Term, Term)>;
+
+Judgement judge(ScalarType type, const Script::Body &source, const Script::Body &emitted,
+                const std::string &knownInput = "") {
+  Z3Process solver;
+  Script sourceScript(type, source), emittedScript(type, emitted);
+  return Judge(solver).judge({.signature = &inOutKernel(),
+                              .source = &sourceScript,
+                              .target = warpTarget(),
+                              .block = {64},
+                              .candidates = {{"emitted", &emittedScript}},
+                              .knownInput = knownInput,
+                              .findOrderWitness = true})[0];
+}
+
+Term addF32(TermBuilder &terms, Term a, Term b) {
+  return terms.floatBinary(Op::FAdd, Format::F32, a, b);
+}
+Term addI32(TermBuilder &terms, Term a, Term b) { return terms.add(a, b); }
+
+/// A pairwise tree over 32 elements, in which one step deep inside is `odd`.
+Script::Body treeWith(const Step &usual, const Step &odd) {
+  return [=](const Workgroup &group) {
+    std::vector<Term> values = group.inputs(32);
+    for (size_t next = 0; next + 1 < values.size(); next += 2)
+      values.push_back((next == 42 ? odd : usual)(group.terms, values[next], values[next + 1]));
+    group.out(0, values.back());
+  };
+}
+
+void unorderedSum(const Workgroup &group) {
+  group.out(0, group.terms.anyOrder(Op::FAdd, Format::F32, group.inputs(32)));
+}
+
+void orderedSum(const Workgroup &group) {
+  group.out(0, group.terms.build(Op::FAdd, 32, group.inputs(32), {Format::F32}));
+}
+
+TEST(Judge, ProvesATreeForAnUnorderedSumAndShowsThatTheOrderMatters) {
+  Judgement judgement = judge(f32, unorderedSum, treeWith(addF32, addF32));
+  EXPECT_EQ(judgement.verdict, Verdict::Proved);
+  EXPECT_THAT(judgement.notes, testing::ElementsAre(HasSubstr("the order matters")));
+}
+
+TEST(Judge, RefutesATreeForAnOrderedSumWithAnInputThatReplays) {
+  Judgement judgement = judge(f32, orderedSum, treeWith(addF32, addF32));
+  ASSERT_EQ(judgement.verdict, Verdict::WrongCode);
+  EXPECT_EQ(judge(f32, orderedSum, treeWith(addF32, addF32), judgement.input).reason,
+            judgement.reason);
+}
+
+TEST(Judge, CatchesOneStepThatRoundsTowardZero) {
+  Step truncating = [](TermBuilder &terms, Term a, Term b) {
+    return terms.floatBinary(Op::FAdd, Format::F32, a, b, Rounding::TowardZero);
+  };
+  EXPECT_EQ(judge(f32, unorderedSum, treeWith(addF32, truncating)).verdict, Verdict::WrongCode);
+}
+
+TEST(Judge, CatchesOneStepThatFlushesDenormals) {
+  Step flushing = [](TermBuilder &terms, Term a, Term b) {
+    return terms.flushDenormal(Format::F32, addF32(terms, a, b));
+  };
+  EXPECT_EQ(judge(f32, unorderedSum, treeWith(addF32, flushing)).verdict, Verdict::WrongCode);
+}
+
+TEST(Judge, CatchesAFaultThatShowsForOneValueInFourBillion) {
+  auto rarely = [](const Step &usual) -> Step {
+    return [usual](TermBuilder &terms, Term a, Term b) {
+      return terms.select(terms.eq(a, terms.constant(32, 0x4a5b6c7d)), b, usual(terms, a, b));
+    };
+  };
+  EXPECT_EQ(judge(i32, treeWith(addI32, addI32), treeWith(addI32, rarely(addI32))).verdict,
+            Verdict::WrongCode);
+  EXPECT_EQ(judge(f32, unorderedSum, treeWith(addF32, rarely(addF32))).verdict, Verdict::WrongCode);
+}
+
+TEST(Judge, CatchesAPlusZeroTakenForTheIdentity) {
+  Step fromZero = [](TermBuilder &terms, Term a, Term b) {
+    return addF32(terms, addF32(terms, a, terms.zero(32)), b);
+  };
+  EXPECT_EQ(judge(f32, unorderedSum, treeWith(addF32, fromZero)).symptom, "wrong sign of zero");
+}
+
+TEST(Judge, NamesADroppedElementOfAMaximum) {
+  Step max = [](TermBuilder &terms, Term a, Term b) { return terms.binary(Op::SMax, a, b); };
+  Step first = [](TermBuilder &, Term a, Term) { return a; };
+  EXPECT_EQ(judge(i32, treeWith(max, max), treeWith(max, first)).symptom, "elements missing");
+}
+
+TEST(Judge, ProvesAStepThatOnlyZ3Understands) {
+  Step max = [](TermBuilder &terms, Term a, Term b) { return terms.binary(Op::UMax, a, b); };
+  Step bySaturation = [](TermBuilder &terms, Term a, Term b) {
+    return terms.add(b, terms.sub(a, terms.binary(Op::UMin, a, b)));
+  };
+  EXPECT_EQ(judge(i32, treeWith(max, max), treeWith(max, bySaturation)).verdict, Verdict::Proved);
+}
+
+TEST(Judge, LanesOfOneClusterMustAgree) {
+  auto source = [](const Workgroup &group) {
+    for (unsigned lane : {0, 1})
+      group.out(lane, group.terms.anyOrder(Op::FAdd, Format::F32, group.inputs(3)), lane);
+  };
+  auto emitted = [](const Workgroup &group) {
+    for (unsigned lane : {0, 1})
+      group.out(
+          lane,
+          addF32(group.terms, addF32(group.terms, group.in(lane), group.in(2)), group.in(1 - lane)),
+          lane);
+  };
+  EXPECT_EQ(judge(f32, source, emitted).symptom, "lanes disagree");
+}
+
+TEST(Judge, AnIntegerMayNotPassThroughAFloatIdentity) {
+  auto copy = [](const Workgroup &group) { group.out(0, group.in(0)); };
+  auto timesOne = [](const Workgroup &group) {
+    group.out(0, group.terms.floatBinary(Op::FMul, Format::F32, group.in(0),
+                                         group.terms.floatConstant(Format::F32, 1)));
+  };
+  EXPECT_EQ(judge(f32, copy, timesOne).verdict, Verdict::Proved);
+  EXPECT_EQ(judge(i32, copy, timesOne).verdict, Verdict::WrongCode);
+}
+
+TEST(Judge, PoisonFreesOnlyTheOutputThatItIsOn) {
+  auto source = [](unsigned poisonedOutputs) {
+    return [=](const Workgroup &group) {
+      Term x = group.in(0), isNaN = group.terms.isNaN(Format::F32, x);
+      for (unsigned index : {0, 1})
+        group.memory.store(group.at(0, 1, index),
+                           {x, index < poisonedOutputs ? isNaN : Term::boolean(false)});
+    };
+  };
+  auto emitted = [](const Workgroup &group) {
+    Term x = group.in(0);
+    for (unsigned index : {0, 1})
+      group.out(index, group.terms.select(group.terms.isNaN(Format::F32, x), group.number(0), x));
+  };
+  EXPECT_EQ(judge(f32, source(2), emitted).verdict, Verdict::Proved);
+  EXPECT_EQ(judge(f32, source(1), emitted).verdict, Verdict::WrongCode);
+}
+
+TEST(Judge, NamesTheUndefinedOrUnknownValueThatAnOutputDependsOn) {
+  auto source = [](const Workgroup &group) { group.out(0, group.in(0)); };
+  auto adding = [](VariableKind kind) {
+    return [=](const Workgroup &group) {
+      group.out(0, group.terms.add(group.in(0), group.terms.variable(kind, 32, "lane 9")));
+    };
+  };
+  EXPECT_THAT(judge(i32, source, adding(VariableKind::Undefined)).details,
+              testing::Contains(HasSubstr("lane 9")));
+  Judgement unknown = judge(i32, source, adding(VariableKind::Unknown));
+  EXPECT_EQ(unknown.verdict, Verdict::Undecided);
+  EXPECT_THAT(unknown.reason, HasSubstr("lane 9"));
+}
+
+TEST(Judge, ARaceInTheCodeIsAFindingAndOneInTheSourceIsNot) {
+  auto alone = [](const Workgroup &group) { group.out(0, group.inputs(3)[0]); };
+  auto racing = [](const Workgroup &group) {
+    for (unsigned thread : {0, 1, 2})
+      group.out(0, group.in(thread % 2), thread);
+  };
+  EXPECT_EQ(judge(i32, alone, racing).verdict, Verdict::Race);
+  EXPECT_EQ(judge(i32, racing, alone).verdict, Verdict::Undecided);
+}
+
+TEST(Judge, AnAddressThatDependsOnDataIsTestedOnConstants) {
+  auto gather = [](unsigned mask) {
+    return [=](const Workgroup &group) {
+      std::vector<Term> table = group.inputs(4);
+      group.out(0, table[concrete(table[0], "an address") & mask]);
+    };
+  };
+  Judgement judgement = judge(i32, gather(3), gather(3));
+  EXPECT_EQ(judgement.verdict, Verdict::Tested);
+  EXPECT_EQ(judgement.reason, "an address depends on data");
+  EXPECT_EQ(judge(i32, gather(3), gather(1)).verdict, Verdict::WrongCode);
+}
+
+TEST(Judge, AtomicsAreRightInAnyOneSerialOrder) {
+  auto counting = [](bool isReversed, bool isInclusive) {
+    return [=](const Workgroup &group) {
+      for (unsigned step = 0; step < 8; ++step) {
+        unsigned thread = isReversed ? 7 - step : step;
+        Term operand = group.in(thread, thread);
+        Term old =
+            group.memory
+                .atomic(group.at(thread, 1, 8), Op::Add,
+                        [&](Value cell) { return Value{group.terms.add(cell.bits, operand)}; })
+                .bits;
+        group.out(thread, isInclusive ? group.terms.add(old, operand) : old, thread);
+      }
+    };
+  };
+  EXPECT_EQ(judge(i32, counting(false, false), counting(false, false)).verdict, Verdict::Tested);
+  EXPECT_EQ(judge(i32, counting(false, false), counting(true, false)).verdict, Verdict::Tested);
+  EXPECT_EQ(judge(i32, counting(false, false), counting(true, true)).verdict, Verdict::WrongCode);
+}
+
+} // namespace
+} // namespace lanecheck

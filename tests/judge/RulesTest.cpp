@@ -1,0 +1,173 @@
+// Each rule of the simplifier is made to fire, and Z3 or exhaustive evaluation checks each rewrite.
+#include "harness/solver/Z3Process.h"
+#include "oracles/judge/HostileInputs.h"
+#include "oracles/judge/proof/Lifter.h"
+#include "oracles/terms/Evaluator.h"
+#include "tests/terms/RandomTerms.h"
+
+#include <cmath>
+#include <gtest/gtest.h>
+#include <set>
+
+namespace lanecheck {
+namespace {
+
+using enum Op;
+
+class Rules : public testing::Test {
+protected:
+  Term input(unsigned width) { return terms.variable(VariableKind::Input, width); }
+
+  /// The first variable takes every value, for each of some hostile values of the others.
+  void checkExhaustively(Term before, Term after, Format format) {
+    std::vector<Term> inputs = variablesIn(terms, before, VariableKind::Input);
+    Evaluator evaluator({before, after});
+    for (unsigned sample = 0; sample < (inputs.size() > 1 ? 10 : 1); ++sample)
+      for (unsigned bits = 0; bits < 1 << 16; ++bits) {
+        evaluator.run([&](Term variable) {
+          return variable == inputs[0]
+                     ? bits
+                     : hostileValue(sample + 2 + bits % 3 * 11, ScalarType::floating(format),
+                                    variable.id() + bits);
+        });
+        if (evaluator.valueOfRoot(0) != evaluator.valueOfRoot(1))
+          FAIL() << toString(before) << " became " << toString(after) << ", on " << bits;
+      }
+  }
+
+  void check(Term example, Term excluded = Term::boolean(false)) {
+    Simplifier simplifier(terms);
+    simplifier.assumeFalse(excluded);
+    simplifier.onRewrite = [&](const Rule &rule, Term before, Term after) {
+      fired.insert(rule.name.str());
+      auto isVariable = [](Term term) { return term.op() == Op::Variable; };
+      if (!isEasyForSolver({before, after}, isVariable))
+        return checkExhaustively(before, after, inputFormat);
+      Term failure =
+          terms.bitAnd(terms.bitNot(excluded), differ(terms, Format::None, before, after));
+      EXPECT_EQ(oracle.ask({.goal = failure, .wantsModel = true, .effort = 50'000'000}).kind,
+                Answer::Kind::Never)
+          << rule.name.str() << ": " << toString(before) << " became " << toString(after);
+    };
+    EXPECT_NE(simplifier.simplify(example), example);
+  }
+
+  void expectAllFired(llvm::ArrayRef<Rule> rules) {
+    for (const Rule &rule : rules)
+      EXPECT_TRUE(fired.contains(rule.name.str())) << "no example for: " << rule.name.str();
+  }
+
+  TermBuilder terms;
+  Z3Process solver;
+  SmtOracle oracle{solver};
+  Format inputFormat = Format::F16;
+  std::set<std::string> fired;
+};
+
+TEST_F(Rules, EveryIntegerRuleKeepsTheValue) {
+  Term a = input(3), b = input(3), c = input(3), d = input(3), flag = input(1);
+  Term x = input(6), y = input(6), none = Term::boolean(false);
+  for (Op op : {Add, Sub, Mul, And, Or, Xor})
+    check(terms.trunc(terms.binary(op, x, y), 3));
+  for (Op op : {Add, Sub})
+    check(terms.extract(terms.binary(op, x, terms.concat({terms.zero(3), a})), 3, 3));
+  check(terms.extract(terms.select(flag, x, y), 2, 3));
+  check(terms.extract(terms.convert(Format::BF16, Format::F32, input(16)), 16, 16));
+  for (Op op : {UMin, UMax, SMin, SMax, Eq, ULt, SLt}) {
+    for (bool isSigned : {false, true}) {
+      check(terms.binary(op, terms.extend(a, 6, isSigned), terms.extend(b, 6, !isSigned)));
+      check(terms.binary(op, terms.extend(a, 6, isSigned), terms.extend(b, 6, isSigned)));
+    }
+    check(terms.binary(op, terms.concat({terms.zero(2), a}), terms.concat({terms.zero(2), b})));
+  }
+  check(terms.binary(ULt, terms.add(a, b), b));
+  check(terms.carry(c, d, terms.carry(a, b, flag)));
+  check(terms.borrow(c, d, terms.borrow(a, b, none)));
+  check(terms.eq(terms.concat({a, flag}), terms.constant(4, 5)));
+  check(terms.bitOr(flag, terms.bit(a, 0)));
+  check(terms.countBits(Popcount, x));
+  Term p = input(40), q = input(40);
+  for (Op less : {ULt, SLt}) {
+    check(terms.select(terms.binary(less, a, b), a, b));
+    check(terms.select(terms.binary(less, a, b), terms.sext(b, 6), terms.sext(a, 6)));
+    check(terms.select(terms.binary(less, p, q), terms.extract(q, 32, 8), terms.extract(p, 32, 8)));
+  }
+  check(terms.select(flag, terms.constant(3, 1), terms.zero(3)));
+  check(terms.select(flag, terms.zero(3), terms.allOnes(3)));
+  check(terms.select(flag, terms.sext(a, 6), terms.zext(b, 6)));
+  check(terms.select(flag, terms.concat({terms.zero(2), a}), terms.constant(5, 20)));
+  for (Op op : {Add, Mul, And, Or, Xor, UMin, UMax, SMin, SMax}) {
+    check(terms.select(flag, terms.binary(op, a, b), a));
+    check(terms.select(flag, b, terms.binary(op, a, b)));
+  }
+  check(terms.bitAnd(a, terms.sext(flag, 3)));
+  auto half = [&](Term whole, unsigned index) { return terms.extract(whole, 3 * index, 3); };
+  check(terms.concat(
+      {terms.select(flag, half(x, 0), half(y, 0)), terms.select(flag, half(x, 1), half(y, 1))}));
+  check(terms.concat({terms.add(half(x, 0), half(y, 0)), half(terms.add(x, y), 1)}));
+  for (bool isSigned : {false, true}) {
+    check(terms.add(terms.add(terms.mulHigh(a, b, isSigned), terms.mul(a, d)), terms.mul(c, b)));
+    check(terms.intToFloat(terms.extend(a, 6, isSigned), true, Format::F16));
+  }
+  check(terms.intToFloat(terms.zext(a, 6), false, Format::F16));
+  expectAllFired(integerRules());
+}
+
+TEST_F(Rules, EveryFloatRuleKeepsTheValue) {
+  for (Format format : {Format::F16, Format::BF16}) {
+    inputFormat = format;
+    Term a = input(16), b = input(16);
+    auto number = [&](double value) { return terms.floatConstant(format, value); };
+    auto wide = [&](Term term) { return terms.convert(format, Format::F32, term); };
+    Term quietA = terms.quiet(format, a), quietB = terms.quiet(format, b);
+    Term aIsNaN = terms.isNaN(format, a);
+
+    check(terms.isNaN(format, terms.select(input(1), terms.fneg(quietA), terms.fabs(quietB))));
+    check(terms.isNaN(Format::F32, terms.fneg(wide(a))));
+    check(terms.quiet(format, terms.floatBinary(FMinimum, format, a, b)));
+    check(terms.quiet(format, a), aIsNaN);
+    check(terms.flushDenormal(format, terms.flushDenormal(format, quietA)));
+    check(terms.floatBinary(FAdd, format, a, number(-0.0)));
+    for (double factor : {1.0, -1.0, 2.0, double(NAN)})
+      check(terms.floatBinary(FMul, format, a, number(factor)));
+    check(terms.fma(format, a, number(1), b));
+    check(terms.fma(format, a, number(-1), b));
+    check(terms.fma(format, a, b, number(-0.0)));
+    for (Op op : {FMinNum, FMaxNum, FMinimumNumber, FMaximumNumber, FMinimum, FMaximum}) {
+      check(terms.floatBinary(op, format, a, a));
+      check(terms.floatBinary(op, format, quietA, quietB));
+      check(terms.floatBinary(op, format, a, number(isFloatMin(op) ? INFINITY : -INFINITY)),
+            aIsNaN);
+      check(terms.floatBinary(op, Format::F32, wide(a), wide(b)));
+    }
+    check(terms.floatBinary(FMaximum, format, a, number(3)), aIsNaN);
+    check(terms.floatBinary(FMaxNum, format, a, number(NAN)));
+    check(terms.compare(FloatPredicate::OLe, Format::F32, wide(a),
+                        terms.floatConstant(Format::F32, 1.5)));
+    check(terms.convert(Format::F32, format, wide(a)));
+    check(terms.convert(Format::F32, Format::F64, wide(a)));
+    for (Op op : {FAdd, FMul})
+      check(
+          terms.convert(Format::F32, format, terms.floatBinary(op, Format::F32, wide(a), wide(b))));
+    check(terms.isNaN(format, terms.intToFloat(input(8), true, format)));
+  }
+  check(terms.isNaN(Format::F32, terms.concat({terms.zero(16), input(16)})));
+  expectAllFired(floatRules());
+}
+
+TEST_F(Rules, AddingPlusZeroAndRoundingTwiceDownAreKept) {
+  Simplifier simplifier(terms);
+  Term a = input(16), b = input(16);
+  auto wide = [&](Term term) { return terms.convert(Format::F16, Format::F32, term); };
+  for (Term term : {terms.floatBinary(FAdd, Format::F16, a, terms.zero(16)),
+                    terms.floatBinary(FAdd, Format::F16, a, terms.floatConstant(Format::F16, -0.0),
+                                      Rounding::Down),
+                    terms.floatBinary(FMaxNum, Format::F16, a, b),
+                    terms.convert(Format::F32, Format::F16,
+                                  terms.floatBinary(FAdd, Format::F32, wide(a), wide(b)),
+                                  Rounding::TowardZero)})
+    EXPECT_EQ(simplifier.simplify(term), term);
+}
+
+} // namespace
+} // namespace lanecheck

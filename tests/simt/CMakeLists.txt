@@ -1,0 +1,1 @@
+lanecheck_test(simt SOURCES MemoryTest.cpp LIBRARIES lanecheck-simt)

@@ -1,0 +1,123 @@
+#include "oracles/terms/Apply.h"
+#include "oracles/terms/Evaluator.h"
+#include "oracles/terms/Walk.h"
+#include "tests/terms/RandomTerms.h"
+
+#include <cmath>
+#include <gtest/gtest.h>
+
+namespace lanecheck {
+namespace {
+
+Allowed bound(Op step, std::initializer_list<double> numbers, unsigned leeway = NoLeeway) {
+  llvm::SmallVector<AnyOrderElement> elements;
+  for (double number : numbers)
+    elements.push_back({Allowed::exactly(fromDouble(Format::F32, number))});
+  return boundAnyOrder({.format = Format::F32, .step = step, .number = leeway}, elements);
+}
+
+bool allows(const Allowed &allowed, double number) {
+  return allowed.contains(fromDouble(Format::F32, number));
+}
+bool isOnly(const Allowed &allowed, double number) {
+  return allowed.isExact() && allows(allowed, number);
+}
+
+/// One way in which a compiler may compute the reduction.
+Term randomTree(RandomTerms &random, Term choice) {
+  TermBuilder &terms = random.terms;
+  Format format = choice.format();
+  unsigned leeway = choice.attributes().number;
+  Op step = choice.attributes().step;
+  Format accumulator = widthOf(format) < 32 && !leeway && random.below(2) ? Format::F32 : format;
+  auto mayFlush = [&](Term term) {
+    return (leeway & FlushSteps) && random.below(2) ? terms.flushDenormal(format, term) : term;
+  };
+  std::vector<Term> waiting;
+  for (Term element : choice.operands())
+    waiting.push_back(accumulator == format ? element
+                                            : terms.convert(format, accumulator, element));
+  auto take = [&] {
+    std::swap(waiting[random.below(waiting.size())], waiting.back());
+    Term taken = waiting.back();
+    waiting.pop_back();
+    return taken;
+  };
+  while (waiting.size() > 1) {
+    Term a = take(), b = take();
+    bool fuses =
+        (leeway & FuseProducts) && step == Op::FAdd && a.op() == Op::FMul && random.below(2);
+    waiting.push_back(
+        mayFlush(fuses ? terms.fma(format, a.operand(0), a.operand(1), b)
+                       : terms.floatBinary(step, accumulator, mayFlush(a), mayFlush(b))));
+  }
+  return terms.convert(accumulator, format, waiting[0]);
+}
+
+TEST(AnyOrder, AllowsWhatEveryRandomTreeGives) {
+  for (unsigned seed = 0; seed < 4000; ++seed) {
+    RandomTerms random(seed);
+    TermBuilder &terms = random.terms;
+    auto format = static_cast<Format>(1 + random.below(4));
+    Op step = std::array{Op::FAdd, Op::FAdd, Op::FMul, Op::FMinNum, Op::FMaxNum}[random.below(5)];
+    unsigned leeway = random.below(2) ? 0 : random.below(4);
+    auto input = [&] { return terms.variable(VariableKind::Input, widthOf(format)); };
+    std::vector<Term> elements(2 + random.below(6));
+    for (Term &element : elements)
+      element = (leeway & FuseProducts) && random.below(2)
+                    ? terms.floatBinary(Op::FMul, format, input(), input())
+                    : input();
+    Term choice = terms.anyOrder(step, format, elements, leeway);
+    Evaluator source(choice), trees({randomTree(random, choice), randomTree(random, choice)});
+    for (unsigned round = 0; round < 24; ++round) {
+      random.reroll();
+      source.runOnSets([&](Term variable) { return Allowed::exactly(random.valueOf(variable)); });
+      trees.run([&](Term variable) { return random.valueOf(variable); });
+      for (size_t tree : {0, 1})
+        ASSERT_TRUE(source.setOfRoot(0).contains(trees.valueOfRoot(tree)))
+            << "seed " << seed << ", round " << round;
+    }
+  }
+}
+
+TEST(AnyOrder, AllowsOneValueWhereAllOrdersAgree) {
+  EXPECT_TRUE(isOnly(bound(Op::FAdd, {1, 2, -7, 1000}), 996));
+  EXPECT_TRUE(isOnly(bound(Op::FAdd, {0.1F, -0.0, 0.7F, 0}), 0.1F + 0.7F));
+  EXPECT_TRUE(isOnly(bound(Op::FAdd, {-0.0, -0.0, -0.0}), -0.0));
+  EXPECT_TRUE(isOnly(bound(Op::FAdd, {3, -0.0, -3}), 0));
+  EXPECT_TRUE(isOnly(bound(Op::FMul, {3, -0.5, 5, 1}), -7.5));
+  EXPECT_TRUE(bound(Op::FAdd, {INFINITY, 1, -INFINITY}).isOnlyNaN());
+}
+
+TEST(AnyOrder, HoldsAnInexactSumToItsErrorBound) {
+  Allowed sum = bound(Op::FAdd, {0.1F, 0.2F, 0.3F});
+  EXPECT_TRUE(allows(sum, 0.6));
+  EXPECT_LE(sum.highest - sum.lowest, 6);
+}
+
+TEST(AnyOrder, OrdersTheZerosOfAMinimumUnlessToldNotTo) {
+  EXPECT_TRUE(isOnly(bound(Op::FMinNum, {0.0, NAN, -0.0}), -0.0));
+  EXPECT_TRUE(allows(bound(Op::FMinNum, {0.0, -0.0}, EqualZeros), 0.0));
+}
+
+TEST(Allowed, SetsHoldWhatAnyNaNPayloadOrUnspecifiedValueLeadsTo) {
+  for (unsigned seed = 0; seed < 3000; ++seed) {
+    RandomTerms random(seed);
+    Evaluator evaluator(random.draw(random.anyWidth(), 4));
+    for (unsigned round = 0; round < 4; ++round) {
+      random.reroll();
+      evaluator.run([&](Term variable) { return random.valueOf(variable); });
+      evaluator.runOnSets([&](Term variable) {
+        Bits open = variable.id() % 4 == round
+                        ? std::array<Bits, 3>{1, signBit(variable.width()),
+                                              lowBits(variable.width())}[seed % 3]
+                        : 0;
+        return Allowed{random.valueOf(variable) & ~open, open};
+      });
+      ASSERT_TRUE(evaluator.setOfRoot(0).contains(evaluator.valueOfRoot(0))) << "seed " << seed;
+    }
+  }
+}
+
+} // namespace
+} // namespace lanecheck
