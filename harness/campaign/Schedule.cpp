@@ -56,7 +56,7 @@ Expected<Schedule> Schedule::sweep(const gen::Filters &filters) {
   return schedule;
 }
 
-static std::vector<Case> casesOf(const gen::Batch &batch) {
+std::vector<Case> casesOf(const gen::Batch &batch) {
   std::vector<Case> cases;
   Configuration configuration = batch.configuration;
   for (auto [index, recipe] : enumerate(batch.recipes))

@@ -8,6 +8,9 @@
 
 namespace lanecheck {
 
+/// By recipe, then strategy.
+std::vector<Case> casesOf(const gen::Batch &batch);
+
 /// One module's worth of work.
 struct Assignment {
   uint64_t index = 0;

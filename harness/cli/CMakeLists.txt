@@ -4,11 +4,12 @@ add_executable(lanecheck
   CampaignCommands.cpp
   CheckCommand.cpp
   CommandLine.cpp
+  GateCommand.cpp
   Main.cpp
   ReportCommand.cpp
   SharedOptions.cpp
   ShrinkCommand.cpp)
-target_link_libraries(lanecheck PRIVATE CLI11::CLI11 lanecheck-campaign lanecheck-report)
+target_link_libraries(lanecheck PRIVATE CLI11::CLI11 lanecheck-campaign lanecheck-gate lanecheck-report)
 target_compile_definitions(lanecheck PRIVATE LANECHECK_VERSION="${PROJECT_VERSION}")
 # CLI11 takes four times as long to optimise as to compile, and runs once.
 set_source_files_properties(CommandLine.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,4 +1,5 @@
 // `lanecheck fuzz` and `lanecheck sweep`, which differ only in their schedules.
+#include "generators/Ops.h"
 #include "harness/campaign/Campaign.h"
 #include "harness/check/SourceFile.h"
 #include "harness/cli/Commands.h"
@@ -142,11 +143,6 @@ private:
   bool showsProgress = false;
 };
 
-template <typename T>
-Syntax::Parser appendingTo(std::vector<T> &values, Expected<T> (*parse)(StringRef)) {
-  return [&values, parse](StringRef text) { return parse(text).moveInto(values.emplace_back()); };
-}
-
 class CampaignCommand : public Command {
 public:
   using Command::Command;
@@ -169,13 +165,7 @@ public:
     syntax.option("--known", "DIR|none",
                   "Findings that do not fail the run (default: those in corpus/known)",
                   textInto(knownFolder));
-    syntax.option("--op", "OP", "Only gpu.all_reduce, gpu.subgroup_reduce, ... (repeats)",
-                  appendingTo(filters.ops, gen::parseOp), Syntax::Times::Any);
-    syntax.option("--kind", "K", "Only add, smax, maxnum, ... (repeats)",
-                  appendingTo(filters.kinds, gen::parseKind), Syntax::Times::Any);
-    syntax.option("--type", "T", "Only i32, f16, bf16, ... (repeats)",
-                  appendingTo(filters.types, gen::parseType), Syntax::Times::Any);
-    declareCaseOptions(syntax, caseOptions);
+    filterOptions.declare(syntax);
     declareCheckerOptions(syntax, options.checker);
     syntax.option("--shard", "I/N", "Part I of N of the work, from 1",
                   [&](StringRef text) { return Shard::parse(text).moveInto(options.shard); });
@@ -186,12 +176,13 @@ public:
   }
 
   Expected<ExitStatus> run() final {
-    filters.targets = caseOptions.targets;
-    filters.strategies = caseOptions.strategies;
-    filters.block = caseOptions.block;
-    filters.optLevel = caseOptions.optLevel;
-    filters.backendOnly = caseOptions.backendOnly;
-    filters.selector = caseOptions.selector;
+    filters = filterOptions.get();
+    if (!options.checker.toolchain.llc.empty()) {
+      filters.backendOnly = true;
+      if (filters.ops.empty())
+        copy_if(gen::allOf<gen::Op>(), std::back_inserter(filters.ops),
+                [](gen::Op op) { return gen::infoOf(op).language == Language::LlvmIr; });
+    }
     if (knownFolder != "none")
       if (Error error = loadKnownFindings(knownFolder).moveInto(options.triage.known))
         return error;
@@ -223,7 +214,7 @@ protected:
   uint64_t seed = 1;
 
 private:
-  CaseOptions caseOptions;
+  FilterOptions filterOptions;
   std::string knownFolder = shippedCorpus().str() + "/known";
   bool json = false;
 };

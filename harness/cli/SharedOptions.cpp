@@ -37,16 +37,21 @@ void declareFunctionOptions(Syntax &syntax, CaseOptions &options) {
 
 void declareCheckerOptions(Syntax &syntax, CheckerOptions &options) {
   ToolchainOptions &toolchain = options.toolchain;
-  syntax.option("--llvm", "PREFIX", "Test this LLVM and MLIR, an install or a build tree", textInto(toolchain.llvmPrefix));
-  syntax.option("--llc", "PATH", "Test this llc (LLVM IR cases, back end only)", textInto(toolchain.llc));
+  syntax.option("--llvm", "PREFIX", "Test this LLVM and MLIR, an install or a build tree",
+                textInto(toolchain.llvmPrefix));
+  syntax.option("--llc", "PATH", "Test this llc (LLVM IR cases, back end only)",
+                textInto(toolchain.llc));
   declareCompilerFlags(syntax, toolchain);
   declareLimits(syntax, options);
 }
 
-void declareCompilerFlags(Syntax &syntax, ToolchainOptions &options, StringRef prefix, StringRef whose) {
-  syntax.option((prefix + "llvm-flag").str(), "FLAG", ("An option for " + whose + ", as llc takes it (repeats)").str(),
+void declareCompilerFlags(Syntax &syntax, ToolchainOptions &options, StringRef prefix,
+                          StringRef whose) {
+  syntax.option((prefix + "llvm-flag").str(), "FLAG",
+                ("An option for " + whose + ", as llc takes it (repeats)").str(),
                 textsInto(options.backendFlags), Syntax::Times::Any);
-  syntax.option((prefix + "pass-plugin").str(), "FILE", ("A pass plugin for " + whose + ", as opt loads it (repeats)").str(),
+  syntax.option((prefix + "pass-plugin").str(), "FILE",
+                ("A pass plugin for " + whose + ", as opt loads it (repeats)").str(),
                 textsInto(options.passPlugins), Syntax::Times::Any);
 }
 
@@ -68,6 +73,32 @@ void declareJobs(Syntax &syntax, unsigned &jobs) {
 
 void declareJson(Syntax &syntax, bool &json) {
   syntax.flag("--json", "JSON Lines on standard output, and nothing else there", json);
+}
+
+template <typename T>
+static Syntax::Parser appendingTo(std::vector<T> &values, Expected<T> (*parse)(StringRef)) {
+  return [&values, parse](StringRef text) { return parse(text).moveInto(values.emplace_back()); };
+}
+
+void FilterOptions::declare(Syntax &syntax) {
+  syntax.option("--op", "OP", "Only gpu.all_reduce, gpu.subgroup_reduce, ... (repeats)",
+                appendingTo(filters.ops, gen::parseOp), Syntax::Times::Any);
+  syntax.option("--kind", "K", "Only add, smax, maxnum, ... (repeats)",
+                appendingTo(filters.kinds, gen::parseKind), Syntax::Times::Any);
+  syntax.option("--type", "T", "Only i32, f16, bf16, ... (repeats)",
+                appendingTo(filters.types, gen::parseType), Syntax::Times::Any);
+  declareCaseOptions(syntax, caseOptions);
+}
+
+gen::Filters FilterOptions::get() const {
+  gen::Filters all = filters;
+  all.targets = caseOptions.targets;
+  all.strategies = caseOptions.strategies;
+  all.block = caseOptions.block;
+  all.optLevel = caseOptions.optLevel;
+  all.backendOnly = caseOptions.backendOnly;
+  all.selector = caseOptions.selector;
+  return all;
 }
 
 void printJsonLine(json::Object object) { outs() << json::Value(std::move(object)) << "\n"; }

@@ -1,6 +1,7 @@
 // The options that mean the same in every command.
 #pragma once
 
+#include "generators/Generator.h"
 #include "harness/check/CaseOptions.h"
 #include "harness/cli/Command.h"
 
@@ -22,6 +23,17 @@ void declareCompilerFlags(Syntax &syntax, ToolchainOptions &options, llvm::Strin
 void declareLimits(Syntax &syntax, CheckerOptions &options);
 void declareJobs(Syntax &syntax, unsigned &jobs);
 void declareJson(Syntax &syntax, bool &json);
+
+/// `--op`, `--kind` and `--type`, and the case options, for the commands that generate cases.
+class FilterOptions {
+public:
+  void declare(Syntax &syntax);
+  gen::Filters get() const;
+
+private:
+  gen::Filters filters;
+  CaseOptions caseOptions;
+};
 
 /// One line on standard output.
 void printJsonLine(llvm::json::Object object);

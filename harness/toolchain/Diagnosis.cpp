@@ -21,7 +21,7 @@ static std::string withoutParticulars(StringRef message) {
   static const std::pair<Regex, StringRef> rewrites[] = {
       {Regex(" \\(in function: .*"), ""},
       {Regex(", (t[0-9]+|0x[0-9a-f]{9,})(:[0-9]+)?"), ""},
-      {Regex(" (t[0-9]+|0x[0-9a-f]{9,})(:[0-9]*)?( |$)"), " "},
+      {Regex(" (t[0-9]+|0x[0-9a-f]{9,})(:[0-9]*)?(,? |$)"), " "},
       {Regex(" # D:[01]"), ""},
       {Regex("%[0-9]+"), "%"},
   };
@@ -71,10 +71,16 @@ static std::optional<StringRef> definedBy(StringRef line) {
   if (line.starts_with("\t.amdgpu_metadata") || line.starts_with("attributes #"))
     return "";
   if (line.consume_front("\t.type\t"))
-    return line.consume_back(",@function") ? std::optional(line.trim('"')) : std::nullopt;
+    return line.rsplit(',').first.trim('"');
   // PTX: `.visible .entry name(`, or `.func (.param .b32 result) name(`.
   if (line.starts_with(".") && (line.contains(".entry ") || line.contains(".func ")))
     return line.split("//").first.rtrim().rsplit(' ').second.split('(').first;
+  // A PTX variable: `.visible .shared .align 4 .b8 name[64];`.
+  if (line.starts_with(".") && line.contains(" .align "))
+    return line.take_until([](char letter) { return StringRef("[=;").contains(letter); })
+        .rtrim()
+        .rsplit(' ')
+        .second;
   return std::nullopt;
 }
 

@@ -13,7 +13,8 @@ namespace lanecheck {
 /// value numbers and the function's name.
 void diagnose(protocol::Failure &failure);
 
-/// Where a function starts in PTX, AMDGCN or LLVM IR. It lasts until the next one.
+/// Where a function starts in PTX, AMDGCN or LLVM IR, or a variable in assembly. It lasts until the
+/// next one.
 struct Definition {
   /// Empty for what follows the last function.
   llvm::StringRef name;

@@ -84,13 +84,28 @@ static Expected<std::string> build(StringRef prefix, const std::string &folder) 
   return join(map_range(files, stampOf), "\n") + "\n";
 }
 
+/// Whether lanecheck's own worker was built against this prefix, which has not changed since.
+static bool isBuiltIn(StringRef prefix) {
+  auto changeTime = [](const Twine &path) -> time_t {
+    struct stat status = {};
+    stat(path.str().c_str(), &status);
+    return status.st_ctime;
+  };
+  time_t built = changeTime(cantFail(workerFor("")));
+  return sys::fs::equivalent(prefix, LANECHECK_LLVM_PREFIX) &&
+         all_of(ArrayRef<StringRef>{"libLLVM.so", "libMLIR.so"}, [&](StringRef library) {
+           time_t changed = changeTime(prefix + "/lib/" + library);
+           return changed && changed <= built;
+         });
+}
+
 Expected<std::string> workerFor(StringRef prefix) {
   if (prefix.empty())
     return installedPath("bin/lanecheck-worker");
   SmallString<128> realPrefix, cache;
   if (std::error_code code = sys::fs::real_path(prefix, realPrefix))
     return createFileError(prefix, code);
-  if (sys::fs::equivalent(realPrefix, LANECHECK_LLVM_PREFIX))
+  if (isBuiltIn(realPrefix))
     return workerFor("");
   if (!sys::path::cache_directory(cache))
     return createStringError("there is no cache folder for the worker; set XDG_CACHE_HOME");

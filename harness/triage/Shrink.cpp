@@ -32,8 +32,9 @@ constexpr int checksPerHang = 200;
 
 class Shrinker {
 public:
-  Shrinker(Checker &checker, ShrinkMemory &memory, Failure failure, bool blamesEachStep)
-      : checker(checker), memory(memory), best(std::move(failure)),
+  Shrinker(Checker &checker, ShrinkMemory &memory, ShrinkCondition condition, Failure failure,
+           bool blamesEachStep)
+      : checker(checker), memory(memory), condition(condition), best(std::move(failure)),
         signature(signatureOf(best.result)), blamesEachStep(blamesEachStep) {}
 
   Expected<Failure> run() {
@@ -129,6 +130,8 @@ private:
     if (blamesEachStep && !(take(blameOf(checker, memory, candidate), candidate.blame) &&
                             candidate.blame.name() == best.blame.name()))
       return false;
+    if (bool holds = true; condition && !(take(condition(candidate), holds) && holds))
+      return false;
     best = std::move(candidate);
     return true;
   }
@@ -210,6 +213,7 @@ private:
 
   Checker &checker;
   ShrinkMemory &memory;
+  const ShrinkCondition condition;
   Failure best;
   const std::string signature;
   const bool blamesEachStep;
@@ -220,18 +224,20 @@ private:
 
 } // namespace
 
-Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory) {
+Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory,
+                         ShrinkCondition condition) {
   if (Error error = Shrinker::blameOf(checker, memory, failure).moveInto(failure.blame))
     return error;
   // Blame costs several checks, and seldom moves. So try first without it.
-  Expected<Failure> small = Shrinker(checker, memory, failure, /*blamesEachStep=*/false).run();
+  Expected<Failure> small =
+      Shrinker(checker, memory, condition, failure, /*blamesEachStep=*/false).run();
   if (!small)
     return small;
   if (Error error = Shrinker::blameOf(checker, memory, *small).moveInto(small->blame))
     return error;
   if (small->blame.name() == failure.blame.name() || !failure.blame.doubt.empty())
     return small;
-  return Shrinker(checker, memory, std::move(failure), /*blamesEachStep=*/true).run();
+  return Shrinker(checker, memory, condition, std::move(failure), /*blamesEachStep=*/true).run();
 }
 
 } // namespace lanecheck

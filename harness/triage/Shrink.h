@@ -29,8 +29,12 @@ public:
   Table<Blame> blames;
 };
 
+/// A further demand on each step, such as that another toolchain gets the case right.
+using ShrinkCondition = llvm::function_ref<llvm::Expected<bool>(const Failure &)>;
+
 /// Shrinks by the recipe if there is one, else by edits of the IR, and fills in the blame. The work
 /// is bounded by a number of checks, not by time, so the result does not depend on the machine.
-llvm::Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory);
+llvm::Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory,
+                               ShrinkCondition condition = nullptr);
 
 } // namespace lanecheck

@@ -46,7 +46,8 @@ void declineWhereStrategyIsIdle(Attempt &attempt, llvm::Module &module);
 /// `iterative` and `dpp`: sets the hint of each wave reduction. True if there was one.
 bool hintWaveReductions(llvm::StringRef strategy, llvm::Module &module);
 /// `tree` and `split`: expands each vector reduction whose order is free. True if there was one.
-bool expandVectorReductions(llvm::StringRef strategy, llvm::Module &module);
+bool expandVectorReductions(llvm::StringRef strategy, llvm::Module &module,
+                            const llvm::TargetMachine &machine);
 
 // MiddleEnd.cpp
 

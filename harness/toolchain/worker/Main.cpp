@@ -157,7 +157,7 @@ void Worker::prepare(Attempt &attempt, Module &module, TargetMachine &machine) {
     return;
   // After the middle end, which would fold an integer split back into the intrinsic.
   enterStrategy();
-  if (expandVectorReductions(strategy, module)) {
+  if (expandVectorReductions(strategy, module, machine)) {
     snapshot();
     verify(attempt, module, Fault::Invalid);
   }

@@ -2,10 +2,12 @@
 
 #include "Llvm.h"
 
+#include "llvm/CodeGen/ExpandVectorPredication.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 #include <numeric>
@@ -56,6 +58,14 @@ static const Reduction *asReorderable(const Instruction &instruction) {
   return nullptr;
 }
 
+/// A masked reduction that becomes a reorderable one.
+static bool isReorderableUnderMask(const Instruction &instruction) {
+  const auto *call = dyn_cast<VPReductionIntrinsic>(&instruction);
+  return call && (!is_contained({Intrinsic::vp_reduce_fadd, Intrinsic::vp_reduce_fmul},
+                                call->getIntrinsicID()) ||
+                  call->hasAllowReassoc());
+}
+
 static bool isWaveReduction(const Instruction &instruction) {
   const auto *call = dyn_cast<IntrinsicInst>(&instruction);
   return call && call->getCalledFunction()->getName().starts_with("llvm.amdgcn.wave.reduce.");
@@ -70,7 +80,7 @@ void declineWhereStrategyIsIdle(Attempt &attempt, Module &module) {
     return;
   auto isLoweredByStrategy = [&](const Instruction &instruction) {
     if (expandsVectors(strategy))
-      return asReorderable(instruction) != nullptr;
+      return asReorderable(instruction) || isReorderableUnderMask(instruction);
     return takesHint(strategy) && (isa<AtomicRMWInst>(instruction) || isWaveReduction(instruction));
   };
   auto hasWork = [&](GlobalValue *global) {
@@ -121,13 +131,18 @@ static void expand(CallInst &call, const Reduction &reduction,
   call.eraseFromParent();
 }
 
-bool expandVectorReductions(StringRef strategy, Module &module) {
+bool expandVectorReductions(StringRef strategy, Module &module, const TargetMachine &machine) {
   if (!expandsVectors(strategy))
     return false;
   using Shape = TargetTransformInfo::ReductionShuffle;
   bool found = false;
   for (Function &function : module) {
     noteFunction(function.getName());
+    // As the back end would: the mask becomes a select of the identity.
+    for (Instruction &instruction : make_early_inc_range(instructions(function)))
+      if (isReorderableUnderMask(instruction))
+        expandVectorPredicationIntrinsic(cast<VPIntrinsic>(instruction),
+                                         machine.getTargetTransformInfo(function));
     for (Instruction &instruction : make_early_inc_range(instructions(function)))
       if (const Reduction *reduction = asReorderable(instruction)) {
         expand(cast<CallInst>(instruction), *reduction,

@@ -1,0 +1,122 @@
+// `lanecheck gate`.
+#include "harness/check/SourceFile.h"
+#include "harness/cli/Commands.h"
+#include "harness/cli/SharedOptions.h"
+#include "harness/gate/Summary.h"
+#include "harness/support/Text.h"
+#include "harness/triage/Known.h"
+
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+namespace {
+
+class GateCommand final : public Command, GateObserver {
+public:
+  GateCommand()
+      : Command("gate", "Fail if a patched toolchain is worse than its base on any case") {}
+  void declare(Syntax &syntax) override;
+  Expected<ExitStatus> run() override;
+
+private:
+  void onProgress(const GateOutcome &outcome) override;
+  void onRegression(const Difference &difference, StringRef file) override;
+  void clearProgress() const;
+
+  GateOptions options;
+  FilterOptions filters;
+  std::string outFolder = "lanecheck-gate", corpusFolder;
+  bool json = false;
+};
+
+void GateCommand::declare(Syntax &syntax) {
+  ToolchainOptions &patched = options.checker.toolchain;
+  syntax.option("--base", "PREFIX", "LLVM and MLIR without the patch: an install or a build tree",
+                textInto(options.base.llvmPrefix), Syntax::Times::Once);
+  syntax.option("--patched", "PREFIX", "The same with the patch", textInto(patched.llvmPrefix),
+                Syntax::Times::Once);
+  declareCompilerFlags(syntax, options.base, "--base-", "the base");
+  declareCompilerFlags(syntax, patched, "--patched-", "the patched side");
+  syntax.option("--cases", "N",
+                "Generated cases to compare (default " + std::to_string(options.cases) + ")",
+                numberInto(options.cases, 1, 10'000'000));
+  syntax.option("--seed", "N", "Decides the cases (default 1)",
+                numberInto(options.seed, 0, UINT64_MAX));
+  syntax.option("--corpus", "DIR|none",
+                "Files to compare too (default: corpus, unless a filter is given)",
+                textInto(corpusFolder));
+  syntax.option("--out", "DIR",
+                "Gets summary.md, junit.xml and regressions/ (default " + outFolder + ")",
+                textInto(outFolder));
+  filters.declare(syntax);
+  declareLimits(syntax, options.checker);
+  declareJobs(syntax, options.jobs);
+  declareJson(syntax, json);
+  syntax.examples("  lanecheck gate --base llvm-main/build --patched llvm-mine/build\n"
+                  "  lanecheck gate --base A --patched B --op gpu.subgroup_reduce --cases 20000\n"
+                  "  lanecheck gate --base A --patched A --patched-pass-plugin ./MyPass.so");
+}
+
+void GateCommand::clearProgress() const {
+  if (errs().is_displayed())
+    errs() << "\r\x1b[K";
+}
+
+void GateCommand::onProgress(const GateOutcome &outcome) {
+  if (errs().is_displayed())
+    errs() << "\r" << counted(outcome.compared, "case") << ", " << outcome.verdicts.total()
+           << " changed, " << outcome.casesWith(Change::Regression) << " for the worse\x1b[K";
+}
+
+void GateCommand::onRegression(const Difference &difference, StringRef file) {
+  if (!json)
+    return;
+  json::Object object = toJson(difference.patched);
+  object["file"] = file.empty() ? "<generated>" : printable(file);
+  object["base_verdict"] = nameOf(difference.base.verdict);
+  clearProgress();
+  printJsonLine(std::move(object));
+  outs().flush();
+}
+
+Expected<ExitStatus> GateCommand::run() {
+  options.filters = filters.get();
+  options.base.hangSeconds = options.checker.toolchain.hangSeconds;
+  options.base.ptxas = options.checker.toolchain.ptxas = ToolchainOptions::Ptxas::NewForms;
+  if (corpusFolder.empty())
+    corpusFolder = options.filters == gen::Filters() ? shippedCorpus() : "none";
+  if (corpusFolder != "none")
+    if (Error error = findSourceFiles(corpusFolder).moveInto(options.corpusFiles))
+      return error;
+  if (Error error = removeSummary(outFolder))
+    return error;
+
+  Expected<GateOutcome> outcome = runGate(options, *this);
+  clearProgress();
+  if (!outcome)
+    return outcome.takeError();
+  if (Error error = writeSummary(*outcome, outFolder))
+    return error;
+  printSummary(json ? errs() : outs(), *outcome, outFolder);
+  if (json) {
+    json::Object line = summaryJson(outcome->verdicts, outcome->seconds);
+    json::Object &summary = *line.getObject("summary");
+    summary["compared"] = outcome->compared;
+    summary["regressions"] = outcome->casesWith(Change::Regression);
+    summary["fixed"] = outcome->casesWith(Change::Fixed);
+    summary["newly_undecided"] = outcome->casesWith(Change::NewlyUndecided);
+    printJsonLine(std::move(line));
+  }
+
+  if (outcome->casesWith(Change::Regression))
+    return ExitStatus::Finding;
+  return outcome->casesWith(Change::NewlyUndecided) ? ExitStatus::NotChecked : ExitStatus::Clean;
+}
+
+} // namespace
+
+std::unique_ptr<Command> gateCommand() { return std::make_unique<GateCommand>(); }
+
+} // namespace lanecheck

@@ -1,0 +1,85 @@
+#include "harness/gate/Difference.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace lanecheck {
+
+Change changeBetween(Verdict base, Verdict patched) {
+  if (isFinding(patched))
+    return base == patched ? Change::StillFailing : Change::Regression;
+  if (patched == Verdict::Undecided)
+    return base == patched ? Change::Harmless : Change::NewlyUndecided;
+  if (isFinding(base))
+    return Change::Fixed;
+  if ((base == Verdict::Declined) == (patched == Verdict::Declined))
+    return Change::Harmless;
+  return patched == Verdict::Declined ? Change::Regression : Change::NewlyLowered;
+}
+
+/// The judge's search for a counterexample may succeed on one side's code only. Tried on the other
+/// side too, that input tells a fault that the patch made or mended from one that both have.
+static void tryOtherSidesInput(Checker &checker, const SourceModule &module, Result &result,
+                               const Lowering &lowering, const Result &other) {
+  if (other.input.empty() || result.verdict == other.verdict || result.verdict == Verdict::Proved)
+    return;
+  Case subject = result.subject;
+  subject.knownInput = other.input;
+  Result again = checker.judge(module, subject, lowering).front();
+  if (again.verdict == other.verdict)
+    result = std::move(again);
+}
+
+Expected<std::vector<Difference>> Sides::compare(const SourceModule &module,
+                                                 ArrayRef<Case> cases) const {
+  std::vector<Lowering> before, after;
+  if (Error error = base.lower(module, cases).moveInto(before))
+    return error;
+  if (Error error = patched.lower(module, cases).moveInto(after))
+    return error;
+
+  std::map<const std::string *, Listing> listings;
+  auto listingOf = [&](const Lowering &lowering) -> const Listing & {
+    return listings.try_emplace(lowering.assembly.get(), *lowering.assembly).first->second;
+  };
+  auto isLowered = [](const Lowering &side) { return side.status == Lowering::Status::Lowered; };
+  auto isSame = [&](const Lowering &first, const Lowering &second, StringRef function) {
+    if (!isLowered(first) || !isLowered(second))
+      return first.status == second.status && first.message == second.message;
+    if (*first.assembly == *second.assembly)
+      return true;
+    std::string essence = listingOf(first).essenceOf(function);
+    return !essence.empty() && essence == listingOf(second).essenceOf(function);
+  };
+  auto sizeOf = [&](const Lowering &side, StringRef function) {
+    return isLowered(side) ? listingOf(side).sizeOf(function) : CodeSize();
+  };
+
+  std::vector<Difference> differences;
+  std::vector<Case> changed;
+  std::vector<Lowering> changedBefore, changedAfter;
+  for (auto [index, subject, first, second] : enumerate(cases, before, after)) {
+    if (isSame(first, second, subject.function))
+      continue;
+    differences.push_back({.index = index,
+                           .baseSize = sizeOf(first, subject.function),
+                           .patchedSize = sizeOf(second, subject.function)});
+    changed.push_back(subject);
+    changedBefore.push_back(first);
+    changedAfter.push_back(second);
+  }
+
+  // One judge for both, so that each lemma is proved once.
+  std::vector<Result> baseResults = patched.judge(module, changed, changedBefore);
+  std::vector<Result> patchedResults = patched.judge(module, changed, changedAfter);
+  for (auto [index, difference] : enumerate(differences)) {
+    difference.base = std::move(baseResults[index]);
+    difference.patched = std::move(patchedResults[index]);
+    tryOtherSidesInput(patched, module, difference.base, changedBefore[index], difference.patched);
+    tryOtherSidesInput(patched, module, difference.patched, changedAfter[index], difference.base);
+  }
+  return differences;
+}
+
+} // namespace lanecheck

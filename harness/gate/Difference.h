@@ -1,0 +1,42 @@
+// Lowers the same cases with two toolchains, and judges those that come out differently.
+#pragma once
+
+#include "harness/check/Checker.h"
+#include "harness/gate/Listing.h"
+
+namespace lanecheck {
+
+/// What a patch did to a case whose output it changed.
+enum class Change {
+  /// A new finding, another kind of finding, or a refusal of what was lowered without a finding.
+  Regression,
+  NewlyUndecided,
+  /// A finding that is gone, also by a refusal to lower the case.
+  Fixed,
+  NewlyLowered,
+  /// The same kind of finding on both sides.
+  StillFailing,
+  Harmless,
+};
+
+Change changeBetween(Verdict base, Verdict patched);
+
+struct Difference {
+  /// Among the cases that were compared.
+  size_t index = 0;
+  Result base, patched;
+  /// Zero where there is no assembly.
+  CodeSize baseSize, patchedSize;
+
+  Change change() const { return changeBetween(base.verdict, patched.verdict); }
+};
+
+/// One thread's two toolchains.
+struct Sides {
+  Checker &base, &patched;
+
+  llvm::Expected<std::vector<Difference>> compare(const SourceModule &module,
+                                                  llvm::ArrayRef<Case> cases) const;
+};
+
+} // namespace lanecheck

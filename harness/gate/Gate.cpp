@@ -1,0 +1,326 @@
+#include "harness/gate/Gate.h"
+
+#include "harness/campaign/Schedule.h"
+#include "harness/check/CaseOptions.h"
+#include "harness/check/Pipeline.h"
+#include "harness/check/SourceFile.h"
+#include "harness/gate/Selection.h"
+#include "harness/triage/Shrink.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+/// Of the budget. The rest goes near the cases that changed.
+static constexpr uint64_t slicePercent = 65, randomPercent = 15;
+/// A patch that breaks everything must not make the gate slow.
+static constexpr size_t maxGroupsToShrink = 24;
+
+uint64_t GateOutcome::casesWith(Change change) const {
+  uint64_t count = 0;
+  for (const ChangeGroup &group : groups)
+    count += group.change == change ? group.cases : 0;
+  return count;
+}
+
+namespace {
+
+/// One module that has been through both toolchains.
+struct Compared {
+  /// Empty for generated cases, which have a batch instead.
+  std::string file;
+  gen::Batch batch;
+  std::string text;
+  Language language = Language::Mlir;
+  size_t cases = 0;
+  std::vector<Difference> differences;
+};
+
+class Gate {
+public:
+  Gate(const GateOptions &options, GateObserver &observer) : options(options), observer(observer) {}
+
+  Expected<GateOutcome> run();
+
+private:
+  using Step = function_ref<Expected<Pipeline::Commit>(Sides, size_t)>;
+
+  Error forEach(size_t count, Step step);
+  Error compareCorpus();
+  Error compareBatches(Expected<std::vector<gen::Batch>> batches);
+  void commit(const Compared &compared);
+  void addToGroup(const Compared &compared, const Difference &difference, StringRef lowering);
+  std::vector<Lead> leadsInOrder() const;
+  Error shrinkRegressions();
+  Error shrinkGroup(Sides sides, ChangeGroup &group);
+  void mergeGroups();
+
+  const GateOptions &options;
+  GateObserver &observer;
+  GateOutcome outcome;
+  /// Into the outcome's groups.
+  StringMap<size_t> groupByKey;
+  /// One for each lowering and target, and kind of change. Regressions sort first.
+  std::map<std::tuple<Change, size_t, std::string>, Lead> leads;
+  std::map<std::pair<Change, std::string>, std::set<std::string>> targetsWithLead;
+  ShrinkMemory shrinkMemory;
+
+  std::mutex mutex;
+  /// The base side of each thread's checker.
+  std::map<Checker *, Checker> bases;
+};
+
+} // namespace
+
+Error Gate::forEach(size_t count, Step step) {
+  Pipeline pipeline{.jobs = options.jobs, .checkerOptions = options.checker, .tick = [&] {
+                      observer.onProgress(outcome);
+                    }};
+  pipeline.next = [&, handedOut = size_t(0)]() mutable -> Pipeline::Work {
+    if (handedOut == count)
+      return nullptr;
+    return [&, index = handedOut++](Checker &patched) {
+      std::unique_lock lock(mutex);
+      Checker &base = bases.try_emplace(&patched, CheckerOptions{options.base}).first->second;
+      lock.unlock();
+      return step({base, patched}, index);
+    };
+  };
+  Error error = pipeline.run();
+  bases.clear();
+  return error;
+}
+
+Error Gate::compareCorpus() {
+  return forEach(
+      options.corpusFiles.size(), [&](Sides sides, size_t index) -> Expected<Pipeline::Commit> {
+        Expected<SourceFile> file = SourceFile::read(options.corpusFiles[index]);
+        if (!file)
+          return file.takeError();
+        Expected<CaseOptions> wanted = CaseOptions().withHeaderOf(file->buffer());
+        if (!wanted)
+          return wanted.takeError();
+        std::vector<Compared> modules;
+        for (StringRef piece : file->pieces()) {
+          std::string text = file->textOf(piece);
+          Expected<SourceModule> module = sides.patched.read({text, file->name}, file->language);
+          if (!module)
+            return module.takeError();
+          Expected<std::vector<Case>> cases = planCases(*module, *wanted);
+          if (!cases)
+            return cases.takeError();
+          modules.push_back({.file = file->name,
+                             .text = withoutHeader(module->source->textToLower()),
+                             .language = file->language,
+                             .cases = cases->size()});
+          if (Error error = sides.compare(*module, *cases).moveInto(modules.back().differences))
+            return error;
+        }
+        return [this, modules = std::move(modules)] {
+          for (const Compared &compared : modules)
+            commit(compared);
+          return Error::success();
+        };
+      });
+}
+
+Error Gate::compareBatches(Expected<std::vector<gen::Batch>> batches) {
+  if (!batches)
+    return batches.takeError();
+  return forEach(batches->size(), [&](Sides sides, size_t index) -> Expected<Pipeline::Commit> {
+    const gen::Batch &batch = (*batches)[index];
+    std::vector<Case> cases = casesOf(batch);
+    std::string text = gen::render(batch.recipes, batch.configuration.target);
+    Expected<SourceModule> module = sides.patched.read({text, "batch"}, batch.language);
+    if (!module)
+      return module.takeError();
+    Compared compared = {.batch = batch, .language = batch.language, .cases = cases.size()};
+    if (Error error = sides.compare(*module, cases).moveInto(compared.differences))
+      return error;
+    return [this, compared = std::move(compared)] {
+      commit(compared);
+      return Error::success();
+    };
+  });
+}
+
+static const gen::Recipe *recipeOf(const Compared &compared, const Difference &difference) {
+  const gen::Batch &batch = compared.batch;
+  return batch.recipes.empty() ? nullptr
+                               : &batch.recipes[difference.index / batch.strategies.size()];
+}
+
+void Gate::commit(const Compared &compared) {
+  outcome.compared += compared.cases;
+  for (const Difference &difference : compared.differences) {
+    const Result &patched = difference.patched;
+    const Configuration &configuration = patched.subject.configuration;
+    const gen::Recipe *recipe = recipeOf(compared, difference);
+    StringRef op = recipe                       ? nameOf(recipe->reductions.front().op)
+                   : patched.reductions.empty() ? "written-out code"
+                                                : getToken(patched.reductions.front()).first;
+    std::string lowering = formatv("{0} by {1} on {2}", op, nameOf(configuration.strategy),
+                                   configuration.target.isAmd() ? "AMDGPU" : "NVPTX");
+    Change change = difference.change();
+    ++outcome.verdicts[patched.verdict];
+
+    if (change == Change::Regression)
+      observer.onRegression(difference, compared.file);
+    if (change != Change::Harmless) {
+      addToGroup(compared, difference, lowering);
+    } else if (patched.verdict <= Verdict::Tested && difference.base.verdict <= Verdict::Tested) {
+      SizeChange &size = outcome.sizes[lowering];
+      ++size.cases;
+      size.base += difference.baseSize;
+      size.patched += difference.patchedSize;
+    }
+    // Every lowering gets its first target's turn before any gets its second.
+    if (std::set<std::string> &targets = targetsWithLead[{change, lowering}];
+        recipe && targets.insert(configuration.target.name()).second)
+      leads[{change == Change::Regression ? change : Change::Harmless, targets.size(), lowering}] =
+          {*recipe, configuration};
+  }
+}
+
+void Gate::addToGroup(const Compared &compared, const Difference &difference, StringRef lowering) {
+  Change change = difference.change();
+  const Result &result = change == Change::Fixed ? difference.base : difference.patched;
+  std::string title = lowering.str();
+  if (change != Change::NewlyLowered && change != Change::NewlyUndecided)
+    title = titleFromMessage(result).value_or(
+        title + ": " + (result.stage.empty() ? result.symptom : signatureOf(result)));
+
+  // Whether a right lowering could be proved does not tell two groups apart.
+  auto kindOf = [](const Result &side) { return nameOf(std::max(side.verdict, Verdict::Tested)); };
+  auto [entry, isNew] = groupByKey.try_emplace(
+      join_items(' ', kindOf(difference.base), kindOf(difference.patched), title),
+      outcome.groups.size());
+  if (isNew) {
+    Failure example = {compared.text, compared.language, result};
+    if (const gen::Recipe *recipe = recipeOf(compared, difference)) {
+      example.recipe = *recipe;
+      example.text = gen::render(*recipe, result.subject.configuration.target);
+      example.result.subject.function = gen::functionName(0);
+    }
+    outcome.groups.push_back({.change = change,
+                              .baseVerdict = difference.base.verdict,
+                              .patchedVerdict = difference.patched.verdict,
+                              .title = title,
+                              .example = std::move(example)});
+  }
+  ChangeGroup &group = outcome.groups[entry->second];
+  ++group.cases;
+  group.targets.insert(result.subject.configuration.target.name());
+}
+
+/// Regressions get up to half of the turns, and other changes the rest.
+std::vector<Lead> Gate::leadsInOrder() const {
+  std::vector<Lead> regressions, others, all;
+  for (const auto &[key, lead] : leads)
+    (std::get<Change>(key) == Change::Regression ? regressions : others).push_back(lead);
+  for (auto [regression, other] : zip_longest(regressions, others))
+    for (const std::optional<Lead> &lead : {regression, other})
+      if (lead)
+        all.push_back(*lead);
+  return all;
+}
+
+Error Gate::shrinkGroup(Sides sides, ChangeGroup &group) {
+  auto stillRegresses = [&](const Failure &candidate) -> Expected<bool> {
+    Case subject = candidate.result.subject;
+    subject.knownInput = candidate.result.input;
+    Expected<Result> base = sides.base.check(candidate.text, candidate.language, subject);
+    if (!base)
+      return base.takeError();
+    return std::max(base->verdict, Verdict::Tested) == std::max(group.baseVerdict, Verdict::Tested);
+  };
+  Case subject = group.example.result.subject;
+  subject.knownInput = group.example.result.input;
+  Expected<Result> alone = sides.patched.check(group.example.text, group.example.language, subject);
+  if (!alone)
+    return alone.takeError();
+  if (alone->verdict != group.patchedVerdict)
+    return Error::success();
+
+  if (Error error = shrink(sides.patched, group.example, shrinkMemory, stillRegresses)
+                        .moveInto(group.example))
+    return error;
+  group.isShrunk = true;
+  if (!isFinding(group.patchedVerdict))
+    return Error::success();
+  group.title = titleOf(group.example);
+  return filesOf(sides.patched, options.checker.toolchain, group.example, group.title)
+      .moveInto(group.files);
+}
+
+Error Gate::shrinkRegressions() {
+  std::vector<size_t> chosen;
+  for (auto [index, group] : enumerate(outcome.groups))
+    if (group.change == Change::Regression && chosen.size() < maxGroupsToShrink)
+      chosen.push_back(index);
+  return forEach(chosen.size(), [&](Sides sides, size_t turn) -> Expected<Pipeline::Commit> {
+    size_t index = chosen[turn];
+    ChangeGroup group = outcome.groups[index];
+    if (Error error = shrinkGroup(sides, group))
+      return error;
+    return [this, index, group = std::move(group)]() mutable {
+      outcome.groups[index] = std::move(group);
+      return Error::success();
+    };
+  });
+}
+
+/// Regressions that have shrunk to the same thing are one.
+void Gate::mergeGroups() {
+  std::vector<ChangeGroup> merged;
+  for (ChangeGroup &group : outcome.groups) {
+    if (group.change == Change::Regression)
+      group.id = idOf(group.patchedVerdict, group.title);
+    auto same = find_if(merged, [&](const ChangeGroup &other) { return other.id == group.id; });
+    if (group.id.empty() || same == merged.end()) {
+      merged.push_back(std::move(group));
+    } else {
+      same->cases += group.cases;
+      same->targets.merge(group.targets);
+    }
+  }
+  outcome.groups = std::move(merged);
+}
+
+Expected<GateOutcome> Gate::run() {
+  const gen::Filters &filters = options.filters;
+  uint64_t seed = options.seed;
+  if (Error error = compareCorpus())
+    return error;
+  uint64_t end = outcome.compared + options.cases;
+  auto share = [&](uint64_t percent) { return divideCeil(options.cases, 100) * percent; };
+  auto left = [&] { return end - std::min(end, outcome.compared); };
+  if (Error error =
+          compareBatches(coveringSlice(filters, seed, std::min(left(), share(slicePercent)))))
+    return error;
+  if (Error error =
+          compareBatches(randomCases(filters, seed, 0, std::min(left(), share(randomPercent)))))
+    return error;
+  if (Error error =
+          compareBatches(leads.empty() ? randomCases(filters, seed, 1, left())
+                                       : casesNear(leadsInOrder(), filters, seed, left())))
+    return error;
+  if (Error error = shrinkRegressions())
+    return error;
+  mergeGroups();
+  return std::move(outcome);
+}
+
+Expected<GateOutcome> runGate(const GateOptions &options, GateObserver &observer) {
+  auto start = std::chrono::steady_clock::now();
+  Expected<GateOutcome> outcome = Gate(options, observer).run();
+  if (outcome)
+    outcome->seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return outcome;
+}
+
+} // namespace lanecheck
