@@ -16,7 +16,7 @@ using llvm::StringRef;
 using llvm::Twine;
 using Kind = Operand::Kind;
 
-constexpr uint64_t maxRegisters = 1 << 22;
+constexpr uint64_t maxRegisters = 1 << 20;
 constexpr uint64_t maxParameterBytes = 1 << 16;
 constexpr uint64_t maxVariableBytes = 1 << 26;
 

@@ -29,7 +29,7 @@ struct Step {
 
 struct Program {
   static constexpr size_t maxSteps = 1 << 21;
-  static constexpr unsigned maxRegisters = 1 << 23;
+  static constexpr unsigned maxRegisters = 1 << 21;
   static constexpr unsigned maxCallDepth = 64;
 
   /// Stops as undecided past a limit.
