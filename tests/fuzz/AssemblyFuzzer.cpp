@@ -5,6 +5,11 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
+// The build gives each program the targets of one machine.
+#ifndef LANECHECK_FUZZ_TARGETS
+#define LANECHECK_FUZZ_TARGETS "sm_90,gfx942"
+#endif
+
 namespace lanecheck {
 namespace {
 
