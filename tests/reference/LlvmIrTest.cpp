@@ -214,6 +214,19 @@ TEST(LlvmIr, ReassociationMayCancelATermAndFactorAProduct) {
   EXPECT_TRUE(Interpreted::allows(factored.returned(), f32((a + b) * c)));
 }
 
+TEST(LlvmIr, AConditionalStepStaysPartOfItsSum) {
+  Interpreted sum(R"(define float @f(float %a, float %b, float %d, i1 %c) {
+    %more = fadd reassoc float %a, %b
+    %chosen = select i1 %c, float %more, float %a
+    %r = fadd reassoc float %chosen, %d
+    ret float %r
+  })");
+  auto argument = [&](unsigned index) { return sum.launch->argument(index, 0); };
+  Term step = sum.terms.select(argument(3), argument(1), sum.terms.constant(32, f32(-0.F)));
+  EXPECT_THAT(sum.returned().bits.operands(),
+              testing::UnorderedElementsAre(argument(0), step, argument(2)));
+}
+
 TEST(LlvmIr, AWidenedProductMayBeFused) {
   Interpreted mixed(R"(define float @f(half %a) {
     %p = fmul contract half %a, %a

@@ -181,6 +181,16 @@ TEST(Mlir, StructuredLoopsBranchesAndCallsRunForEachLane) {
   EXPECT_THAT(nested.resultsOfLanes(), ElementsAre(10, 10, 12, 12, 16));
 }
 
+TEST(Mlir, AnExplodingTreeOfCallsIsRefused) {
+  std::string text;
+  for (unsigned depth = 0; depth < 40; ++depth)
+    text +=
+        formatv("func.func @f{0}() {{ call @f{1}() : () -> () call @f{1}() : () -> () return }\n",
+                depth, depth + 1);
+  EXPECT_THAT(stopOf(text + "func.func @f40() { return }"),
+              StartsWith("undecided: more than 10000 blocks"));
+}
+
 TEST(Mlir, SwitchesChooseForEachLane) {
   Interpreted choice(R"(func.func @f(%n: i32) -> i32 {
     %key = arith.index_cast %n : i32 to index

@@ -170,9 +170,11 @@ uint32_t flagsOf(Operation *op) {
 Meaning reductionNamed(StringRef kind, ScalarType type) {
   auto &table = elementwiseOps();
   auto found = table.find(("arith." + kind).str());
-  if (found != table.end())
-    return found->second;
-  return table.at(("arith." + kind + (type.isFloat() ? "f" : "i")).str());
+  if (found == table.end())
+    found = table.find(("arith." + kind + (type.isFloat() ? "f" : "i")).str());
+  if (found == table.end() || type.isFloat() != (found->second.step >= Op::FAdd))
+    undecided("a reduction by " + kind + " has no meaning for " + type.name());
+  return found->second;
 }
 
 Slots MlirDecoder::elementwise(Operation *op, Meaning meaning, unsigned result) {

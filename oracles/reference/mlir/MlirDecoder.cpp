@@ -111,6 +111,12 @@ Slots MlirDecoder::inlineCall(Operation *function, Slots arguments) {
       undecided("an attribution with no address space is not modelled");
     arguments.append(allocate(type, spaceNumbered(addressSpaceOf(type))));
   }
+  // A block for each call keeps a tree of calls within the limit on blocks.
+  if (!callers.empty()) {
+    unsigned body = builder.addBlock();
+    builder.jump({body});
+    builder.continueIn(body);
+  }
   callers.push_back(function);
   Slots results = inlineRegion(callee.getFunctionBody(), arguments);
   callers.pop_back();

@@ -163,7 +163,8 @@ Register Arithmetic::select(Term condition, const Register &ifTrue, const Regist
   if (condition.isConstant())
     return condition.isTrue() ? ifTrue : ifFalse;
   return {{terms.select(condition, ifTrue.bits, ifFalse.bits),
-           terms.select(condition, ifTrue.poison, ifFalse.poison)}};
+           terms.select(condition, ifTrue.poison, ifFalse.poison)},
+          originOfChoice(condition, ifTrue, ifFalse)};
 }
 
 Register Arithmetic::evaluate(const Instruction &instruction, ArrayRef<Register> operands) {

@@ -52,6 +52,8 @@ private:
   Register combineFloats(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   Register combineInAnyOrder(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   Register negate(Register a);
+  /// Keeps `c ? sum + x : sum` a sum, whose last element is `c ? x : -0`.
+  const Origin *originOfChoice(Term condition, const Register &ifTrue, const Register &ifFalse);
   /// Applies `nnan`, `ninf` and `nsz` to a result.
   Register relax(uint32_t flags, Format format, Register a);
   Term breaksPromise(uint32_t flags, Format format, Term a);

@@ -87,6 +87,31 @@ Register Arithmetic::negate(Register a) {
   return result;
 }
 
+const Origin *Arithmetic::originOfChoice(Term condition, const Register &ifTrue,
+                                         const Register &ifFalse) {
+  for (bool addsIfTrue : {true, false}) {
+    const Origin *longer = (addsIfTrue ? ifTrue : ifFalse).origin;
+    const Register &shorter = addsIfTrue ? ifFalse : ifTrue;
+    if (!longer || longer->step != Op::FAdd)
+      continue;
+    bool isSum = shorter.origin && shorter.origin->step == Op::FAdd;
+    ArrayRef<Term> kept = isSum ? ArrayRef<Term>(shorter.origin->elements) : ArrayRef(shorter.bits);
+    ArrayRef<Term> all = longer->elements;
+    bool keepsFront = all.take_front(kept.size()) == kept;
+    if (!keepsFront && all.take_back(kept.size()) != kept)
+      continue;
+
+    Origin &merged =
+        origins.emplace_back(Origin{Op::FAdd, longer->flags, llvm::SmallVector<Term, 2>(kept)});
+    Term nothing = terms.constant(kept[0].width(), signBit(kept[0].width()));
+    for (Term added : keepsFront ? all.drop_front(kept.size()) : all.drop_back(kept.size()))
+      merged.elements.push_back(addsIfTrue ? terms.select(condition, added, nothing)
+                                           : terms.select(condition, nothing, added));
+    return &merged;
+  }
+  return nullptr;
+}
+
 Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
                                        ArrayRef<Register> operands) {
   Origin own{meaning.step, meaning.flags};
