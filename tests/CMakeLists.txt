@@ -14,6 +14,7 @@ function(lanecheck_test name)
 endfunction()
 
 add_subdirectory(toolchain)
+add_subdirectory(gate)
 add_subdirectory(generators)
 add_subdirectory(amdgcn)
 add_subdirectory(ptx)

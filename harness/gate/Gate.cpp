@@ -15,7 +15,7 @@ using namespace llvm;
 namespace lanecheck {
 
 /// Of the budget. The rest goes near the cases that changed.
-static constexpr uint64_t slicePercent = 65, randomPercent = 15;
+static constexpr uint64_t slicePercent = 70, randomPercent = 12;
 /// A patch that breaks everything must not make the gate slow.
 static constexpr size_t maxGroupsToShrink = 24;
 
@@ -198,20 +198,19 @@ void Gate::addToGroup(const Compared &compared, const Difference &difference, St
   auto [entry, isNew] = groupByKey.try_emplace(
       join_items(' ', kindOf(difference.base), kindOf(difference.patched), title),
       outcome.groups.size());
-  if (isNew) {
-    Failure example = {compared.text, compared.language, result};
-    if (const gen::Recipe *recipe = recipeOf(compared, difference)) {
-      example.recipe = *recipe;
-      example.text = gen::render(*recipe, result.subject.configuration.target);
-      example.result.subject.function = gen::functionName(0);
-    }
+  if (isNew)
     outcome.groups.push_back({.change = change,
                               .baseVerdict = difference.base.verdict,
                               .patchedVerdict = difference.patched.verdict,
                               .title = title,
-                              .example = std::move(example)});
-  }
+                              .example = {compared.text, compared.language, result}});
   ChangeGroup &group = outcome.groups[entry->second];
+  // A generated case shrinks further than a file does.
+  if (const gen::Recipe *recipe = recipeOf(compared, difference); recipe && !group.example.recipe) {
+    group.example = {gen::render(*recipe, result.subject.configuration.target), compared.language,
+                     result, *recipe};
+    group.example.result.subject.function = gen::functionName(0);
+  }
   ++group.cases;
   group.targets.insert(result.subject.configuration.target.name());
 }

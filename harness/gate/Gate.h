@@ -32,7 +32,7 @@ struct ChangeGroup {
   std::string title;
   uint64_t cases = 0;
   std::set<std::string> targets;
-  /// The first of them: on the base side if it is fixed, else on the patched side. A regression's
+  /// One of them: on the base side if it is fixed, else on the patched side. A regression's
   /// is shrunk and blamed, unless there are too many groups, or it regresses only in company.
   Failure example;
   bool isShrunk = false;

@@ -45,6 +45,8 @@ static std::string countsOf(const GateOutcome &outcome) {
 }
 
 static std::string verdictsOf(const ChangeGroup &group) {
+  if (group.baseVerdict == group.patchedVerdict)
+    return nameOf(group.baseVerdict).str();
   return (nameOf(group.baseVerdict) + " to " + nameOf(group.patchedVerdict)).str();
 }
 
@@ -54,9 +56,12 @@ static std::string targetsOf(const ChangeGroup &group) { return join(group.targe
 static std::string exampleOf(const ChangeGroup &group) {
   const Result &result = group.example.result;
   std::string text = join(result.reductions, ", ");
-  if (group.example.recipe)
-    if (unsigned size = group.example.recipe->reductions.front().clusterSize)
-      text += ", clusters of " + utostr(size);
+  if (group.example.recipe) {
+    const gen::Reduction &first = group.example.recipe->reductions.front();
+    text = join_items(' ', nameOf(first.op), nameOf(first.kind), first.type.name());
+    if (first.clusterSize)
+      text += ", clusters of " + utostr(first.clusterSize);
+  }
   if (group.change == Change::NewlyUndecided)
     text += ": " + result.reason;
   return StringRef(text + " " + optionsOf(result.subject)).ltrim(":, ").str();
@@ -98,11 +103,12 @@ static ReportedFinding reportedAs(const ChangeGroup &group) {
 }
 
 void printSummary(raw_ostream &out, const GateOutcome &outcome, StringRef folder) {
-  for (auto [change, heading] : reverse(to_vector(enumerate(headings)))) {
+  // The worst comes last, where a terminal leaves it in view.
+  for (size_t change = std::size(headings); change--;) {
     auto groups = groupsWith(outcome, static_cast<Change>(change));
     if (groups.empty())
       continue;
-    out << heading << "\n";
+    out << headings[change] << "\n";
     for (const ChangeGroup *group : groups) {
       out << printable(
           formatv("{0,7:N} x  {1}: {2}\n", group->cases, verdictsOf(*group), group->title).str());

@@ -48,6 +48,10 @@ Expected<Llc> Llc::open(const std::string &path, ArrayRef<std::string> flags) {
   return llc;
 }
 
+bool Llc::knows(StringRef chip) const {
+  return StringRef(chips).contains((" " + chip + " ").str());
+}
+
 static Failure failureOf(const Exit &exit, StringRef source) {
   Failure failure = {.stage = "back-end", .log = exit.errors};
   StringRef log = exit.errors;
@@ -61,7 +65,9 @@ static Failure failureOf(const Exit &exit, StringRef source) {
              log.contains("input module is broken") || !place.consumeInteger(10, line)) {
     failure.fault = Fault::Declined;
     failure.function = functionAtLine(definitionsIn(source), line);
-    failure.message = ("this llc cannot read the case: " + error).str();
+    // The verifier gives its reason first.
+    failure.message =
+        ("this llc cannot read the case: " + (line ? error : log.split('\n').first)).str();
   } else if (log.contains("LLVM ERROR: ")) {
     failure.message = lineAfter("LLVM ERROR: ");
   } else if (exit.status < 0) {
@@ -80,15 +86,6 @@ static Failure failureOf(const Exit &exit, StringRef source) {
 
 Expected<Reply> Llc::compile(const Job &job, StringRef text) const {
   Reply reply;
-  auto decline = [&](StringRef function, const Twine &why) {
-    reply.refusals.push_back({Fault::Declined, function.str(), why.str(), "back-end"});
-  };
-  if (!StringRef(chips).contains(" " + job.pipeline.cpu + " ")) {
-    for (const protocol::Function &function : job.functions)
-      decline(function.name, "this llc does not know " + job.pipeline.cpu);
-    return reply;
-  }
-
   std::vector<std::string> command = {path, "-asm-verbose=false", "-disable-symbolication"};
   append_range(command, llcOptionsFor(job.pipeline));
   append_range(command, flags);

@@ -17,6 +17,7 @@ public:
   /// The newest that both it and lanecheck know.
   unsigned ptxVersion = 0;
 
+  bool knows(llvm::StringRef chip) const;
   /// `text` is what the worker exported for this release.
   llvm::Expected<protocol::Reply> compile(const protocol::Job &job, llvm::StringRef text) const;
 

@@ -257,6 +257,8 @@ Expected<std::vector<Lowering>> Batch::lower() {
   std::optional<std::string> impossible = whyImpossible(configuration);
   if (tools.llc && request.language == Language::Mlir)
     impossible = "--llc takes LLVM IR only";
+  else if (tools.llc && !tools.llc->knows(configuration.target.chip->name))
+    impossible = "this llc does not know " + configuration.target.chip->name.str();
   if (impossible) {
     for (unsigned index : all)
       record(index, {.fault = Fault::Declined, .message = *impossible, .stage = "source"});

@@ -5,8 +5,10 @@ lanecheck_test(cli
     Cli.cpp
     ExpectedVerdictsTest.cpp
     FindingsTest.cpp
+    GateCommandTest.cpp
     GivenAssemblyTest.cpp
     ReportCommandTest.cpp
   LIBRARIES lanecheck-process lanecheck-support)
-target_compile_definitions(cli-tests PRIVATE LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}")
-add_dependencies(cli-tests lanecheck)
+target_compile_definitions(cli-tests PRIVATE LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}"
+  LLVM_PREFIX="${LLVM_INSTALL_PREFIX}" FAULTY_PLUGIN="$<TARGET_FILE:faulty-plugin>")
+add_dependencies(cli-tests lanecheck faulty-plugin)

@@ -9,13 +9,16 @@
 
 using namespace llvm;
 
+static cl::opt<std::string> plantEverywhere("plant", cl::desc("Counts as part of every name"));
+
 namespace {
 
 struct PlantFaults : PassInfoMixin<PlantFaults> {
   static StringRef name() { return "plant-faults"; }
 
   PreservedAnalyses run(Function &function, FunctionAnalysisManager &) {
-    StringRef name = function.getName();
+    std::string nameAndOption = function.getName().str() + " " + plantEverywhere;
+    StringRef name = nameAndOption;
     if (name.contains("segfault") ||
         (name.contains("in_company") && function.getParent()->size() > 1))
       raise(SIGSEGV);

@@ -20,10 +20,15 @@ static constexpr std::pair<StringLiteral, unsigned> youngAttributes[] = {
     {"noext", 20},    {"captures", 21},       {"dead_on_return", 21}, {"nocreateundeforpoison", 22},
 };
 
-/// These took only i32, and so had no type in their name, before release 19.
-static constexpr StringLiteral overloadedIn19[] = {
-    "llvm.amdgcn.readlane",   "llvm.amdgcn.readfirstlane", "llvm.amdgcn.writelane",
-    "llvm.amdgcn.permlane16", "llvm.amdgcn.permlanex16",   "llvm.amdgcn.permlane64",
+/// Intrinsics that had another name before a release, with the same parameters.
+static constexpr std::tuple<StringRef, unsigned, StringRef> formerNames[] = {
+    {"llvm.amdgcn.readlane.i32", 19, "llvm.amdgcn.readlane"},
+    {"llvm.amdgcn.readfirstlane.i32", 19, "llvm.amdgcn.readfirstlane"},
+    {"llvm.amdgcn.writelane.i32", 19, "llvm.amdgcn.writelane"},
+    {"llvm.amdgcn.permlane16.i32", 19, "llvm.amdgcn.permlane16"},
+    {"llvm.amdgcn.permlanex16.i32", 19, "llvm.amdgcn.permlanex16"},
+    {"llvm.amdgcn.permlane64.i32", 19, "llvm.amdgcn.permlane64"},
+    {"llvm.nvvm.barrier.cta.sync.aligned.all", 21, "llvm.nvvm.bar.sync"},
 };
 
 static AttributeList withoutYoungAttributes(LLVMContext &context, AttributeList attributes,
@@ -86,9 +91,9 @@ std::string textForRelease(Module &module, unsigned release) {
       if (auto *call = dyn_cast<CallBase>(&instruction))
         call->setAttributes(withoutYoungAttributes(context, call->getAttributes(), release));
     }
-    if (StringRef name = function.getName();
-        release < 19 && name.consume_back(".i32") && is_contained(overloadedIn19, name))
-      function.setName(name.str());
+    for (auto [name, firstRelease, formerName] : formerNames)
+      if (release < firstRelease && function.getName() == name)
+        function.setName(formerName);
   }
   return release < 19 ? withoutSplats(textOf(module)) : textOf(module);
 }

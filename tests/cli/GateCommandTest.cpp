@@ -1,0 +1,92 @@
+// The patch is a pass plugin that plants faults, on the LLVM that lanecheck was built with.
+#include "tests/cli/Cli.h"
+
+using namespace testing;
+
+namespace lanecheck {
+namespace {
+
+class GateCommand : public Cli {
+protected:
+  Invocation gate(const std::string &arguments) const {
+    return run("lanecheck gate --base " LLVM_PREFIX " --patched " LLVM_PREFIX
+               " --op scalar-chain --kind mul --type i32 --target sm_90 --opt 1 " +
+               arguments);
+  }
+
+  static std::string plant(const std::string &side, const std::string &fault) {
+    return " --" + side + "-pass-plugin " FAULTY_PLUGIN " --" + side + "-llvm-flag=-plant=" + fault;
+  }
+
+  static int64_t summary(const Invocation &invocation, llvm::StringRef key) {
+    return invocation.objects().back().getObject("summary")->getInteger(key).value_or(-1);
+  }
+};
+
+TEST_F(GateCommand, AToolchainAgainstItselfPassesAndJudgesNothing) {
+  Invocation same = gate("--cases 20 --json");
+  EXPECT_EQ(same.status, 0) << same.errors;
+  EXPECT_EQ(same.cases(), 0);
+  EXPECT_GE(summary(same, "compared"), 20);
+  EXPECT_THAT(read("lanecheck-gate/summary.md"), HasSubstr("the patch was not exercised"));
+}
+
+TEST_F(GateCommand, AMiscompileFailsWithAShrunkCaseThatOnlyThePatchGetsWrong) {
+  Invocation worse = gate("--cases 20 --json --out out" + plant("patched", "miscompile"));
+  ASSERT_EQ(worse.status, 1) << worse.errors;
+  EXPECT_THAT(worse.all("verdict"),
+              AllOf(Each("wrong-code"), SizeIs(summary(worse, "regressions"))));
+  EXPECT_THAT(read("out/summary.md"), AllOf(HasSubstr("## Regressions"), HasSubstr("plant-faults"),
+                                            HasSubstr("```llvm"), Not(HasSubstr("not shrunk"))));
+  EXPECT_THAT(read("out/junit.xml"), HasSubstr("<failure"));
+  std::string replay = "lanecheck check out/regressions";
+  EXPECT_EQ(run(replay).status, 0);
+  EXPECT_EQ(run(replay + " --pass-plugin " FAULTY_PLUGIN " --llvm-flag=-plant=miscompile").status,
+            1);
+
+  write("out/regressions/mine/notes", "kept");
+  EXPECT_EQ(gate("--cases 1 --out out").status, 0);
+  EXPECT_EQ(run("ls out/regressions").output, "mine\n");
+}
+
+TEST_F(GateCommand, AFixIsListedAndABugOnBothSidesDoesNotFail) {
+  Invocation better = gate("--cases 10" + plant("base", "miscompile"));
+  EXPECT_EQ(better.status, 0) << better.errors;
+  EXPECT_THAT(better.output, AllOf(HasSubstr("Fixed"), HasSubstr("scalar-chain")));
+  EXPECT_EQ(gate("--cases 10" + plant("base", "miscompile") + plant("patched", "miscompile") +
+                 " --patched-llvm-flag=-nvptx-sched4reg")
+                .status,
+            0);
+}
+
+TEST_F(GateCommand, TheCorpusIsComparedAndAnotherKindOfFindingIsARegression) {
+  write("corpus/product.ll", R"(; lanecheck: --target sm_90
+define i32 @product(i32 %a, i32 %b) {
+  %r = mul i32 %a, %b
+  ret i32 %r
+})");
+  Invocation worse = gate("--cases 1 --corpus corpus --json" + plant("base", "miscompile") +
+                          plant("patched", "fatal"));
+  ASSERT_EQ(worse.status, 1) << worse.errors;
+  EXPECT_EQ(worse.all("file").front(), "corpus/product.ll");
+  EXPECT_EQ(worse.all("base_verdict").front(), "wrong-code");
+  EXPECT_EQ(worse.all("verdict").front(), "crash");
+}
+
+TEST_F(GateCommand, TheAnswerDoesNotDependOnTheJobs) {
+  for (std::string jobs : {"1", "3"})
+    EXPECT_EQ(gate("--cases 30 --jobs " + jobs + " --out " + jobs + plant("patched", "miscompile"))
+                  .status,
+              1);
+  EXPECT_EQ(read("1/summary.md"), read("3/summary.md"));
+}
+
+TEST_F(GateCommand, APrefixWithoutLlvmIsBadUsageAndSaysWhy) {
+  Invocation bad = run("mkdir empty; XDG_CACHE_HOME=$PWD/cache lanecheck gate --base empty "
+                       "--patched " LLVM_PREFIX " --jobs 1");
+  EXPECT_EQ(bad.status, 2);
+  EXPECT_THAT(bad.errors, AllOf(HasSubstr("against 'empty'"), HasSubstr("LLVMConfig.cmake")));
+}
+
+} // namespace
+} // namespace lanecheck

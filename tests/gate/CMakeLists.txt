@@ -1,0 +1,1 @@
+lanecheck_test(gate SOURCES GateTest.cpp LIBRARIES lanecheck-gate)
