@@ -167,7 +167,7 @@ private:
               return;
             std::tie(changed.type, changed.kind, changed.salt) = std::tuple(i32, kind, salt);
             if (infoOf(changed.op).has(TakesShortWave) && has_single_bit(recipe.block.threads()))
-              recipe.block = {32};
+              recipe.block = {target.waveSize};
           });
     // A fault in the context, or in the back end, does not need the op that it was found with.
     set(&Reduction::op,
