@@ -17,9 +17,12 @@ namespace lanecheck {
 
 static bool isKernel(const Function &function) { return !isCallableCC(function.getCallingConv()); }
 
-static bool isThreadId(const Instruction &instruction) {
+/// A thread id, or what may be an index or a divisor: not just any value will do for those.
+static bool mustStay(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
-  return call && call->arg_empty();
+  return (call && call->arg_empty()) || any_of(instruction.users(), [](const User *user) {
+           return isa<GEPOperator>(user) || cast<Instruction>(user)->isIntDivRem();
+         });
 }
 
 static bool keepOperand(Instruction &instruction, bool keepsFirst) {
@@ -155,8 +158,8 @@ private:
 
   static bool change(Instruction &instruction, Edit edit, SmallVectorImpl<Value *> &newArguments) {
     Type *type = instruction.getType();
-    bool isUsedData =
-        !instruction.use_empty() && (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy());
+    bool isUsedData = !instruction.use_empty() && !mustStay(instruction) &&
+                      (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy());
     switch (edit) {
     case Edit::Isolate:
       return false;
@@ -174,9 +177,7 @@ private:
       newArguments.push_back(&instruction);
       return true;
     case Edit::MakeZero:
-      // Threads that all use element 0 make a case harder to read, not easier.
-      if (!isUsedData || isThreadId(instruction) ||
-          any_of(instruction.users(), IsaPred<GEPOperator>))
+      if (!isUsedData)
         return false;
       instruction.replaceAllUsesWith(Constant::getNullValue(type));
       return true;

@@ -66,7 +66,8 @@ static bool keepOperand(Operation *op, bool keepsFirst) {
 
 static bool change(FunctionOpInterface function, Operation *op, Edit edit) {
   Type type = op->getNumResults() ? op->getResult(0).getType() : Type();
-  bool isData = type && !isa<MemRefType>(type) && getElementTypeOrSelf(type).isIntOrIndexOrFloat();
+  // Indices stay: they bound loops and accesses, and tell the threads apart.
+  bool isData = type && !isa<MemRefType>(type) && getElementTypeOrSelf(type).isIntOrFloat();
   switch (edit) {
   case Edit::Isolate:
     return false;
@@ -85,8 +86,7 @@ static bool change(FunctionOpInterface function, Operation *op, Edit edit) {
            replace(op, function.getArgument(position));
   }
   case Edit::MakeZero: {
-    // Threads that all use element 0 make a case harder to read, not easier.
-    if (!isData || type.isIndex() || op->hasTrait<OpTrait::ConstantLike>())
+    if (!isData || op->hasTrait<OpTrait::ConstantLike>())
       return false;
     OpBuilder builder(op);
     OperationState zero(op->getLoc(), "arith.constant");

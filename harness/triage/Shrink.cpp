@@ -38,10 +38,14 @@ public:
         signature(signatureOf(best.result)), blamesEachStep(blamesEachStep) {}
 
   Expected<Failure> run() {
-    if (!best.recipe)
+    if (!best.recipe) {
+      Expected<SourceModule> module = checker.read({best.text, "case"}, best.language);
+      if (!module)
+        return module.takeError();
+      startedDefined = !best.result.stage.empty() && isDefined(*module, subject());
       editor = makeEditor(best.language, subject().function);
-    if (editor)
       tryEdit(Edit::Isolate, 0, 0);
+    }
     for (bool progressed = true; progressed;) {
       progressed = shrinkOptions();
       progressed |= best.recipe ? shrinkRecipe() : shrinkBlock();
@@ -81,7 +85,17 @@ private:
     Expected<std::vector<Result>> results = checker.check(*module, subject);
     if (!results)
       return results.takeError();
+    // Where the toolchain dies nothing is judged, so undefined behaviour would go unseen.
+    bool isUnjudged = isFinding(results->front().verdict) && !results->front().stage.empty();
+    if (isUnjudged && startedDefined && !isDefined(*module, subject))
+      return Result();
     return std::move(results->front());
+  }
+
+  /// Whether the source, judged against itself, has no race and no undefined behaviour.
+  bool isDefined(const SourceModule &module, const Case &subject) {
+    return checker.judge(module, subject, *module.find(subject.function)).verdict <=
+           Verdict::Tested;
   }
 
   bool allowsLaunch(const SourceFunction &function, BlockSize block) const {
@@ -218,6 +232,8 @@ private:
   const std::string signature;
   const bool blamesEachStep;
   std::unique_ptr<Editor> editor;
+  /// Set for a file on which the toolchain dies, if the reference can run it. Recipes are defined.
+  bool startedDefined = false;
   int checksLeft = maxChecks;
   std::string problem;
 };
@@ -235,7 +251,9 @@ Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory
     return small;
   if (Error error = Shrinker::blameOf(checker, memory, *small).moveInto(small->blame))
     return error;
-  if (small->blame.name() == failure.blame.name() || !failure.blame.doubt.empty())
+  // A race shows on few inputs, so in a large case an early stage may have seemed right.
+  bool wasUnsure = !failure.blame.doubt.empty() || failure.result.verdict == Verdict::Race;
+  if (wasUnsure || small->blame.name() == failure.blame.name())
     return small;
   return Shrinker(checker, memory, condition, std::move(failure), /*blamesEachStep=*/true).run();
 }
