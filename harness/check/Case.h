@@ -21,6 +21,8 @@ struct Case {
   BlockSize block;
   /// A saved counterexample, tried before any other input.
   std::string knownInput;
+  /// See `Trial::usesSolver`.
+  bool usesSolver = true;
 };
 
 /// The verdict may be any: where the toolchain gave no assembly, `reason` is the first line of its

@@ -67,7 +67,8 @@ struct Checker::State {
             .target = subject.configuration.target,
             .block = subject.block,
             .knownInput = subject.knownInput,
-            .findOrderWitness = findOrderWitness};
+            .findOrderWitness = findOrderWitness,
+            .usesSolver = subject.usesSolver};
   }
 
   bool findOrderWitness;

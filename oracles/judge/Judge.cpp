@@ -112,9 +112,9 @@ private:
     if (!found)
       found = isProved ? refuter.tryHostileInputs(1, lanesHaveOwnInputs ? 1 : 2)
                        : refuter.tryHostileInputs(0, samples);
-    if (!found && !isProved)
+    if (!found && !isProved && trial.usesSolver)
       isProved = attempt(prover, &Prover::closeGaps);
-    if (!found && !isProved)
+    if (!found && !isProved && trial.usesSolver)
       found = searchGaps(launch, lemmas.oracle, refuter, outputs.values, prover.gaps);
     if (found)
       return describe(*found, compareInputs(terms, outputs.values[found->firstIndex]));

@@ -41,6 +41,8 @@ struct Trial {
   std::string knownInput;
   /// Look for an input on which right lowerings of an unordered reduction round differently.
   bool findOrderWitness = false;
+  /// Without it, what needs Z3 for a proof or for a counterexample is `tested`.
+  bool usesSolver = true;
 };
 
 /// Keeps the lemmas that it has proved. Use one for each thread.
