@@ -35,6 +35,7 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
                                        const Result &result, Checker::Keep keep) {
   Case subject = result.subject;
   subject.knownInput = result.input;
+  subject.usesSolver = false;
   Expected<std::vector<Lowering>> lowerings = checker.lower(source, subject, keep);
   if (!lowerings)
     return lowerings.takeError();

@@ -38,6 +38,9 @@ public:
         signature(signatureOf(best.result)), blamesEachStep(blamesEachStep) {}
 
   Expected<Failure> run() {
+    // Z3 is slow to prove the steps that pass. It helps only if no hostile input shows the fault.
+    if (best.result.stage.empty())
+      needsSolver = !attempt([](Failure &, Case &changed) { changed.knownInput.clear(); });
     if (!best.recipe) {
       Expected<SourceModule> module = checker.read({best.text, "case"}, best.language);
       if (!module)
@@ -68,7 +71,8 @@ private:
 
   static std::string keyOf(const Failure &failure) {
     const Case &subject = failure.result.subject;
-    return optionsOf(subject) + subject.knownInput + "\n" + failure.text;
+    return optionsOf(subject) + (subject.usesSolver ? " z3 " : " ") + subject.knownInput + "\n" +
+           failure.text;
   }
 
   /// An edit may leave text that does not verify, or a launch that the kernel rules out.
@@ -93,7 +97,8 @@ private:
   }
 
   /// Whether the source, judged against itself, has no race and no undefined behaviour.
-  bool isDefined(const SourceModule &module, const Case &subject) {
+  bool isDefined(const SourceModule &module, Case subject) {
+    subject.usesSolver = false;
     return checker.judge(module, subject, *module.find(subject.function)).verdict <=
            Verdict::Tested;
   }
@@ -130,9 +135,9 @@ private:
     if (checksLeft-- <= 0)
       return false;
     Failure candidate = best;
-    // A user's fault may show on one input only. A generated one is found again at once, and
-    // without an input its cases are the same ones that other shrinks try.
-    candidate.result.subject.knownInput = best.recipe ? "" : best.result.input;
+    // Without an input, the cases of a recipe are the same ones that other shrinks try.
+    candidate.result.subject.knownInput = best.recipe && !needsSolver ? "" : best.result.input;
+    candidate.result.subject.usesSolver = needsSolver;
     change(candidate, candidate.result.subject);
     if (!take(memory.results.get(keyOf(candidate), [&] { return check(candidate); }),
               candidate.result))
@@ -234,6 +239,7 @@ private:
   std::unique_ptr<Editor> editor;
   /// Set for a file on which the toolchain dies, if the reference can run it. Recipes are defined.
   bool startedDefined = false;
+  bool needsSolver = false;
   int checksLeft = maxChecks;
   std::string problem;
 };
