@@ -112,8 +112,30 @@ static void defineOperation(Function &function, Intrinsic::ID intrinsic) {
   builder.CreateRet(builder.CreateIntrinsic(intrinsic, {type}, arguments));
 }
 
+/// OpenCL's `barrier`, ordering all memory whatever its flags ask for.
+static void defineBarrier(Function &function) {
+  IRBuilder<> builder = startBody(function);
+  if (function.getParent()->getTargetTriple().isAMDGPU()) {
+    SyncScope::ID workgroup = function.getContext().getOrInsertSyncScopeID("workgroup");
+    builder.CreateFence(AtomicOrdering::Release, workgroup);
+    builder.CreateIntrinsic(Intrinsic::lookupIntrinsicID("llvm.amdgcn.s.barrier"), {});
+    builder.CreateFence(AtomicOrdering::Acquire, workgroup);
+  } else {
+    // Releases before 21 have only the older name.
+    Intrinsic::ID barrier = Intrinsic::lookupIntrinsicID("llvm.nvvm.barrier.cta.sync.aligned.all");
+    if (barrier == Intrinsic::not_intrinsic)
+      builder.CreateIntrinsic(Intrinsic::lookupIntrinsicID("llvm.nvvm.barrier0"), {});
+    else
+      builder.CreateIntrinsic(barrier, {builder.getInt32(0)});
+  }
+  builder.CreateRetVoid();
+}
+
 static void define(Function &function) {
   StringRef name = function.getName();
+  if ((name == "_Z7barrierj" || name.starts_with("_Z18work_group_barrierj")) &&
+      function.getReturnType()->isVoidTy())
+    return defineBarrier(function);
   for (auto [stem, query] : queries)
     if (name == ("__ockl_" + stem).str() || name == ("_Z" + Twine(stem.size()) + stem + "j").str())
       return defineQuery(function, query);
