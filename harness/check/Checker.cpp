@@ -91,6 +91,8 @@ Expected<SourceModule> Checker::read(MemoryBufferRef text, Language language) {
 /// Why there is nothing to ask of the toolchain, if that is so.
 static std::optional<std::string> objectionTo(const SourceFunction &function,
                                               const Configuration &configuration) {
+  if (std::optional<std::string> limit = function.limitPassed())
+    return limit;
   Target target = configuration.target;
   if (function.vendor && *function.vendor != target.chip->vendor)
     return std::string("the function is written for ") + (target.isAmd() ? "NVPTX" : "AMDGPU");
@@ -193,7 +195,9 @@ std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> ca
     result.subject = subject;
     result.reductions = function.reductions;
     if (lowering.status != Lowering::Status::Lowered) {
-      conclude(result, verdictOfFailure(lowering.status), lowering.message);
+      conclude(result,
+               function.limitPassed() ? Verdict::Undecided : verdictOfFailure(lowering.status),
+               lowering.message);
       result.stage = lowering.stage;
       result.pass = lowering.pass;
       continue;

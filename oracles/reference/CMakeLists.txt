@@ -1,5 +1,6 @@
 add_library(lanecheck-reference
   Source.cpp
+  llvmir/LlvmCalls.cpp
   llvmir/LlvmDecoder.cpp
   llvmir/LlvmIntrinsics.cpp
   llvmir/LlvmMemory.cpp

@@ -27,6 +27,9 @@ public:
   std::optional<BlockSize> exactBlock;
   unsigned minThreads = 1;
   unsigned maxThreads = BlockSize::maxThreads;
+
+  /// Says which limit on size it passes, if any. Lowering it could then take any time and memory.
+  virtual std::optional<std::string> limitPassed() const = 0;
 };
 
 class Source {

@@ -42,6 +42,21 @@ TEST(Files, OneFunctionThatIsNotModelledDoesNotStopTheRest) {
   EXPECT_THAT(Interpreted(text, {.function = 1}).results(), ElementsAre(4));
 }
 
+TEST(Files, AFunctionThatIsTooLargeSaysSoBeforeItRuns) {
+  std::unique_ptr<Source> source = read("define void @large(<5000 x i8> %v) { ret void }\n"
+                                        "define void @odd(fp128 %v) { ret void }");
+  EXPECT_EQ(source->functions()[0]->limitPassed(),
+            "more than 4096 elements in one value, at line 1");
+  EXPECT_EQ(source->functions()[1]->limitPassed(), std::nullopt);
+}
+
+TEST(Files, TheDeviceLibrariesMaximumIsCs) {
+  Interpreted larger(R"(declare float @__nv_fmaxf(float, float)
+    define float @f(float %a, float %b) { %r = call float @__nv_fmaxf(float %a, float %b) ret float %r })",
+                     given({f32(2), f32(NAN)}));
+  EXPECT_THAT(larger.results(), ElementsAre(f32(2)));
+}
+
 TEST(Files, BitcodeIsReadLikeText) {
   llvm::LLVMContext context;
   llvm::SMDiagnostic diagnostic;

@@ -67,9 +67,12 @@ private:
   Slots pointerBits(Slots addresses, llvm::Type *type);
   Slots pointersFrom(Slots bits, llvm::Type *type);
 
-  // LlvmIntrinsics.cpp
+  // LlvmCalls.cpp
   Slots decodeCall(llvm::CallInst &call);
   Slots decodeLibraryCall(llvm::CallInst &call);
+  [[noreturn]] static void notModelled(llvm::CallInst &call);
+
+  // LlvmIntrinsics.cpp
   Slots decodeIntrinsic(llvm::CallInst &call);
   Slots decodeNvvm(llvm::CallInst &call);
   Slots decodeAmdgcn(llvm::CallInst &call);

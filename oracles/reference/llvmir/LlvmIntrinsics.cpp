@@ -16,10 +16,6 @@ namespace {
 namespace Intrinsic = llvm::Intrinsic;
 using Intrinsic::ID;
 
-[[noreturn]] void notModelled(llvm::CallInst &call) {
-  undecided(call.getCalledFunction()->getName() + " is not modelled");
-}
-
 /// The intrinsics that apply one meaning to all of their operands, element by element.
 std::optional<Meaning> elementwiseMeaningOf(ID intrinsic) {
   switch (intrinsic) {
@@ -144,63 +140,6 @@ Meaning overWave(Op step, uint32_t flags = 0) {
 }
 
 } // namespace
-
-Slots LlvmDecoder::decodeCall(llvm::CallInst &call) {
-  llvm::Function *callee = call.getCalledFunction();
-  if (!callee)
-    undecided(call.isInlineAsm() ? "inline assembly is not modelled"
-                                 : "an indirect call is not modelled");
-  Slots results;
-  if (callee->isDeclaration()) {
-    results = callee->isIntrinsic() ? decodeIntrinsic(call) : decodeLibraryCall(call);
-  } else {
-    std::vector<Slots> arguments;
-    for (unsigned index = 0; index < callee->arg_size(); ++index) {
-      if (call.isPassPointeeByValueArgument(index))
-        undecided("a byval argument is not modelled");
-      arguments.push_back(
-          promise(valueOf(call.getArgOperand(index)), call.getParamAttributes(index)));
-    }
-    results = inlineCall(*callee, arguments);
-    for (Slot &result : results)
-      result = builder.apply(Meaning{Opcode::Copy}.with(flagsOf(call)), result);
-  }
-  return promise(results, call.getRetAttributes());
-}
-
-/// The work-item functions of OpenCL, and those of ROCm's device library behind HIP's.
-Slots LlvmDecoder::decodeLibraryCall(llvm::CallInst &call) {
-  StringRef name = call.getCalledFunction()->getName();
-  if (name == "_Z7barrierj" || name.starts_with("_Z18work_group_barrierj")) {
-    builder.emit({Opcode::Barrier}, boolType);
-    return {};
-  }
-
-  // `_Z12get_local_idj`, or `__ockl_get_local_id`.
-  unsigned length = 0;
-  if (name.consume_front("_Z") && !name.consumeInteger(10, length))
-    name = name.take_front(length);
-  else if (!name.consume_front("__ockl_"))
-    notModelled(call);
-  if (call.arg_size() != 1 || !call.getType()->isIntegerTy() ||
-      !call.getArgOperand(0)->getType()->isIntegerTy())
-    notModelled(call);
-
-  ScalarType type = scalarTypeOf(call.getType());
-  if (name == "get_group_id" || name == "get_global_offset")
-    return {builder.constant(type, 0)};
-  if (name == "get_num_groups")
-    return {builder.constant(type, 1)};
-  if (name == "get_local_id" || name == "get_global_id")
-    return builder.extractAt({builder.id(Id::ThreadX, type), builder.id(Id::ThreadY, type),
-                              builder.id(Id::ThreadZ, type)},
-                             scalar(call, 0));
-  if (name == "get_local_size" || name == "get_global_size" || name == "get_enqueued_local_size")
-    return builder.extractAt({builder.id(Id::BlockSizeX, type), builder.id(Id::BlockSizeY, type),
-                              builder.id(Id::BlockSizeZ, type)},
-                             scalar(call, 0));
-  notModelled(call);
-}
 
 Slots LlvmDecoder::decodeIntrinsic(llvm::CallInst &call) {
   ID intrinsic = call.getIntrinsicID();

@@ -372,11 +372,6 @@ private:
   bool gathered = false;
 };
 
-std::string atLine(const Stop &stop, unsigned line) {
-  // Bitcode has no lines.
-  return line == 0 ? stop.what() : (stop.what() + (", at line " + Twine(line))).str();
-}
-
 } // namespace
 
 void execute(const Program &program, Run &run) {
@@ -392,15 +387,30 @@ void execute(const Program &program, Run &run) {
   runWaves(run, waves);
 }
 
-void DecodedFunction::execute(Run &run) const {
-  if (!program && refusal.empty()) {
-    ProgramBuilder builder;
-    try {
-      program = builder.finish(decode(builder));
-    } catch (const Stop &stop) {
-      refusal = atLine(stop, builder.line);
-    }
+void DecodedFunction::refuse(const Stop &stop, unsigned line) const {
+  // Bitcode has no lines.
+  refusal = line == 0 ? stop.what() : (stop.what() + (", at line " + Twine(line))).str();
+  isPastLimit = dynamic_cast<const PastLimit *>(&stop) != nullptr;
+}
+
+void DecodedFunction::decodeOnce() const {
+  if (program || !refusal.empty())
+    return;
+  ProgramBuilder builder;
+  try {
+    program = builder.finish(decode(builder));
+  } catch (const Stop &stop) {
+    refuse(stop, builder.line);
   }
+}
+
+std::optional<std::string> DecodedFunction::limitPassed() const {
+  decodeOnce();
+  return isPastLimit ? std::optional(refusal) : std::nullopt;
+}
+
+void DecodedFunction::execute(Run &run) const {
+  decodeOnce();
   if (!program)
     undecided(refusal);
   reference::execute(*program, run);
@@ -410,7 +420,7 @@ void DecodedFunction::describe(unsigned line, llvm::function_ref<void()> fill) {
   try {
     fill();
   } catch (const Stop &stop) {
-    refusal = atLine(stop, line);
+    refuse(stop, line);
   }
 }
 

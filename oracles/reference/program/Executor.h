@@ -12,6 +12,7 @@ void execute(const Program &program, Run &run);
 class DecodedFunction : public SourceFunction {
 public:
   void execute(Run &run) const final;
+  std::optional<std::string> limitPassed() const final;
 
 protected:
   /// Returns the results. A `Stop` from here gets the builder's line added to its message.
@@ -21,8 +22,12 @@ protected:
   void addReduction(const llvm::Twine &description);
 
 private:
+  void decodeOnce() const;
+  void refuse(const Stop &stop, unsigned line) const;
+
   mutable std::optional<Program> program;
   mutable std::string refusal;
+  mutable bool isPastLimit = false;
 };
 
 class FunctionList : public Source {

@@ -13,7 +13,7 @@ namespace {
 
 void checkLimit(uint64_t count, uint64_t limit, const char *what) {
   if (count > limit)
-    undecided("more than " + Twine(limit) + " " + what);
+    throw PastLimit("more than " + Twine(limit) + " " + what);
 }
 
 bool divides(Meaning meaning) {
@@ -32,9 +32,8 @@ unsigned checkedLength(uint64_t elements) {
 }
 
 ScalarType checkedInteger(unsigned width) {
-  checkLimit(width, maxWidth, "bits in one integer");
-  if (width == 0)
-    undecided("an integer of no bits is not modelled");
+  if (width == 0 || width > maxWidth)
+    undecided("an integer of " + Twine(width) + " bits is not modelled");
   return ScalarType::integer(width);
 }
 

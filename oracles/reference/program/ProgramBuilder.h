@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracles/reference/program/Program.h"
+#include "oracles/simt/Stop.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -18,6 +19,11 @@ constexpr unsigned callDepth = 64;
 /// Bytes in one global or stack variable.
 constexpr uint64_t variableBytes = 16 << 20;
 } // namespace limits
+
+/// How decoding ends past one of the `limits`.
+struct PastLimit : Stop {
+  explicit PastLimit(const llvm::Twine &message) : Stop(Kind::Undecided, message) {}
+};
 
 /// Refuses a vector or aggregate that is too long.
 unsigned checkedLength(uint64_t elements);

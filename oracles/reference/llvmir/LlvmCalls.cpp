@@ -1,0 +1,98 @@
+#include "oracles/reference/llvmir/LlvmDecoder.h"
+
+#include "oracles/simt/Stop.h"
+
+using llvm::StringRef;
+
+namespace lanecheck::reference {
+namespace {
+
+/// C's exact float functions in the vendors' libraries, as `__nv_fmaxf` or `__ocml_fmax_f32`.
+std::optional<Meaning> mathFunctionOf(llvm::CallInst &call) {
+  StringRef name = call.getCalledFunction()->getName();
+  if (name.consume_front("__nv_"))
+    name.consume_back("f");
+  else if (name.consume_front("__ocml_"))
+    name = name.split('_').first;
+  else
+    return std::nullopt;
+
+  llvm::Type *type = call.getType();
+  if (!type->isFloatingPointTy() ||
+      llvm::any_of(call.args(), [&](llvm::Value *argument) { return argument->getType() != type; }))
+    return std::nullopt;
+  if (call.arg_size() == 1 && name == "fabs")
+    return Meaning{Opcode::FloatAbsolute};
+  if (call.arg_size() == 2 && (name == "fmin" || name == "fmax"))
+    return combining(name == "fmin" ? Op::FMinNum : Op::FMaxNum, UnorderedZeros);
+  if (call.arg_size() == 3 && name == "fma")
+    return Meaning{Opcode::FusedMultiplyAdd};
+  return std::nullopt;
+}
+
+} // namespace
+
+void LlvmDecoder::notModelled(llvm::CallInst &call) {
+  undecided(call.getCalledFunction()->getName() + " is not modelled");
+}
+
+Slots LlvmDecoder::decodeCall(llvm::CallInst &call) {
+  llvm::Function *callee = call.getCalledFunction();
+  if (!callee)
+    undecided(call.isInlineAsm() ? "inline assembly is not modelled"
+                                 : "an indirect call is not modelled");
+  Slots results;
+  if (callee->isDeclaration()) {
+    results = callee->isIntrinsic() ? decodeIntrinsic(call) : decodeLibraryCall(call);
+  } else {
+    std::vector<Slots> arguments;
+    for (unsigned index = 0; index < callee->arg_size(); ++index) {
+      if (call.isPassPointeeByValueArgument(index))
+        undecided("a byval argument is not modelled");
+      arguments.push_back(
+          promise(valueOf(call.getArgOperand(index)), call.getParamAttributes(index)));
+    }
+    results = inlineCall(*callee, arguments);
+    for (Slot &result : results)
+      result = builder.apply(Meaning{Opcode::Copy}.with(flagsOf(call)), result);
+  }
+  return promise(results, call.getRetAttributes());
+}
+
+/// The work-item functions of OpenCL, and the vendors' device libraries.
+Slots LlvmDecoder::decodeLibraryCall(llvm::CallInst &call) {
+  if (std::optional<Meaning> meaning = mathFunctionOf(call))
+    return elementwise(call, *meaning, call.arg_size());
+  StringRef name = call.getCalledFunction()->getName();
+  if (name == "_Z7barrierj" || name.starts_with("_Z18work_group_barrierj")) {
+    builder.emit({Opcode::Barrier}, boolType);
+    return {};
+  }
+
+  // `_Z12get_local_idj`, or `__ockl_get_local_id`.
+  unsigned length = 0;
+  if (name.consume_front("_Z") && !name.consumeInteger(10, length))
+    name = name.take_front(length);
+  else if (!name.consume_front("__ockl_"))
+    notModelled(call);
+  if (call.arg_size() != 1 || !call.getType()->isIntegerTy() ||
+      !call.getArgOperand(0)->getType()->isIntegerTy())
+    notModelled(call);
+
+  ScalarType type = scalarTypeOf(call.getType());
+  if (name == "get_group_id" || name == "get_global_offset")
+    return {builder.constant(type, 0)};
+  if (name == "get_num_groups")
+    return {builder.constant(type, 1)};
+  if (name == "get_local_id" || name == "get_global_id")
+    return builder.extractAt({builder.id(Id::ThreadX, type), builder.id(Id::ThreadY, type),
+                              builder.id(Id::ThreadZ, type)},
+                             scalar(call, 0));
+  if (name == "get_local_size" || name == "get_global_size" || name == "get_enqueued_local_size")
+    return builder.extractAt({builder.id(Id::BlockSizeX, type), builder.id(Id::BlockSizeY, type),
+                              builder.id(Id::BlockSizeZ, type)},
+                             scalar(call, 0));
+  notModelled(call);
+}
+
+} // namespace lanecheck::reference
