@@ -66,7 +66,9 @@ Counterexample Refuter::minimise(Counterexample counterexample) {
 std::optional<Counterexample> Refuter::confirm(Counterexample counterexample) {
   if (!comparison)
     return minimise(std::move(counterexample));
-  Replay result = replay(trial, code, byName(counterexample.inputs));
+  // Constants do not show that a store is independent of a load, as the symbolic run has.
+  RunOptions options{.exchangesOrderLoads = counterexample.kind != Counterexample::Kind::Race};
+  Replay result = replay(trial, code, byName(counterexample.inputs), options);
   if (!result.counterexample) {
     if (result.dependsOnAtomicOrder && result.whyInconclusive.empty()) {
       ++passes;
@@ -79,7 +81,7 @@ std::optional<Counterexample> Refuter::confirm(Counterexample counterexample) {
     return std::nullopt;
   }
   Counterexample small = minimise(counterexample);
-  return replay(trial, code, byName(small.inputs)).counterexample ? small : counterexample;
+  return replay(trial, code, byName(small.inputs), options).counterexample ? small : counterexample;
 }
 
 std::optional<Counterexample> Refuter::tryInput(const Launch::InputValues &values) {

@@ -79,7 +79,8 @@ static void compareRuns(const Trial &trial, Launch &launch, Run &source, Run &em
   result.counterexample = std::move(found);
 }
 
-Replay replay(const Trial &trial, const Executable &code, const Launch::InputValues &values) {
+Replay replay(const Trial &trial, const Executable &code, const Launch::InputValues &values,
+              const RunOptions &forEmitted) {
   TermBuilder terms;
   Launch launch(terms, *trial.signature, trial.target, trial.block, values);
   Replay result;
@@ -88,7 +89,8 @@ Replay replay(const Trial &trial, const Executable &code, const Launch::InputVal
     result.notes = source->notes;
     if (!source->undefinedIf.isFalse())
       needConcreteInputs("the source has undefined behaviour");
-    compareRuns(trial, launch, *source, *runToEnd(code, launch, Memory::Side::Emitted), result);
+    compareRuns(trial, launch, *source, *runToEnd(code, launch, Memory::Side::Emitted, forEmitted),
+                result);
   } catch (const Stop &stop) {
     if (stop.kind == Stop::Kind::Undecided)
       throw;

@@ -16,7 +16,8 @@ struct Replay {
 };
 
 /// Throws `Stop` if the case is undecided.
-Replay replay(const Trial &trial, const Executable &code, const Launch::InputValues &values);
+Replay replay(const Trial &trial, const Executable &code, const Launch::InputValues &values,
+              const RunOptions &forEmitted = {});
 
 /// Throws `Stop` if the source's outputs hold a race.
 void requireNoRaceInSource(const TermPool &terms, llvm::ArrayRef<Term> expected);

@@ -95,6 +95,7 @@ struct Memory::State {
   std::vector<Load> loadsSinceBarrier;
   uint32_t loadCount = 0;
   LateStores knownLateStores, foundLateStores;
+  bool exchangesOrderLoads = true;
 
   std::vector<AtomicUpdate> atomicUpdates;
   bool leavesAtomicOrderOpen = false;

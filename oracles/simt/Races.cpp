@@ -172,8 +172,9 @@ void Memory::State::findLateStores() {
       Term seen = terms.extract(load.value, 8 * from, 8 * count);
       for (const Store *store : late) {
         Term stored = piece(store, place, ScalarType::integer(8 * count)).bits;
-        if (stored != seen && !(ordering.hasExchangeBetween(load.event, store->event) &&
-                                dependence.mayHold(stored, seen)))
+        if (stored != seen &&
+            !(exchangesOrderLoads && ordering.hasExchangeBetween(load.event, store->event) &&
+              dependence.mayHold(stored, seen)))
           foundLateStores[load.ordinal].push_back(
               {load.access.address + from, stored, store->access.guard,
                describeRace(place, store->access, load.access, "loads")});

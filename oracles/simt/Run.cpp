@@ -17,6 +17,7 @@ std::unique_ptr<Run> runToEnd(const Executable &code, Launch &launch, Memory::Si
     run->onStep = options.onStep;
     run->memory.state().knownLateStores = std::move(lateStores);
     run->memory.state().leavesAtomicOrderOpen = options.leavesAtomicOrderOpen;
+    run->memory.state().exchangesOrderLoads = options.exchangesOrderLoads;
     code.execute(*run);
     run->memory.barrier();
     return run;

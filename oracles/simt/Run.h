@@ -57,6 +57,8 @@ struct RunOptions {
   /// See `AtomicUpdate`.
   bool leavesAtomicOrderOpen = false;
   std::function<void(unsigned line)> onStep;
+  /// Whether a store may depend on another lane's load through an exchange, and so come after it.
+  bool exchangesOrderLoads = true;
 };
 
 /// Runs the code to its end. If a load turns out to race with a later store, it runs once more, and
