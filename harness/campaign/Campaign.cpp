@@ -19,7 +19,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// The most work that `kill -9` can undo. Findings are saved at once.
+/// The most finished work that `kill -9` can undo. Findings are saved at once.
 constexpr double secondsBetweenSaves = 2;
 
 struct Outcome {
@@ -43,6 +43,7 @@ private:
   Pipeline::Work replay(const std::string &path);
   void count(const Filing &filing);
   Error list(const Assignment &assignment, size_t caseIndex, const Result &result);
+  Error tick();
   Error save();
 
   double elapsed() const { return std::chrono::duration<double>(Clock::now() - start).count(); }
@@ -82,11 +83,7 @@ Expected<CampaignState> Campaign::run() {
   Pipeline pipeline{.jobs = options.jobs,
                     .checkerOptions = options.checker,
                     .next = [&] { return nextWork(); },
-                    .tick =
-                        [&] {
-                          state.seconds = elapsed();
-                          observer.onProgress(state);
-                        }};
+                    .tick = [&] { return tick(); }};
   if (Error error = pipeline.run())
     return error;
   if (!isInterrupted()) {
@@ -122,9 +119,18 @@ Error Campaign::resume(StringRef recordPath) {
   record.hasFailed &= !record.isFinished;
   record.isFinished = false;
   handedOut = record.position;
-  if (record.tally.verdicts.total() == 0 && options.shard.owns(0))
+  if (record.tally.verdicts.total() == 0 && options.shard.owns(0)) {
     seedsLeft = options.seedFiles;
+    // Any that are counted so far came from the seeds.
+    record.findings.clear();
+  }
   return save();
+}
+
+Error Campaign::tick() {
+  state.seconds = elapsed();
+  observer.onProgress(state);
+  return state.seconds - savedAt >= secondsBetweenSaves ? save() : Error::success();
 }
 
 Error Campaign::save() {
@@ -203,7 +209,7 @@ Error Campaign::commit(const Assignment &assignment, ArrayRef<Outcome> outcomes)
       count(*outcome.filing);
   }
   record.position = assignment.after;
-  return elapsed() - savedAt >= secondsBetweenSaves ? save() : Error::success();
+  return Error::success();
 }
 
 void Campaign::count(const Filing &filing) {

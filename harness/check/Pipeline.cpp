@@ -61,8 +61,8 @@ public:
       lock.unlock();
       if (Error error = commit ? commit() : Error::success())
         return error;
-      if (pipeline.tick)
-        pipeline.tick();
+      if (Error error = pipeline.tick ? pipeline.tick() : Error::success())
+        return error;
     }
   }
 

@@ -22,8 +22,8 @@ struct Pipeline {
   CheckerOptions checkerOptions;
   /// Called when a thread is free, by one thread at a time. Null once there is no more.
   std::function<Work()> next;
-  /// If set, called a few times a second on the thread that called `run`.
-  std::function<void()> tick;
+  /// If set, called after each commit and a few times a second, on the thread that called `run`.
+  std::function<llvm::Error()> tick;
 
   /// Returns when all work is committed, or at the first error, which ends the handing out.
   llvm::Error run() const;
