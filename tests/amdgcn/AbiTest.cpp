@@ -77,6 +77,24 @@ TEST(Kernel, ABarrierOrdersTheWavesAccessesToLds) {
   EXPECT_FALSE(racesWith("s_barrier_signal -1\ns_barrier_wait -1"));
 }
 
+TEST(Kernel, AnLdsAccessBetweenTheHalvesOfABarrierIsUndecided) {
+  Execution e("gfx1201",
+              kernelOf("s_barrier_signal -1\nds_store_b8 v0, v0\ns_barrier_wait -1",
+                       ".amdhsa_group_segment_fixed_size 32"),
+              kernelTaking());
+  EXPECT_THAT(e.problem, HasSubstr("between the halves of a barrier"));
+}
+
+TEST(Kernel, AScalarLoadMayMissTheBytesOfAVectorStore) {
+  Execution e("gfx942",
+              kernelOf("global_store_byte v0, v0, s[4:5] offset:1\ns_waitcnt 0\ns_load_dword s6, "
+                       "s[4:5], 0x0\ns_waitcnt 0\n"
+                       "v_mov_b32 v1, s6\nglobal_store_dword v0, v1, s[4:5] offset:4"),
+              kernelTaking(), BlockSize{1});
+  EXPECT_FALSE(e.terms.extract(e.word(0, 1), 0, 8).contains(VariableKind::Schedule));
+  EXPECT_TRUE(e.terms.extract(e.word(0, 1), 8, 8).contains(VariableKind::Schedule));
+}
+
 TEST(Kernel, AnAccessPastItsLdsFaults) {
   Execution e("gfx942",
               kernelOf("ds_write_b32 v0, v0 offset:8", ".amdhsa_group_segment_fixed_size 8"),

@@ -1,7 +1,6 @@
+#include "generators/Random.h"
 #include "oracles/terms/Evaluator.h"
 #include "tests/amdgcn/Snippet.h"
-
-#include <random>
 
 namespace lanecheck {
 namespace {
@@ -102,17 +101,15 @@ TEST(Divergence, ALoopOnDataNeedsConcreteInputs) {
 }
 
 /// Mask logic, vector and scalar writes, and forward branches of every kind, in no sensible order.
-std::string randomProgram(std::mt19937 &random) {
-  auto pick = [&](std::initializer_list<std::string> choices) {
-    return std::data(choices)[random() % choices.size()];
-  };
+std::string randomProgram(gen::Random &random) {
+  auto pick = [&](std::initializer_list<std::string> choices) { return random.oneOf(choices); };
   auto vector = [&] { return pick({"v0", "v1", "v2"}); };
   auto mask = [&] { return pick({"s0", "s1", "vcc_lo", "exec_lo"}); };
   constexpr unsigned length = 20;
   std::string text =
       "s_mov_b32 s0, 6\ns_mov_b32 s1, 0\ns_mov_b32 vcc_lo, 3\ns_and_b32 exec_lo, 15, 15\n";
   for (unsigned line = 0; line < length; ++line) {
-    std::string label = ".L" + std::to_string(line + random() % (length - line));
+    std::string label = ".L" + std::to_string(line + random.below(length - line));
     text +=
         pick({"v_cmp_lt_u32 " + mask() + ", " + vector() + ", " + vector(),
               "v_cmpx_le_u32 " + vector() + ", " + vector(),
@@ -132,18 +129,18 @@ std::string randomProgram(std::mt19937 &random) {
 }
 
 TEST(Divergence, MergedPathsAgreeWithConcreteRuns) {
-  std::mt19937 random(1);
+  gen::Random random(/*seed=*/1, /*stream=*/0);
   for (unsigned round = 0; round < 200; ++round) {
     std::string program = randomProgram(random);
     Snippet symbolic("gfx1100", program);
-    std::vector<Term> results;
+    std::array<Term, 8> results;
     for (unsigned index = 0; index < 8; ++index)
-      results.push_back(symbolic.result(index / 2, index % 2));
+      results[index] = symbolic.result(index / 2, index % 2);
     Evaluator evaluator(results);
     for (unsigned trial = 0; trial < 4; ++trial) {
       llvm::DenseMap<Term, unsigned> values;
       Snippet concrete("gfx1100", program, [&](const Input &input, unsigned) {
-        return values[symbolic.argument(0, *input.lane, *input.element)] = random() % 3;
+        return values[symbolic.argument(0, *input.lane, *input.element)] = random.below(3);
       });
       evaluator.run([&](Term variable) { return values.lookup(variable); });
       for (unsigned index = 0; index < 8; ++index)

@@ -116,9 +116,16 @@ static void waitForAll(Wavefront &wave, const Instruction &instruction) {
   wave.registers().wait(Counter::Scalar, instruction.secondImmediate);
 }
 
-/// Caches are not modelled, but these take their place in the order of vector memory operations.
+/// The vector caches are not modelled, but these take their place in the order of vector memory
+/// operations.
 static void controlCache(Wavefront &wave, const Instruction &) {
   wave.registers().issue(Counter::Vector);
+}
+
+static void invalidateScalarCache(Wavefront &wave, const Instruction &instruction) {
+  if (!wave.isReached().isTrue())
+    needConcreteInputs("reaching line " + Twine(instruction.line) + " depends on data");
+  wave.workgroup.storedBytes.clear();
 }
 
 template <unsigned shift>
@@ -215,8 +222,8 @@ static void addWaits(OpcodeTable &table) {
             {.execute = doNothing});
   table.add("buffer_wbinvl1 buffer_wbinvl1_vol buffer_wbl2 buffer_invl2 buffer_inv global_inv",
             {.execute = controlCache});
-  table.add("buffer_gl0_inv buffer_gl1_inv global_wb s_dcache_inv s_dcache_wb",
-            {.execute = doNothing});
+  table.add("buffer_gl0_inv buffer_gl1_inv global_wb s_dcache_wb", {.execute = doNothing});
+  table.add("s_dcache_inv", {.execute = invalidateScalarCache});
   table.add("s_barrier", {.execute = barrier, .traits = IsBarrier});
   table.add("s_barrier_signal", {bindWorkgroupBarrier, signalBarrier});
   table.add("s_barrier_wait",

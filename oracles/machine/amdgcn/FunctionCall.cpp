@@ -72,7 +72,7 @@ public:
 
   void execute() {
     run.memory.allocateSegment(Space::Private, scratchBytes);
-    Linker linker(module, run);
+    Workgroup workgroup(module, run);
     uint64_t hidden = run.memory.allocate(
         {.name = "the hidden arguments", .size = hiddenArgumentBytes, .isOutput = false});
     storeHiddenArguments(run, hidden, standardHiddenArguments(0));
@@ -81,7 +81,7 @@ public:
 
     std::vector<std::unique_ptr<Wave>> waves;
     for (unsigned index = 0; index < run.launch.waveCount(); ++index) {
-      auto wave = std::make_unique<Wavefront>(run, linker, index, function.entry);
+      auto wave = std::make_unique<Wavefront>(run, workgroup, index, function.entry);
       if (hasBufferScratch)
         setScalar(*wave, 0, 4, scratchResource);
       setScalar(*wave, dispatchPointer, 2, packet);

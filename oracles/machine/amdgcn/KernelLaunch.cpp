@@ -198,10 +198,10 @@ void runKernel(Run &run, const Module &module, const Function &function, const K
   Mode mode = modeOf(descriptor);
   unsigned dimensions = std::min<uint64_t>(descriptor.get("system_vgpr_workitem_id"), 2) + 1;
 
-  Linker linker(module, run);
+  Workgroup workgroup(module, run);
   std::vector<std::unique_ptr<Wave>> waves;
   for (unsigned index = 0; index < run.launch.waveCount(); ++index) {
-    auto wave = std::make_unique<Wavefront>(run, linker, index, function.entry);
+    auto wave = std::make_unique<Wavefront>(run, workgroup, index, function.entry);
     wave->mode() = mode;
     for (auto [number, value] : enumerate(scalars))
       if (value)

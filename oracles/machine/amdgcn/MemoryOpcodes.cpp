@@ -27,6 +27,29 @@ static void bindStore(Statement &statement, Instruction &instruction) {
   takeAddressAndData(statement, instruction, type, shapeOf(instruction).pairStride ? 2 : 1);
 }
 
+static void noteStore(Wavefront &wave, const Access &access) {
+  if (access.address >= sharedWindow)
+    return;
+  unsigned bytes = lowBits(access.type.bytes()) << access.address % 4;
+  for (uint64_t word = access.address / 4; bytes; ++word, bytes >>= 4)
+    wave.workgroup.storedBytes[word] |= bytes & 0xf;
+}
+
+/// The scalar cache may still hold what was there before a vector store.
+static Term throughScalarCache(Wavefront &wave, const Access &access, Term value) {
+  TermBuilder &terms = wave.terms;
+  unsigned stored = wave.workgroup.storedBytes.lookup(access.address / 4) >> access.address % 4;
+  for (unsigned byte = 0; byte < access.type.bytes(); ++byte) {
+    if (!(stored >> byte & 1))
+      continue;
+    Term either = terms.race(
+        terms.extract(value, 8 * byte, 8), terms.undefined(8, "a stale byte in the scalar cache"),
+        "the scalar load at line " + Twine(access.line) + " may miss a vector store");
+    value = terms.insert(value, 8 * byte, either);
+  }
+  return value;
+}
+
 static void load(Wavefront &wave, const Instruction &instruction) {
   Transfer transfer(wave, instruction);
   Type type = instruction.opcode->result;
@@ -36,8 +59,10 @@ static void load(Wavefront &wave, const Instruction &instruction) {
     transfer.deliver(word, counter, [&](unsigned lane) {
       Access access = transfer.access(lane, std::min<unsigned>(type.width, 32), word / type.words(),
                                       4 * (word % type.words()));
-      return wave.terms.extend(wave.run.memory.load(access).bits, loaded.field.width ? 16 : 32,
-                               type.isSigned);
+      Term value = wave.run.memory.load(access).bits;
+      if (counter == Counter::Scalar)
+        value = throughScalarCache(wave, access, value);
+      return wave.terms.extend(value, loaded.field.width ? 16 : 32, type.isSigned);
     });
   }
   transfer.finish();
@@ -56,7 +81,9 @@ static void store(Wavefront &wave, const Instruction &instruction) {
         Operand data = vectorOperand(instruction.operands[Data + element].index + word);
         Term value =
             wave.terms.extract(wave.readWhole(data, lane, wave.isActive(lane)), lowest, width);
-        wave.run.memory.store(transfer.access(lane, width, element, 4 * word), {value});
+        Access access = transfer.access(lane, width, element, 4 * word);
+        wave.run.memory.store(access, {value});
+        noteStore(wave, access);
       }
     }
   }
@@ -126,8 +153,9 @@ static void addPairedAccesses(OpcodeTable &table) {
       std::string older = (stride == 1 ? "2_b" : "2st64_b") + std::to_string(t.width);
       std::string newer =
           (stride == 1 ? "_2addr_b" : "_2addr_stride64_b") + std::to_string(t.width);
-      table.add("ds_read" + older + " ds_load" + newer, {bindLoad, load, t, {}, nullptr, 0, shape});
-      table.add("ds_write" + older + " ds_store" + newer,
+      table.add(Twine("ds_read") + older + " ds_load" + newer,
+                {bindLoad, load, t, {}, nullptr, 0, shape});
+      table.add(Twine("ds_write") + older + " ds_store" + newer,
                 {bindStore, store, {}, {t}, nullptr, 0, shape});
     }
   }

@@ -71,6 +71,19 @@ Transfer::Transfer(Wavefront &wave, const Instruction &instruction)
     addresses[lane] = addressOf(lane);
     touchesShared |= isIn(sharedWindow, addresses[lane]);
   }
+  if (wave.hasSignalled())
+    requireOutsideBarrier();
+}
+
+/// A split barrier is modelled as one at its wait, which is exact only if no access that it orders
+/// lies between its halves.
+void Transfer::requireOutsideBarrier() const {
+  bool isPlainLoad = instruction.opcode->sourceCount() == 0;
+  bool isPrivate =
+      all_of(lanes, [&](unsigned lane) { return isIn(privateWindow, addresses[lane]); });
+  if (touchesShared || (!isPlainLoad && !isPrivate))
+    undecided("the access at line " + Twine(instruction.line) +
+              ", between the halves of a barrier, is not modelled");
 }
 
 Access Transfer::access(unsigned lane, unsigned width, unsigned element, unsigned byte) const {
@@ -105,7 +118,7 @@ void Transfer::deliver(unsigned word, Counter counter, function_ref<Term(unsigne
   Register id =
       isScalar ? scalarRegister(loaded.index + word) : vectorRegister(loaded.index + word);
   Field field = loaded.field;
-  bool spoilsOtherHalf = field.width && wave.linker.module.mayHaveSramEcc;
+  bool spoilsOtherHalf = field.width && wave.workgroup.linker.module.mayHaveSramEcc;
   wave.registers().beginLoad(
       {id, spoilsOtherHalf ? Field() : field, counter, !isScalar, instruction.line});
   for (unsigned lane : lanes) {

@@ -49,6 +49,7 @@ public:
   llvm::SmallVector<uint8_t, 64> lanes;
 
 private:
+  void requireOutsideBarrier() const;
   uint64_t valueOf(MemorySlot slot, unsigned lane = 0, Term guard = Term::boolean(true));
   uint64_t uniformPart();
   uint64_t scratchOffset(Term resource, uint64_t waveOffset);

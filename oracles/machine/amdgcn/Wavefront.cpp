@@ -11,10 +11,10 @@ namespace lanecheck::amdgcn {
 constexpr unsigned maxForks = 2048;
 constexpr unsigned maxCallDepth = 1024;
 
-Wavefront::Wavefront(Run &run, Linker &linker, unsigned index, unsigned entry)
-    : run(run), terms(run.terms), linker(linker), index(index), size(run.launch.waveSize()),
-      generation(run.launch.target.chip->generation()), conditions(terms), module(linker.module),
-      path{entry, Registers(terms, size)} {
+Wavefront::Wavefront(Run &run, Workgroup &workgroup, unsigned index, unsigned entry)
+    : run(run), terms(run.terms), workgroup(workgroup), index(index), size(run.launch.waveSize()),
+      generation(run.launch.target.chip->generation()), conditions(terms),
+      module(workgroup.linker.module), path{entry, Registers(terms, size)} {
   unsigned threads = std::min(size, run.launch.threadCount() - thread(0));
   writeScalar(scalarOperand(ExecLow, 2), terms.constant(64, lowBits(threads)));
 }
@@ -62,7 +62,7 @@ Term Wavefront::effectGuard(unsigned lane) {
 Term Wavefront::readWhole(const Operand &operand, unsigned lane, Term guard) {
   unsigned words = operand.type.words();
   if (operand.kind == Operand::Symbol)
-    return terms.constant(32, linker.literal(*current, operand.value));
+    return terms.constant(32, workgroup.linker.literal(*current, operand.value));
   if (operand.kind == Operand::Constant || operand.kind == Operand::None)
     return terms.constant(32 * words, operand.value);
   if (operand.kind == Operand::Scalar && operand.index == Scc)
@@ -227,8 +227,9 @@ void Wavefront::merge(Path &other) {
 void Wavefront::jump(uint64_t address) {
   if (!path.returnAddresses.empty() && path.returnAddresses.back() == address)
     path.returnAddresses.pop_back();
-  path.position =
-      address == Linker::callerAddress ? finished : linker.instructionAt(address, current->line);
+  path.position = address == Linker::callerAddress
+                      ? finished
+                      : workgroup.linker.instructionAt(address, current->line);
 }
 
 void Wavefront::call(uint64_t address) {
@@ -236,7 +237,7 @@ void Wavefront::call(uint64_t address) {
     undecided("calls nest more than " + Twine(maxCallDepth) + " deep at line " +
               Twine(current->line));
   path.returnAddresses.push_back(nextAddress());
-  path.position = linker.instructionAt(address, current->line);
+  path.position = workgroup.linker.instructionAt(address, current->line);
 }
 
 void Wavefront::pauseAtBarrier() {

@@ -10,15 +10,25 @@
 
 namespace lanecheck::amdgcn {
 
+/// What the waves of one run share, besides memory.
+struct Workgroup {
+  Workgroup(const Module &module, Run &run) : linker(module, run) {}
+
+  Linker linker;
+  /// For each word of global memory, a bit for each byte that a vector store has written. The
+  /// scalar cache does not see those stores.
+  llvm::DenseMap<uint64_t, uint8_t> storedBytes;
+};
+
 class Wavefront final : public Wave {
 public:
   /// Starts at instruction `entry`, with the lanes active that are threads of the launch.
-  Wavefront(Run &run, Linker &linker, unsigned index, unsigned entry);
+  Wavefront(Run &run, Workgroup &workgroup, unsigned index, unsigned entry);
   Pause resume() override;
 
   Run &run;
   TermBuilder &terms;
-  Linker &linker;
+  Workgroup &workgroup;
   /// Its number in the workgroup.
   const unsigned index;
   const unsigned size;
@@ -60,7 +70,7 @@ public:
   // Control flow.
 
   void branchIf(Term condition, unsigned target);
-  uint64_t nextAddress() const { return linker.addressOfInstruction(path.position); }
+  uint64_t nextAddress() const { return workgroup.linker.addressOfInstruction(path.position); }
   void jump(uint64_t address);
   void call(uint64_t address);
   void finish() { path.position = finished; }
