@@ -78,6 +78,7 @@ private:
 Error Gate::forEach(size_t count, Step step) {
   Pipeline pipeline{.jobs = options.jobs, .checkerOptions = options.checker, .tick = [&] {
                       observer.onProgress(outcome);
+                      return Error::success();
                     }};
   pipeline.next = [&, handedOut = size_t(0)]() mutable -> Pipeline::Work {
     if (handedOut == count)
