@@ -8,7 +8,6 @@
 #include "llvm/IR/IntrinsicsNVPTX.h"
 
 using llvm::StringRef;
-using llvm::Twine;
 
 namespace lanecheck::reference {
 namespace {

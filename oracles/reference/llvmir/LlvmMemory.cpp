@@ -10,7 +10,6 @@
 
 using llvm::ArrayRef;
 using llvm::dyn_cast;
-using llvm::Twine;
 
 namespace lanecheck::reference {
 namespace {

@@ -20,7 +20,6 @@
 using llvm::Attribute;
 using llvm::dyn_cast;
 using llvm::StringRef;
-using llvm::Twine;
 
 namespace lanecheck::reference {
 namespace {
