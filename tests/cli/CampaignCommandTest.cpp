@@ -14,7 +14,8 @@ constexpr llvm::StringLiteral calmFuzz =
     "--strategy shuffle --opt 2 ";
 /// Cases that it gets wrong.
 constexpr llvm::StringLiteral failingSweep =
-    "lanecheck sweep --json --op gpu.all_reduce --kind add --type i32 --target gfx942 --block 24 ";
+    "lanecheck sweep --json --op gpu.all_reduce --kind add --type i32 --target gfx942 --block 24 "
+    "--known none ";
 
 TEST_F(Fuzz, RunsExactlyTheCasesAskedForWhateverTheJobs) {
   Invocation serial = run(calmFuzz + "--cases 41 --jobs 1 --out serial");

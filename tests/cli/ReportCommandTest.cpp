@@ -9,7 +9,7 @@ using Shards = Cli;
 
 /// Some of these fail, on blocks that are not whole waves.
 constexpr llvm::StringLiteral fuzz = "lanecheck fuzz --op gpu.all_reduce --kind add --type i32 "
-                                     "--target gfx942 --opt 2 --isel dag --cases 24 ";
+                                     "--target gfx942 --opt 2 --isel dag --cases 24 --known none ";
 
 TEST_F(Shards, MergedEqualTheWholeRun) {
   run(fuzz + "--out whole; for i in 1 2 3; do " + fuzz + "--shard $i/3 --out part$i; done");
