@@ -67,8 +67,8 @@ std::string Listing::essenceOf(StringRef function) const {
       essence += token;
     essence += ' ';
   };
-  for (size_t index = 0; index < reached.size(); ++index)
-    for (StringRef line : lines.lookup(reached[index])) {
+  for (size_t done = 0; done < reached.size();)
+    for (StringRef line : lines.lookup(reached[done++])) {
       forEachToken(line, addToken);
       essence += '\n';
     }

@@ -67,7 +67,8 @@ Expected<std::vector<Batch>> coveringSlice(const Filters &filters, uint64_t seed
     if (batch == slice.end())
       batch = slice.insert(batch, {from->configuration, from->language, from->strategies});
     batch->recipes.push_back(*recipe);
-    if ((count += from->strategies.size()) >= cases)
+    count += from->strategies.size();
+if (count >= cases)
       break;
   }
   return slice;

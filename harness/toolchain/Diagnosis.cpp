@@ -93,7 +93,7 @@ std::vector<Definition> definitionsIn(StringRef text) {
       definitions.push_back({*name, number, line});
     else if (!definitions.empty())
       definitions.back().text =
-          StringRef(definitions.back().text.data(), line.end() - definitions.back().text.data());
+          text.slice(definitions.back().text.begin() - text.begin(), line.end() - text.begin());
   }
   return definitions;
 }

@@ -74,8 +74,8 @@ define i32 @product(i32 %a, i32 %b) {
 }
 
 TEST_F(GateCommand, TheAnswerDoesNotDependOnTheJobs) {
-  for (std::string jobs : {"1", "3"})
-    EXPECT_EQ(gate("--cases 30 --jobs " + jobs + " --out " + jobs + plant("patched", "miscompile"))
+  for (std::string where : {"--jobs 1 --out 1", "--jobs 3 --out 3"})
+    EXPECT_EQ(gate("--cases 30 " + where + plant("patched", "miscompile"))
                   .status,
               1);
   EXPECT_EQ(read("1/summary.md"), read("3/summary.md"));

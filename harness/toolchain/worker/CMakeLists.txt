@@ -25,7 +25,7 @@ add_executable(lanecheck-worker
 target_compile_options(lanecheck-worker PRIVATE -O0 -fno-exceptions -fvisibility-inlines-hidden
   $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
 
-if(LLVM_LINK_LLVM_DYLIB AND TARGET MLIR AND NOT STATIC_TOOLCHAIN)
+if(LLVM_LINK_LLVM_DYLIB AND TARGET MLIR)
   target_link_libraries(lanecheck-worker PRIVATE MLIR LLVM)
   return()
 endif()
