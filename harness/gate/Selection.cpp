@@ -68,7 +68,7 @@ Expected<std::vector<Batch>> coveringSlice(const Filters &filters, uint64_t seed
       batch = slice.insert(batch, {from->configuration, from->language, from->strategies});
     batch->recipes.push_back(*recipe);
     count += from->strategies.size();
-if (count >= cases)
+    if (count >= cases)
       break;
   }
   return slice;

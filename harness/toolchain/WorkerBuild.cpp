@@ -64,7 +64,8 @@ static Expected<std::string> build(StringRef prefix, const std::string &folder) 
   std::string jobs = "-j" + utostr(hardware_concurrency().compute_thread_count());
   const std::vector<std::string> steps[] = {
       {"cmake", "--fresh", "-GNinja", "-S", installedPath("share/lanecheck/toolchain/worker"), "-B",
-       folder, ("-DTOOLCHAIN_PREFIX=" + prefix).str(), std::string("-DCMAKE_C_COMPILER=") + LANECHECK_C_COMPILER,
+       folder, ("-DTOOLCHAIN_PREFIX=" + prefix).str(),
+       std::string("-DCMAKE_C_COMPILER=") + LANECHECK_C_COMPILER,
        std::string("-DCMAKE_CXX_COMPILER=") + LANECHECK_CXX_COMPILER},
       {"ninja", "-C", folder, jobs},
       {"ninja", "-C", folder, "-t", "deps"},

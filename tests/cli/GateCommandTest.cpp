@@ -49,6 +49,12 @@ TEST_F(GateCommand, AMiscompileFailsWithAShrunkCaseThatOnlyThePatchGetsWrong) {
   EXPECT_EQ(run("ls out/regressions").output, "mine\n");
 }
 
+TEST_F(GateCommand, AFaultOnOneInputInBillionsFails) {
+  Invocation worse = gate("--cases 2 --json" + plant("patched", "rarely"));
+  EXPECT_EQ(worse.status, 1) << worse.errors;
+  EXPECT_THAT(worse.all("verdict"), Contains("wrong-code"));
+}
+
 TEST_F(GateCommand, AFixIsListedAndABugOnBothSidesDoesNotFail) {
   Invocation better = gate("--cases 10" + plant("base", "miscompile"));
   EXPECT_EQ(better.status, 0) << better.errors;
@@ -75,9 +81,7 @@ define i32 @product(i32 %a, i32 %b) {
 
 TEST_F(GateCommand, TheAnswerDoesNotDependOnTheJobs) {
   for (std::string where : {"--jobs 1 --out 1", "--jobs 3 --out 3"})
-    EXPECT_EQ(gate("--cases 30 " + where + plant("patched", "miscompile"))
-                  .status,
-              1);
+    EXPECT_EQ(gate("--cases 30 " + where + plant("patched", "miscompile")).status, 1);
   EXPECT_EQ(read("1/summary.md"), read("3/summary.md"));
 }
 

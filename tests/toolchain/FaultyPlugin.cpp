@@ -1,5 +1,6 @@
 // A pass plugin that plants faults in the middle end, by what a function's name contains.
 
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -31,6 +32,13 @@ struct PlantFaults : PassInfoMixin<PlantFaults> {
         instruction.setOperand(0, &instruction);
       if (name.contains("miscompile") && instruction.getOpcode() == Instruction::Mul)
         instruction.setOperand(0, instruction.getOperand(1));
+      if (name.contains("rarely") && instruction.getOpcode() == Instruction::Mul) {
+        IRBuilder<> builder(&instruction);
+        Value *factor = instruction.getOperand(0);
+        Value *isRare =
+            builder.CreateICmpEQ(factor, ConstantInt::get(factor->getType(), 0x5eed1e55));
+        instruction.setOperand(0, builder.CreateSelect(isRare, builder.CreateNot(factor), factor));
+      }
     }
     return PreservedAnalyses::none();
   }
