@@ -18,6 +18,8 @@ std::string signatureOf(const Result &result) {
       {Regex("(select|instruction): .*intrinsic\\(@([^)]*)\\).*"), "\\1: \\2"},
       {Regex("(select|instruction): .* (G_[A-Z_]+).*"), "\\1: \\2"},
       {Regex(", but got .*"), ""},
+      // One pass folds DPP into any instruction, so which one it was says nothing.
+      {Regex("\\(v_[a-z0-9_]+_e64_dpp\\)"), "(v_*_e64_dpp)"},
       {Regex("0x[0-9a-f]{6,}"), "ADDRESS"},
   };
   std::string signature = result.stage.empty() ? "" : result.reason;
@@ -37,7 +39,8 @@ std::optional<std::string> titleFromMessage(const Result &result) {
   // An instruction, an op, an assertion or a stack.
   static const Regex namesItsCause(
       "annot select|unable to legalize|' op |assertion|unreachable| in [A-Za-z]+::");
-  if (result.stage.empty() || !namesItsCause.match(result.reason))
+  bool namesMnemonic = result.pass == "assembler";
+  if (result.stage.empty() || !(namesMnemonic || namesItsCause.match(result.reason)))
     return std::nullopt;
   return signatureOf(result) + ", in " +
          placeOf({result.stage, result.pass}, result.subject.configuration.target);

@@ -21,7 +21,7 @@ static bool fromJSON(const json::Value &value, KnownFinding &finding, json::Path
     return false;
   }
   return mapper.map("id", finding.id) && mapper.map("title", finding.title) &&
-         mapper.mapOptional("same_cause", finding.otherIds);
+         mapper.mapOptional("same_cause", finding.otherTitles);
 }
 
 static Error collect(const std::string &folder, std::vector<KnownFinding> &findings) {

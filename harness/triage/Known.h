@@ -12,8 +12,8 @@ struct KnownFinding {
   std::string id, title;
   /// Its `case.mlir` or `case.ll`.
   std::string casePath;
-  /// The ids under which other faces of the same fault are found: `same_cause` in `finding.json`.
-  std::vector<std::string> otherIds;
+  /// The titles of other findings of the same fault: `same_cause` in `finding.json`.
+  std::vector<std::string> otherTitles;
 };
 
 /// Each finding below the folder. It fails on one that another version of lanecheck wrote.

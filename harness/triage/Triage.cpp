@@ -12,9 +12,10 @@ namespace lanecheck {
 /// One in so many of the cases that look like repeats is shrunk all the same.
 static constexpr unsigned repeatsPerAudit = 64;
 
-std::optional<Filing> Triage::knownAs(StringRef id, Verdict verdict) const {
+std::optional<Filing> Triage::knownAs(Verdict verdict, StringRef title) const {
+  std::string id = idOf(verdict, title);
   for (const KnownFinding &known : options.known)
-    if (known.id == id || is_contained(known.otherIds, id))
+    if (known.id == id || is_contained(known.otherTitles, title))
       return Filing{known.id, parseVerdict(StringRef(known.id).rsplit('-').first).value_or(verdict),
                     known.title, /*isKnown=*/true};
   return std::nullopt;
@@ -22,16 +23,15 @@ std::optional<Filing> Triage::knownAs(StringRef id, Verdict verdict) const {
 
 std::optional<Filing> Triage::recall(const gen::Recipe &recipe, const Result &result,
                                      bool mayPresume) {
+  std::optional<std::string> title = titleFromMessage(result), id;
   std::scoped_lock lock(mutex);
-  std::optional<std::string> id;
-  if (std::optional<std::string> title = titleFromMessage(result))
+  if (title)
     id = idOf(result.verdict, *title);
   else if (mayPresume)
     id = repeats.explain(recipe, result);
-  if (!id)
-    return std::nullopt;
-  auto filing = filings.find(*id);
-  return filing == filings.end() ? knownAs(*id, result.verdict) : filing->second;
+  if (id && filings.contains(*id))
+    return filings[*id];
+  return title ? knownAs(result.verdict, *title) : std::nullopt;
 }
 
 /// A recipe writes each step of its op and its context, needed or not.
@@ -51,7 +51,7 @@ Expected<Filing> Triage::save(Checker &checker, const Failure &shrunk) {
   Verdict verdict = shrunk.result.verdict;
   Filing filing{idOf(verdict, title), verdict, title};
   std::string folder = options.outFolder + "/findings/" + filing.id;
-  if (std::optional<Filing> known = knownAs(filing.id, verdict)) {
+  if (std::optional<Filing> known = knownAs(verdict, title)) {
     filing = *known;
   } else if (!sys::fs::exists(folder)) {
     Expected<std::vector<NamedFile>> files = shortestFiles(checker, shrunk, title);

@@ -43,7 +43,7 @@ public:
   llvm::Expected<Filing> file(Checker &checker, Failure failure);
 
 private:
-  std::optional<Filing> knownAs(llvm::StringRef id, Verdict verdict) const;
+  std::optional<Filing> knownAs(Verdict verdict, llvm::StringRef title) const;
   std::optional<Filing> recall(const gen::Recipe &recipe, const Result &result, bool mayPresume);
   llvm::Expected<std::vector<NamedFile>> shortestFiles(Checker &checker, Failure failure,
                                                        llvm::StringRef title);
