@@ -155,6 +155,10 @@ std::optional<Counterexample> Comparison::findRace(unsigned variants) {
 }
 
 std::optional<Counterexample> Comparison::findDisagreement() const {
+  // Each lane may treat a signalling NaN in its own way.
+  for (auto [input, value] : zip(launch.inputs(), inputValues))
+    if (input.type.isFloat() && isSignallingNaN(input.type.format, value))
+      return std::nullopt;
   std::vector<size_t> wrong;
   for (auto [output, leader] : enumerate(leaders))
     if (output != leader && !isOpen(output) && !isOpen(leader) &&

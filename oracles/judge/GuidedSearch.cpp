@@ -37,10 +37,10 @@ namespace {
 
 class GapSearch {
 public:
-  GapSearch(Launch &launch, SmtOracle &oracle, Refuter &refuter, const Output &output,
-            const Gap &gap, unsigned &questionsLeft)
-      : launch(launch), terms(launch.terms), oracle(oracle), refuter(refuter), output(output),
-        gap(gap), questionsLeft(questionsLeft) {
+  GapSearch(Launch &launch, Inquiry &inquiry, Refuter &refuter, const Output &output,
+            const Gap &gap)
+      : launch(launch), terms(launch.terms), inquiry(inquiry), refuter(refuter), output(output),
+        gap(gap) {
     for (const Input &input : launch.inputs())
       types[input.term] = input.type;
   }
@@ -54,8 +54,7 @@ public:
           return found;
       for (const SmallVector<Term> &free : suspects)
         for (Op step : steps)
-          if (std::optional<Counterexample> found =
-                  searchAmong(free, identityInputs(step), usesSolver))
+          if (std::optional<Counterexample> found = searchAmong(free, step, usesSolver))
             return found;
     }
     return std::nullopt;
@@ -143,10 +142,8 @@ private:
   }
 
   std::optional<Counterexample> solve(Term goal, const Launch::InputValues &held) {
-    if (questionsLeft == 0)
-      return std::nullopt;
-    --questionsLeft;
-    Answer answer = oracle.ask({.goal = goal, .wantsModel = true});
+
+    Answer answer = inquiry.ask({.goal = goal, .wantsModel = true});
     return answer.kind == Answer::Kind::Sometimes ? tryModel(answer.model, held) : std::nullopt;
   }
 
@@ -159,11 +156,13 @@ private:
                                               : std::nullopt;
   }
 
-  std::optional<Counterexample> searchAmong(ArrayRef<Term> free, const Launch::InputValues &held,
-                                            bool usesSolver) {
-    constexpr size_t maxSolverTerms = 200;
+  std::optional<Counterexample> searchAmong(ArrayRef<Term> free, Op step, bool usesSolver) {
+    constexpr size_t maxSolverTerms = 60;
     constexpr unsigned maxReplays = 4;
-    Term goal = restrictTo(launch, fails, free, held)[0];
+    Term &goal = goals[{free.vec(), step}];
+    Launch::InputValues held = identityInputs(step);
+    if (!goal)
+      goal = restrictTo(launch, fails, free, held)[0];
     if (goal.isFalse())
       return std::nullopt;
     Evaluator evaluator(goal);
@@ -188,27 +187,28 @@ private:
 
   Launch &launch;
   TermBuilder &terms;
-  SmtOracle &oracle;
+  Inquiry &inquiry;
   Refuter &refuter;
   const Output &output;
   const Gap &gap;
-  unsigned &questionsLeft;
+
   DenseMap<Term, ScalarType> types;
   Term fails = failure();
+  std::map<std::pair<std::vector<Term>, Op>, Term> goals;
 };
 
 } // namespace
 
-std::optional<Counterexample> searchGaps(Launch &launch, SmtOracle &oracle, Refuter &refuter,
+std::optional<Counterexample> searchGaps(Launch &launch, Inquiry &inquiry, Refuter &refuter,
                                          ArrayRef<Output> outputs, ArrayRef<Gap> gaps) {
-  unsigned questionsLeft = 3;
+
   // The lanes of a wave tend to fail alike, and the first and the last to differ most.
   SmallSetVector<const Gap *, 2> chosen;
   if (!gaps.empty())
     chosen.insert_range(std::array{&gaps.front(), &gaps.back()});
   for (const Gap *gap : chosen)
     if (std::optional<Counterexample> found =
-            GapSearch(launch, oracle, refuter, outputs[gap->output], *gap, questionsLeft).run())
+            GapSearch(launch, inquiry, refuter, outputs[gap->output], *gap).run())
       return found;
   return std::nullopt;
 }

@@ -7,7 +7,7 @@
 
 namespace lanecheck {
 
-std::optional<Counterexample> searchGaps(Launch &launch, SmtOracle &oracle, Refuter &refuter,
+std::optional<Counterexample> searchGaps(Launch &launch, Inquiry &inquiry, Refuter &refuter,
                                          llvm::ArrayRef<Output> outputs, llvm::ArrayRef<Gap> gaps);
 
 /// The roots, simplified, with each input that is not `free` at its value in `held`.

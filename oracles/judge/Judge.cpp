@@ -99,7 +99,8 @@ private:
   Judgement judgeOnTerms(const Executable &code, Run &emitted) {
     Outputs &outputs = outputsOfEach.back() = pairOutputs(*source, emitted);
     requireNoRaceInSource(terms, expectedTerms(outputs.values));
-    Prover prover(launch, lemmas, outputs.values, source->undefinedIf);
+    Prover prover(launch, lemmas, outputs.values, source->undefinedIf, trial.findOrderWitness);
+    Inquiry search(lemmas.oracle, trial.findOrderWitness);
     bool isProved = attempt(prover, &Prover::compareForms);
 
     // A few inputs even after a proof: they cost little, and do not rest on the prover.
@@ -115,7 +116,7 @@ private:
     if (!found && !isProved && trial.usesSolver)
       isProved = attempt(prover, &Prover::closeGaps);
     if (!found && !isProved && trial.usesSolver)
-      found = searchGaps(launch, lemmas.oracle, refuter, outputs.values, prover.gaps);
+      found = searchGaps(launch, search, refuter, outputs.values, prover.gaps);
     if (found)
       return describe(*found, compareInputs(terms, outputs.values[found->firstIndex]));
     if (!isProved) {

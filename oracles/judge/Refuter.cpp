@@ -5,12 +5,27 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <map>
+
 using namespace llvm;
 
 namespace lanecheck {
 
+/// A run on constants may meet the inputs in another order, and read bytes as another type.
 static Launch::InputValues byName(ArrayRef<InputValue> inputs) {
-  return cantFail(parseInput(formatInput(inputs)));
+  using Key =
+      std::tuple<StringRef, std::optional<unsigned>, std::optional<uint64_t>, unsigned, unsigned>;
+  auto keyOf = [](const Input &input) {
+    return Key(input.owner, input.lane, input.element, input.skew, input.type.width);
+  };
+  std::map<Key, Bits> values;
+  for (const InputValue &entry : inputs)
+    if (entry.value)
+      values[keyOf(entry.input)] = entry.value;
+  return [keyOf, values = std::move(values)](const Input &input, unsigned) {
+    auto entry = values.find(keyOf(input));
+    return entry == values.end() ? 0 : entry->second;
+  };
 }
 
 std::optional<Counterexample> Refuter::test(const Launch::InputValues &values) {

@@ -55,7 +55,10 @@ Term TermBuilder::extract(Term a, unsigned lowest, unsigned width) {
                     extract(a.operand(1), lowest, width));
     break;
   case Op::Select:
-    if (splitsFreely(a.operand(1)) || splitsFreely(a.operand(2)))
+    // An open arm stays whole for the next step to read, unless leftover bits must be cut away.
+    if ((splitsFreely(a.operand(1)) && splitsFreely(a.operand(2))) ||
+        (a.contains(VariableKind::Undefined) &&
+         (splitsFreely(a.operand(1)) || splitsFreely(a.operand(2)))))
       return select(a.operand(0), extract(a.operand(1), lowest, width),
                     extract(a.operand(2), lowest, width));
     break;

@@ -22,12 +22,12 @@ protected:
   void checkExhaustively(Term before, Term after, Format format) {
     std::vector<Term> inputs = variablesIn(terms, before, VariableKind::Input);
     Evaluator evaluator({before, after});
-    for (unsigned sample = 0; sample < (inputs.size() > 1 ? 10 : 1); ++sample)
+    for (unsigned sample = 0; sample < (inputs.size() > 1 ? 4 : 1); ++sample)
       for (unsigned bits = 0; bits < 1 << 16; ++bits) {
         evaluator.run([&](Term variable) {
           return variable == inputs[0]
                      ? bits
-                     : hostileValue(sample + 2 + bits % 3 * 11, ScalarType::floating(format),
+                     : hostileValue(sample + 2 + bits % 8 * 4, ScalarType::floating(format),
                                     variable.id() + bits);
         });
         if (evaluator.valueOfRoot(0) != evaluator.valueOfRoot(1))
@@ -36,8 +36,14 @@ protected:
   }
 
   void check(Term example, Term excluded = Term::boolean(false)) {
+    EXPECT_NE(checkIfChanged(example, excluded), example);
+  }
+
+  Term checkIfChanged(Term example, Term excluded = Term::boolean(false)) {
     Simplifier simplifier(terms);
-    simplifier.assumeFalse(excluded);
+    for (Term atom : postOrder(excluded, [](Term term) { return term.op() != Or; }))
+      if (atom.op() != Or)
+        simplifier.assumeFalse(atom);
     simplifier.onRewrite = [&](const Rule &rule, Term before, Term after) {
       fired.insert(rule.name.str());
       auto isVariable = [](Term term) { return term.op() == Op::Variable; };
@@ -49,7 +55,7 @@ protected:
                 Answer::Kind::Never)
           << rule.name.str() << ": " << toString(before) << " became " << toString(after);
     };
-    EXPECT_NE(simplifier.simplify(example), example);
+    return simplifier.simplify(example);
   }
 
   void expectAllFired(llvm::ArrayRef<Rule> rules) {
@@ -80,6 +86,19 @@ TEST_F(Rules, EveryIntegerRuleKeepsTheValue) {
     }
     check(terms.binary(op, terms.concat({terms.zero(2), a}), terms.concat({terms.zero(2), b})));
   }
+  for (Op less : {ULt, SLt}) {
+    check(terms.binary(less, flag, terms.bit(a, 0)));
+    for (unsigned constant = 0; constant < 8; ++constant) {
+      Term k = terms.constant(3, constant);
+      for (Term example :
+           {terms.binary(less, k, a), terms.binary(less, a, k),
+            terms.select(terms.binary(less, a, k), a, terms.sub(k, terms.constant(3, 1)))})
+        checkIfChanged(example);
+    }
+  }
+  check(terms.select(terms.eq(a, b), b, a));
+  check(terms.mul(terms.concat({terms.zero(3), a}), x));
+  check(terms.intToFloat(flag, true, Format::F16));
   check(terms.binary(ULt, terms.add(a, b), b));
   check(terms.carry(c, d, terms.carry(a, b, flag)));
   check(terms.borrow(c, d, terms.borrow(a, b, none)));
@@ -142,6 +161,19 @@ TEST_F(Rules, EveryFloatRuleKeepsTheValue) {
     }
     check(terms.floatBinary(FMaximum, format, a, number(3)), aIsNaN);
     check(terms.floatBinary(FMaxNum, format, a, number(NAN)));
+    check(terms.floatBinary(FMinimum, format, a, number(NAN)));
+    check(terms.floatBinary(FMaximumNumber, format, a, number(INFINITY)));
+    Term aIsNotFinite = aIsNaN;
+    for (double infinity : {INFINITY, -INFINITY})
+      aIsNotFinite = terms.bitOr(aIsNotFinite,
+                                 terms.compare(FloatPredicate::OEq, format, a, number(infinity)));
+    check(
+        terms.floatBinary(FMinimumNumber, format, a, terms.constant(16, infinityBits(format) - 1)),
+        aIsNotFinite);
+    check(terms.isNaN(format, terms.zext(input(12), 16)));
+    check(terms.floatBinary(FMul, format, terms.fneg(a), b));
+    check(terms.fma(format, terms.fneg(a), number(-3), b));
+    check(terms.fma(format, terms.fneg(a), b, a));
     check(terms.compare(FloatPredicate::OLe, Format::F32, wide(a),
                         terms.floatConstant(Format::F32, 1.5)));
     check(terms.convert(Format::F32, format, wide(a)));

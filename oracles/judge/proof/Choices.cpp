@@ -1,6 +1,6 @@
 #include "oracles/judge/proof/Choices.h"
 
-#include "oracles/terms/Walk.h"
+#include "oracles/judge/proof/Transform.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -23,19 +23,11 @@ static Term leftToRight(TermBuilder &terms, Term choice, ArrayRef<Term> elements
 /// Rebuilds the roots, with `choose` giving each choice its value from its rebuilt operands.
 static std::vector<Term> settle(TermBuilder &terms, ArrayRef<Term> roots,
                                 function_ref<Term(Term, ArrayRef<Term>)> choose) {
-  DenseMap<Term, Term> settled;
-  auto settledOf = [&](Term term) { return isSettled(term) ? term : settled.at(term); };
-  for (Term term : postOrder(roots, isSettled)) {
-    if (isSettled(term))
-      continue;
-    SmallVector<Term> operands(map_range(term.operands(), settledOf));
-    Term value = term.op() == Op::Variable ? terms.zero(term.width())
-                 : isChoice(term.op())     ? choose(term, operands)
-                                           : terms.rebuild(term, operands);
-    settled[term] = value;
-  }
-  auto results = map_range(roots, settledOf);
-  return {results.begin(), results.end()};
+  return imagesOf(roots, isSettled, [&](Term term, ArrayRef<Term> operands) {
+    return term.op() == Op::Variable ? terms.zero(term.width())
+           : isChoice(term.op())     ? choose(term, operands)
+                                     : terms.rebuild(term, operands);
+  });
 }
 
 std::vector<Term> firstReading(TermBuilder &terms, ArrayRef<Term> roots) {

@@ -4,6 +4,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <cmath>
+
 using namespace llvm;
 
 namespace lanecheck {
@@ -70,7 +72,7 @@ static Term arithmeticIdentity(Simplifier &simplifier, Term term) {
   if (!constant.isConstant())
     return {};
   if (isNaN(format, constant.value()))
-    return terms.intern(Op::Quiet, term.width(), {constant}, {format});
+    return terms.quiet(format, constant);
   if (term.op() == Op::FAdd)
     return roundsToNearest(term) && isNumber(format, constant, -0.0) ? terms.quiet(format, x)
                                                                      : Term();
@@ -117,10 +119,44 @@ static Term minMaxIdentity(Simplifier &simplifier, Term term) {
   Format format = term.format();
   ScalarType type = ScalarType::floating(format);
   Term x = term.operand(0), other = term.operand(1);
-  bool isLeast = other.is(identityOf(isFloatMin(term.op()) ? Op::FMinimum : Op::FMaximum, type));
+  Bits least = identityOf(isFloatMin(term.op()) ? Op::FMinimum : Op::FMaximum, type);
+  bool isLeast = other.is(least) || (other.is(least - 1) && simplifier.isNeverInfinite(format, x));
   bool isNeutral = other == x || other.is(identityOf(term.op(), type)) ||
                    (isLeast && simplifier.isNeverNaN(format, x));
   return isNeutral ? simplifier.terms.quiet(format, x) : Term();
+}
+
+/// maximum(x, NaN) -> NaN, and maximumnum(x, inf) -> inf
+static Term minMaxAbsorbed(Simplifier &, Term term) {
+  Format format = term.format();
+  Term other = term.operand(1);
+  if (term.op() == Op::FMinimum || term.op() == Op::FMaximum)
+    return other.is(quietNaNBits(format)) ? other : Term();
+
+  return isNumber(format, other, isFloatMin(term.op()) ? -INFINITY : INFINITY) ? other : Term();
+}
+
+/// (-a) * b -> -(a * b), and fma(-a, b, c) has its sign on the younger factor.
+static Term signOutOfProduct(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  SmallVector<Term, 3> operands(term.operands());
+  bool isNegated = false;
+  for (Term &factor : MutableArrayRef(operands).take_front(2))
+    if (Term positive = factor.isConstant() && (factor.value() & signBit(term.format()))
+                            ? terms.fneg(factor)
+                            : negatedFloat(factor)) {
+      factor = positive;
+      isNegated = !isNegated;
+    }
+  if (!roundsToNearest(term) || ArrayRef(operands) == term.operands())
+    return {};
+  if (term.op() == Op::Fma && isNegated) {
+    Term &younger = operands[operands[0] < operands[1]];
+    younger = terms.fneg(younger);
+  }
+  Term product = terms.rebuild(term, operands);
+  return term.op() == Op::FMul && isNegated ? terms.quiet(term.format(), terms.fneg(product))
+                                            : product;
 }
 
 /// max(widen(a), widen(b)) -> widen(max(a, b)), and the like for comparisons.
@@ -177,6 +213,8 @@ ArrayRef<Rule> floatRules() {
       {"arithmetic identity", opSet(FAdd, FMul), arithmeticIdentity},
       {"degenerate fma", opSet(Fma), degenerateFma},
       {"min or max identity", selecting | opSet(FMinNum, FMaxNum), minMaxIdentity},
+      {"sign out of product", opSet(FMul, Fma), signOutOfProduct},
+      {"min or max absorbed", selecting, minMaxAbsorbed},
       {"unify min or max", opSet(FMinNum, FMaxNum, FMinimum, FMaximum), unifyMinMax},
       {"select narrow", selecting | comparing, selectNarrow},
       {"convert once", opSet(FConvert), convertOnce},

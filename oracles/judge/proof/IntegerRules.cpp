@@ -85,6 +85,37 @@ static Term narrowOrdering(Simplifier &simplifier, Term term) {
   return isComparison ? result : terms.extend(result, width, isSigned);
 }
 
+/// A comparison with a constant has it on the right, and the edges of the range are equalities.
+static Term constantOnTheRight(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  Term a = term.operand(0), b = term.operand(1);
+  unsigned width = a.width();
+  Term least = terms.constant(width, term.op() == Op::SLt ? signBit(width) : 0);
+  Term greatest = terms.bitNot(least), one = terms.constant(width, 1);
+  if (width == 1)
+    return terms.bitAnd(terms.eq(a, least), terms.eq(b, greatest));
+  if (a == greatest || b == least)
+    return Term::boolean(false);
+  if (a.isConstant())
+    return terms.bitNot(terms.binary(term.op(), b, terms.add(a, one)));
+  if (b == greatest)
+    return terms.bitNot(terms.eq(a, b));
+  return b == terms.add(least, one) ? terms.eq(a, least) : Term();
+}
+
+/// (a << k) * b -> (a * b) << k
+static Term shiftOutOfProduct(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  for (unsigned index : {0, 1})
+    if (unsigned zeros = lowZeros(term.operand(index))) {
+      unsigned rest = term.width() - zeros;
+      return terms.concat(
+          {terms.zero(zeros), terms.mul(terms.extract(term.operand(index), zeros, rest),
+                                        terms.trunc(term.operand(1 - index), rest))});
+    }
+  return {};
+}
+
 /// a + b < a is the carry out of a + b.
 static Term carryByComparison(Simplifier &simplifier, Term term) {
   Term sum = term.operand(0);
@@ -135,13 +166,20 @@ static Term countBitByBit(Simplifier &simplifier, Term term) {
 }
 
 /// select(a < b, a, b) -> min(a, b), also for one word of a and b, or of their extensions.
+/// Likewise select(a == b, a, b) -> b.
 static Term minMaxBySelect(Simplifier &simplifier, Term term) {
   constexpr unsigned word = 32;
   TermBuilder &terms = simplifier.terms;
   Term less = term.operand(0);
-  if (less.op() != Op::ULt && less.op() != Op::SLt)
+  if (less.op() != Op::ULt && less.op() != Op::SLt && less.op() != Op::Eq)
     return {};
   Term a = less.operand(0), b = less.operand(1);
+  // x < 5 picks as x <= 4 does.
+  if (less.op() != Op::Eq && b.isConstant() && b.width() == term.width() &&
+      !b.is(less.op() == Op::SLt ? signBit(b.width()) : 0))
+    if (Term before = terms.sub(b, terms.constant(b.width(), 1));
+        is_contained(term.operands().drop_front(), before))
+      b = before;
   for (unsigned lowest = 0; lowest < a.width() + word && lowest + term.width() <= maxWidth;
        lowest += word) {
     for (bool isSigned : {false, true}) {
@@ -153,6 +191,8 @@ static Term minMaxBySelect(Simplifier &simplifier, Term term) {
       bool isMin = slices == std::array{term.operand(1), term.operand(2)};
       if (!isMin && slices != std::array{term.operand(2), term.operand(1)})
         continue;
+      if (less.op() == Op::Eq)
+        return term.operand(2);
       Op op = less.op() == Op::ULt ? (isMin ? Op::UMin : Op::UMax) : (isMin ? Op::SMin : Op::SMax);
       return slice(terms.binary(op, a, b));
     }
@@ -183,8 +223,6 @@ static Term splitSelect(Simplifier &simplifier, Term term) {
   unsigned width = term.width();
   unsigned asUnsigned = std::max(unsignedWidth(a), unsignedWidth(b));
   unsigned asSigned = std::max(signedWidth(a), signedWidth(b));
-  if (a.isConstant() && b.isConstant())
-    return {};
   if (unsigned narrow = std::min(asSigned, asUnsigned); narrow < width)
     return terms.extend(part(0, narrow), width, asSigned < asUnsigned);
   unsigned zeros = std::min(lowZeros(a), lowZeros(b));
@@ -288,9 +326,12 @@ static Term longMultiplication(Simplifier &simplifier, Term term) {
 /// Leading zeros, and copies of the sign, do not change what an integer converts to.
 static Term convertNarrowInteger(Simplifier &simplifier, Term term) {
   Term value = term.operand(0);
+  TermBuilder &terms = simplifier.terms;
+  if (value.width() == 1)
+    return terms.select(value, terms.rebuild(term, Term::boolean(true)), terms.zero(term.width()));
   bool isSigned = term.op() == Op::SignedToFloat && unsignedWidth(value) == value.width();
-  Term narrow = simplifier.terms.trunc(value, isSigned ? signedWidth(value) : unsignedWidth(value));
-  return simplifier.terms.intToFloat(narrow, isSigned, term.format(), term.attributes().rounding);
+  Term narrow = terms.trunc(value, isSigned ? signedWidth(value) : unsignedWidth(value));
+  return terms.intToFloat(narrow, isSigned, term.format(), term.attributes().rounding);
 }
 
 ArrayRef<Rule> integerRules() {
@@ -300,6 +341,8 @@ ArrayRef<Rule> integerRules() {
       {"upper half of bf16", opSet(Extract), upperHalfOfBFloat},
       {"narrow ordering", opSet(UMin, UMax, SMin, SMax, Eq, ULt, SLt), narrowOrdering},
       {"carry by comparison", opSet(ULt), carryByComparison},
+      {"constant on the right", opSet(ULt, SLt), constantOnTheRight},
+      {"shift out of product", opSet(Mul), shiftOutOfProduct},
       {"join carries", opSet(Carry, Borrow), joinCarries},
       {"equal by parts", opSet(Eq), equalByParts},
       {"De Morgan", opSet(Or), deMorgan},

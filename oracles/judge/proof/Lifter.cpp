@@ -2,281 +2,259 @@
 
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/proof/Shape.h"
-#include "oracles/terms/Apply.h"
+#include "oracles/judge/proof/Transform.h"
 #include "oracles/terms/Evaluator.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
 
 namespace lanecheck {
 
-static bool isCostly(Term term) {
-  Op op = term.op();
-  bool isWideArithmetic = (op == Op::Mul || (op >= Op::UDiv && op <= Op::SRem)) &&
-                          term.width() > 8 &&
-                          !(op == Op::Mul && term.operands().back().isConstant());
-  return isWideArithmetic || op == Op::FAdd || op == Op::FMul || op == Op::FDiv || op == Op::Fma;
-}
+/// The most terms that one step of a reduction is taken to need.
+constexpr size_t maxStretch = 48;
 
-bool isEasyForSolver(ArrayRef<Term> roots, function_ref<bool(Term)> isLeaf) {
-  constexpr size_t maxOperands = 1500;
-  size_t operands = 0;
-  for (Term term : postOrder(roots, isLeaf)) {
-    if (isLeaf(term))
-      continue;
-    operands += term.operands().size();
-    if (isCostly(term) || isChoice(term.op()) || operands > maxOperands)
-      return false;
-  }
-  return true;
-}
-
-/// Whether a term may end a stretch of code that amounts to something else.
-static bool isGlue(Term term) {
-  Op op = term.op();
-  return op == Op::Select || op == Op::Extract || op == Op::Concat || op == Op::Add ||
-         op == Op::Sub || isBitwise(op) || isFloatMinMax(op) || op == Op::FConvert;
-}
-
-Lifter::Lifter(NormalForm &normalForm, Lemmas &lemmas, ArrayRef<Term> source)
-    : normalForm(normalForm), simplifier(normalForm.simplifier), terms(normalForm.terms),
-      lemmas(lemmas) {
-  std::vector<Term> order = postOrder(source);
-  sourceTerms.insert_range(order);
-  for (Term term : order)
+Lifter::Lifter(Simplifier &simplifier, Lemmas &lemmas, ArrayRef<Term> source)
+    : simplifier(simplifier), terms(simplifier.terms), lemmas(lemmas) {
+  for (Term term : postOrder(source)) {
+    sourceTerms.insert(term);
     addMeanings(term);
-  // Only the ends of chains can be met again: the emitted code may group their links otherwise.
-  DenseSet<Term> ends(from_range, source);
-  for (Term term : order)
-    for (Term operand : term.operands())
-      if (operand.op() != term.op() && !operand.operands().empty() && !operand.containsChoice())
-        ends.insert(operand);
-  for (Term term : order)
-    if (ends.contains(term) && !term.containsChoice())
-      if (std::optional<uint64_t> signature = signatureOf(term, resultFormatOf(term)))
-        sourceBySignature.try_emplace(*signature, term);
+  }
 }
 
 void Lifter::addMeanings(Term sourceTerm) {
-  auto add = [&](Meaning meaning) {
-    if (!is_contained(meanings, meaning))
-      meanings.push_back(meaning);
+  auto add = [&](Op op, ScalarType operand, ScalarType result) {
+    if (!is_contained(meanings, Meaning{op, operand, result}))
+      meanings.push_back({op, operand, result});
   };
   Op op = sourceTerm.op() == Op::AnyOrder ? sourceTerm.attributes().step : sourceTerm.op();
-  if (isIntegerMinMax(op)) {
-    ScalarType type = ScalarType::integer(sourceTerm.width());
-    add({op, type, type});
-    // Wider than a register, it is a comparison and a select for each word.
-    for (unsigned variant = 0; variant < 4 && type.width > 32; ++variant)
-      add({op >= Op::SMin ? Op::SLt : Op::ULt, type, ScalarType::integer(1), (variant & 1) != 0,
-           (variant & 2) != 0});
-  }
-  Format format = resultFormatOf(sourceTerm);
-  if (format == Format::None)
-    return;
-  if (!is_contained(sourceFormats, format))
-    sourceFormats.push_back(format);
-  ScalarType type = ScalarType::floating(format);
-  add({Op::Quiet, type, type});
+  ScalarType type{static_cast<uint8_t>(sourceTerm.width()), resultFormatOf(sourceTerm)};
+  constexpr ScalarType single = ScalarType::floating(Format::F32);
   if (op == Op::FMinNum || op == Op::FMaxNum)
     op = op == Op::FMinNum ? Op::FMinimumNumber : Op::FMaximumNumber;
+  if ((isIntegerMinMax(op) && type.width > 64) || isFloatMinMax(op))
+    add(op, type, type);
+  // Code works in f32 where a chip lacks a format, and narrow where the operands were widened.
   if (isFloatMinMax(op))
-    add({op, type, type});
-  // A format that a chip lacks is computed in f32, and rounded by integer ops.
-  if (type.width < 32)
-    add({Op::FConvert, ScalarType::floating(Format::F32), type});
-  if (op == Op::FConvert)
-    add({op, ScalarType::floating(sourceTerm.format()), type});
+    for (Format format : {Format::F32, Format::F16})
+      add(op, ScalarType::floating(format), ScalarType::floating(format));
+  if (type.format == Format::BF16)
+    add(Op::FConvert, single, type);
+  if (op == Op::FConvert && type.width == 16 && sourceTerm.format() == Format::F64)
+    add(op, ScalarType::floating(Format::F64), type);
 }
 
-bool Lifter::isValue(Term term) const {
-  if (term.op() == Op::Variable || isCostly(term))
-    return true;
-  bool isSourceValue = sourceTerms.contains(term) && term.width() > 1;
-  return any_of(meanings, [&](const Meaning &meaning) {
-    bool isOperand = term.width() == meaning.operand.width && meaning.op != Op::FConvert;
-    return (isSourceValue && isOperand) ||
-           (term.op() == meaning.op && term.op() != Op::Quiet && term.width() > 1 &&
-            term.width() == meaning.result.width && resultFormatOf(term) == meaning.result.format);
-  });
+/// The value before a step that only makes its NaNs quiet.
+static Term beforeQuieting(Term term) {
+  while (term.op() == Op::Quiet ||
+         (isFloatMinMax(term.op()) && term.operand(0) == term.operand(1)) ||
+         (term.op() == Op::FMul && term.operand(1).is(oneBits(term.format()))))
+    term = term.operand(0);
+  return term;
 }
 
-Lifter::Frontier Lifter::frontierOf(Term root) {
-  auto isKnown = [&](Term term) { return frontiers.contains(term) || isValue(term); };
-  for (Term term : postOrder(root, isKnown)) {
-    if (frontiers.contains(term))
+/// The operands of the steps nearest below the term, and the wide values that those take apart.
+SmallVector<Lifter::Cut> Lifter::cutsBelow(Term root) {
+  constexpr size_t maxCuts = 5;
+  SmallVector<Cut> cuts;
+  auto add = [&](Cut cut) {
+    bool fits = any_of(meanings, [&](const Meaning &meaning) {
+      return meaning.operandCount() == cut.size() && meaning.operand.width == cut[0].width();
+    });
+    if (fits && cuts.size() < maxCuts && !is_contained(cuts, cut))
+      cuts.push_back(std::move(cut));
+  };
+  SmallSetVector<Term, 32> near;
+  SmallSetVector<Term, 4> wide;
+  near.insert(root);
+  for (size_t next = 0; next < near.size() && next < maxStretch; ++next) {
+    Term term = near[next];
+    Op op = term.op();
+    if (term.width() > 64) {
+      wide.insert(term);
       continue;
-    Frontier frontier;
-    if (isValue(term))
-      frontier.push_back(term);
-    else
+    }
+    if (isFloatMinMax(op) && beforeQuieting(term) == term) {
+      add({beforeQuieting(term.operand(0)), beforeQuieting(term.operand(1))});
+      continue;
+    }
+    if (op == Op::IsNaN || op == Op::FConvert || op == Op::Add)
       for (Term operand : term.operands())
-        for (Term value : operand.isConstant() ? Frontier() : frontiers.at(operand))
-          if (frontier.size() < 3 && !is_contained(frontier, value))
-            frontier.push_back(value);
-    frontiers[term] = frontier;
+        if (!operand.isConstant() && operand.op() != Op::Add && operand.op() != Op::Concat)
+          add({operand});
+    if (op == Op::FAdd || op == Op::FMul || op == Op::Fma)
+      continue;
+    for (Term operand : term.operands())
+      if (!operand.isConstant())
+        near.insert(operand);
   }
-  return frontiers.at(root);
+  if (wide.size() == 2 && wide[0].width() == wide[1].width())
+    add({wide[0], wide[1]});
+  return cuts;
 }
 
-/// What is known of the operands' NaNs, as a predicate.
-Term Lifter::assumptionsOn(Format format, ArrayRef<Term> operands) {
-  Term assumed = Term::boolean(true);
-  for (Term operand : operands) {
-    if (format == Format::None || operand.width() != widthOf(format) ||
-        !simplifier.isNeverSignalling(format, operand))
+Term Lifter::placeholder(unsigned index, unsigned width) {
+  Term &term = placeholders[{index, width}];
+  if (!term)
+    term = terms.variable(VariableKind::Undefined, width);
+  return term;
+}
+
+/// The term over placeholders for the cut. Nothing if it also depends on anything else.
+Term Lifter::withOperandsCutOff(Term term, const Cut &cut) {
+  // The builder takes packed values apart, so the code may refer to their parts alone.
+  SmallDenseMap<Term, Term, 8> leaves;
+  for (auto [index, operand] : enumerate(cut)) {
+    if (operand.isConstant())
       continue;
-    Term excluded = terms.isNaN(format, operand);
-    if (!simplifier.isNeverNaN(format, operand))
-      excluded =
-          terms.bitAnd(excluded, terms.bitNot(terms.intern(Op::Extract, 1, operand,
-                                                           {.number = fractionWidth(format) - 1})));
-    assumed = terms.bitAnd(assumed, terms.bitNot(excluded));
+    Term whole = placeholder(index, operand.width());
+    leaves.try_emplace(operand, whole);
+    unsigned offset = 0;
+    for (Term part : operand.op() == Op::Concat ? operand.operands() : ArrayRef<Term>()) {
+      if (!part.isConstant())
+        leaves.try_emplace(part, terms.extract(whole, offset, part.width()));
+      offset += part.width();
+    }
+  }
+  size_t size = 0;
+  bool escapes = false;
+  Term stretch = substitute(terms, term, [&](Term inner) {
+    if (Term leaf = leaves.lookup(inner))
+      return leaf;
+    escapes |= inner.op() == Op::Variable || ++size > maxStretch;
+    return escapes ? inner : Term();
+  })[0];
+  return escapes ? Term() : stretch;
+}
+
+/// What is known of the placeholders: their constant bits and, for a `format`, their NaNs.
+Term Lifter::assumptionsOn(const Cut &cut, Format format) {
+  Term assumed = Term::boolean(true);
+  for (auto [index, operand] : enumerate(cut)) {
+    Term whole = placeholder(index, operand.width());
+    unsigned offset = 0;
+    for (Term part : operand.op() == Op::Concat ? operand.operands() : ArrayRef(operand)) {
+      if (part.isConstant())
+        assumed = terms.bitAnd(assumed, terms.eq(terms.extract(whole, offset, part.width()), part));
+      offset += part.width();
+    }
+    if (format == Format::None || operand.isConstant())
+      continue;
+    Term simple = simplifier.simplify(operand);
+    unsigned impossible = simplifier.isNeverNaN(format, simple)          ? 3
+                          : simplifier.isNeverSignalling(format, simple) ? 1
+                                                                         : 0;
+    if (impossible)
+      assumed = terms.bitAnd(assumed, terms.bitNot(terms.isInClass(format, whole, impossible)));
   }
   return assumed;
 }
 
-/// A float op gives any quiet NaN, so `term` may give any quiet NaN in its place.
-Term Lifter::departsFrom(Term term, Term meant, Format format) {
-  Term departs = differ(terms, format, term, meant);
-  if (format == Format::None)
-    return departs;
-  Term isQuiet = terms.intern(Op::Extract, 1, term, {.number = fractionWidth(format) - 1});
-  return terms.bitOr(departs, terms.bitAnd(terms.isNaN(format, term), terms.bitNot(isQuiet)));
+Term Lifter::apply(const Meaning &meaning, ArrayRef<Term> operands) {
+  Attributes attributes{.format = meaning.operand.format};
+  if (meaning.op == Op::FConvert)
+    attributes.resultFormat = meaning.result.format;
+  return terms.build(meaning.op, meaning.result.width, operands, attributes);
 }
 
-bool Lifter::holds(Term term, Term meant, const Meaning &meaning, ArrayRef<Term> operands) {
-  constexpr size_t maxStretch = 96, maxKept = 1 << 16;
-  Term failure = terms.bitAnd(assumptionsOn(meaning.operand.format, operands),
-                              departsFrom(term, meant, meaning.result.format));
-  auto isOperand = [&](Term other) { return is_contained(operands, other); };
-  Shape shape = shapeOf(failure, isOperand);
-  if (shape.size > maxStretch)
-    return false;
-  if (lemmas.verdicts.size() >= maxKept)
-    lemmas.verdicts.clear();
-  auto [verdict, isNew] = lemmas.verdicts.try_emplace(shape.key, false);
-  if (!isNew)
-    return verdict->second;
-
-  Evaluator evaluator(failure, isOperand);
-  for (unsigned sample = 0; sample < 4 * hostilePatternCount(); ++sample) {
-    evaluator.run([&](Term operand) {
-      return hostileValue(sample, meaning.operand, operand == operands[0] ? 0 : 1);
+/// Whether some hostile values of the placeholders make the predicate hold.
+static bool holdsInSimulation(Term predicate, ScalarType type, Term first, Term assumed) {
+  // The bits that are assumed would hardly ever come up by chance.
+  Bits fixed[2] = {}, fixedTo[2] = {};
+  for (Term term : postOrder(assumed, [](Term term) { return term.op() != Op::And; })) {
+    Term field = term.op() == Op::Eq ? term.operand(0) : Term();
+    if (!field || (field.op() != Op::Extract && field.op() != Op::Variable))
+      continue;
+    bool isWhole = field.op() == Op::Variable;
+    unsigned index = (isWhole ? field : field.operand(0)) != first;
+    unsigned lowest = isWhole ? 0 : field.attributes().number;
+    fixed[index] |= lowBits(field.width()) << lowest;
+    fixedTo[index] |= term.operand(1).value() << lowest;
+  }
+  Evaluator evaluator(predicate);
+  for (unsigned sample = 0; sample < 8 * hostilePatternCount(); ++sample) {
+    evaluator.run([&](Term variable) {
+      unsigned index = variable != first;
+      // Every other sample pairs two patterns: a zero with a NaN, or with the other zero.
+      unsigned pattern = index && sample % 2 ? scramble(sample) % 1024 : sample / 2;
+      return (hostileValue(pattern, type, index) & ~fixed[index]) | fixedTo[index];
     });
     if (evaluator.valueOfRoot(0))
-      return false;
+      return true;
   }
-  return verdict->second = lemmas.oracle.ask({failure, isOperand}).kind == Answer::Kind::Never;
+  return false;
 }
 
-Term Lifter::liftToOp(Term term) {
-  if (isValue(term) ||
-      none_of(meanings, [&](Meaning meaning) { return meaning.result.width == term.width(); }))
+std::optional<unsigned> Lifter::placeInResult(Term stretch, const Meaning &meaning, Term assumed) {
+  constexpr size_t maxKept = 1 << 16;
+  auto [place, isNewHere] = places.try_emplace({stretch, &meaning, assumed});
+  if (!isNewHere)
+    return place->second;
+  Cut operands;
+  for (unsigned index = 0; index < meaning.operandCount(); ++index)
+    operands.push_back(placeholder(index, meaning.operand.width));
+  Term meant = apply(meaning, operands);
+  if (lemmas.known.size() >= maxKept)
+    lemmas.known.clear();
+  auto [lemma, isNew] = lemmas.known.try_emplace(
+      shapeOf({meant, stretch, assumed}, [](Term term) { return term.op() == Op::Variable; }).key);
+
+  unsigned width = stretch.width();
+  Format format = meaning.result.format;
+  for (unsigned lowest = 0; isNew && !lemma->second && lowest + width <= meant.width();
+       lowest += width) {
+    Term departs = differ(terms, Format::None, stretch, terms.extract(meant, lowest, width));
+    if (format != Format::None) {
+      // A float op gives any quiet NaN, so in its place the code may give any quiet NaN.
+      Term mustBeSet = terms.constant(width, quietNaNBits(format) >> lowest);
+      departs = terms.select(
+          terms.isNaN(format, meant),
+          differ(terms, Format::None, terms.bitAnd(stretch, mustBeSet), mustBeSet), departs);
+    }
+    Term failure = terms.bitAnd(assumed, departs);
+    if (!holdsInSimulation(failure, meaning.operand, operands[0], assumed) &&
+        lemmas.oracle.ask({.goal = failure, .effort = 20'000'000}).kind == Answer::Kind::Never)
+      lemma->second = lowest;
+  }
+  return place->second = lemma->second;
+}
+
+Term Lifter::liftTerm(Term term) {
+  Op op = term.op();
+  bool mayEndStretch = op == Op::Select || op == Op::FConvert ||
+                       (op == Op::Extract &&
+                        (term.operand(0).op() == Op::Select || term.operand(0).op() == Op::Add));
+  if (!mayEndStretch || term.width() < 8)
     return {};
-  Frontier frontier = frontierOf(term);
-  for (const Meaning &meaning : meanings) {
-    bool isUnary = meaning.op == Op::Quiet || meaning.op == Op::FConvert;
-    if (meaning.result.width != term.width() || frontier.size() != (isUnary ? 1 : 2) ||
-        any_of(frontier, [&](Term value) { return value.width() != meaning.operand.width; }))
-      continue;
-    Frontier operands = frontier;
-    if (meaning.isSwapped)
-      std::swap(operands[0], operands[1]);
-    Attributes attributes{.format = meaning.operand.format};
-    if (meaning.op == Op::FConvert)
-      attributes.resultFormat = meaning.result.format;
-    Term meant = terms.build(meaning.op, term.width(), operands, attributes);
-    if (meaning.isNegated)
-      meant = terms.bitNot(meant);
-    if (meant == term)
-      return {};
-    if (holds(term, meant, meaning, operands))
-      return meant;
-  }
-  return {};
-}
-
-const Lifter::Samples &Lifter::samplesOf(Term root) {
-  SmallVector<const Samples *, 4> known;
-  SmallVector<Bits, 4> values;
-  for (Term term : postOrder(root, [&](Term term) { return samples.contains(term); })) {
-    auto [entry, isNew] = samples.try_emplace(term);
-    if (!isNew)
-      continue;
-    known.clear();
-    for (Term operand : term.operands())
-      known.push_back(operand.isConstant() ? nullptr : &samples.at(operand));
-    // A variable's type is not known here, so it takes turns as an integer and as a float.
-    ScalarType integer = ScalarType::integer(term.width()), floating = integer;
-    for (Format format : sourceFormats)
-      if (widthOf(format) == term.width())
-        floating = ScalarType::floating(format);
-    for (auto [sample, result] : enumerate(entry->second)) {
-      values.clear();
-      for (auto [operand, operandSamples] : zip(term.operands(), known))
-        values.push_back(operandSamples ? (*operandSamples)[sample] : operand.value());
-      result = term.op() == Op::Variable
-                   ? hostileValue(sample + 1, sample % 4 == 3 ? integer : floating, term.id())
-                   : apply(term.op(), term.width(), term.attributes(), term.operands(), values);
+  for (const Cut &cut : cutsBelow(term)) {
+    Term stretch;
+    for (const Meaning &meaning : meanings) {
+      if (meaning.operandCount() != cut.size() || meaning.operand.width != cut[0].width() ||
+          meaning.result.width % term.width() != 0 ||
+          (op == Op::FConvert && term.operand(0) == cut[0]))
+        continue;
+      if (!stretch && !(stretch = withOperandsCutOff(term, cut)))
+        break;
+      // A lemma that needs nothing of the NaNs serves more places.
+      for (Format format : {Format::None, meaning.operand.format})
+        if (std::optional<unsigned> lowest =
+                placeInResult(stretch, meaning, assumptionsOn(cut, format)))
+          return terms.extract(apply(meaning, cut), *lowest, term.width());
     }
   }
-  return samples.at(root);
-}
-
-/// Nothing if the samples are all alike, and so tell nothing.
-std::optional<uint64_t> Lifter::signatureOf(Term term, Format format) {
-  const Samples &values = samplesOf(term);
-  if (all_equal(values))
-    return std::nullopt;
-  uint64_t signature = term.width();
-  for (Bits value : values) {
-    if (format != Format::None && isNaN(format, value))
-      value = quietNaNBits(format);
-    signature = scramble(scramble(signature ^ static_cast<uint64_t>(value)) ^
-                         static_cast<uint64_t>(value >> 64));
-  }
-  return signature;
-}
-
-Term Lifter::liftToSourceTerm(Term term) {
-  if (sourceBySignature.empty() || failuresLeft == 0)
-    return {};
-  SmallVector<Format, 3> formats = {Format::None};
-  copy_if(sourceFormats, std::back_inserter(formats),
-          [&](Format format) { return widthOf(format) == term.width(); });
-  for (Format format : formats) {
-    std::optional<uint64_t> signature = signatureOf(term, format);
-    auto match = signature ? sourceBySignature.find(*signature) : sourceBySignature.end();
-    if (match == sourceBySignature.end() || match->second.width() != term.width())
-      continue;
-    Term meant = match->second;
-    if (normalForm.of(term) == normalForm.of(meant))
-      return {};
-    // The step starts where the two last had a term in common.
-    DenseSet<Term> below(from_range, postOrder(term));
-    DenseSet<Term> common(from_range, make_filter_range(postOrder(meant), [&](Term other) {
-                            return below.contains(other);
-                          }));
-    auto isCommon = [&](Term other) { return common.contains(other); };
-    if (common.contains(meant) || !isEasyForSolver({term, meant}, isCommon))
-      return {};
-    Term failure =
-        departsFrom(term, meant, resultFormatOf(meant) == format ? format : Format::None);
-    if (lemmas.oracle.ask({failure, isCommon}).kind == Answer::Kind::Never)
-      return meant;
-    --failuresLeft;
-    return {};
-  }
   return {};
 }
 
-Term Lifter::lift(Term term) {
-  if (sourceTerms.contains(term) || term.containsChoice())
-    return {};
-  Term lifted = isGlue(term) ? liftToOp(term) : Term();
-  return lifted ? lifted : liftToSourceTerm(term);
+std::vector<Term> Lifter::lift(ArrayRef<Term> roots) {
+  if (meanings.empty())
+    return roots.vec();
+  auto isInSource = [&](Term term) { return sourceTerms.contains(term); };
+  return imagesOf(roots, isInSource, [&](Term term, ArrayRef<Term> operands) {
+    Term rebuilt = operands.empty() ? term : terms.rebuild(term, operands);
+    Term lifted = liftTerm(rebuilt);
+    return lifted ? lifted : rebuilt;
+  });
 }
 
 } // namespace lanecheck

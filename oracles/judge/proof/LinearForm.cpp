@@ -89,6 +89,12 @@ bool LinearCombination::open(Term term, Bits factor) {
     add(term.operand(0), factor * term.operand(1).value());
     return true;
   case Op::Xor:
+    // Flipping the top bit adds it.
+    if (!mayWrap && term.width() > 1 && term.operand(1).is(signBit(term.width()))) {
+      add(term.operand(0), factor);
+      add(term.operand(1), factor);
+      return true;
+    }
     if (!term.operand(1).isAllOnes())
       return false;
     add(term.operand(1), factor);
@@ -196,8 +202,12 @@ void LinearCombination::addProduct(Term product, Bits factor) {
 
 Term LinearCombination::toTerm() {
   for (auto [term, factor] : closed) {
-    Term needed = normalForm.slice(term, 0, std::min(term.width(), neededBits(factor)));
-    if (needed.op() == Op::Mul && needed.width() == neededBits(factor))
+    // A product that cannot wrap is done at the width that it fills.
+    Bits bound = term.op() == Op::Mul ? normalForm.upperBound(term) : lowBits(term.width());
+    unsigned filled = maxWidth - __builtin_clzg(bound | 1);
+    Term needed = normalForm.slice(term, 0, std::min(filled, neededBits(factor)));
+    if (needed.op() == Op::Mul &&
+        (needed.width() == neededBits(factor) || bound < lowBits(term.width())))
       addProduct(needed, factor);
     else
       addForm(normalForm.formOf(needed), factor);

@@ -20,7 +20,8 @@ static bool isSetLike(Op op) {
 
 static bool isLinear(Term term) {
   return term.op() == Op::Add || term.op() == Op::Sub ||
-         (term.op() == Op::Mul && term.operand(1).isConstant());
+         (term.op() == Op::Mul && term.operand(1).isConstant()) ||
+         (term.width() > 1 && negatedFloat(term) && negatedFloat(term).op() == Op::Add);
 }
 
 Term NormalForm::of(Term root) {
@@ -152,9 +153,7 @@ Term NormalForm::joinLeaves(Term term, SmallVectorImpl<Term> &operands) {
   while (!operands.empty() && operands.back().isConstant())
     constant = terms.rebuild(term, {constant, operands.pop_back_val()});
   if (operands.empty())
-    return type.isFloat() && isNaN(type.format, constant.value())
-               ? terms.intern(Op::Quiet, type.width, constant, {type.format})
-               : constant;
+    return constant;
   if (constant != identity)
     operands.push_back(constant);
   if (operands.size() == 1)

@@ -1,6 +1,7 @@
 #include "oracles/judge/proof/Prover.h"
 
 #include "oracles/judge/proof/Choices.h"
+#include "oracles/judge/proof/Merger.h"
 #include "oracles/judge/proof/Shape.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -97,21 +98,26 @@ std::vector<Gap> Prover::compareGroup(const Group &group, Effort effort) {
   std::vector<Term> expected, actual;
   for (size_t index : group)
     expected.push_back(outputs[index].expected.bits);
-  Term poison = effort == Effort::RulesOnly
+  Term poison = effort == Effort::Rules
                     ? Term::boolean(false)
                     : terms.bitOr(outputs[group[0]].expected.poison, undefinedIf);
   std::vector<Term> excluded = assume(simplifier, expected, poison);
 
-  std::optional<Lifter> lifter;
-  if (effort == Effort::AssumptionsAndLemmas) {
-    std::vector<Term> source;
-    for (Term term : expected)
-      source.push_back(simplifier.simplify(term));
-    lifter.emplace(normalForm, lemmas, source);
-    simplifier.lastResort = [&](Term term) { return lifter->lift(term); };
-  }
   for (size_t index : group)
-    actual.push_back(simplified(index, outputs[index].actual()));
+    actual.push_back(outputs[index].actual());
+  if (effort >= Effort::AssumptionsAndLemmas)
+    actual = Lifter(simplifier, lemmas, expected).lift(actual);
+  std::optional<Merger> merger;
+  if (effort >= Effort::MergedValues) {
+    // The lifter has left results behind that were reached without the merger.
+    simplifier.forgetResults();
+    SmallVector<Term> source(
+        map_range(expected, [&](Term term) { return simplifier.simplify(term); }));
+    merger.emplace(normalForm, inquiry, source);
+    simplifier.lastResort = [&](Term term) { return merger->merge(term); };
+  }
+  for (auto [index, term] : zip(group, actual))
+    term = simplified(index, term);
   simplifier.lastResort = nullptr;
 
   TreeMatcher matcher(normalForm, actual);
@@ -135,11 +141,11 @@ std::vector<Gap> Prover::compareGroup(const Group &group, Effort effort) {
       break;
   }
 
-  if (effort == Effort::RulesOnly && !fewest.empty())
-    return fewest;
-  for (auto [choice, tree] : chosenTrees)
-    treesDisagree |= trees.try_emplace(choice, tree).first->second != tree;
-  if (!fewest.empty()) {
+  // Only the last attempt at a group makes its choices.
+  if (fewest.empty() || effort == Effort::MergedValues)
+    for (auto [choice, tree] : chosenTrees)
+      treesDisagree |= trees.try_emplace(choice, tree).first->second != tree;
+  if (!fewest.empty() && effort != Effort::Rules) {
     // As they were before they were taken to be false.
     Simplifier plain(terms);
     NormalForm plainForm(plain);
@@ -158,7 +164,7 @@ bool Prover::compareForms() {
   size_t work = 0;
   for (Group &group : distinctGroups()) {
     erase_if(group, [&](size_t index) { return allowsAnything(outputs[index].expected); });
-    if (group.empty() || compareGroup(group, Effort::RulesOnly).empty())
+    if (group.empty() || compareGroup(group, Effort::Rules).empty())
       continue;
     MapVector<Term, Group> byPoison;
     for (size_t index : group)
@@ -167,7 +173,10 @@ bool Prover::compareForms() {
       work += postOrder(outputs[part[0]].actual()).size();
       if (work > maxWork)
         throw TermError("too many different assumptions for a proof");
-      append_range(gaps, compareGroup(part, Effort::AssumptionsAndLemmas));
+      std::vector<Gap> found = compareGroup(part, Effort::AssumptionsAndLemmas);
+      if (!found.empty())
+        openGroups.push_back(part);
+      append_range(gaps, found);
     }
   }
   return gaps.empty() && !treesDisagree;
@@ -179,17 +188,14 @@ bool Prover::closes(Term expected, Term actual, Format format, ArrayRef<Term> ex
                     unsigned depth) {
   if (expected == actual)
     return true;
-  DenseSet<Term> inActual(from_range, postOrder(actual)), common;
-  for (Term term : postOrder(expected))
-    if (inActual.contains(term))
-      common.insert(term);
+  DenseSet<Term> common = commonTerms(expected, actual);
   // First with all that they share left out, then with as little as is easy.
   for (bool opensEasyTerms : {false, true}) {
     auto isLeaf = [&](Term term) {
       return common.contains(term) &&
              (!opensEasyTerms || !isEasyForSolver(term, [&](Term other) { return other != term; }));
     };
-    if (!isEasyForSolver({expected, actual}, isLeaf) || questionsLeft == 0)
+    if (!isEasyForSolver({expected, actual}, isLeaf) || inquiry.isSpent())
       continue;
     DenseSet<Term> seen(from_range, postOrder({expected, actual}, isLeaf));
     Term failure = differ(terms, format, expected, actual);
@@ -199,10 +205,8 @@ bool Prover::closes(Term expected, Term actual, Format format, ArrayRef<Term> ex
           all_of(postOrder(condition, isSeen),
                  [&](Term term) { return isSeen(term) || term.op() != Op::Variable; }))
         failure = terms.bitAnd(failure, terms.bitNot(condition));
-    Answer::Kind answer = lemmas.oracle.ask({failure, isLeaf}).kind;
-    if (answer == Answer::Kind::Never)
+    if (inquiry.ask({failure, isLeaf}).kind == Answer::Kind::Never)
       return true;
-    questionsLeft -= answer == Answer::Kind::Unknown ? questionsLeft : 1;
   }
 
   if (depth == 0 || expected.op() != actual.op() || expected.attributes() != actual.attributes() ||
@@ -224,15 +228,17 @@ bool Prover::closes(Term expected, Term actual, Format format, ArrayRef<Term> ex
 
 bool Prover::closeGaps() {
   constexpr unsigned maxDepth = 8;
-  DenseSet<std::tuple<Term, Term, const void *>> closed;
-  for (const Gap &gap : gaps) {
-    if (!closed.insert({gap.expected, gap.actual, gap.excluded.get()}).second ||
-        closes(gap.expected, gap.actual, outputs[gap.output].type().format, *gap.excluded,
-               maxDepth))
-      continue;
-    obstacle = gap.lacksTree ? "no allowed tree over the source's elements was found"
-                             : "the normal forms differ, and Z3 did not close the gap";
-    return false;
+  for (const Group &group : openGroups) {
+    DenseSet<std::pair<Term, Term>> closed;
+    for (const Gap &gap : compareGroup(group, Effort::MergedValues)) {
+      if (!closed.insert({gap.expected, gap.actual}).second ||
+          closes(gap.expected, gap.actual, outputs[gap.output].type().format, *gap.excluded,
+                 maxDepth))
+        continue;
+      obstacle = gap.lacksTree ? "no allowed tree over the source's elements was found"
+                               : "the normal forms differ, and Z3 did not close the gap";
+      return false;
+    }
   }
   if (treesDisagree)
     obstacle = "lanes that must agree were not shown to use one tree";

@@ -18,9 +18,10 @@ struct Gap {
 
 class Prover {
 public:
-  Prover(Launch &launch, Lemmas &lemmas, llvm::ArrayRef<Output> outputs, Term undefinedIf)
-      : launch(launch), terms(launch.terms), lemmas(lemmas), outputs(outputs),
-        undefinedIf(undefinedIf) {}
+  Prover(Launch &launch, Lemmas &lemmas, llvm::ArrayRef<Output> outputs, Term undefinedIf,
+         bool isThorough)
+      : launch(launch), terms(launch.terms), lemmas(lemmas), inquiry(lemmas.oracle, isThorough),
+        outputs(outputs), undefinedIf(undefinedIf) {}
 
   /// Whether the normal forms are equal. If not, `gaps` holds those that are not.
   bool compareForms();
@@ -34,7 +35,8 @@ public:
 
 private:
   using Group = std::vector<size_t>;
-  enum class Effort { RulesOnly, AssumptionsAndLemmas };
+  /// Each includes those before it.
+  enum class Effort { Rules, AssumptionsAndLemmas, MergedValues };
 
   std::vector<Group> distinctGroups() const;
   std::vector<Gap> compareGroup(const Group &group, Effort effort);
@@ -45,13 +47,14 @@ private:
   Launch &launch;
   TermBuilder &terms;
   Lemmas &lemmas;
+  Inquiry inquiry;
   llvm::ArrayRef<Output> outputs;
   Term undefinedIf;
   /// The tree that each unordered reduction became, which all groups must agree on.
   llvm::DenseMap<Term, Term> trees;
   bool treesDisagree = false;
-  /// Questions that Z3 may still answer with anything but a proof.
-  unsigned questionsLeft = 16;
+  /// Outputs that have one assumption, and gaps among them.
+  std::vector<Group> openGroups;
 };
 
 } // namespace lanecheck

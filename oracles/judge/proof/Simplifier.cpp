@@ -2,6 +2,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <cmath>
+
 using namespace llvm;
 
 namespace lanecheck {
@@ -123,9 +125,23 @@ void Simplifier::assumeNotSignalling(Format format, Term value) {
   notSignalling.insert(key(format, simplify(value)));
 }
 
+/// Whether the value is put together from parts, of which one clears a bit of the exponent.
+static bool isVisiblyFinite(Format format, Term value) {
+  unsigned offset = 0;
+  for (Term part : value.op() == Op::Concat ? value.operands() : ArrayRef<Term>()) {
+    if (part.isConstant() &&
+        (~part.value() & lowBits(part.width())) << offset & infinityBits(format))
+      return true;
+    offset += part.width();
+  }
+  return false;
+}
+
 bool Simplifier::isNeverNaN(Format format, Term value, unsigned depth) {
   if (value.isConstant())
     return !isNaN(format, value.value());
+  if (isVisiblyFinite(format, value))
+    return true;
   if (notNaN.contains(key(format, value)))
     return true;
   if (depth == 0)
@@ -155,10 +171,31 @@ bool Simplifier::isNeverNaN(Format format, Term value, unsigned depth) {
   return result;
 }
 
+bool Simplifier::isNeverInfinite(Format format, Term value, unsigned depth) {
+  if (value.isConstant())
+    return magnitudeOf(format, value.value()) != infinityBits(format);
+  auto isNever = [&](double infinity) {
+    return falsehoods.contains(
+        terms.compare(FloatPredicate::OEq, format, value, terms.floatConstant(format, infinity)));
+  };
+  if (notInfinite.contains(key(format, value)) || isVisiblyFinite(format, value) ||
+      (isNever(INFINITY) && isNever(-INFINITY)))
+    return true;
+  bool picksAnOperand =
+      (isFloatMinMax(value.op()) || value.op() == Op::Quiet) && value.format() == format;
+  bool result = depth && picksAnOperand && all_of(value.operands(), [&](Term operand) {
+                  return isNeverInfinite(format, operand, depth - 1);
+                });
+  if (result)
+    notInfinite.insert(key(format, value));
+  return result;
+}
+
 bool Simplifier::isNeverSignalling(Format format, Term value, unsigned depth) {
   if (value.isConstant())
     return !isSignallingNaN(format, value.value());
-  if (notSignalling.contains(key(format, value)) || notNaN.contains(key(format, value)))
+  if (notSignalling.contains(key(format, value)) || notNaN.contains(key(format, value)) ||
+      isVisiblyFinite(format, value))
     return true;
   auto holds = [&](Term operand) { return depth && isNeverSignalling(format, operand, depth - 1); };
   if (value.op() == Op::Select)

@@ -43,8 +43,12 @@ public:
   void assumeFalse(Term condition);
   void assumeNotSignalling(Format format, Term value);
 
+  /// Keeps the assumptions.
+  void forgetResults() { results.clear(); }
+
   /// Of simplified values.
   bool isNeverNaN(Format format, Term value, unsigned depth = 8);
+  bool isNeverInfinite(Format format, Term value, unsigned depth = 8);
   bool isNeverSignalling(Format format, Term value, unsigned depth = 8);
 
   TermBuilder &terms;
@@ -61,7 +65,7 @@ private:
   /// Null while a term is being worked on.
   llvm::DenseMap<Term, Term> results;
   llvm::DenseSet<Term> falsehoods;
-  llvm::DenseSet<Float> notNaN, notSignalling;
+  llvm::DenseSet<Float> notNaN, notSignalling, notInfinite;
 };
 
 /// If `term` widens a float exactly, that float.

@@ -1,5 +1,8 @@
 #include "oracles/judge/proof/Smt.h"
 
+#include "oracles/terms/Evaluator.h"
+#include "oracles/terms/Walk.h"
+
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -27,7 +30,62 @@ static bool readModel(StringRef reply, ArrayRef<Term> leaves, DenseMap<Term, Bit
   return true;
 }
 
+bool isEasyForSolver(ArrayRef<Term> roots, function_ref<bool(Term)> isLeaf, size_t maxOperands) {
+  size_t operands = 0;
+  for (Term term : postOrder(roots, isLeaf)) {
+    if (isLeaf(term))
+      continue;
+    Op op = term.op();
+    bool multiplies =
+        op == Op::Mul && !(term.operands().size() == 2 && term.operand(1).isConstant());
+    bool isWideArithmetic = (multiplies || (op >= Op::UDiv && op <= Op::SRem)) && term.width() > 8;
+    operands += term.operands().size();
+    if (isWideArithmetic || (op >= Op::FAdd && op <= Op::Fma) || isChoice(op) ||
+        operands > maxOperands)
+      return false;
+  }
+  return true;
+}
+
+Answer Inquiry::ask(Question question) {
+  if (isSpent())
+    return {};
+  question.effort = effort;
+  Answer answer = oracle.ask(question);
+  failuresLeft -= answer.kind != Answer::Kind::Never;
+  return answer;
+}
+
+/// A question on a few bits is quicker to try out than to send. The evaluator has only one NaN, so
+/// it proves nothing about floats.
+static Answer tryEveryValue(const Question &question) {
+  constexpr size_t maxSteps = 100'000;
+  Evaluator evaluator(question.goal, question.isLeaf);
+  DenseMap<Term, unsigned> offsets;
+  unsigned bits = 0;
+  for (Term term : evaluator.terms()) {
+    if (term.op() == Op::Variable || (question.isLeaf && question.isLeaf(term)))
+      offsets[term] = std::exchange(bits, bits + term.width());
+    else if (takesFloats(term.op()))
+      return {};
+  }
+  if (bits > 16 || evaluator.terms().size() << bits > maxSteps)
+    return {};
+  for (Bits all = 0; all <= lowBits(bits); ++all) {
+    evaluator.run([&](Term leaf) { return all >> offsets[leaf]; });
+    if (!evaluator.valueOfRoot(0))
+      continue;
+    Answer answer{Answer::Kind::Sometimes};
+    for (Term leaf : make_first_range(offsets))
+      answer.model[leaf] = evaluator.valueOf(leaf);
+    return answer;
+  }
+  return {Answer::Kind::Never};
+}
+
 Answer SmtOracle::ask(const Question &question) {
+  if (Answer answer = tryEveryValue(question); answer.kind != Answer::Kind::Unknown)
+    return answer;
   constexpr unsigned maxKept = 4096;
   std::vector<Term> leaves;
   std::string script = toSmtLib(question, leaves);

@@ -20,14 +20,14 @@ struct Question {
   /// which gives the plain one.
   bool wantsModel = false;
   /// Z3's `rlimit`.
-  unsigned effort = 2'000'000;
+  unsigned effort = 5'000'000;
 };
 
 struct Answer {
   enum class Kind { Never, Sometimes, Unknown };
   Kind kind = Kind::Unknown;
   /// With `wantsModel`: a value for each leaf.
-  llvm::DenseMap<Term, Bits> model;
+  llvm::DenseMap<Term, Bits> model{0};
 };
 
 class SmtOracle {
@@ -40,6 +40,27 @@ private:
   /// Z3's replies, by script.
   llvm::StringMap<std::string> replies;
 };
+
+/// The questions about one case, under a budget that counts answers and not time.
+class Inquiry {
+public:
+  /// A thorough inquiry may take seconds. Any other takes a fraction of one.
+  Inquiry(SmtOracle &oracle, bool isThorough)
+      : oracle(oracle), effort(isThorough ? 5'000'000 : 250'000),
+        failuresLeft(isThorough ? 12 : 2) {}
+
+  /// An answer other than `Never` uses up some of the budget.
+  Answer ask(Question question);
+  bool isSpent() const { return failuresLeft == 0; }
+
+private:
+  SmtOracle &oracle;
+  unsigned effort, failuresLeft;
+};
+
+/// Whether Z3 can be expected to decide a question on these terms at once.
+bool isEasyForSolver(llvm::ArrayRef<Term> roots, llvm::function_ref<bool(Term)> isLeaf,
+                     size_t maxOperands = 400);
 
 /// The script for a question. `leaves` receives the terms that it calls x0, x1 and so on.
 std::string toSmtLib(const Question &question, std::vector<Term> &leaves);

@@ -20,9 +20,9 @@ static bool includes(Format wide, Format narrow) {
   return wide == narrow || widthOf(wide) > widthOf(narrow);
 }
 
-/// The constant as a number of repeats, or 0.
+/// The magnitude of a constant as a number of repeats, or 0.
 static uint64_t repeatsIn(Format format, Term factor) {
-  double number = factor.isConstant() ? toDouble(format, factor.value()) : 0;
+  double number = factor.isConstant() ? std::fabs(toDouble(format, factor.value())) : 0;
   return number >= 2 && number <= maxTimes && number == std::floor(number)
              ? static_cast<uint64_t>(number)
              : 0;
@@ -40,6 +40,8 @@ Term TreeMatcher::narrowedProduct(Term product) {
 
 /// What a tree may consist of in place of `term`. Empty if it can only be a leaf.
 TreeMatcher::Parts TreeMatcher::partsOf(Term term, Op step, unsigned leeway) {
+  if (Term positive = negatedFloat(term))
+    return {{positive, Format::None, 1, /*isNegated=*/true}};
   Op op = term.op();
   Format format = term.format();
   if (term.attributes().rounding != Rounding::NearestEven)
@@ -53,11 +55,13 @@ TreeMatcher::Parts TreeMatcher::partsOf(Term term, Op step, unsigned leeway) {
 
   Parts parts;
   if (uint64_t times = repeatsIn(format, term.operand(1))) {
-    parts.push_back({term.operand(0), format, times});
+    parts.push_back(
+        {term.operand(0), format, times, toDouble(format, term.operand(1).value()) < 0});
   } else if (op == Op::Fma && (leeway & FuseProducts)) {
-    parts.push_back({normalForm.simplifier.simplify(
-                         terms.floatBinary(Op::FMul, format, term.operand(0), term.operand(1))),
-                     format});
+    parts.push_back(
+        {normalForm.simplifier.asFloat(
+             format, terms.floatBinary(Op::FMul, format, term.operand(0), term.operand(1))),
+         format});
   } else if (Term narrow = leeway & FuseProducts ? narrowedProduct(term) : Term()) {
     parts.push_back({narrow, resultFormatOf(narrow)});
   } else {
@@ -109,24 +113,47 @@ TreeMatcher::Index &TreeMatcher::indexFor(Op step, unsigned leeway) {
   return index;
 }
 
+/// Where products may be fused, fma(a, b, c) has the parts of a * b + c.
+bool TreeMatcher::areSameParts(Term a, Term b, Op step, unsigned leeway) {
+  auto formsOf = [&](Term way) {
+    std::multiset<std::tuple<Term, Format, uint64_t, bool>> forms;
+    for (const Part &part : partsOf(way, step, leeway))
+      forms.emplace(normalForm.of(part.term), part.format, part.times, part.isNegated);
+    return forms;
+  };
+  return a.format() == b.format() && formsOf(a).size() == 2 && formsOf(a) == formsOf(b);
+}
+
 bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
   Op step = request.attributes.step;
   Format format = request.attributes.format;
   unsigned leeway = request.attributes.number;
-  DenseMap<Term, int64_t> missing;
+  // Signs leave a product exactly, so only their number counts. They leave a sum but for zeros.
+  bool isProduct = step == Op::FMul, signsDiffer = false;
+  DenseMap<std::pair<Term, unsigned>, int64_t> missing;
   SmallVector<Bits> constants, folded;
+  auto addConstant = [&](SmallVector<Bits> &list, Bits value, bool isNegated, uint64_t times) {
+    value ^= isNegated ? signBit(format) : 0;
+    if (isProduct && (value & signBit(format))) {
+      value ^= signBit(format);
+      signsDiffer ^= times & 1;
+    }
+    list.append(times, value);
+  };
   for (Term element : request.elements) {
+    Term positive = negatedFloat(element);
+    signsDiffer ^= isProduct && positive;
     if (element.isConstant())
-      constants.push_back(element.value());
+      addConstant(constants, element.value(), /*isNegated=*/false, 1);
     else
-      ++missing[normalForm.of(element)];
+      ++missing[{normalForm.of(positive ? positive : element), positive && !isProduct}];
   }
 
   // The youngest first, so that a shared subtree is opened once.
-  std::map<std::pair<Term, Format>, uint64_t> waiting = {{{root, format}, 1}};
+  std::map<std::tuple<Term, Format, bool>, uint64_t> waiting = {{{root, format, false}, 1}};
   while (!waiting.empty()) {
     auto [place, times] = *waiting.rbegin();
-    auto [term, readAs] = place;
+    auto [term, readAs, isNegated] = place;
     waiting.erase(place);
     if (!includes(readAs, format) || times > maxTimes)
       return false;
@@ -134,11 +161,11 @@ bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
       Term narrow = terms.convert(readAs, format, term);
       if (readAs != format && terms.convert(format, readAs, narrow) != term)
         return false;
-      folded.append(times, narrow.value());
+      addConstant(folded, narrow.value(), isNegated, times);
       continue;
     }
     if (readAs == format) {
-      auto element = missing.find(normalForm.of(term));
+      auto element = missing.find({normalForm.of(term), isNegated});
       int64_t taken = element == missing.end() ? 0 : std::min<int64_t>(element->second, times);
       if (taken > 0)
         element->second -= taken;
@@ -146,26 +173,23 @@ bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
         continue;
     }
     if (isAssemblersChoice(term)) {
-      // Where products may be fused, fma(a, b, c) has the parts of a * b + c.
-      Term fused = term.operand(1), separate = term.operand(2);
-      auto formsOf = [&](Term way) {
-        std::multiset<std::pair<Term, uint64_t>> forms;
-        for (const Part &part : partsOf(way, step, leeway))
-          forms.emplace(normalForm.of(part.term), part.times);
-        return forms;
-      };
-      if (fused.format() != readAs || formsOf(fused).empty() || formsOf(fused) != formsOf(separate))
+      if (!areSameParts(term.operand(1), term.operand(2), step, leeway))
         return false;
-      waiting[{separate, readAs}] += times;
+      waiting[{term.operand(2), readAs, isNegated}] += times;
       continue;
     }
     Parts parts = partsOf(term, step, leeway);
-    if (parts.empty() || resultFormatOf(term) != readAs)
+    if (parts.empty() || (!negatedFloat(term) && resultFormatOf(term) != readAs) ||
+        (isNegated && parts.size() > 1 && !request.ignoresZeros))
       return false;
-    for (const Part &part : parts)
-      waiting[{part.term, part.format}] += times * part.times;
+    for (const Part &part : parts) {
+      signsDiffer ^= isProduct && part.isNegated && (times & 1);
+      Format partFormat = part.format == Format::None ? readAs : part.format;
+      waiting[{part.term, partFormat, !isProduct && isNegated != part.isNegated}] +=
+          times * part.times;
+    }
   }
-  return all_of(missing, [](auto entry) { return entry.second == 0; }) &&
+  return !signsDiffer && all_of(missing, [](auto entry) { return entry.second == 0; }) &&
          isFoldingOf(request, std::move(constants), std::move(folded));
 }
 

@@ -30,9 +30,10 @@ public:
 private:
   struct Part {
     Term term;
-    /// The format in which the tree reads it.
+    /// The format in which the tree reads it. `None` is that of the whole.
     Format format;
     uint64_t times = 1;
+    bool isNegated = false;
   };
   using Parts = llvm::SmallVector<Part, 3>;
   /// For one op and leeway: each term's sum of the hashes of the leaves below it.
@@ -45,6 +46,7 @@ private:
   Term narrowedProduct(Term product);
   uint64_t hashOf(Term term, Op step, unsigned leeway);
   Index &indexFor(Op step, unsigned leeway);
+  bool areSameParts(Term a, Term b, Op step, unsigned leeway);
   bool isTreeOver(Term root, const TreeRequest &request);
 
   NormalForm &normalForm;

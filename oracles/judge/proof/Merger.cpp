@@ -1,0 +1,116 @@
+#include "oracles/judge/proof/Merger.h"
+
+#include "oracles/judge/HostileInputs.h"
+#include "oracles/terms/Apply.h"
+#include "oracles/terms/Walk.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetOperations.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+DenseSet<Term> commonTerms(Term a, Term b) {
+  DenseSet<Term> common(from_range, postOrder(a));
+  set_intersect(common, DenseSet<Term>(from_range, postOrder(b)));
+  return common;
+}
+
+Merger::Merger(NormalForm &normalForm, Inquiry &inquiry, ArrayRef<Term> source)
+    : normalForm(normalForm), terms(normalForm.terms), inquiry(inquiry) {
+  std::vector<Term> order = postOrder(source);
+  sourceTerms.insert_range(order);
+  // Only the ends of chains can be met again: the emitted code may group their links otherwise.
+  DenseSet<Term> ends(from_range, source);
+  for (Term term : order) {
+    if (!is_contained(formats, term.format()))
+      formats.push_back(term.format());
+    for (Term operand : term.operands())
+      if (operand.op() != term.op())
+        ends.insert(operand);
+  }
+  for (Term term : order)
+    if (ends.contains(term) && !term.containsChoice())
+      if (std::optional<uint64_t> signature = signatureOf(term, resultFormatOf(term)))
+        sourceBySignature.emplace(*signature, term);
+}
+
+const Merger::Samples &Merger::samplesOf(Term root) {
+  SmallVector<const Samples *, 4> known;
+  SmallVector<Bits, 4> values;
+  for (Term term : postOrder(root, [&](Term term) { return samples.contains(term); })) {
+    auto [entry, isNew] = samples.try_emplace(term);
+    if (!isNew)
+      continue;
+    known.clear();
+    for (Term operand : term.operands())
+      known.push_back(operand.isConstant() ? nullptr : &samples.at(operand));
+    // A variable's type is not known here, so it takes turns as an integer and as a float.
+    ScalarType integer = ScalarType::integer(term.width()), floating = integer;
+    for (Format format : drop_begin(formats))
+      if (widthOf(format) == term.width())
+        floating = ScalarType::floating(format);
+    for (auto [sample, result] : enumerate(entry->second)) {
+      values.clear();
+      for (auto [operand, operandSamples] : zip(term.operands(), known))
+        values.push_back(operandSamples ? (*operandSamples)[sample] : operand.value());
+      // Half of the samples give each variable a pattern of its own, which tells them apart.
+      unsigned pattern = sample % 2 ? scramble(sample << 24 | term.id()) % 1024 : sample / 2 + 1;
+      result = term.op() == Op::Variable
+                   ? hostileValue(pattern, sample % 8 >= 6 ? integer : floating, term.id())
+                   : apply(term.op(), term.width(), term.attributes(), term.operands(), values);
+    }
+  }
+  return samples.at(root);
+}
+
+/// Nothing if the samples are all alike, and so tell nothing.
+std::optional<uint64_t> Merger::signatureOf(Term term, Format format) {
+  const Samples &values = samplesOf(term);
+  if (all_equal(values))
+    return std::nullopt;
+  uint64_t signature = term.width();
+  for (Bits value : values) {
+    if (format != Format::None && isNaN(format, value))
+      value = quietNaNBits(format);
+    signature = scramble(scramble(signature ^ static_cast<uint64_t>(value)) ^
+                         static_cast<uint64_t>(value >> 64));
+  }
+  return signature;
+}
+
+bool Merger::isEqual(Term term, Term meant, Format format) {
+  // One small step: more is for the normal forms to settle, which they do far more quickly.
+  constexpr size_t maxStep = 40;
+  DenseSet<Term> common = commonTerms(term, meant);
+  auto isCommon = [&](Term other) { return common.contains(other); };
+  if (isCommon(meant) || isCommon(term) || !isEasyForSolver({term, meant}, isCommon, maxStep))
+    return false;
+  Term failure = differ(terms, format, term, meant);
+  // A float op gives any quiet NaN, so in its place the code may give any quiet NaN.
+  if (format != Format::None)
+    failure = terms.bitOr(failure, terms.isInClass(format, term, /*signalling NaN*/ 1));
+  return inquiry.ask({failure, isCommon}).kind == Answer::Kind::Never;
+}
+
+Term Merger::merge(Term term) {
+  if (sourceTerms.contains(term) || term.containsChoice() || inquiry.isSpent())
+    return {};
+  for (Format format : formats) {
+    if (format != Format::None && widthOf(format) != term.width())
+      continue;
+    std::optional<uint64_t> signature = signatureOf(term, format);
+    auto match = signature ? sourceBySignature.find(*signature) : sourceBySignature.end();
+    if (match == sourceBySignature.end() || match->second.width() != term.width())
+      continue;
+    Term meant = match->second;
+    if (normalForm.of(term) == normalForm.of(meant))
+      return {};
+    bool isComputed = resultFormatOf(meant) == format && meant.op() != Op::FlushDenormal;
+    return isEqual(term, meant, isComputed ? format : Format::None) ? meant : Term();
+  }
+  return {};
+}
+
+} // namespace lanecheck
