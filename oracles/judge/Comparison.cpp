@@ -21,13 +21,21 @@ static std::vector<Term> sourceRoots(ArrayRef<Output> outputs, Term undefinedIf)
 Comparison::Comparison(const Launch &launch, ArrayRef<Output> outputs, Term undefinedIf)
     : launch(launch), outputs(outputs), source(sourceRoots(outputs, undefinedIf)),
       emitted(actualTerms(outputs)) {
-  // Lanes that get one term from one store of the source have made its choices together.
+  // Lanes that get one reduction from one store of the source have made its choices together.
+  // Lanes that only happen to compute the same `nsz` step have not.
+  TermTable<uint8_t> isCollective;
+  for (Term term : source.terms())
+    if (term.containsChoice())
+      isCollective[term] = term.op() == Op::AnyOrder || any_of(term.operands(), [&](Term operand) {
+                             return operand.containsChoice() && isCollective.lookup(operand);
+                           });
   DenseMap<std::pair<Term, unsigned>, size_t> firstWith;
   for (auto [index, output] : enumerate(outputs)) {
     Term expected = output.expected.bits;
     holdsRace |= output.actual().contains(VariableKind::Schedule);
     usesUndefined |= output.actual().contains(VariableKind::Undefined);
-    bool mustAgree = expected.containsChoice() && !expected.contains(VariableKind::Unspecified);
+    bool mustAgree = expected.containsChoice() && isCollective.lookup(expected) &&
+                     !expected.contains(VariableKind::Unspecified);
     size_t first =
         mustAgree ? firstWith.try_emplace({expected, output.line}, index).first->second : index;
     leaders.push_back(outputs[first].thread != output.thread ? first : index);

@@ -37,8 +37,9 @@ Term NormalForm::formOf(Term term) {
   constexpr unsigned maxDepth = 1500;
   if (term.operands().empty())
     return term;
-  if (Term known = forms.lookup(term))
-    return known;
+  // A term that is met again while its form is made stands for itself, which ends a cycle.
+  if (auto [known, isNew] = forms.try_emplace(term, term); !isNew)
+    return known->second;
   SaveAndRestore deeper(depth, depth + 1);
   if (depth > maxDepth)
     throw TermError("terms nest too deeply for a proof");
