@@ -116,10 +116,16 @@ static Expected<std::vector<ReportedFinding>> readFindings(ArrayRef<std::string>
       byId[id] = {.status = Status::Fixed, .title = title};
   for (const Record &record : records)
     for (const auto &[id, met] : record.findings)
-      byId[id] = {.status = met.isKnown ? Status::Known : Status::New,
+      byId[id] = {.status = Status::Known,
                   .title = met.title,
                   .verdict = met.verdict,
                   .cases = byId[id].cases + met.cases};
+
+  // Campaigns may differ in what they know. What failed one of them stays new.
+  for (const Record &record : records)
+    for (const auto &[id, met] : record.findings)
+      if (!met.isKnown)
+        byId[id].status = Status::New;
 
   // A run that was killed may have saved a finding that its record does not count yet.
   for (const std::string &folder : folders) {
