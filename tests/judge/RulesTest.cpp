@@ -129,6 +129,15 @@ TEST_F(Rules, EveryIntegerRuleKeepsTheValue) {
     check(terms.intToFloat(terms.extend(a, 6, isSigned), true, Format::F16));
   }
   check(terms.intToFloat(terms.zext(a, 6), false, Format::F16));
+  for (bool isSigned : {false, true})
+    check(terms.mul(terms.sext(flag, 4), terms.extend(terms.bit(a, 0), 4, isSigned)));
+  check(terms.concat({half(x, 0), terms.fneg(half(x, 1))}));
+  check(terms.select(terms.binary(ULt, terms.zext(a, 6), terms.zext(b, 6)), a, b));
+  check(
+      terms.trunc(terms.select(terms.binary(ULt, a, b), terms.concat({a, c}),
+                               terms.bitXor(terms.zext(b, 6), terms.mul(x, terms.constant(6, 8)))),
+                  3));
+  expectAllFired(earlyRules());
   expectAllFired(integerRules());
 }
 
@@ -172,6 +181,8 @@ TEST_F(Rules, EveryFloatRuleKeepsTheValue) {
         aIsNotFinite);
     check(terms.isNaN(format, terms.zext(input(12), 16)));
     check(terms.floatBinary(FMul, format, terms.fneg(a), b));
+    for (Op op : {FAdd, FMul, FMinimum, FMaximumNumber})
+      check(terms.quiet(format, terms.select(input(1), terms.floatBinary(op, format, a, b), a)));
     check(terms.fma(format, terms.fneg(a), number(-3), b));
     check(terms.fma(format, terms.fneg(a), b, a));
     check(terms.compare(FloatPredicate::OLe, Format::F32, wide(a),

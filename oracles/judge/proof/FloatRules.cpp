@@ -43,7 +43,7 @@ static Term ignoreNaNBits(Simplifier &simplifier, Term term) {
     return {};
   SmallVector<Term, 3> operands;
   for (Term operand : term.operands())
-    operands.push_back(simplifier.dropNaNBits(term.format(), operand));
+    operands.push_back(simplifier.asFloat(term.format(), operand));
   return simplifier.terms.rebuild(term, operands);
 }
 

@@ -100,6 +100,8 @@ static Term constantOnTheRight(Simplifier &simplifier, Term term) {
     return terms.bitNot(terms.binary(term.op(), b, terms.add(a, one)));
   if (b == greatest)
     return terms.bitNot(terms.eq(a, b));
+  if (term.op() == Op::ULt && b.isConstant() && __builtin_popcountg(b.value()) == 1)
+    return terms.bitNot(terms.isNonZero(terms.extract(a, lowZeros(b), width - lowZeros(b))));
   return b == terms.add(least, one) ? terms.eq(a, least) : Term();
 }
 
@@ -114,6 +116,20 @@ static Term shiftOutOfProduct(Simplifier &simplifier, Term term) {
                                         terms.trunc(term.operand(1 - index), rest))});
     }
   return {};
+}
+
+/// sext a * sext b -> zext (a & b) for predicates, and the like.
+static Term productOfPredicates(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  Term both = Term::boolean(true);
+  bool isNegative = false;
+  for (Term factor : term.operands()) {
+    if (unsignedWidth(factor) > 1 && signedWidth(factor) > 1)
+      return {};
+    both = terms.bitAnd(both, terms.bit(factor, 0));
+    isNegative ^= unsignedWidth(factor) > 1;
+  }
+  return terms.extend(both, term.width(), isNegative);
 }
 
 /// a + b < a is the carry out of a + b.
@@ -167,6 +183,7 @@ static Term countBitByBit(Simplifier &simplifier, Term term) {
 
 /// select(a < b, a, b) -> min(a, b), also for one word of a and b, or of their extensions.
 /// Likewise select(a == b, a, b) -> b.
+template <bool isSimplified>
 static Term minMaxBySelect(Simplifier &simplifier, Term term) {
   constexpr unsigned word = 32;
   TermBuilder &terms = simplifier.terms;
@@ -187,7 +204,9 @@ static Term minMaxBySelect(Simplifier &simplifier, Term term) {
         unsigned width = std::max(x.width(), lowest + term.width());
         return terms.extract(terms.extend(x, width, isSigned), lowest, term.width());
       };
-      std::array slices = {simplifier.simplify(slice(a)), simplifier.simplify(slice(b))};
+      std::array slices = {slice(a), slice(b)};
+      for (Term &part : slices)
+        part = isSimplified ? simplifier.simplify(part) : part;
       bool isMin = slices == std::array{term.operand(1), term.operand(2)};
       if (!isMin && slices != std::array{term.operand(2), term.operand(1)})
         continue;
@@ -268,6 +287,9 @@ static Term joinWords(Simplifier &simplifier, Term low, Term high) {
     if (ifTrue.op() != Op::Concat && ifFalse.op() != Op::Concat)
       return terms.select(low.operand(0), ifTrue, ifFalse);
   }
+  if (Term positive = high.width() > 1 ? negatedFloat(high) : Term())
+    if (Term both = simplifier.simplify(terms.concat({low, positive})); both.op() != Op::Concat)
+      return terms.fneg(both);
   if (high.op() != Op::Extract || high.attributes().number != low.width())
     return {};
   Term whole = high.operand(0);
@@ -334,6 +356,12 @@ static Term convertNarrowInteger(Simplifier &simplifier, Term term) {
   return terms.intToFloat(narrow, isSigned, term.format(), term.attributes().rounding);
 }
 
+ArrayRef<Rule> earlyRules() {
+  static constexpr Rule rules[] = {
+      {"min or max as emitted", opSet(Op::Select), minMaxBySelect<false>}};
+  return rules;
+}
+
 ArrayRef<Rule> integerRules() {
   using enum Op;
   static constexpr Rule rules[] = {
@@ -347,7 +375,8 @@ ArrayRef<Rule> integerRules() {
       {"equal by parts", opSet(Eq), equalByParts},
       {"De Morgan", opSet(Or), deMorgan},
       {"count bit by bit", opSet(Popcount), countBitByBit},
-      {"min or max by select", opSet(Select), minMaxBySelect},
+      {"min or max by select", opSet(Select), minMaxBySelect<true>},
+      {"product of predicates", opSet(Mul), productOfPredicates},
       {"extend by select", opSet(Select), extendBySelect},
       {"split select", opSet(Select), splitSelect},
       {"select operand", opSet(Select), selectOperand},

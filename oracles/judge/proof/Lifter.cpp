@@ -223,6 +223,7 @@ std::optional<unsigned> Lifter::placeInResult(Term stretch, const Meaning &meani
 Term Lifter::liftTerm(Term term) {
   Op op = term.op();
   bool mayEndStretch = op == Op::Select || op == Op::FConvert ||
+                       (isIntegerMinMax(op) && term.width() == 64) ||
                        (op == Op::Extract &&
                         (term.operand(0).op() == Op::Select || term.operand(0).op() == Op::Add));
   if (!mayEndStretch || term.width() < 8)

@@ -215,7 +215,7 @@ Term LinearCombination::toTerm() {
 
   // Back from shifts to the slices between them.
   SmallVector<std::pair<Term, Bits>, 16> slices;
-  Bits all = lowBits(width), factor = 0, anyFactor = 0, bound = constant &= all;
+  Bits all = lowBits(width), factor = 0, anyFactor = 0, bound = 0;
   bool mayWrap = false;
   for (auto entry = shiftedBases.begin(); entry != shiftedBases.end();) {
     auto [base, lowest] = entry->first;
@@ -226,14 +226,23 @@ Term LinearCombination::toTerm() {
     bool continues = entry != shiftedBases.end() && entry->first.first == base;
     unsigned length = (continues ? entry->first.second : base.width()) - lowest;
     if (unsigned needed = std::min(length, neededBits(factor))) {
-      slices.emplace_back(terms.extract(base, lowest, needed), factor & all);
-      anyFactor |= factor & all;
-      Bits most = 0;
-      mayWrap |= __builtin_mul_overflow(factor & all, lowBits(needed), &most) ||
+      // -x is ~x less a constant. With no negative factor, a count is seen not to wrap.
+      Term slice = terms.extract(base, lowest, needed);
+      bool isNegative = (factor & all) > signBit(width);
+      Bits times = (isNegative ? -factor : factor) & all, most = 0;
+      if (isNegative) {
+        slice = terms.intern(Op::Xor, needed, {slice, terms.allOnes(needed)});
+        constant += factor * lowBits(needed);
+      }
+      slices.emplace_back(slice, times);
+      anyFactor |= times;
+      mayWrap |= __builtin_mul_overflow(times, lowBits(needed), &most) ||
                  __builtin_add_overflow(bound, most, &bound);
     }
     factor = continues ? shifted(factor, length) : 0;
   }
+  constant &= all;
+  mayWrap |= __builtin_add_overflow(bound, constant, &bound);
   if (slices.empty())
     return terms.constant(width, constant);
 

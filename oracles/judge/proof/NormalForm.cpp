@@ -96,11 +96,21 @@ static Term widenChain(Simplifier &simplifier, Op op, Term term) {
     return {};
   Term narrow = term.operand(0);
   Op narrowOp = !isZeroExtended ? op : op == Op::SMin ? Op::UMin : op == Op::SMax ? Op::UMax : op;
+  SmallVector<Term, 2> links(narrow.operands());
+  if (narrow.width() == 1 && isIntegerMinMax(op)) {
+    // On one bit a minimum is `and`, and a maximum `and` with all negated. Signed, 1 is the lesser.
+    bool isAnd = narrowOp == Op::UMin || narrowOp == Op::SMax;
+    narrow = isAnd ? narrow : terms.bitNot(narrow);
+    narrowOp = Op::And;
+    links.assign(narrow.operands());
+    for (Term &link : links)
+      link = isAnd ? link : terms.bitNot(link);
+  }
   if (op == Op::Mul || narrow.op() != narrowOp || takesFloats(op) != takesFloats(term.op()) ||
       (takesFloats(op) && narrow.format() != term.format()))
     return {};
   SmallVector<Term, 2> operands;
-  for (Term operand : narrow.operands())
+  for (Term operand : links)
     operands.push_back(simplifier.simplify(isZeroExtended ? terms.zext(operand, term.width())
                                                           : terms.rebuild(term, operand)));
   return terms.intern(op, term.width(), operands, {.format = resultFormatOf(term)});

@@ -70,8 +70,13 @@ std::vector<Term> Prover::assume(Simplifier &simplifier, ArrayRef<Term> expected
   for (Term term : postOrder(expected, [](Term term) { return !term.containsChoice(); })) {
     if (term.op() != Op::AnyOrder || !isFloatMinMax(term.attributes().step))
       continue;
-    Format format = term.format();
     for (Term element : term.operands()) {
+      // LLVM lets a widening pass a signalling NaN on.
+      Format format = term.format();
+      if (widenedFloat(element) && resultFormatOf(element) == format) {
+        format = element.format();
+        element = element.operand(0);
+      }
       if (isOpen(element) || element.isConstant() ||
           simplifier.isNeverSignalling(format, simplifier.simplify(element)))
         continue;

@@ -1,5 +1,7 @@
 #include "oracles/judge/proof/Simplifier.h"
 
+#include "oracles/terms/Apply.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 #include <cmath>
@@ -8,10 +10,8 @@ using namespace llvm;
 
 namespace lanecheck {
 
-Term Simplifier::rewrite(Term term) {
-  if (falsehoods.contains(term))
-    return Term::boolean(false);
-  for (const Rule &rule : takesFloats(term.op()) ? floatRules() : integerRules()) {
+Term Simplifier::applyRules(ArrayRef<Rule> rules, Term term) {
+  for (const Rule &rule : rules) {
     if (!(rule.roots & opSet(term.op())))
       continue;
     Term rewritten = rule.apply(*this, term);
@@ -21,6 +21,14 @@ Term Simplifier::rewrite(Term term) {
       onRewrite(rule, term, rewritten);
     return rewritten;
   }
+  return {};
+}
+
+Term Simplifier::rewrite(Term term) {
+  if (falsehoods.contains(term))
+    return Term::boolean(false);
+  if (Term rewritten = applyRules(takesFloats(term.op()) ? floatRules() : integerRules(), term))
+    return rewritten;
   return lastResort && term.op() != Op::Variable ? lastResort(term) : Term();
 }
 
@@ -45,7 +53,12 @@ Term Simplifier::simplify(Term root) {
   for (enter(root); !stack.empty();) {
     Frame &frame = stack.back();
     Term term = frame.term;
-    if (frame.nextOperand < term.operands().size()) {
+    if (frame.nextOperand == 0 && !frame.successor &&
+        (frame.successor = applyRules(earlyRules(), term))) {
+      enter(frame.successor);
+      continue;
+    }
+    if (!frame.successor && frame.nextOperand < term.operands().size()) {
       enter(term.operand(frame.nextOperand++));
       continue;
     }
@@ -88,6 +101,37 @@ static Term shiftedBFloat(TermBuilder &terms, Format format, Term value) {
   return isShifted ? terms.extract(value, 16, 16) : Term();
 }
 
+Term Simplifier::asFloat(Format format, Term value, unsigned depth) {
+  value = simplify(value);
+  if (Term known = floats.lookup(key(format, value)))
+    return known;
+  Term dropped = dropNaNBits(format, value, depth);
+  if (dropped == value)
+    return value;
+  if (onRewrite)
+    onRewrite({"drop NaN bits"}, terms.quiet(format, value), terms.quiet(format, dropped));
+  Term result = simplify(dropped);
+  return floats[key(format, value)] = result;
+}
+
+/// select(c, y + x, y) -> y + select(c, x, -0), for any op with an identity.
+Term Simplifier::dropNaNBitsOfSelect(Format format, Term value, unsigned depth) {
+  Term condition = value.operand(0);
+  std::array arms = {asFloat(format, value.operand(1), depth),
+                     asFloat(format, value.operand(2), depth)};
+  for (unsigned arm : {0, 1}) {
+    Term combined = arms[arm], kept = arms[1 - arm];
+    Op op = combined.op();
+    if (!isCommutative(op) || !readsNaNsAlike(op) || combined.attributes() != Attributes{format} ||
+        kept.isConstant() || !is_contained(combined.operands(), kept))
+      continue;
+    arms[arm] = combined.operand(combined.operand(0) == kept ? 1 : 0);
+    arms[1 - arm] = terms.constant(value.width(), identityOf(op, ScalarType::floating(format)));
+    return terms.floatBinary(op, format, kept, terms.select(condition, arms[0], arms[1]));
+  }
+  return terms.select(condition, arms[0], arms[1]);
+}
+
 Term Simplifier::dropNaNBits(Format format, Term value, unsigned depth) {
   if (value.isConstant())
     return isNaN(format, value.value()) ? terms.constant(value.width(), quietNaNBits(format))
@@ -99,8 +143,7 @@ Term Simplifier::dropNaNBits(Format format, Term value, unsigned depth) {
   if (depth == 0)
     return value;
   if (value.op() == Op::Select)
-    return terms.select(value.operand(0), dropNaNBits(format, value.operand(1), depth - 1),
-                        dropNaNBits(format, value.operand(2), depth - 1));
+    return dropNaNBitsOfSelect(format, value, depth - 1);
   if (Term original = beforeSignChange(value)) {
     auto change = [&](Term x) { return negatedFloat(value) ? terms.fneg(x) : terms.fabs(x); };
     original = dropNaNBits(format, original, depth - 1);
@@ -129,8 +172,10 @@ void Simplifier::assumeNotSignalling(Format format, Term value) {
 static bool isVisiblyFinite(Format format, Term value) {
   unsigned offset = 0;
   for (Term part : value.op() == Op::Concat ? value.operands() : ArrayRef<Term>()) {
-    if (part.isConstant() &&
-        (~part.value() & lowBits(part.width())) << offset & infinityBits(format))
+    Bits mayBeSet = 0;
+    for (Term way : part.op() == Op::Select ? part.operands().drop_front() : ArrayRef(part))
+      mayBeSet |= way.isConstant() ? way.value() : ~Bits(0);
+    if ((~mayBeSet & lowBits(part.width())) << offset & infinityBits(format))
       return true;
     offset += part.width();
   }

@@ -26,6 +26,8 @@ constexpr uint64_t opSet(Ops... ops) {
   return ((uint64_t(1) << static_cast<unsigned>(ops)) | ...);
 }
 
+/// These are tried before the operands are simplified, which could hide what they look for.
+llvm::ArrayRef<Rule> earlyRules();
 llvm::ArrayRef<Rule> integerRules();
 llvm::ArrayRef<Rule> floatRules();
 
@@ -35,16 +37,17 @@ public:
 
   Term simplify(Term term);
   /// `value`, simplified for a reader that takes all NaNs alike.
-  Term asFloat(Format format, Term value) { return simplify(dropNaNBits(format, simplify(value))); }
-  /// The same for a simplified value, with a result that is not yet simplified.
-  Term dropNaNBits(Format format, Term value, unsigned depth = 4);
+  Term asFloat(Format format, Term value, unsigned depth = 4);
 
   /// Make the assumptions first: they do not reach terms that are simplified already.
   void assumeFalse(Term condition);
   void assumeNotSignalling(Format format, Term value);
 
   /// Keeps the assumptions.
-  void forgetResults() { results.clear(); }
+  void forgetResults() {
+    results.clear();
+    floats.clear();
+  }
 
   /// Of simplified values.
   bool isNeverNaN(Format format, Term value, unsigned depth = 8);
@@ -61,9 +64,13 @@ private:
   using Float = std::pair<Term, unsigned>;
   static Float key(Format format, Term value) { return {value, static_cast<unsigned>(format)}; }
   Term rewrite(Term term);
+  Term applyRules(llvm::ArrayRef<Rule> rules, Term term);
+  Term dropNaNBits(Format format, Term value, unsigned depth);
+  Term dropNaNBitsOfSelect(Format format, Term value, unsigned depth);
 
   /// Null while a term is being worked on.
   llvm::DenseMap<Term, Term> results;
+  llvm::DenseMap<Float, Term> floats;
   llvm::DenseSet<Term> falsehoods;
   llvm::DenseSet<Float> notNaN, notSignalling, notInfinite;
 };
