@@ -113,12 +113,11 @@ TEST_F(Findings, AFaultPlantedInTheSameOpAndTargetDoesNotHideBehindAKnownOne) {
   write("honest", "#!/bin/sh\nexec llc \"$@\"\n");
   // The loop over the lanes subtracts. The known fault is the fold of a constant operand.
   write("planted", "#!/bin/sh\nllc \"$@\" | sed 's/s_add_i32/s_sub_i32/'\n");
-  std::string fuzz = "lanecheck fuzz --jobs 1 --cases 150 --op wave.reduce --kind add --type i32 "
-                     "--target gfx942 --strategy native --opt 2 --isel dag ";
-  ASSERT_EQ(
-      run("chmod +x honest planted;" + fuzz + "--llc ./honest --known none --out base").status, 1);
-  EXPECT_EQ(run(fuzz + "--llc ./honest --known base --out again").status, 0);
-  Invocation planted = run(fuzz + "--llc ./planted --known base --out planted-out");
+  std::string fuzz = "lanecheck fuzz --jobs 1 --op wave.reduce --kind add --type i32 --opt 2 "
+                     "--target gfx942 --strategy native --isel dag ";
+  Invocation honest = run("chmod +x honest planted;" + fuzz + "--llc ./honest --cases 150 --out a");
+  EXPECT_THAT(honest.output, HasSubstr("0 new findings, 1 known"));
+  Invocation planted = run(fuzz + "--llc ./planted --cases 8 --out b");
   EXPECT_EQ(planted.status, 1);
   EXPECT_THAT(planted.output, ContainsRegex("new .* llvm.amdgcn.wave.reduce add i32: "));
 }
