@@ -1,5 +1,7 @@
 #include "harness/gate/Difference.h"
 
+#include <csignal>
+#include <cstring>
 #include <map>
 
 using namespace llvm;
@@ -31,6 +33,29 @@ static void tryOtherSidesInput(Checker &checker, const SourceModule &module, Res
     result = std::move(again);
 }
 
+static bool isBadAccess(const Lowering &lowering) {
+  return lowering.status == Lowering::Status::Crash &&
+         (lowering.message.starts_with(strsignal(SIGSEGV)) ||
+          lowering.message.starts_with(strsignal(SIGBUS)));
+}
+
+/// A toolchain that reads out of bounds dies or not by what happens to lie there. So where only the
+/// other side has died of that, this side is given a few more chances to.
+static Error retryBadAccess(Checker &checker, const SourceModule &module, const Case &subject,
+                            Lowering &lowering, const Lowering &other) {
+  constexpr unsigned retries = 3;
+  for (unsigned retry = 0;
+       retry < retries && isBadAccess(other) && lowering.status != Lowering::Status::Crash;
+       ++retry) {
+    Expected<std::vector<Lowering>> again = checker.lower(module, subject);
+    if (!again)
+      return again.takeError();
+    if (isBadAccess(again->front()))
+      lowering = std::move(again->front());
+  }
+  return Error::success();
+}
+
 Expected<std::vector<Difference>> Sides::compare(const SourceModule &module,
                                                  ArrayRef<Case> cases) const {
   std::vector<Lowering> before, after;
@@ -39,12 +64,21 @@ Expected<std::vector<Difference>> Sides::compare(const SourceModule &module,
   if (Error error = patched.lower(module, cases).moveInto(after))
     return error;
 
+  for (auto [subject, first, second] : zip(cases, before, after)) {
+    if (Error error = retryBadAccess(base, module, subject, first, second))
+      return error;
+    if (Error error = retryBadAccess(patched, module, subject, second, first))
+      return error;
+  }
+
   std::map<const std::string *, Listing> listings;
   auto listingOf = [&](const Lowering &lowering) -> const Listing & {
     return listings.try_emplace(lowering.assembly.get(), *lowering.assembly).first->second;
   };
   auto isLowered = [](const Lowering &side) { return side.status == Lowering::Status::Lowered; };
   auto isSame = [&](const Lowering &first, const Lowering &second, StringRef function) {
+    if (isBadAccess(first) && isBadAccess(second))
+      return first.pass == second.pass;
     if (!isLowered(first) || !isLowered(second))
       return first.status == second.status && first.message == second.message;
     if (*first.assembly == *second.assembly)

@@ -110,6 +110,17 @@ TEST(Failures, MlirThatAConversionRefusesOrBreaksIsPinned) {
   EXPECT_EQ(lowerings[2].pass, "convert-gpu-to-nvvm");
 }
 
+TEST(Failures, AFunctionThatThisReleaseCannotReadIsDeclinedAlone) {
+  std::string ir = product("a") + withBody("b", "call void @llvm.from.the.future()") + product("c");
+  std::string mlir = gpuModule(kernel("a", "gpu.all_reduce add %v uniform {}", "i32") +
+                               kernel("b", "gpu.all_reduce future %v uniform {}", "i32") +
+                               kernel("c", "gpu.all_reduce mul %v uniform {}", "i32"));
+  for (const std::string &source : {ir, mlir})
+    EXPECT_THAT(statusesOf(lower(requestFor(source, "sm_90"))),
+                ElementsAre(Lowered, Declined, Lowered));
+  EXPECT_THAT(statusesOf(lower(requestFor("future\n" + ir, "sm_90"))), Each(Declined));
+}
+
 TEST(Failures, WhatPtxasRejectsIsInvalidEachTime) {
   if (!sys::findProgramByName("ptxas"))
     GTEST_SKIP() << "ptxas is not on the PATH";

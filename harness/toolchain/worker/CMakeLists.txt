@@ -20,7 +20,7 @@ endif()
 
 add_executable(lanecheck-worker
   BackEnd.cpp DeviceLibrary.cpp Export.cpp Main.cpp MiddleEnd.cpp Mlir.cpp MlirRegistry.cpp
-  Module.cpp Strategies.cpp Watch.cpp)
+  Module.cpp Strategies.cpp Unreadable.cpp Watch.cpp)
 # Its time is spent in LLVM, so optimising it would only slow the build.
 target_compile_options(lanecheck-worker PRIVATE -O0 -fno-exceptions -fvisibility-inlines-hidden
   $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)

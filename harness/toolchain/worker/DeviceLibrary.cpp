@@ -121,12 +121,8 @@ static void defineBarrier(Function &function) {
     builder.CreateIntrinsic(Intrinsic::lookupIntrinsicID("llvm.amdgcn.s.barrier"), {});
     builder.CreateFence(AtomicOrdering::Acquire, workgroup);
   } else {
-    // Releases before 21 have only the older name.
-    Intrinsic::ID barrier = Intrinsic::lookupIntrinsicID("llvm.nvvm.barrier.cta.sync.aligned.all");
-    if (barrier == Intrinsic::not_intrinsic)
-      builder.CreateIntrinsic(Intrinsic::lookupIntrinsicID("llvm.nvvm.barrier0"), {});
-    else
-      builder.CreateIntrinsic(barrier, {builder.getInt32(0)});
+    builder.CreateIntrinsic(Intrinsic::lookupIntrinsicID("llvm.nvvm.barrier.cta.sync.aligned.all"),
+                            {builder.getInt32(0)});
   }
   builder.CreateRetVoid();
 }

@@ -1,4 +1,5 @@
 #include "Mlir.h"
+#include "Unreadable.h"
 
 #include "mlir/Dialect/AMDGPU/Utils/Chipset.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -31,6 +32,7 @@ namespace {
 /// The last source, parsed. It comes back for each configuration, and for each part of a batch.
 struct ParsedSource {
   std::string text;
+  Unreadable unreadable;
   OwningOpRef<ModuleOp> module;
   llvm::StringMap<FunctionOpInterface> functions;
   SymbolTableCollection symbols;
@@ -137,10 +139,14 @@ void Lowering::finishStage() {
 std::unique_ptr<ParsedSource> Lowering::parse() {
   auto source = std::make_unique<ParsedSource>();
   source->text = attempt.job.input;
-  source->module = parseSourceString<ModuleOp>(source->text, &context);
-  if (!source->module) {
-    attempt.fail(Fault::Declined, "cannot read the source: " + takeError());
-    return nullptr;
+  source->unreadable.rest = source->text;
+  for (;;) {
+    source->module = parseSourceString<ModuleOp>(source->unreadable.rest, &context);
+    if (source->module)
+      break;
+    auto place = dyn_cast_or_null<FileLineColLoc>(errorLocation);
+    if (!source->unreadable.setAside(place ? place.getLine() : 0, takeError()))
+      return source;
   }
   source->module->walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
     if (!function.isExternal())
@@ -330,6 +336,7 @@ std::unique_ptr<llvm::Module> MlirFrontEnd::lower(Attempt &attempt, llvm::LLVMCo
   Lowering lowering(attempt, state->context);
   if (!state->source || state->source->text != attempt.job.input)
     state->source = lowering.parse();
+  state->source->unreadable.decline(attempt);
   if (!attempt.isOver())
     lowering.gather(*state->source);
   if (!attempt.isOver())

@@ -1,4 +1,5 @@
 #include "Llvm.h"
+#include "Unreadable.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -73,20 +74,25 @@ void dropUnreached(Attempt &attempt, Module &module) {
 
 std::unique_ptr<Module> readModule(Attempt &attempt, LLVMContext &context,
                                    const TargetMachine &machine) {
-  MemoryBufferRef input(attempt.job.input, "case");
+
   std::unique_ptr<Module> module;
   if (attempt.job.task == protocol::Task::PrepareIr) {
-    SMDiagnostic error;
-    module = parseIR(input, error, context, ParserCallbacks([&](StringRef, StringRef) {
-                       return machine.createDataLayout().getStringRepresentation();
-                     }));
-    if (!module) {
-      attempt.fail(Fault::Declined, "cannot read the source: " + error.getMessage());
-      return nullptr;
+    Unreadable unreadable{attempt.job.input};
+    for (;;) {
+      SMDiagnostic error;
+      module = parseIR({unreadable.rest, "case"}, error, context,
+                       ParserCallbacks([&](StringRef, StringRef) {
+                         return machine.createDataLayout().getStringRepresentation();
+                       }));
+      if (module || !unreadable.setAside(error.getLineNo(), error.getMessage()))
+        break;
     }
+    unreadable.decline(attempt);
+    if (!module)
+      return nullptr;
   } else {
     // Lazily, so that a part of a batch costs only its own share.
-    module = cantFail(getLazyBitcodeModule(input, context));
+    module = cantFail(getLazyBitcodeModule({attempt.job.input, "case"}, context));
   }
   for (const protocol::Function *live : attempt.liveFunctions())
     if (Function *function = module->getFunction(live->name);
