@@ -78,7 +78,31 @@ private:
     if (index == chains.size())
       return true;
     Chain waiting = chains[index];
-    return place(index, waiting, evaluate(waiting.front()->cellBefore));
+    Allowed start = evaluate(waiting.front()->cellBefore);
+    auto commutes = [&](const AtomicUpdate *update) {
+      return update->step != Op::Select && update->step == waiting.front()->step;
+    };
+    if (!all_of(waiting, commutes))
+      return place(index, waiting, start);
+
+    // Then all orders leave one value in the cell, and only results that are read tell them apart.
+    Allowed end = start;
+    for (const AtomicUpdate *update : waiting) {
+      bindings[update->old] = end;
+      end = after(*update, end);
+      bindings.erase(update->old);
+    }
+    bool isRead =
+        any_of(waiting, [&](const AtomicUpdate *update) { return readers.contains(update->old); });
+    return withBinding(waiting.back()->cellAfter, end, [&] {
+      return isRead ? place(index, waiting, start) : startChain(index + 1);
+    });
+  }
+
+  /// What the cell holds after the update, whose `old` is bound to `cell`.
+  Allowed after(const AtomicUpdate &update, const Allowed &cell) {
+    Allowed guard = evaluate(update.guard), updated = evaluate(update.updated);
+    return !guard.isExact() ? updated.join(cell) : guard.value ? updated : cell;
   }
 
   bool place(size_t chain, Chain &waiting, const Allowed &cell) {
@@ -89,8 +113,7 @@ private:
     for (size_t position = 0; position < waiting.size() && --budget > 0; ++position) {
       const AtomicUpdate *update = waiting[position];
       auto placeRest = [&] {
-        Allowed guard = evaluate(update->guard), updated = evaluate(update->updated);
-        Allowed next = !guard.isExact() ? updated.join(cell) : guard.value ? updated : cell;
+        Allowed next = after(*update, cell);
         waiting.erase(waiting.begin() + position);
         bool found = place(chain, waiting, next);
         waiting.insert(waiting.begin() + position, update);

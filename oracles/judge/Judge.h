@@ -39,7 +39,8 @@ struct Trial {
   std::vector<Candidate> candidates;
   /// A saved counterexample, tried before any other input.
   std::string knownInput;
-  /// Look for an input on which right lowerings of an unordered reduction round differently.
+  /// For a case that a person waits for: Z3 gets seconds instead of a fraction of one, and looks
+  /// for an input on which right lowerings of an unordered reduction round differently.
   bool findOrderWitness = false;
   /// Without it, what needs Z3 for a proof or for a counterexample is `tested`.
   bool usesSolver = true;

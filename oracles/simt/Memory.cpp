@@ -85,12 +85,14 @@ Value Memory::State::piece(const Store *store, Place place, ScalarType type) {
   Buffer &buffer = *place.region->buffer;
   bool holdsInputs = !buffer.initializer && (buffer.isArgument || buffer.space == Space::Global) &&
                      (buffer.isOutput || side == Side::Source || launch.addressOf(buffer.name));
-  if (holdsInputs && place.offset + size <= buffer.size)
+  // The rest of the last word counts, for a narrow atomic must leave it as it was.
+  uint64_t inputsEnd = holdsInputs ? alignTo(buffer.size, 4) : 0;
+  if (place.offset + size <= std::min(buffer.size, inputsEnd))
     return {launch.initialContents(buffer, place.offset, type)};
 
   SmallVector<Term, 16> bytes;
   for (uint64_t offset = place.offset; offset < place.offset + size; ++offset) {
-    if (holdsInputs && offset < buffer.size) {
+    if (offset < inputsEnd) {
       bytes.push_back(launch.initialContents(buffer, offset, ScalarType::integer(8)));
     } else if (buffer.initializer && offset < buffer.size) {
       const std::vector<uint8_t> &given = *buffer.initializer;
@@ -240,6 +242,12 @@ Value Memory::atomic(const Access &plainAccess, Op step, function_ref<Value(Valu
     access.guard = Term::boolean(true);
   }
   store(access, updated);
+  // Terms cannot tell a result from the cell that it was read from, so it is marked.
+  if (impl->side == Side::Emitted && !impl->launch.isConcrete() && step != Op::Select) {
+    record.tracer = impl->terms.undefined(1, "the order of atomics");
+    old.bits =
+        impl->terms.intern(Op::Select, old.bits.width(), {record.tracer, old.bits, old.bits});
+  }
   impl->atomicUpdates.push_back(record);
   return old;
 }
@@ -255,24 +263,13 @@ bool Memory::dependsOnAtomicOrder(ArrayRef<Term> used) const {
   if (contested.empty())
     return false;
 
-  DenseMap<uint64_t, const AtomicUpdate *> lastOfCell;
-  DenseSet<Term> results, finals;
-  for (const AtomicUpdate &update : impl->atomicUpdates) {
-    if (!contested.contains(update.address))
-      continue;
-    const AtomicUpdate *&last = lastOfCell[update.address];
-    if (update.step == Op::Select || (last && last->step != update.step))
-      return true;
-    last = &update;
-    results.insert(update.old);
-  }
-  for (auto [address, last] : lastOfCell)
-    finals.insert(impl->terms.select(last->guard, last->updated, last->old));
-  // A constant result leaves no trace in the terms that use it.
-  if (any_of(results, [](Term result) { return result.isConstant(); }))
-    return true;
-  return any_of(postOrder(used, [&](Term term) { return finals.contains(term); }),
-                [&](Term term) { return results.contains(term); });
+  DenseMap<uint64_t, Op> stepOfCell;
+  std::vector<Term> traced = variablesIn(impl->terms, used, VariableKind::Undefined);
+  return any_of(impl->atomicUpdates, [&](const AtomicUpdate &update) {
+    return contested.contains(update.address) &&
+           (stepOfCell.try_emplace(update.address, update.step).first->second != update.step ||
+            !update.tracer || binary_search(traced, update.tracer));
+  });
 }
 
 void Memory::barrier() {
@@ -281,6 +278,8 @@ void Memory::barrier() {
 }
 
 void Memory::waveBarrier(unsigned wave, uint64_t lanes) { impl->ordering.waveBarrier(wave, lanes); }
-void Memory::noteExchange(unsigned wave) { impl->ordering.noteExchange(wave); }
+void Memory::noteExchange(unsigned wave, uint64_t lanes) {
+  impl->ordering.noteExchange(wave, lanes);
+}
 
 } // namespace lanecheck

@@ -46,6 +46,8 @@ struct AtomicUpdate {
   unsigned thread = 0;
   /// If the order is left open: what the cell held before and holds after, in the order of the run.
   Term cellBefore, cellAfter;
+  /// In emitted code: a variable that every use of the result holds, and that changes no value.
+  Term tracer;
 };
 
 class Memory {
@@ -77,7 +79,7 @@ public:
   /// instruction, as it executes them in program order.
   void waveBarrier(unsigned wave, uint64_t lanes);
   /// Lanes of this wave have exchanged values, so a store may now depend on another lane's load.
-  void noteExchange(unsigned wave);
+  void noteExchange(unsigned wave, uint64_t lanes = ~uint64_t(0));
 
   llvm::ArrayRef<AtomicUpdate> atomicUpdates() const;
   /// Whether some value depends on the order of atomics by different threads. Updates that all

@@ -5,6 +5,7 @@
 #include "oracles/simt/Ordering.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 
 #include <map>
 
@@ -14,6 +15,8 @@ namespace lanecheck {
 struct Store {
   /// Whole bytes: what memory holds afterwards, with the guard and any race worked in.
   Value value;
+  /// Whole bytes: what the thread itself stored.
+  Value own;
   Access access;
   Event event;
   uint64_t offset = 0;
@@ -93,6 +96,8 @@ struct Memory::State {
 
   std::deque<Store> stores;
   std::vector<Load> loadsSinceBarrier;
+  /// The places, and the threads that have stored there among rivals since the last barrier.
+  llvm::DenseSet<std::tuple<const Contents *, uint64_t, unsigned>> storers;
   uint32_t loadCount = 0;
   LateStores knownLateStores, foundLateStores;
   bool exchangesOrderLoads = true;

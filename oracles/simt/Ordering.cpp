@@ -21,7 +21,7 @@ void Ordering::record(std::vector<Meeting> &meetings, uint64_t lanes) const {
 }
 
 void Ordering::waveBarrier(unsigned wave, uint64_t lanes) { record(waves[wave].barriers, lanes); }
-void Ordering::noteExchange(unsigned wave) { record(waves[wave].exchanges, ~uint64_t(0)); }
+void Ordering::noteExchange(unsigned wave, uint64_t lanes) { record(waves[wave].exchanges, lanes); }
 
 bool Ordering::met(std::vector<Meeting> WaveHistory::*kind, Event earlier, Event later) const {
   if (earlier.thread / waveSize != later.thread / waveSize)

@@ -19,7 +19,7 @@ public:
   Event next(unsigned thread) { return {thread, ++now}; }
   void barrier();
   void waveBarrier(unsigned wave, uint64_t lanes);
-  void noteExchange(unsigned wave);
+  void noteExchange(unsigned wave, uint64_t lanes);
   void noteRelease(Event event, uint64_t address) { handoffs.push_back({event, address, true}); }
   void noteAcquire(Event event, uint64_t address) { handoffs.push_back({event, address, false}); }
 

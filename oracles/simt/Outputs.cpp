@@ -69,7 +69,9 @@ static void pairBuffer(Memory::State &source, Memory::State &emitted, Buffer &bu
                               expected, store->access.line});
   };
   uint64_t written = std::max(wanted.contents->bytes.size(), got.contents->bytes.size());
-  forEachRun(std::min(written, buffer.size), writerOf, add);
+  // Past the end of a shared global nothing is defined, so there is nothing to keep.
+  bool hasNeighbours = buffer.isArgument || (buffer.space == Space::Global && !buffer.initializer);
+  forEachRun(hasNeighbours ? written : std::min(written, buffer.size), writerOf, add);
 }
 
 Outputs pairOutputs(Run &source, Run &emitted) {

@@ -2,7 +2,9 @@
 #include "oracles/simt/MemoryState.h"
 #include "oracles/terms/Walk.h"
 
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/ScopeExit.h"
 
 using namespace llvm;
 
@@ -30,13 +32,16 @@ static Rivals rivalsOf(Memory::State &state, Place place, const Access &access, 
   bool tolerates = toleratesAtomics(access, isLoad, state.side);
   Rivals rivals;
   if (store && store->access.isAtomic && tolerates) {
-    state.sawUnorderedAtomic |= !store->isSettled || !state.ordering.isOrdered(store->event, event);
+    state.sawUnorderedAtomic |=
+        !state.ordering.isBeforeLastBarrier(store->event) &&
+        (!store->isSettled || !state.ordering.isOrdered(store->event, event));
     store = byte.newestPlain;
   }
   for (; store && !state.ordering.isBeforeLastBarrier(store->event);
        store = store->below(place.offset)) {
     if (state.ordering.isOrdered(store->event, event)) {
-      if (store->isSettled)
+      // What a load finds in a store that it follows has that store's own rivals worked in.
+      if (store->isSettled || (isLoad && store->access.guard.isTrue()))
         break;
     } else if (!(tolerates && store->access.isAtomic) &&
                !isHandedOver(state, store->event, event)) {
@@ -98,8 +103,45 @@ Value Memory::State::raceLoad(Place place, const Access &access, Event event, Va
   return value;
 }
 
+/// If the thread overwrites its own store among rivals, that store can no longer win. Gives the
+/// stores that still can, or nothing if that is not the case or they differ in size or have guards.
+static std::optional<Rivals> survivorsOf(Memory::State &state, Place place, const Store &store) {
+  const Store *newest = place.contents->at(place.offset).newest;
+  if (!newest || newest->isSettled || !store.access.guard.isTrue())
+    return std::nullopt;
+  for (unsigned byte = 1; byte < store.access.type.bytes(); ++byte)
+    if (place.contents->at(place.offset + byte).newest != newest)
+      return std::nullopt;
+  if (!state.storers.contains({place.contents, place.offset, store.event.thread}))
+    return std::nullopt;
+  Rivals survivors;
+  BitVector hasStored(state.launch.threadCount());
+  for (const Store *older = newest; older && !state.ordering.isBeforeLastBarrier(older->event);
+       older = older->below(place.offset)) {
+    if (older->offset != store.offset || older->access.type.bytes() != store.access.type.bytes() ||
+        !older->access.guard.isTrue() || older->access.isAtomic)
+      return std::nullopt;
+    if (!hasStored[older->event.thread] && !state.ordering.isOrdered(older->event, store.event))
+      survivors.push_back(older);
+    hasStored.set(older->event.thread);
+  }
+  return survivors;
+}
+
 Value Memory::State::raceStore(Place place, Store &store, Value value) {
   const Access &access = store.access;
+  store.own = value;
+  auto noteStorer = scope_exit([&] {
+    if (!store.isSettled)
+      storers.insert({place.contents, place.offset, access.thread});
+  });
+  if (std::optional<Rivals> survivors = survivorsOf(*this, place, store)) {
+    store.isSettled = survivors->empty();
+    for (const Store *rival : *survivors)
+      value = addOutcome(terms, value, 0, rival->own, Term::boolean(true),
+                         [&] { return describeRace(place, rival->access, access, "stores"); });
+    return value;
+  }
   auto rivalsOfByte = [&](uint64_t byte) {
     const Store *newest = place.contents->at(place.offset + byte).newest;
     if (newest && !ordering.isBeforeLastBarrier(newest->event))
@@ -183,6 +225,7 @@ void Memory::State::findLateStores() {
     forEachRun(load.access.type.bytes(), lateStoresOfByte, record);
   }
   loadsSinceBarrier.clear();
+  storers.clear();
 }
 
 } // namespace lanecheck

@@ -101,7 +101,7 @@ constexpr bool readsNaNsAlike(Op op) {
 /// What an `AnyOrder` allows besides a tree of correctly rounded steps.
 enum Leeway : uint8_t {
   NoLeeway = 0,
-  /// A sum may take an operand that is a product without rounding it first.
+  /// A sum may take an operand that is a product without rounding it first, unless it is `Quiet`.
   FuseProducts = 1,
   /// Any step may flush denormal operands and results to zero.
   FlushSteps = 2,

@@ -185,24 +185,113 @@ TEST(Judge, AnAddressThatDependsOnDataIsTestedOnConstants) {
   EXPECT_EQ(judge(i32, gather(3), gather(1)).verdict, Verdict::WrongCode);
 }
 
+Term addAtomically(const Workgroup &group, unsigned thread, Term operand) {
+  auto add = [&](Value cell) { return Value{group.terms.add(cell.bits, operand)}; };
+  return group.memory.atomic(group.at(thread, 1, 0), Op::Add, add).bits;
+}
+
 TEST(Judge, AtomicsAreRightInAnyOneSerialOrder) {
   auto counting = [](bool isReversed, bool isInclusive) {
     return [=](const Workgroup &group) {
       for (unsigned step = 0; step < 8; ++step) {
         unsigned thread = isReversed ? 7 - step : step;
         Term operand = group.in(thread, thread);
-        Term old =
-            group.memory
-                .atomic(group.at(thread, 1, 8), Op::Add,
-                        [&](Value cell) { return Value{group.terms.add(cell.bits, operand)}; })
-                .bits;
-        group.out(thread, isInclusive ? group.terms.add(old, operand) : old, thread);
+        Term old = addAtomically(group, thread, operand);
+        group.out(1 + thread, isInclusive ? group.terms.add(old, operand) : old, thread);
       }
     };
   };
   EXPECT_EQ(judge(i32, counting(false, false), counting(false, false)).verdict, Verdict::Tested);
   EXPECT_EQ(judge(i32, counting(false, false), counting(true, false)).verdict, Verdict::Tested);
   EXPECT_EQ(judge(i32, counting(false, false), counting(true, true)).verdict, Verdict::WrongCode);
+}
+
+TEST(Judge, AtomicsWhoseResultsAreUnusedAreProvedOrRefutedByTheirCell) {
+  auto summing = [](unsigned threads) {
+    return [=](const Workgroup &group) {
+      for (unsigned thread = 0; thread < threads; ++thread)
+        addAtomically(group, thread, group.in(thread, thread));
+    };
+  };
+  EXPECT_EQ(judge(i32, summing(64), summing(64)).verdict, Verdict::Proved);
+  EXPECT_EQ(judge(i32, summing(64), summing(63)).verdict, Verdict::WrongCode);
+}
+
+TEST(Judge, DoesNotProveThatTheLastThreadOfTheRunHasTheTotal) {
+  auto total = [](bool hasBarrier) {
+    return [=](const Workgroup &group) {
+      Term last;
+      for (unsigned thread = 0; thread < 64; ++thread)
+        last = group.terms.add(addAtomically(group, thread, group.in(thread, thread)),
+                               group.in(thread, thread));
+      if (hasBarrier)
+        group.memory.barrier();
+      group.out(1, hasBarrier ? group.loadOut(0, 63) : last, 63);
+    };
+  };
+  EXPECT_EQ(judge(i32, total(true), total(true)).verdict, Verdict::Proved);
+  EXPECT_NE(judge(i32, total(true), total(false)).verdict, Verdict::Proved);
+}
+
+TEST(Judge, ANarrowAtomicMustLeaveItsNeighboursAlone) {
+  auto adding = [](unsigned width) {
+    return [=](const Workgroup &group) {
+      Workgroup sized{group.run, ScalarType::integer(width)};
+      addAtomically(sized, 0, group.terms.zext(group.in(0), width));
+    };
+  };
+  EXPECT_EQ(judge(ScalarType::integer(16), adding(16), adding(32)).verdict, Verdict::WrongCode);
+}
+
+TEST(Judge, AFactorDoesNotLeaveAProductThatWraps) {
+  auto product = [](unsigned innerWidth) {
+    return [=](const Workgroup &group) {
+      TermBuilder &terms = group.terms;
+      Term x = terms.zext(terms.trunc(group.in(0), 8), innerWidth);
+      Term isRare = terms.eq(group.in(1), group.number(12345));
+      group.out(0, terms.mul(terms.zext(terms.mul(x, terms.constant(innerWidth, 3)), 32),
+                             terms.zext(isRare, 32)));
+    };
+  };
+  EXPECT_NE(judge(i32, product(8), product(32)).verdict, Verdict::Proved);
+}
+
+TEST(Judge, OnlyProductsThatAllowItMayBeFused) {
+  auto product = [](const Workgroup &group, unsigned first) {
+    return group.terms.floatBinary(Op::FMul, Format::F32, group.in(first), group.in(first + 1));
+  };
+  auto source = [&](const Workgroup &group) {
+    Term strict = group.terms.quiet(Format::F32, product(group, 0));
+    group.out(
+        0, group.terms.anyOrder(Op::FAdd, Format::F32, {strict, product(group, 2)}, FuseProducts));
+  };
+  auto fusing = [&](unsigned first) {
+    return [=](const Workgroup &group) {
+      group.out(0, group.terms.fma(Format::F32, group.in(first), group.in(first + 1),
+                                   product(group, 2 - first)));
+    };
+  };
+  EXPECT_EQ(judge(f32, source, fusing(2)).verdict, Verdict::Proved);
+  EXPECT_NE(judge(f32, source, fusing(0)).verdict, Verdict::Proved);
+}
+
+TEST(Judge, WhatExcusesOneOutputDoesNotExcuseAnother) {
+  // The second output is an integer, and must keep the bits of a NaN.
+  auto storing = [](bool takesMaximum, Bits changedNaN) {
+    return [=](const Workgroup &group) {
+      TermBuilder &terms = group.terms;
+      Term x = group.in(0), y = group.in(1);
+      if (changedNaN)
+        x = terms.select(terms.eq(x, group.number(changedNaN)),
+                         group.number(quietNaNBits(Format::F32)), x);
+      group.out(0, !takesMaximum ? x
+                   : changedNaN  ? terms.floatBinary(Op::FMaxNum, Format::F32, group.in(0), y)
+                                 : terms.anyOrder(Op::FMaxNum, Format::F32, {x, y}));
+      Workgroup{group.run, i32}.out(1, x);
+    };
+  };
+  EXPECT_EQ(judge(f32, storing(false, 0), storing(false, 0x7fc12345)).verdict, Verdict::WrongCode);
+  EXPECT_EQ(judge(f32, storing(true, 0), storing(true, 0x7f812345)).verdict, Verdict::WrongCode);
 }
 
 } // namespace

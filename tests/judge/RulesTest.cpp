@@ -137,6 +137,18 @@ TEST_F(Rules, EveryIntegerRuleKeepsTheValue) {
       terms.trunc(terms.select(terms.binary(ULt, a, b), terms.concat({a, c}),
                                terms.bitXor(terms.zext(b, 6), terms.mul(x, terms.constant(6, 8)))),
                   3));
+  check(terms.select(terms.binary(ULt, terms.bitXor(x, y), y), terms.bitXor(half(x, 0), half(y, 0)),
+                     half(y, 0)));
+  check(terms.intern(Select, 3, {flag, a, a}));
+  check(terms.bitXor(terms.select(flag, a, terms.constant(3, 5)), terms.constant(3, 4)));
+  using P = IntPredicate;
+  for (IntPredicate high : {P::UGt, P::UGe, P::SLt, P::SLe})
+    for (IntPredicate low : {P::UGt, P::UGe, P::ULt, P::ULe}) {
+      Term tie = terms.eq(c, d), byLow = terms.compare(low, a, b),
+           byHigh = terms.compare(high, c, d);
+      check(terms.select(terms.select(tie, byLow, byHigh), a, b));
+      check(terms.bitOr(terms.bitAnd(tie, byLow), byHigh));
+    }
   expectAllFired(earlyRules());
   expectAllFired(integerRules());
 }
@@ -181,6 +193,9 @@ TEST_F(Rules, EveryFloatRuleKeepsTheValue) {
         aIsNotFinite);
     check(terms.isNaN(format, terms.zext(input(12), 16)));
     check(terms.floatBinary(FMul, format, terms.fneg(a), b));
+    check(
+        terms.floatBinary(FAdd, format, terms.floatBinary(FAdd, format, a, number(3)), number(0)));
+    check(terms.compare(FloatPredicate::OGt, format, a, number(INFINITY)));
     for (Op op : {FAdd, FMul, FMinimum, FMaximumNumber})
       check(terms.quiet(format, terms.select(input(1), terms.floatBinary(op, format, a, b), a)));
     check(terms.fma(format, terms.fneg(a), number(-3), b));

@@ -72,6 +72,31 @@ TEST(Races, AValueThatIsOverwrittenAfterABarrierDoesNoHarm) {
   }));
 }
 
+TEST(Races, ThreadsThatStoreOneValueMayReadItBack) {
+  EXPECT_FALSE(races([](const Workgroup &group) {
+    for (unsigned thread : {0, 1, 2})
+      group.out(0, group.in(0), thread);
+    group.out(1, group.loadOut(0, 1), 1);
+  }));
+}
+
+TEST(Races, AValueThatEachThreadOverwritesCannotWin) {
+  EXPECT_FALSE(races([](const Workgroup &group) {
+    for (Term value : {group.number(0), group.in(0)})
+      for (unsigned thread : {0, 1, 2})
+        group.out(0, value, thread);
+  }));
+}
+
+TEST(Races, AShuffleOfOtherLanesOrdersNothing) {
+  EXPECT_TRUE(races([](const Workgroup &group) {
+    Term loaded = group.loadOut(0, 0);
+    group.out(1, loaded, 0);
+    group.memory.noteExchange(0, 0b11);
+    group.out(0, group.terms.add(loaded, group.number(1)), 31);
+  }));
+}
+
 TEST(Memory, AWideLoadSeesTheElementsThatTheSourceRead) {
   TermBuilder terms;
   Launch launch(terms, inOutKernel(), warpTarget(), {1});

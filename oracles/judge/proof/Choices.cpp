@@ -41,8 +41,11 @@ Term ChoiceMaker::resolveAnyOrder(Term choice, ArrayRef<Term> elements, bool ign
     return leftToRight(terms, choice, elements);
   Format format = choice.format();
   TreeRequest request{.attributes = choice.attributes(), .ignoresZeros = ignoresZeros};
-  for (Term element : elements)
+  for (Term element : elements) {
     request.elements.push_back(simplifier.asFloat(format, element));
+    if (element.op() == Op::Quiet)
+      request.unfusable.push_back(request.elements.back());
+  }
   Term tree = matcher.find(request);
   if (!tree) {
     // The emitted code needs no op for one element among identities, or for constants.

@@ -64,6 +64,15 @@ static Term flushOnce(Simplifier &simplifier, Term term) {
   return value.op() == Op::FlushDenormal ? value : Term();
 }
 
+/// A sum is -0 only if both of its operands are.
+static bool isNeverMinusZero(Format format, Term value, unsigned depth = 6) {
+  if (value.isConstant())
+    return !isNumber(format, value, -0.0);
+  return depth && value.op() == Op::FAdd && value.format() == format && roundsToNearest(value) &&
+         any_of(value.operands(),
+                [&](Term operand) { return isNeverMinusZero(format, operand, depth - 1); });
+}
+
 /// x + -0 -> x, and x * 1 -> x. x * -1 -> -x, and x * 2 -> x + x.
 static Term arithmeticIdentity(Simplifier &simplifier, Term term) {
   TermBuilder &terms = simplifier.terms;
@@ -73,9 +82,11 @@ static Term arithmeticIdentity(Simplifier &simplifier, Term term) {
     return {};
   if (isNaN(format, constant.value()))
     return terms.quiet(format, constant);
-  if (term.op() == Op::FAdd)
-    return roundsToNearest(term) && isNumber(format, constant, -0.0) ? terms.quiet(format, x)
-                                                                     : Term();
+  if (term.op() == Op::FAdd) {
+    bool addsNothing =
+        isNumber(format, constant, -0.0) || (constant.isZero() && isNeverMinusZero(format, x));
+    return roundsToNearest(term) && addsNothing ? terms.quiet(format, x) : Term();
+  }
   if (isNumber(format, constant, 1))
     return terms.quiet(format, x);
   if (isNumber(format, constant, -1))
@@ -198,6 +209,13 @@ static Term harmlessDoubleRounding(Simplifier &simplifier, Term term) {
              : simplifier.terms.floatBinary(wide.op(), narrow, operands[0], operands[1]);
 }
 
+/// Nothing is above infinity, or below its negative.
+static Term beyondInfinity(Simplifier &, Term term) {
+  bool isNever = isNumber(term.format(), term.operand(0), INFINITY) ||
+                 isNumber(term.format(), term.operand(1), -INFINITY);
+  return isNever ? Term::boolean(false) : Term();
+}
+
 static Term neverNaN(Simplifier &simplifier, Term term) {
   return simplifier.isNeverNaN(term.format(), term.operand(0)) ? Term::boolean(false) : Term();
 }
@@ -219,6 +237,7 @@ ArrayRef<Rule> floatRules() {
       {"select narrow", selecting | comparing, selectNarrow},
       {"convert once", opSet(FConvert), convertOnce},
       {"harmless double rounding", opSet(FConvert), harmlessDoubleRounding},
+      {"beyond infinity", opSet(FLt), beyondInfinity},
       {"never NaN", opSet(IsNaN), neverNaN},
   };
   return rules;

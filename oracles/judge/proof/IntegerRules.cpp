@@ -181,6 +181,39 @@ static Term countBitByBit(Simplifier &simplifier, Term term) {
   return sum;
 }
 
+/// If `term` compares high words, and low words where those are equal: the comparison of the whole.
+static Term joinComparison(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  Term equal, low, high;
+  if (term.op() == Op::Select) {
+    std::tie(equal, low, high) = std::tuple(term.operand(0), term.operand(1), term.operand(2));
+  } else if (term.op() == Op::Or) {
+    bool tieIsFirst = term.operand(0).op() == Op::And;
+    Term tie = term.operand(!tieIsFirst);
+    if (tie.op() != Op::And)
+      return {};
+    bool equalIsFirst = tie.operand(0).op() == Op::Eq;
+    std::tie(equal, low, high) =
+        std::tuple(tie.operand(!equalIsFirst), tie.operand(equalIsFirst), term.operand(tieIsFirst));
+  }
+  if (!equal || term.width() != 1 || equal.op() != Op::Eq)
+    return {};
+  // Where the high words differ, a <= b and a < b are one.
+  auto isNegated = [](Term less) { return less.op() == Op::Xor && less.operand(1).isTrue(); };
+  bool orEqual = isNegated(low), swapsHigh = isNegated(high) != orEqual;
+  if (term.op() == Op::Or && isNegated(high))
+    return {};
+  low = orEqual ? low.operand(0) : low;
+  high = isNegated(high) ? high.operand(0) : high;
+  if (low.op() != Op::ULt || (high.op() != Op::ULt && high.op() != Op::SLt) ||
+      terms.eq(high.operand(0), high.operand(1)) != equal ||
+      low.operand(0).width() + high.operand(0).width() > maxWidth)
+    return {};
+  Term less = terms.binary(high.op(), terms.concat({low.operand(0), high.operand(swapsHigh)}),
+                           terms.concat({low.operand(1), high.operand(!swapsHigh)}));
+  return orEqual ? terms.bitNot(less) : less;
+}
+
 /// select(a < b, a, b) -> min(a, b), also for one word of a and b, or of their extensions.
 /// Likewise select(a == b, a, b) -> b.
 template <bool isSimplified>
@@ -188,6 +221,8 @@ static Term minMaxBySelect(Simplifier &simplifier, Term term) {
   constexpr unsigned word = 32;
   TermBuilder &terms = simplifier.terms;
   Term less = term.operand(0);
+  if (Term whole = isSimplified ? Term() : joinComparison(simplifier, less))
+    return terms.select(whole, term.operand(1), term.operand(2));
   if (less.op() != Op::ULt && less.op() != Op::SLt && less.op() != Op::Eq)
     return {};
   Term a = less.operand(0), b = less.operand(1);
@@ -264,6 +299,22 @@ static Term selectOperand(Simplifier &simplifier, Term term) {
         terms.select(term.operand(0), arm == 1 ? other : identity, arm == 1 ? identity : other));
   }
   return {};
+}
+
+/// The builder never makes this, but a traced result of an atomic has this form.
+static Term selectOfOneValue(Simplifier &, Term term) {
+  return term.operand(1) == term.operand(2) ? term.operand(1) : Term();
+}
+
+/// select(c, x, j) ^ k -> select(c, x ^ k, j ^ k) for constants j and k
+static Term flipInsideSelect(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  Term choice = term.operand(0), mask = term.operand(1);
+  if (choice.op() != Op::Select || !mask.isConstant() || term.width() == 1 ||
+      (!choice.operand(1).isConstant() && !choice.operand(2).isConstant()))
+    return {};
+  return terms.select(choice.operand(0), terms.bitXor(choice.operand(1), mask),
+                      terms.bitXor(choice.operand(2), mask));
 }
 
 /// x & sext(c) -> select(c, x, 0)
@@ -358,6 +409,8 @@ static Term convertNarrowInteger(Simplifier &simplifier, Term term) {
 
 ArrayRef<Rule> earlyRules() {
   static constexpr Rule rules[] = {
+      {"select of one value", opSet(Op::Select), selectOfOneValue},
+      {"join comparison", opSet(Op::Select, Op::Or), joinComparison},
       {"min or max as emitted", opSet(Op::Select), minMaxBySelect<false>}};
   return rules;
 }
@@ -380,6 +433,7 @@ ArrayRef<Rule> integerRules() {
       {"extend by select", opSet(Select), extendBySelect},
       {"split select", opSet(Select), splitSelect},
       {"select operand", opSet(Select), selectOperand},
+      {"flip inside select", opSet(Xor), flipInsideSelect},
       {"mask by predicate", opSet(And), maskByPredicate},
       {"join parts", opSet(Concat), joinParts},
       {"long multiplication", opSet(Add), longMultiplication},

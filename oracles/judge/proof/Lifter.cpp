@@ -39,6 +39,10 @@ void Lifter::addMeanings(Term sourceTerm) {
   if (isFloatMinMax(op))
     for (Format format : {Format::F32, Format::F16})
       add(op, ScalarType::floating(format), ScalarType::floating(format));
+  // What is left of a `maximum` whose other operand is the identity.
+  if (op == Op::FMinimum || op == Op::FMaximum)
+    for (ScalarType quieted : {type, single})
+      add(Op::Quiet, quieted, quieted);
   if (type.format == Format::BF16)
     add(Op::FConvert, single, type);
   if (op == Op::FConvert && type.width == 16 && sourceTerm.format() == Format::F64)
@@ -54,9 +58,25 @@ static Term beforeQuieting(Term term) {
   return term;
 }
 
+/// Both floats as the 16 bits that they were widened from, or nothing.
+Lifter::Cut Lifter::beforeWidening(const Cut &cut, Format format) {
+  Cut narrow;
+  Format narrowFormat = cut[0].op() == Op::FConvert ? cut[0].format() : Format::BF16;
+  for (Term wide : cut) {
+    bool isShifted = wide.op() == Op::Concat && terms.trunc(wide, 16).isZero();
+    Term value = wide.isConstant() ? terms.convert(format, narrowFormat, wide)
+                 : isShifted       ? terms.extract(wide, wide.width() - 16, 16)
+                                   : widenedFloat(wide);
+    if (!value || value.width() != 16)
+      return {};
+    narrow.push_back(beforeQuieting(value));
+  }
+  return narrow;
+}
+
 /// The operands of the steps nearest below the term, and the wide values that those take apart.
 SmallVector<Lifter::Cut> Lifter::cutsBelow(Term root) {
-  constexpr size_t maxCuts = 5;
+  constexpr size_t maxCuts = 8;
   SmallVector<Cut> cuts;
   auto add = [&](Cut cut) {
     bool fits = any_of(meanings, [&](const Meaning &meaning) {
@@ -76,7 +96,10 @@ SmallVector<Lifter::Cut> Lifter::cutsBelow(Term root) {
       continue;
     }
     if (isFloatMinMax(op) && beforeQuieting(term) == term) {
-      add({beforeQuieting(term.operand(0)), beforeQuieting(term.operand(1))});
+      Cut cut = {beforeQuieting(term.operand(0)), beforeQuieting(term.operand(1))};
+      add(cut);
+      if (Cut narrow = beforeWidening(cut, term.format()); !narrow.empty())
+        add(narrow);
       continue;
     }
     if (op == Op::IsNaN || op == Op::FConvert || op == Op::Add)

@@ -34,13 +34,14 @@ private:
     Op op;
     ScalarType operand, result;
 
-    unsigned operandCount() const { return op == Op::FConvert ? 1 : 2; }
+    unsigned operandCount() const { return op == Op::FConvert || op == Op::Quiet ? 1 : 2; }
     bool operator==(const Meaning &) const = default;
   };
   using Cut = llvm::SmallVector<Term, 2>;
 
   void addMeanings(Term sourceTerm);
   llvm::SmallVector<Cut> cutsBelow(Term term);
+  Cut beforeWidening(const Cut &cut, Format format);
   Term liftTerm(Term term);
   Term withOperandsCutOff(Term term, const Cut &cut);
   Term assumptionsOn(const Cut &cut, Format format);

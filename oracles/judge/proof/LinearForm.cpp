@@ -206,8 +206,8 @@ Term LinearCombination::toTerm() {
     Bits bound = term.op() == Op::Mul ? normalForm.upperBound(term) : lowBits(term.width());
     unsigned filled = maxWidth - __builtin_clzg(bound | 1);
     Term needed = normalForm.slice(term, 0, std::min(filled, neededBits(factor)));
-    if (needed.op() == Op::Mul &&
-        (needed.width() == neededBits(factor) || bound < lowBits(term.width())))
+    if (needed.op() == Op::Mul && (needed.width() == neededBits(factor) ||
+                                   normalForm.upperBound(needed) < lowBits(needed.width())))
       addProduct(needed, factor);
     else
       addForm(normalForm.formOf(needed), factor);

@@ -116,6 +116,15 @@ static Term widenChain(Simplifier &simplifier, Op op, Term term) {
   return terms.intern(op, term.width(), operands, {.format = resultFormatOf(term)});
 }
 
+/// Where no NaN can occur, the simplifier has turned a `minimum` into a `minimumnum`.
+static bool isLinkOf(Simplifier &simplifier, Op op, Term term) {
+  bool wasTurned = (op == Op::FMinimum && term.op() == Op::FMinimumNumber) ||
+                   (op == Op::FMaximum && term.op() == Op::FMaximumNumber);
+  return term.op() == op || (wasTurned && all_of(term.operands(), [&](Term operand) {
+                               return simplifier.isNeverNaN(term.format(), operand);
+                             }));
+}
+
 /// The operands of the whole chain, each with how often it occurs.
 std::map<Term, Bits> NormalForm::leavesOf(Term root) {
   std::map<Term, Bits> waiting = {{root, 1}}, leaves;
@@ -127,7 +136,8 @@ std::map<Term, Bits> NormalForm::leavesOf(Term root) {
   while (!waiting.empty()) {
     auto [term, count] = *youngest();
     waiting.erase(term);
-    Term link = term.op() == root.op() ? term : widenChain(simplifier, root.op(), term);
+    Term link =
+        isLinkOf(simplifier, root.op(), term) ? term : widenChain(simplifier, root.op(), term);
     if (!link || link.attributes() != root.attributes()) {
       leaves[term] += count;
       continue;

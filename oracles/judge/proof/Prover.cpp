@@ -13,6 +13,10 @@ using namespace llvm;
 
 namespace lanecheck {
 
+static bool isMinOrMaxNum(Term term) {
+  return term.op() == Op::AnyOrder && isFloatMinMax(term.attributes().step);
+}
+
 /// The lanes of a plain function usually do the same to their own arguments, and one proof serves
 /// for all. A kernel's outputs are one group.
 std::vector<Prover::Group> Prover::distinctGroups() const {
@@ -68,7 +72,7 @@ std::vector<Term> Prover::assume(Simplifier &simplifier, ArrayRef<Term> expected
     simplifier.assumeFalse(atom);
 
   for (Term term : postOrder(expected, [](Term term) { return !term.containsChoice(); })) {
-    if (term.op() != Op::AnyOrder || !isFloatMinMax(term.attributes().step))
+    if (!isMinOrMaxNum(term))
       continue;
     for (Term element : term.operands()) {
       // LLVM lets a widening pass a signalling NaN on.
@@ -88,9 +92,33 @@ std::vector<Term> Prover::assume(Simplifier &simplifier, ArrayRef<Term> expected
   return excluded;
 }
 
-static bool allowsAnything(const Value &expected) {
-  return expected.poison.isTrue() ||
-         (expected.bits.op() == Op::Variable && expected.bits.contains(VariableKind::Unspecified));
+/// Drops the outputs that may hold anything: poison, or a frozen value that no other one holds.
+void Prover::dropOpenOutputs(Group &group) const {
+  DenseMap<Term, unsigned> uses;
+  for (size_t index : group)
+    if (Term expected = outputs[index].expected.bits; expected.contains(VariableKind::Unspecified))
+      for (Term variable : variablesIn(terms, expected, VariableKind::Unspecified))
+        ++uses[variable];
+  erase_if(group, [&](size_t index) {
+    return outputs[index].expected.poison.isTrue() ||
+           uses.lookup(outputs[index].expected.bits) == 1;
+  });
+}
+
+/// The outputs that hold no minnum or maxnum, and those that do. What is assumed for the latter
+/// must not excuse the former.
+std::array<Prover::Group, 2> Prover::splitByAssumption(const Group &group) const {
+  SmallVector<Term> expected(
+      map_range(group, [&](size_t index) { return outputs[index].expected.bits; }));
+  DenseSet<Term> assuming;
+  for (Term term : postOrder(expected, [](Term term) { return !term.containsChoice(); }))
+    if (isMinOrMaxNum(term) ||
+        any_of(term.operands(), [&](Term operand) { return assuming.contains(operand); }))
+      assuming.insert(term);
+  std::array<Group, 2> parts;
+  for (auto [index, term] : zip(group, expected))
+    parts[assuming.contains(term)].push_back(index);
+  return parts;
 }
 
 std::vector<Gap> Prover::compareGroup(const Group &group, Effort effort) {
@@ -167,8 +195,12 @@ bool Prover::compareForms() {
   // Each group with its own assumptions goes over the terms again.
   constexpr size_t maxWork = 2'000'000;
   size_t work = 0;
+  std::vector<Group> groups;
   for (Group &group : distinctGroups()) {
-    erase_if(group, [&](size_t index) { return allowsAnything(outputs[index].expected); });
+    dropOpenOutputs(group);
+    append_range(groups, splitByAssumption(group));
+  }
+  for (const Group &group : groups) {
     if (group.empty() || compareGroup(group, Effort::Rules).empty())
       continue;
     MapVector<Term, Group> byPoison;
@@ -234,11 +266,11 @@ bool Prover::closes(Term expected, Term actual, Format format, ArrayRef<Term> ex
 bool Prover::closeGaps() {
   constexpr unsigned maxDepth = 8;
   for (const Group &group : openGroups) {
-    DenseSet<std::pair<Term, Term>> closed;
+    std::set<std::tuple<Term, Term, Format>> closed;
     for (const Gap &gap : compareGroup(group, Effort::MergedValues)) {
-      if (!closed.insert({gap.expected, gap.actual}).second ||
-          closes(gap.expected, gap.actual, outputs[gap.output].type().format, *gap.excluded,
-                 maxDepth))
+      Format format = outputs[gap.output].type().format;
+      if (!closed.insert({gap.expected, gap.actual, format}).second ||
+          closes(gap.expected, gap.actual, format, *gap.excluded, maxDepth))
         continue;
       obstacle = gap.lacksTree ? "no allowed tree over the source's elements was found"
                                : "the normal forms differ, and Z3 did not close the gap";

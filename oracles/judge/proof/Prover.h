@@ -39,6 +39,8 @@ private:
   enum class Effort { Rules, AssumptionsAndLemmas, MergedValues };
 
   std::vector<Group> distinctGroups() const;
+  void dropOpenOutputs(Group &group) const;
+  std::array<Group, 2> splitByAssumption(const Group &group) const;
   std::vector<Gap> compareGroup(const Group &group, Effort effort);
   std::vector<Term> assume(Simplifier &simplifier, llvm::ArrayRef<Term> expected, Term poison);
   bool closes(Term expected, Term actual, Format format, llvm::ArrayRef<Term> excluded,

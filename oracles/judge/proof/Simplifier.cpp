@@ -123,7 +123,7 @@ Term Simplifier::dropNaNBitsOfSelect(Format format, Term value, unsigned depth) 
     Term combined = arms[arm], kept = arms[1 - arm];
     Op op = combined.op();
     if (!isCommutative(op) || !readsNaNsAlike(op) || combined.attributes() != Attributes{format} ||
-        kept.isConstant() || !is_contained(combined.operands(), kept))
+        !is_contained(combined.operands(), kept))
       continue;
     arms[arm] = combined.operand(combined.operand(0) == kept ? 1 : 0);
     arms[1 - arm] = terms.constant(value.width(), identityOf(op, ScalarType::floating(format)));

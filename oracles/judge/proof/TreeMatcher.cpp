@@ -62,8 +62,9 @@ TreeMatcher::Parts TreeMatcher::partsOf(Term term, Op step, unsigned leeway) {
         {normalForm.simplifier.asFloat(
              format, terms.floatBinary(Op::FMul, format, term.operand(0), term.operand(1))),
          format});
+    parts.back().isFused = true;
   } else if (Term narrow = leeway & FuseProducts ? narrowedProduct(term) : Term()) {
-    parts.push_back({narrow, resultFormatOf(narrow)});
+    parts.push_back({.term = narrow, .format = resultFormatOf(narrow), .isFused = true});
   } else {
     return {};
   }
@@ -111,6 +112,13 @@ TreeMatcher::Index &TreeMatcher::indexFor(Op step, unsigned leeway) {
       if (isAssemblersChoice(term) || !partsOf(term, step, leeway).empty())
         index.byHash.emplace(hashOf(term, step, leeway), term);
   return index;
+}
+
+/// The normal form of a product without its sign and its widening.
+Term TreeMatcher::bareProduct(Term product) {
+  while (negatedFloat(product) || product.op() == Op::FConvert || product.op() == Op::Quiet)
+    product = product.operand(0);
+  return normalForm.of(product);
 }
 
 /// Where products may be fused, fma(a, b, c) has the parts of a * b + c.
@@ -175,7 +183,8 @@ bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
     if (isAssemblersChoice(term)) {
       if (!areSameParts(term.operand(1), term.operand(2), step, leeway))
         return false;
-      waiting[{term.operand(2), readAs, isNegated}] += times;
+      // The way with the fma is the harder to allow.
+      waiting[{term.operand(term.operand(1).op() == Op::Fma ? 1 : 2), readAs, isNegated}] += times;
       continue;
     }
     Parts parts = partsOf(term, step, leeway);
@@ -183,6 +192,10 @@ bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
         (isNegated && parts.size() > 1 && !request.ignoresZeros))
       return false;
     for (const Part &part : parts) {
+      if (part.isFused && any_of(request.unfusable, [&](Term element) {
+            return bareProduct(element) == bareProduct(part.term);
+          }))
+        return false;
       signsDiffer ^= isProduct && part.isNegated && (times & 1);
       Format partFormat = part.format == Format::None ? readAs : part.format;
       waiting[{part.term, partFormat, !isProduct && isNegated != part.isNegated}] +=

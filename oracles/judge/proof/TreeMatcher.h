@@ -14,6 +14,8 @@ struct TreeRequest {
   Attributes attributes;
   /// Simplified as floats, with no choices left.
   llvm::SmallVector<Term> elements;
+  /// The elements that must be rounded before they are added, whatever the leeway.
+  llvm::SmallVector<Term> unfusable;
   /// The sign of a zero result is free, so zeros may come and go.
   bool ignoresZeros = false;
 };
@@ -34,6 +36,8 @@ private:
     Format format;
     uint64_t times = 1;
     bool isNegated = false;
+    /// A product that the code does not round by itself.
+    bool isFused = false;
   };
   using Parts = llvm::SmallVector<Part, 3>;
   /// For one op and leeway: each term's sum of the hashes of the leaves below it.
@@ -44,6 +48,7 @@ private:
 
   Parts partsOf(Term term, Op step, unsigned leeway);
   Term narrowedProduct(Term product);
+  Term bareProduct(Term product);
   uint64_t hashOf(Term term, Op step, unsigned leeway);
   Index &indexFor(Op step, unsigned leeway);
   bool areSameParts(Term a, Term b, Op step, unsigned leeway);

@@ -10,10 +10,13 @@ using LaneValues = std::array<Term, warpSize>;
 
 /// Each member's source, all read before any result is written. Null for the other lanes.
 LaneValues exchange(Group &group) {
-  group.run.memory.noteExchange(group.warp);
   LaneValues values;
-  for (const Lane *member : group.members)
+  uint64_t lanes = 0;
+  for (const Lane *member : group.members) {
     values[member->id] = member->read(1);
+    lanes |= uint64_t(1) << member->id;
+  }
+  group.run.memory.noteExchange(group.warp, lanes);
   return values;
 }
 

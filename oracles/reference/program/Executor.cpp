@@ -179,7 +179,7 @@ private:
   void execute(const Instruction &instruction) {
     if (isExchange(instruction.opcode)) {
       exchange(instruction, activeLanes(), registers, arithmetic, run);
-      run.memory.noteExchange(index);
+      run.memory.noteExchange(index, activeLanes());
     } else if (instruction.opcode == Opcode::WaveBarrier) {
       synchronise(instruction);
     } else {

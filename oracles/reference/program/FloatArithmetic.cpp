@@ -130,7 +130,12 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
                                  : operand.bits);
       own.flags |= hasFusedProduct | (inner->flags & NoSignedZeros);
     } else {
-      own.elements.push_back(operand.bits);
+      // A product that may not be fused is marked, in case another element may.
+      Term bare = operand.bits;
+      while (bare.op() == Op::Xor || bare.op() == Op::FConvert || bare.op() == Op::AnyZeroSign)
+        bare = bare.operand(0);
+      bool isStrictProduct = meaning.step == Op::FAdd && bare.op() == Op::FMul;
+      own.elements.push_back(isStrictProduct ? terms.quiet(format, operand.bits) : operand.bits);
     }
   }
 
