@@ -7,16 +7,17 @@ namespace {
 
 using Shards = Cli;
 
-/// Some of these fail, on blocks that are not whole waves.
-constexpr llvm::StringLiteral fuzz = "lanecheck fuzz --op gpu.all_reduce --kind add --type i32 "
-                                     "--target gfx942 --opt 2 --isel dag --cases 24 --known none ";
+/// The f16 cases fail.
+constexpr llvm::StringLiteral fuzz =
+    "lanecheck fuzz --op gpu.all_reduce --kind add --type i32 --type f16 "
+    "--target sm_90 --block 32 --opt 2 --cases 16 --known none ";
 
 TEST_F(Shards, MergedEqualTheWholeRun) {
   run(fuzz + "--out whole; for i in 1 2 3; do " + fuzz + "--shard $i/3 --out part$i; done");
   Invocation whole = run("lanecheck report --json whole --out whole");
   // A shard that is named twice counts once.
   Invocation merged = run("lanecheck report --json part? part1 --out merged");
-  EXPECT_EQ(merged.cases(), 24);
+  EXPECT_EQ(merged.cases(), 16);
   EXPECT_EQ(merged.counts(), whole.counts());
   EXPECT_EQ(run("ls merged/findings").output, run("ls whole/findings").output);
   EXPECT_EQ(merged.status, 1);
@@ -25,7 +26,9 @@ TEST_F(Shards, MergedEqualTheWholeRun) {
 }
 
 TEST_F(Shards, ThatAreMissingAreNamedInEveryReport) {
-  Invocation report = run(fuzz + "--block 64 --shard 2/3; lanecheck report lanecheck-out --out .");
+  Invocation report =
+      run("lanecheck fuzz --op gpu.subgroup_reduce --type i32 --target sm_90 --cases 8 --shard 2/3;"
+          "lanecheck report lanecheck-out --out .");
   EXPECT_EQ(report.status, 3);
   for (const std::string &text :
        {report.errors, read("report.html"), read("report.md"), read("junit.xml")})
