@@ -7,7 +7,7 @@ namespace {
 
 using Shards = Cli;
 
-/// The f16 cases fail.
+/// Some of these race: those with the reduction in a loop.
 constexpr llvm::StringLiteral fuzz =
     "lanecheck fuzz --op gpu.all_reduce --kind add --type i32 --type f16 "
     "--target sm_90 --block 32 --opt 2 --cases 16 --known none ";
