@@ -1,5 +1,7 @@
 #include "harness/check/GivenAssembly.h"
 
+#include "harness/support/Files.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
@@ -21,6 +23,24 @@ std::optional<Target> targetNamedIn(StringRef assembly) {
       Regex("\\.amdhsa_wavefront_size32[ \t]+0|\\.wavefront_size:[ \t]*64").match(assembly))
     target->waveSize = 64;
   return target;
+}
+
+Expected<std::string> readGivenAssembly(const std::string &path, CaseOptions &options) {
+  std::string assembly;
+  if (Error error = readFile(path).moveInto(assembly))
+    return error;
+  if (options.strategies.empty())
+    options.strategies = {Strategy::Native};
+  std::optional<Target> named = targetNamedIn(assembly);
+  if (!named && options.targets.empty())
+    return createStringError(path + " names no known target; give --target");
+  if (options.targets.empty())
+    options.targets = {*named};
+  // PTX runs on later chips too. AMDGCN is for one.
+  for (Target target : options.targets)
+    if (named && target.chip != named->chip && (target.isAmd() || named->isAmd()))
+      return createStringError(path + " is for " + named->name() + ", not " + target.name());
+  return assembly;
 }
 
 /// The mangled names of the functions that the text defines, by their bare C++ names.
@@ -45,6 +65,16 @@ static StringMap<SmallSetVector<StringRef, 1>> mangledFunctions(StringRef text,
   return byBareName;
 }
 
+static const Executable *findAmong(const Assembly &assembly, StringRef function,
+                                   ArrayRef<StringRef> overloads) {
+  const Executable *code = assembly.find(function);
+  return !code && overloads.size() == 1 ? assembly.find(overloads.front()) : code;
+}
+
+const Executable *findFunction(StringRef text, const Assembly &assembly, StringRef function) {
+  return findAmong(assembly, function, mangledFunctions(text, assembly)[function].getArrayRef());
+}
+
 Expected<std::vector<Result>> checkAgainst(MemoryBufferRef text, Checker &checker,
                                            const SourceModule &module, ArrayRef<Case> cases) {
   Expected<std::unique_ptr<Assembly>> parsed =
@@ -57,10 +87,7 @@ Expected<std::vector<Result>> checkAgainst(MemoryBufferRef text, Checker &checke
   std::vector<Result> results;
   for (const Case &subject : cases) {
     ArrayRef<StringRef> overloads = mangled[subject.function].getArrayRef();
-    const Executable *code = assembly.find(subject.function);
-    if (!code && overloads.size() == 1)
-      code = assembly.find(overloads.front());
-    if (code) {
+    if (const Executable *code = findAmong(assembly, subject.function, overloads)) {
       results.push_back(checker.judge(module, subject, *code));
       continue;
     }

@@ -4,6 +4,7 @@ add_executable(lanecheck
   CampaignCommands.cpp
   CheckCommand.cpp
   CommandLine.cpp
+  ExplainCommand.cpp
   GateCommand.cpp
   Main.cpp
   ReportCommand.cpp

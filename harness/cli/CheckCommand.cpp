@@ -6,7 +6,6 @@
 #include "harness/check/Tally.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/SharedOptions.h"
-#include "harness/support/Files.h"
 #include "harness/support/Text.h"
 
 #include "llvm/Support/JSON.h"
@@ -42,7 +41,6 @@ public:
   Expected<ExitStatus> run() override;
 
 private:
-  Error readAssembly();
   void planPath(StringRef path);
   Error planFile(StringRef path);
   Error planModule(const SourceFile &file, StringRef piece, const CaseOptions &options);
@@ -95,7 +93,7 @@ void CheckCommand::declare(Syntax &syntax) {
 
 Expected<ExitStatus> CheckCommand::run() {
   if (!assemblyPath.empty())
-    if (Error error = readAssembly())
+    if (Error error = readGivenAssembly(assemblyPath, caseOptions).moveInto(assembly))
       return error;
   reader.emplace();
   for (const std::string &path : paths)
@@ -123,24 +121,6 @@ Expected<ExitStatus> CheckCommand::run() {
   if (verdicts.findings())
     return ExitStatus::Finding;
   return leftUnchecked || verdicts[Verdict::Undecided] ? ExitStatus::NotChecked : ExitStatus::Clean;
-}
-
-Error CheckCommand::readAssembly() {
-  if (Error error = readFile(assemblyPath).moveInto(assembly))
-    return error;
-  if (caseOptions.strategies.empty())
-    caseOptions.strategies = {Strategy::Native};
-  std::optional<Target> named = targetNamedIn(assembly);
-  if (!named && caseOptions.targets.empty())
-    return createStringError(assemblyPath + " names no known target; give --target");
-  if (caseOptions.targets.empty())
-    caseOptions.targets = {*named};
-  // PTX runs on later chips too. AMDGCN is for one.
-  for (Target target : caseOptions.targets)
-    if (named && target.chip != named->chip && (target.isAmd() || named->isAmd()))
-      return createStringError(assemblyPath + " is for " + named->name() + ", not " +
-                               target.name());
-  return Error::success();
 }
 
 void CheckCommand::planPath(StringRef path) {

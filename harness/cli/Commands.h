@@ -9,6 +9,7 @@ std::unique_ptr<Command> checkCommand();
 std::unique_ptr<Command> fuzzCommand();
 std::unique_ptr<Command> sweepCommand();
 std::unique_ptr<Command> shrinkCommand();
+std::unique_ptr<Command> explainCommand();
 std::unique_ptr<Command> gateCommand();
 std::unique_ptr<Command> reportCommand();
 

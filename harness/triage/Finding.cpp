@@ -1,8 +1,10 @@
 #include "harness/triage/Finding.h"
 
 #include "harness/check/CaseOptions.h"
+#include "harness/check/Explain.h"
 #include "harness/support/Text.h"
 #include "harness/toolchain/Pipeline.h"
+#include "oracles/explain/Diagram.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
@@ -146,6 +148,9 @@ Expected<std::vector<NamedFile>> filesOf(Checker &checker, const ToolchainOption
       {"reproduce.sh", "#!/bin/sh\n# Run it in this folder.\nset -e\n" + commands}};
   if (lowering.assembly)
     files.push_back({"assembly.s", *lowering.assembly});
+  Explanation explanation = explainResult(*module, failure.result, lowering.assembly.get());
+  if (explanation.obstacle.empty())
+    files.push_back({"lanes.svg", drawDiagram(Panel{titleOf(failure.result), &explanation})});
 
   std::map<std::string, const Stage *> lastOfEachName;
   for (const Stage &stage : lowering.stages)

@@ -94,8 +94,8 @@ TEST_F(Findings, CasesOfOneFaultGiveOneFolderThatStockToolsReproduce) {
   EXPECT_EQ(run(wrongSums + "--known none --out out").status, 1);
   EXPECT_EQ(run("ls out/findings | wc -l").output, "1\n");
   EXPECT_EQ(run("cd out/findings/* && LC_ALL=C ls | xargs").output,
-            "assembly.s case.mlir conversion.mlir finding.json lit-test.mlir middle-end.ll "
-            "patterns.mlir report.md reproduce.sh source.mlir translation.ll\n");
+            "assembly.s case.mlir conversion.mlir finding.json lanes.svg lit-test.mlir "
+            "middle-end.ll patterns.mlir report.md reproduce.sh source.mlir translation.ll\n");
   Invocation stock = run("cd out/findings/* && sh reproduce.sh && grep -c ds_bpermute out.s");
   EXPECT_EQ(stock.status, 0) << stock.errors;
   Invocation lit = run("cd out/findings/* && "

@@ -1,0 +1,36 @@
+#include "harness/check/Explain.h"
+
+#include "harness/check/GivenAssembly.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+Explanation explainResult(const SourceModule &module, const Result &result,
+                          const std::string *assembly) {
+  if (!assembly || (result.verdict > Verdict::Tested && result.verdict != Verdict::WrongCode &&
+                    result.verdict != Verdict::Race))
+    return {.obstacle = result.verdict == Verdict::Undecided ? "the case is undecided"
+                                                             : "there is no code to follow"};
+  const Case &subject = result.subject;
+  Target target = subject.configuration.target;
+  Expected<std::unique_ptr<Assembly>> parsed = parseAssembly({*assembly, "assembly"}, target);
+  if (!parsed)
+    return {.obstacle = toString(parsed.takeError())};
+  const Executable *code = findFunction(*assembly, **parsed, subject.function);
+  if (!code)
+    return {.obstacle = "the assembly does not define this function"};
+  const SourceFunction *function = module.find(subject.function);
+  return explain({&function->signature, function, target, subject.block}, *code, *assembly, result);
+}
+
+std::string titleOf(const Result &result) {
+  const Case &subject = result.subject;
+  return formatv("@{0} on {1}, {2}, block {3}: {4}", subject.function,
+                 subject.configuration.target.name(), nameOf(subject.configuration.strategy),
+                 subject.block.name(), nameOf(result.verdict));
+}
+
+} // namespace lanecheck

@@ -1,0 +1,16 @@
+// Explains a result from the assembly that it was judged on.
+#pragma once
+
+#include "harness/check/Checker.h"
+#include "oracles/explain/Explanation.h"
+
+namespace lanecheck {
+
+/// With no assembly, or none that can be run, the explanation has only its obstacle.
+Explanation explainResult(const SourceModule &module, const Result &result,
+                          const std::string *assembly);
+
+/// `@sum on gfx942, dpp, block 64: proved`.
+std::string titleOf(const Result &result);
+
+} // namespace lanecheck

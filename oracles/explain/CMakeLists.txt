@@ -1,0 +1,3 @@
+add_library(lanecheck-explain
+  Departure.cpp Diagram.cpp ExecutedCode.cpp Explanation.cpp Flow.cpp ReductionShape.cpp Trace.cpp)
+target_link_libraries(lanecheck-explain PUBLIC lanecheck-judge)
