@@ -190,8 +190,11 @@ Bits hostileValue(unsigned sample, ScalarType type, unsigned ordinal) {
 Launch::InputValues hostileInputs(unsigned sample) {
   return [sample](const Input &input, unsigned ordinal) {
     bool isPerLane = input.lane && sample > 0;
-    return hostileValue(isPerLane ? (sample - 1) * 64 + *input.lane + 1 : sample, input.type,
-                        ordinal);
+    unsigned own = isPerLane ? (sample - 1) * 64 + *input.lane + 1 : sample;
+    // A byte may be a mask, and must then not follow the pattern of the data.
+    if (input.type.width == 8 && own >= 2 && scramble(own) % 3 == 0)
+      return hostileValue(own, ScalarType::integer(1), ordinal);
+    return hostileValue(own, input.type, ordinal);
   };
 }
 

@@ -108,7 +108,7 @@ private:
     Refuter refuter(trial, code, &comparison);
     bool lanesHaveOwnInputs =
         any_of(launch.inputs(), [](const Input &input) { return input.lane; });
-    unsigned samples = lanesHaveOwnInputs ? 4 : 2 * hostilePatternCount();
+    unsigned samples = lanesHaveOwnInputs ? 4 : 3 * hostilePatternCount();
     std::optional<Counterexample> found = refuter.tryKnownInput();
     if (!found)
       found = isProved ? refuter.tryHostileInputs(1, lanesHaveOwnInputs ? 1 : 2)

@@ -102,6 +102,9 @@ SmallVector<Lifter::Cut> Lifter::cutsBelow(Term root) {
         add(narrow);
       continue;
     }
+    if (op == Op::FLt)
+      add(term.operand(0).isConstant() ? Cut{term.operand(1), term.operand(0)}
+                                       : Cut(term.operands()));
     if (op == Op::IsNaN || op == Op::FConvert || op == Op::Add)
       for (Term operand : term.operands())
         if (!operand.isConstant() && operand.op() != Op::Add && operand.op() != Op::Concat)

@@ -58,6 +58,24 @@ std::vector<Prover::Group> Prover::distinctGroups() const {
   return groups;
 }
 
+/// If an op that passes every NaN on gives none, then none of its operands is one.
+static void addNaNsBelow(TermBuilder &terms, std::vector<Term> &excluded) {
+  DenseSet<Term> seen(from_range, excluded);
+  for (size_t next = 0; next < excluded.size(); ++next) {
+    Term test = excluded[next], value = test.op() == Op::IsNaN ? test.operand(0) : Term();
+    if (!value || resultFormatOf(value) != test.format())
+      continue;
+    Op op = value.op() == Op::AnyOrder ? value.attributes().step : value.op();
+    bool passesNaNs = (op >= Op::FAdd && op <= Op::Fma) || op == Op::FMinimum ||
+                      op == Op::FMaximum || op == Op::Quiet || op == Op::FConvert ||
+                      op == Op::AnyZeroSign;
+    for (Term operand : passesNaNs ? value.operands() : ArrayRef<Term>())
+      if (Term below = terms.isNaN(value.format(), operand);
+          !below.isConstant() && seen.insert(below).second)
+        excluded.push_back(below);
+  }
+}
+
 /// Tells the simplifier that the outputs are not poison, and that no minimum or maximum of the
 /// source meets a signalling NaN. Returns the conditions that are now taken to be false.
 std::vector<Term> Prover::assume(Simplifier &simplifier, ArrayRef<Term> expected, Term poison) {
@@ -66,8 +84,12 @@ std::vector<Term> Prover::assume(Simplifier &simplifier, ArrayRef<Term> expected
   };
   auto isAtom = [](Term term) { return term.op() != Op::Or; };
   std::vector<Term> excluded = postOrder(poison, isAtom);
+  addNaNsBelow(terms, excluded);
   erase_if(excluded, [&](Term term) { return !isAtom(term) || isOpen(term); });
-  sort(excluded);
+  // Each must be known before the terms above it are simplified.
+  auto subjectOf = [](Term atom) { return atom.operands().empty() ? atom : atom.operand(0); };
+  sort(excluded,
+       [&](Term a, Term b) { return std::pair(subjectOf(a), a) < std::pair(subjectOf(b), b); });
   for (Term atom : excluded)
     simplifier.assumeFalse(atom);
 
