@@ -63,8 +63,8 @@ static Expected<std::string> runStep(ArrayRef<std::string> command) {
 static Expected<std::string> build(StringRef prefix, const std::string &folder) {
   std::string jobs = "-j" + utostr(hardware_concurrency().compute_thread_count());
   const std::vector<std::string> steps[] = {
-      {"cmake", "--fresh", "-GNinja", "-S", installedPath("share/lanecheck/toolchain/worker"), "-B",
-       folder, ("-DTOOLCHAIN_PREFIX=" + prefix).str(),
+      {"cmake", "-GNinja", "-S", installedPath("share/lanecheck/toolchain/worker"), "-B", folder,
+       ("-DTOOLCHAIN_PREFIX=" + prefix).str(),
        std::string("-DCMAKE_C_COMPILER=") + LANECHECK_C_COMPILER,
        std::string("-DCMAKE_CXX_COMPILER=") + LANECHECK_CXX_COMPILER},
       {"ninja", "-C", folder, jobs},
@@ -134,6 +134,7 @@ Expected<std::string> workerFor(StringRef prefix) {
   errs() << "lanecheck: building the worker for " << realPrefix << " in " << folder << "\n";
   for (std::error_code code :
        {sys::fs::remove(manifestPath), sys::fs::remove(program),
+        mustRecompile ? sys::fs::remove(folder + "/CMakeCache.txt") : std::error_code(),
         mustRecompile ? sys::fs::remove_directories(folder + "/CMakeFiles") : std::error_code()})
     if (code)
       return createFileError(folder, code);
