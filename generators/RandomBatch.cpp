@@ -124,7 +124,7 @@ private:
   }
 
   bool isWorthwhile(const Recipe &recipe) {
-    if (isOnlyTestable(recipe, target()) && random.below(6))
+    if (isOnlyTestable(recipe, target()) && random.below(10))
       return false;
     return isUnrestricted || none_of(batch.strategies, [&](Strategy strategy) {
              Configuration configuration = batch.configuration;
