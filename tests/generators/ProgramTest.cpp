@@ -70,6 +70,7 @@ TEST(Programs, HaveNoRaceOrUndefinedBehaviour) {
     std::string text = render(recipe, batch.configuration.target);
     SourceModule module = llvm::cantFail(checker.read({text, "case"}, batch.language));
     Case subject{functionName(0), batch.configuration, recipe.block};
+    subject.usesSolver = false;
     Result result = checker.judge(module, subject, *module.find(subject.function));
     EXPECT_LE(result.verdict, Verdict::Tested) << result.reason << "\n" << text;
   }
