@@ -244,18 +244,44 @@ Departure::Blame Departure::blameLoss(const Output &output, Count lost,
   for (const ExecutedCode::Instruction &instruction : executed.instructions())
     if (lines.contains(instruction.line))
       mnemonics.insert(instruction.mnemonic);
-  std::string lack = trace.launch.inputs()[lost.element].name();
-  lack = lost.actual ? " is short of " + lack : " lacks " + lack;
+  std::string ending =
+      (lost.actual ? " is short of " : " lacks ") + trace.launch.inputs()[lost.element].name();
   for (const ExecutedCode::Instruction *later : executed.dependentsOf(*lines.begin()))
     if (mnemonics.contains(later->mnemonic) && !lines.contains(later->line))
-      return {later->line, "it is the first combining instruction that adds nothing to " + name +
-                               ", which" + lack};
-  return {trace.lineAt(result.moment), "it is the last step for " + name + ", which still" + lack};
+      return {later->line, ("it is the first combining instruction that adds nothing to " +
+                            Twine(name) + ", which" + ending)
+                               .str()};
+  return {trace.lineAt(result.moment), "it is the last step for " + name + ", which then" + ending};
+}
+
+/// A return or a store that cuts a field out of a register makes terms, but computes nothing.
+static unsigned momentOfWrite(const Trace &trace, const ExecutedCode &executed, Term value) {
+  auto isWritten = [&](Term term) {
+    return executed.writesRegister(trace.lineAt(trace.momentOf(term)));
+  };
+  unsigned moment = 0;
+  for (Term term : postOrder(value, isWritten))
+    if (isWritten(term))
+      moment = std::max(moment, trace.momentOf(term));
+  return moment ? moment : trace.momentOf(value);
+}
+
+/// A value that is only moved makes no term, so only a sole exchange can be blamed for it.
+static Departure::Blame blameMove(const Output &output, const ExecutedCode &executed) {
+  SmallVector<unsigned> exchanges;
+  for (const ExecutedCode::Instruction &instruction : executed.instructions())
+    if (instruction.role == ExecutedCode::Role::Exchange)
+      exchanges.push_back(instruction.line);
+  std::string why = output.place.name() + " is a copy of the wrong input";
+  if (exchanges.size() != 1)
+    return {0, why + ", and moves are not followed"};
+  return {exchanges.front(), why + ", and this is the only exchange between lanes"};
 }
 
 /// A partial result should be what the source gives if all other elements are at the identity. This
 /// goes down from the output, through wrong ones only, to the earliest.
-std::optional<Departure::Blame> Departure::blameValue(const Output &output, ArrayRef<Bits> values) {
+std::optional<Departure::Blame> Departure::blameValue(const Output &output, ArrayRef<Bits> values,
+                                                      const ExecutedCode &executed) {
   ScalarType type = output.type();
   if (reduction.op == Op::Constant || takesFloats(reduction.op) != type.isFloat())
     return std::nullopt;
@@ -293,7 +319,7 @@ std::optional<Departure::Blame> Departure::blameValue(const Output &output, Arra
         last = term;
     if (!last)
       return std::nullopt;
-    Fault fault{trace.momentOf(last), actual.valueOf(last) & lowBits(type.width),
+    Fault fault{momentOfWrite(trace, executed, last), actual.valueOf(last) & lowBits(type.width),
                 allowedFor(partial->elements, values)};
     return isAllowed(type, fault.allowed, fault.value) ? std::nullopt : std::optional(fault);
   };
@@ -325,13 +351,16 @@ Departure::Blame Departure::blame(const Output &output, ArrayRef<Count> counts,
     found = blameVariable(output, VariableKind::Schedule);
   if (!found && StringRef(judgement.symptom).starts_with("undefined"))
     found = blameVariable(output, VariableKind::Undefined);
+  if (!found && output.actual().op() == Op::Variable &&
+      any_of(counts, [](Count count) { return count.expected == 0; }))
+    found = blameMove(output, executed);
   if (!found)
     found = blameExcess(output, counts);
   const Count *lost = find_if(counts, [](Count count) { return count.actual < count.expected; });
   if (!found && lost != counts.end())
     found = blameLoss(output, *lost, executed);
   if (!found)
-    found = blameValue(output, values);
+    found = blameValue(output, values, executed);
   if (found)
     return *found;
   return {0, output.actual().isConstant()

@@ -55,7 +55,8 @@ private:
   std::optional<Blame> blameVariable(const Output &output, VariableKind kind) const;
   std::optional<Blame> blameExcess(const Output &output, llvm::ArrayRef<Count> counts);
   Blame blameLoss(const Output &output, Count lost, const ExecutedCode &executed);
-  std::optional<Blame> blameValue(const Output &output, llvm::ArrayRef<Bits> values);
+  std::optional<Blame> blameValue(const Output &output, llvm::ArrayRef<Bits> values,
+                                  const ExecutedCode &executed);
 
   const Trace &trace;
   Reduction reduction;

@@ -119,7 +119,7 @@ void Painter::labelDepths(const Explanation &explanation, double top, double row
       lines[node.depth][node.line.number] = node.line.text;
   auto stride = static_cast<unsigned>(std::ceil(14 / rowHeight));
   for (const auto &[depth, ofDepth] : lines) {
-    if ((depth - 1) % stride)
+    if (depth % stride)
       continue;
     auto shown = explanation.astray ? ofDepth.find(explanation.astray->number) : ofDepth.end();
     bool isAstray = shown != ofDepth.end();

@@ -102,6 +102,11 @@ std::optional<AssemblyLine> ExecutedCode::line(unsigned number) const {
   return AssemblyLine{number, join(words, " ")};
 }
 
+bool ExecutedCode::writesRegister(unsigned line) const {
+  auto found = std::ranges::equal_range(table, line, {}, &Instruction::line);
+  return any_of(found, [](const Instruction &instruction) { return !instruction.writes.empty(); });
+}
+
 unsigned ExecutedCode::peakLiveValues() const {
   StringSet<> live;
   unsigned peak = 0;

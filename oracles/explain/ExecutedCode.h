@@ -31,6 +31,8 @@ public:
   /// Nothing if there is no such line.
   std::optional<AssemblyLine> line(unsigned number) const;
 
+  bool writesRegister(unsigned line) const;
+
   /// The most registers that hold a value still to be read. On NVPTX those are virtual registers of
   /// any size, without predicates. On AMDGPU they are 32-bit vector registers.
   unsigned peakLiveValues() const;

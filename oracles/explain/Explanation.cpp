@@ -175,17 +175,22 @@ private:
     explanation.whyAstray = why;
   }
 
-  /// One entry for all outputs that miscount the same elements in the same way.
+  /// One entry for all outputs that miscount the same elements in the same way. The focus comes
+  /// first.
   void listMiscounts() {
     using Key = std::pair<std::pair<unsigned, unsigned>, std::vector<const Input *>>;
     MapVector<Key, std::vector<const Output *>, std::map<Key, unsigned>> groups;
-    for (auto [output, found] : zip(scope, counts)) {
+    auto keysOf = [&](const Output *output) {
       std::map<Key::first_type, Key::second_type> byTimes;
-      for (Count count : found)
+      for (Count count : countsOf(output))
         byTimes[{count.expected, count.actual}].push_back(&inputs[count.element]);
-      for (const auto &key : byTimes)
+      return byTimes;
+    };
+    for (const auto &key : keysOf(focus))
+      groups.insert({key, {}});
+    for (const Output *output : scope)
+      for (const auto &key : keysOf(output))
         groups[key].push_back(output);
-    }
     for (const auto &[key, outputs] : groups) {
       std::vector<const Input *> places;
       std::set<unsigned> lanes;

@@ -106,7 +106,8 @@ Partial *Flow::join(Parts parts, unsigned moment, bool keepsRepeats) {
     Elements merged;
     std::ranges::set_union(elements, part->elements, std::back_inserter(merged));
     elements = std::move(merged);
-    if ((work += elements.size()) > maxWork)
+    work += elements.size();
+    if (work > maxWork)
       undecided("the reduction has too many partial results to follow");
   }
   for (Partial *part : reverse(parts))

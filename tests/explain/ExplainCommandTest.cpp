@@ -110,6 +110,18 @@ TEST_F(Explain, FollowsARaceTheWayThatGoesWrong) {
   EXPECT_THAT(race.output, testing::ContainsRegex("first astray, line [0-9]+: st.shared"));
 }
 
+TEST_F(Explain, BlamesTheOnlyExchangeForACopyOfTheWrongLane) {
+  EXPECT_THAT(
+      run("lanecheck explain '" LANECHECK_SOURCE_DIR "/corpus/known/nvvm-shuffle-up'").output,
+      testing::ContainsRegex("first astray, line [0-9]+: shfl"));
+}
+
+TEST_F(Explain, DoesNotBlameTheReturnForANarrowResult) {
+  EXPECT_THAT(
+      run("lanecheck explain '" LANECHECK_SOURCE_DIR "/corpus/known/bf16-minnum-zero-sign'").output,
+      testing::ContainsRegex("first astray, line [0-9]+: v_"));
+}
+
 TEST_F(Explain, SaysWhyItCannotFollowCode) {
   write("gather.ll", "define i32 @gather(ptr %p, i32 %i) {\n  %j = and i32 %i, 3\n"
                      "  %a = getelementptr i32, ptr %p, i32 %j\n  %r = load i32, ptr %a\n"
