@@ -254,18 +254,6 @@ Departure::Blame Departure::blameLoss(const Output &output, Count lost,
   return {trace.lineAt(result.moment), "it is the last step for " + name + ", which then" + ending};
 }
 
-/// A return or a store that cuts a field out of a register makes terms, but computes nothing.
-static unsigned momentOfWrite(const Trace &trace, const ExecutedCode &executed, Term value) {
-  auto isWritten = [&](Term term) {
-    return executed.writesRegister(trace.lineAt(trace.momentOf(term)));
-  };
-  unsigned moment = 0;
-  for (Term term : postOrder(value, isWritten))
-    if (isWritten(term))
-      moment = std::max(moment, trace.momentOf(term));
-  return moment ? moment : trace.momentOf(value);
-}
-
 /// A value that is only moved makes no term, so only a sole exchange can be blamed for it.
 static Departure::Blame blameMove(const Output &output, const ExecutedCode &executed) {
   SmallVector<unsigned> exchanges;
@@ -317,9 +305,13 @@ std::optional<Departure::Blame> Departure::blameValue(const Output &output, Arra
     for (Term term : partial->carriers)
       if (inOutput.contains(term) && trace.momentOf(term) && (!last || last < term))
         last = term;
-    if (!last)
+    // A return or a store that cuts a field out of a register makes terms, but computes nothing.
+    unsigned moment = last ? trace.momentOf(last) : 0;
+    if (!executed.writesRegister(trace.lineAt(moment)))
+      moment = partial->moment;
+    if (!last || !moment)
       return std::nullopt;
-    Fault fault{momentOfWrite(trace, executed, last), actual.valueOf(last) & lowBits(type.width),
+    Fault fault{moment, actual.valueOf(last) & lowBits(type.width),
                 allowedFor(partial->elements, values)};
     return isAllowed(type, fault.allowed, fault.value) ? std::nullopt : std::optional(fault);
   };
@@ -338,7 +330,7 @@ std::optional<Departure::Blame> Departure::blameValue(const Output &output, Arra
           first = fault;
       }
   return Blame{trace.lineAt(first->moment),
-               "on the failing input it gives " + formatValue(type, first->value) +
+               "on the failing input its step gives " + formatValue(type, first->value) +
                    ", where the source's result for the same elements is " +
                    formatAllowed(type, first->allowed)};
 }

@@ -119,7 +119,7 @@ TEST_F(Explain, BlamesTheOnlyExchangeForACopyOfTheWrongLane) {
 TEST_F(Explain, DoesNotBlameTheReturnForANarrowResult) {
   EXPECT_THAT(
       run("lanecheck explain '" LANECHECK_SOURCE_DIR "/corpus/known/bf16-minnum-zero-sign'").output,
-      testing::ContainsRegex("first astray, line [0-9]+: v_"));
+      testing::ContainsRegex("first astray, line [0-9]+: v_(cmp|cndmask)"));
 }
 
 TEST_F(Explain, SaysWhyItCannotFollowCode) {
