@@ -24,36 +24,106 @@ static Term sensitiveChoiceIn(Term expected) {
   return {};
 }
 
-static size_t countDistinct(ArrayRef<Term> terms) {
-  return SmallDenseSet<Term>(from_range, terms).size();
-}
+namespace {
 
-/// The fewest inputs, of the sets tried, on which most of the orders are different terms.
-static SmallVector<Term> chooseFreeInputs(Launch &launch, ArrayRef<Term> orders,
-                                          ArrayRef<Term> inputs, const Launch::InputValues &held) {
-  constexpr unsigned triesForEachSize = 24;
-  size_t most = 1, possible = countDistinct(restrictTo(launch, orders, inputs, held));
-  SmallVector<Term> best;
-  for (size_t size = 3; size <= std::min<size_t>(4, inputs.size()); ++size) {
-    for (unsigned attempt = 0; attempt < triesForEachSize && most < possible; ++attempt) {
+/// Looks among a few inputs at a time, with the rest at the identity.
+class WitnessSearch {
+public:
+  WitnessSearch(Launch &launch, SmtOracle &oracle, Term choice, ArrayRef<Term> orders,
+                Format resultFormat)
+      : launch(launch), terms(launch.terms), oracle(oracle), format(choice.format()),
+        resultFormat(resultFormat), step(choice.attributes().step), orders(orders),
+        inputs(variablesIn(terms, choice, VariableKind::Input)) {
+    erase_if(inputs, [&](Term input) { return input.width() != widthOf(format); });
+  }
+
+  /// The values that told most orders apart. Empty if none told two apart.
+  DenseMap<Term, Bits> run() {
+    constexpr unsigned attempts = 48;
+    size_t possible = countDistinct(restrictTo(launch, orders, inputs, held));
+    for (unsigned attempt = 0; attempt < attempts && inputs.size() >= 3 && mostResults < possible;
+         ++attempt) {
       // Orders part ways among near neighbours, so the range widens slowly.
-      size_t range = std::min(inputs.size(), size + attempt * attempt / 4);
-      SmallSetVector<Term, 4> free;
+      size_t size = std::min<size_t>(inputs.size(), 3 + attempt / 16);
+      size_t range = std::min(inputs.size(), size + attempt % 16 * (attempt % 16) / 4);
+      SmallSetVector<Term, 8> free;
       for (uint64_t draw = attempt << 8; free.size() < size; ++draw)
         free.insert(inputs[scramble(draw) % range]);
-      size_t distinct = countDistinct(restrictTo(launch, orders, free.getArrayRef(), held));
-      if (distinct > most) {
-        most = distinct;
-        best.assign(free.begin(), free.end());
-      }
+      searchAmong(free.getArrayRef());
     }
+    return best;
   }
-  return best;
-}
+
+  const Launch::InputValues &heldInputs() const { return held; }
+
+private:
+  static size_t countDistinct(ArrayRef<Term> terms) {
+    return SmallDenseSet<Term>(from_range, terms).size();
+  }
+
+  /// A number with few free bits: sums differ on powers of two, and products on numbers near 1.
+  Term shaped(Term input) const {
+    unsigned fraction = fractionWidth(format), width = widthOf(format);
+    if (step == Op::FMul)
+      return terms.insert(terms.insert(terms.floatConstant(format, 1), 0, terms.trunc(input, 2)),
+                          fraction - 3, terms.extract(input, 2, 3));
+    unsigned exponentBits = std::min(Log2_32_Ceil(fraction + 3), width - fraction - 2);
+    return terms.insert(
+        terms.insert(terms.floatConstant(format, 2), fraction, terms.trunc(input, exponentBits)),
+        width - 1, terms.bit(input, width - 1));
+  }
+
+  void searchAmong(ArrayRef<Term> free) {
+    constexpr unsigned samples = 1024;
+    std::vector<Term> roots = restrictTo(launch, orders, free, held);
+    if (countDistinct(roots) <= mostResults)
+      return;
+    append_range(roots, free);
+    roots = substitute(terms, roots,
+                       [&](Term term) { return is_contained(free, term) ? shaped(term) : Term(); });
+    Evaluator evaluator(roots);
+    auto consider = [&](function_ref<Bits(Term)> valueOfVariable) {
+      evaluator.run(valueOfVariable);
+      std::set<Bits> results;
+      for (size_t order = 0; order < orders.size(); ++order)
+        if (magnitudeOf(resultFormat, evaluator.valueOfRoot(order)) < infinityBits(resultFormat))
+          results.insert(evaluator.valueOfRoot(order));
+      if (results.size() <= mostResults)
+        return;
+      mostResults = results.size();
+      best.clear();
+      for (auto [index, input] : enumerate(free))
+        best[input] = evaluator.valueOfRoot(orders.size() + index);
+    };
+
+    // Z3 tells two orders apart quickly. For three it takes seconds, and sampling does not.
+    if (!std::exchange(hasAskedSolver, true)) {
+      Term other = *find_if(roots, [&](Term root) { return root != roots[0]; });
+      Answer answer =
+          oracle.ask({.goal = differ(terms, resultFormat, roots[0], other), .wantsModel = true});
+      consider([&](Term variable) { return answer.model.lookup(variable); });
+    }
+    for (uint64_t sample = 0; sample < samples; ++sample)
+      consider([&](Term variable) { return scramble(sample << 32 | variable.id()); });
+  }
+
+  Launch &launch;
+  TermBuilder &terms;
+  SmtOracle &oracle;
+  Format format, resultFormat;
+  Op step;
+  ArrayRef<Term> orders;
+  std::vector<Term> inputs;
+  Launch::InputValues held = identityInputs(step);
+  DenseMap<Term, Bits> best;
+  size_t mostResults = 1;
+  bool hasAskedSolver = false;
+};
+
+} // namespace
 
 std::optional<std::string> findOrderWitness(Launch &launch, SmtOracle &oracle,
                                             ArrayRef<NamedOutputs> lowerings) {
-  TermBuilder &terms = launch.terms;
   ArrayRef<Output> outputs = lowerings[0].outputs;
   const Output *output = find_if(outputs, [](const Output &candidate) {
     return candidate.type().isFloat() && sensitiveChoiceIn(candidate.expected.bits);
@@ -61,80 +131,35 @@ std::optional<std::string> findOrderWitness(Launch &launch, SmtOracle &oracle,
   if (output == outputs.end())
     return std::nullopt;
   Term choice = sensitiveChoiceIn(output->expected.bits);
-  Format format = choice.format();
 
   SmallVector<std::string> names = {"in sequence"};
-  std::vector<Term> orders = firstReading(terms, output->expected.bits);
-  for (const NamedOutputs &lowering : lowerings)
-    for (const Output &other : lowering.outputs)
-      if (other.expected.bits == output->expected.bits) {
-        names.push_back(lowering.name);
-        orders.push_back(other.actual());
-        break;
-      }
-  Launch::InputValues held = identityInputs(choice.attributes().step);
-  std::vector<Term> inputs = variablesIn(terms, choice, VariableKind::Input);
-  erase_if(inputs, [&](Term input) { return input.width() != widthOf(format); });
-  SmallVector<Term> free = chooseFreeInputs(launch, orders, inputs, held);
-  if (free.empty())
-    return std::nullopt;
-  sort(free);
-
-  // Z3 is quick if few bits are free: sums differ on powers of two, products on numbers near 1.
-  DenseMap<Term, Term> shapes;
-  unsigned fraction = fractionWidth(format), width = widthOf(format);
-  for (Term input : free) {
-    Term one = terms.constant(width, oneBits(format)), two = terms.floatConstant(format, 2);
-    unsigned exponentBits = std::min(Log2_32_Ceil(fraction + 3), width - fraction - 2);
-    shapes[input] =
-        choice.attributes().step == Op::FAdd
-            ? terms.insert(terms.insert(two, fraction, terms.trunc(input, exponentBits)), width - 1,
-                           terms.bit(input, width - 1))
-            : terms.insert(terms.insert(one, 0, terms.trunc(input, 2)), fraction - 3,
-                           terms.extract(input, 2, 3));
+  std::vector<Term> orders = firstReading(launch.terms, output->expected.bits);
+  for (const NamedOutputs &lowering : lowerings) {
+    const Output *same = find_if(lowering.outputs, [&](const Output &other) {
+      return other.expected.bits == output->expected.bits;
+    });
+    if (same == lowering.outputs.end())
+      continue;
+    names.push_back("by " + lowering.name);
+    orders.push_back(same->actual());
   }
-  std::vector<Term> restricted = restrictTo(launch, orders, free, held);
-  for (Term input : free)
-    restricted.push_back(input);
-  restricted = substitute(terms, restricted, [&](Term term) { return shapes.lookup(term); });
-  ArrayRef<Term> results = ArrayRef(restricted).take_front(orders.size());
-
-  // Best is an input on which every order differs from every other. Else two must.
-  Term allDiffer = Term::boolean(true), someDiffer = Term::boolean(false);
-  for (auto [index, a] : enumerate(results)) {
-    allDiffer = terms.bitAnd(allDiffer, terms.bitNot(terms.isNaN(output->type().format, a)));
-    for (Term b : results.take_front(index))
-      if (a != b) {
-        allDiffer = terms.bitAnd(allDiffer, differ(terms, output->type().format, a, b));
-        someDiffer = terms.bitOr(someDiffer, differ(terms, output->type().format, a, b));
-      }
-  }
-  Answer answer;
-  for (Term goal : {allDiffer, someDiffer})
-    if (answer.kind != Answer::Kind::Sometimes)
-      answer = oracle.ask({.goal = goal, .wantsModel = true, .effort = 20'000'000});
-  if (answer.kind != Answer::Kind::Sometimes)
+  WitnessSearch search(launch, oracle, choice, orders, output->type().format);
+  DenseMap<Term, Bits> values = search.run();
+  if (values.empty())
     return std::nullopt;
 
   // The results shown are those of the whole emitted code on that input.
-  Evaluator shaped(ArrayRef(restricted).drop_front(orders.size()));
-  shaped.run([&](Term variable) { return answer.model.lookup(variable); });
-  DenseMap<Term, Bits> values;
   SmallVector<InputValue> shown;
-  for (auto [ordinal, input] : enumerate(launch.inputs())) {
-    const Term *place = find(free, input.term);
-    values[input.term] =
-        place == free.end() ? held(input, ordinal) : shaped.valueOfRoot(place - free.begin());
-    if (place != free.end())
-      shown.push_back({input, values[input.term]});
-  }
+  for (auto [ordinal, input] : enumerate(launch.inputs()))
+    if (auto [entry, isHeld] = values.try_emplace(input.term, search.heldInputs()(input, ordinal));
+        !isHeld)
+      shown.push_back({input, entry->second});
   Evaluator whole(orders);
   whole.run([&](Term variable) { return values.lookup(variable); });
   SmallVector<std::string> outcomes;
   for (auto [index, name] : enumerate(names))
-    outcomes.push_back(formatValue(output->type(), whole.valueOfRoot(index)) + " " +
-                       (index ? "by " : "") + name);
-  ScalarType type = ScalarType::floating(format);
+    outcomes.push_back(formatValue(output->type(), whole.valueOfRoot(index)) + " " + name);
+  ScalarType type = ScalarType::floating(choice.format());
   return "the order matters, and each is allowed: with " + formatInput(shown) + " and the rest " +
          formatValue(type, identityOf(choice.attributes().step, type)) + ", " +
          output->place.name() + " is " + join(outcomes, ", ");
