@@ -95,6 +95,18 @@ TEST_F(Forms, RepeatsCountInASumAndNotInAMaximum) {
             formOf(terms.binary(Op::Shl, elements[0], terms.constant(32, 6))));
 }
 
+TEST_F(Forms, AMaximumAbsorbsASelectBetweenItsOwnParts) {
+  std::vector<Term> elements = inputs(4, 32);
+  Term whole = tree(elements, plain(Op::UMax)), either = terms.variable(VariableKind::Schedule, 1);
+  auto joined = [&](Term arm) {
+    return formOf(
+        terms.binary(Op::UMax, whole,
+                     terms.select(either, terms.binary(Op::UMax, elements[0], elements[3]), arm)));
+  };
+  EXPECT_EQ(joined(elements[1]), formOf(whole));
+  EXPECT_NE(joined(inputs(1, 32)[0]), formOf(whole));
+}
+
 TEST_F(Forms, FloatSumsInDifferentOrdersStayApart) {
   std::vector<Term> elements = inputs(4, 32);
   Step add = [&](Term a, Term b) { return terms.floatBinary(Op::FAdd, Format::F32, a, b); };

@@ -149,6 +149,14 @@ TEST_F(Rules, EveryIntegerRuleKeepsTheValue) {
       check(terms.select(terms.select(tie, byLow, byHigh), a, b));
       check(terms.bitOr(terms.bitAnd(tie, byLow), byHigh));
     }
+  Term other = terms.bit(a, 0),
+       switched = terms.select(flag, terms.constant(3, 5), terms.constant(3, 2));
+  check(terms.select(terms.bitAnd(flag, terms.bitNot(other)), flag, other));
+  check(terms.select(terms.bitOr(flag, other), terms.bitNot(flag), other));
+  check(terms.concat({terms.sext(terms.bitNot(flag), 2), terms.zero(1), switched}));
+  check(terms.intToFloat(switched, true, Format::F16));
+  check(terms.concat(
+      {terms.bitXor(a, b), terms.sext(terms.bitXor(terms.bit(a, 2), terms.bit(b, 2)), 3)}));
   expectAllFired(earlyRules());
   expectAllFired(integerRules());
 }
@@ -193,6 +201,14 @@ TEST_F(Rules, EveryFloatRuleKeepsTheValue) {
         aIsNotFinite);
     check(terms.isNaN(format, terms.zext(input(12), 16)));
     check(terms.floatBinary(FMul, format, terms.fneg(a), b));
+    Term switched = terms.select(input(1), terms.floatConstant(Format::F32, 1.5), terms.zero(32));
+    check(terms.convert(
+        Format::F32, format,
+        terms.floatBinary(FMinimum, Format::F32, switched, terms.floatConstant(Format::F32, 1))));
+    check(terms.convert(Format::F32, format, terms.fneg(input(32))));
+    check(terms.compare(FloatPredicate::OLt, format, a, number(NAN)));
+    check(wide(terms.concat({terms.zero(10), terms.sext(input(1), 4), terms.zero(2)})));
+    check(terms.floatBinary(FAdd, format, terms.intToFloat(input(8), true, format), number(0)));
     check(
         terms.floatBinary(FAdd, format, terms.floatBinary(FAdd, format, a, number(3)), number(0)));
     check(terms.compare(FloatPredicate::OGt, format, a, number(INFINITY)));

@@ -26,6 +26,11 @@ static Term narrowed(TermBuilder &terms, Format format, Term wide, Format narrow
     Term candidate = terms.convert(format, narrow, wide);
     return terms.convert(narrow, format, candidate) == wide ? candidate : Term();
   }
+  if (isSwitch(wide)) {
+    Term a = narrowed(terms, format, wide.operand(1), narrow),
+         b = narrowed(terms, format, wide.operand(2), narrow);
+    return a && b ? terms.select(wide.operand(0), a, b) : Term();
+  }
   return wide.format() == narrow && resultFormatOf(wide) == format ? widenedFloat(wide) : Term();
 }
 
@@ -68,6 +73,13 @@ static Term flushOnce(Simplifier &simplifier, Term term) {
 static bool isNeverMinusZero(Format format, Term value, unsigned depth = 6) {
   if (value.isConstant())
     return !isNumber(format, value, -0.0);
+  if (isSwitch(value))
+    return isNeverMinusZero(format, value.operand(1)) && isNeverMinusZero(format, value.operand(2));
+  if (resultFormatOf(value) == format &&
+      (value.op() == Op::SignedToFloat || value.op() == Op::UnsignedToFloat))
+    return true;
+  if (widenedFloat(value) && resultFormatOf(value) == format)
+    return isNeverMinusZero(value.format(), value.operand(0), depth);
   return depth && value.op() == Op::FAdd && value.format() == format && roundsToNearest(value) &&
          any_of(value.operands(),
                 [&](Term operand) { return isNeverMinusZero(format, operand, depth - 1); });
@@ -186,22 +198,32 @@ static Term selectNarrow(Simplifier &simplifier, Term term) {
                        terms.floatBinary(term.op(), narrow, operands[0], operands[1]));
 }
 
-/// Converting a widened value converts the value.
+/// Converting a widened value converts the value. A select of constants converts those, and a
+/// sign moves out of a narrowing.
 static Term convertOnce(Simplifier &simplifier, Term term) {
   Term wide = term.operand(0), value = widenedFloat(wide);
+  if (Term positive =
+          roundsToNearest(term) && term.width() < wide.width() ? negatedFloat(wide) : Term())
+    return simplifier.terms.quiet(resultFormatOf(term),
+                                  simplifier.terms.fneg(simplifier.terms.rebuild(term, positive)));
+  if (TermBuilder &terms = simplifier.terms; isSwitch(wide))
+    return terms.select(wide.operand(0), terms.rebuild(term, wide.operand(1)),
+                        terms.rebuild(term, wide.operand(2)));
   if (!value || resultFormatOf(wide) != term.format())
     return {};
   return simplifier.terms.convert(wide.format(), resultFormatOf(term), value,
                                   term.attributes().rounding);
 }
 
-/// narrow(widen(a) + widen(b)) -> a + b, and the same for products. Rounding twice is
-/// harmless because each format has over twice the precision of any narrower one.
+/// narrow(widen(a) + widen(b)) -> a + b, and the same for products, minima and maxima. Rounding
+/// twice is harmless because each format has over twice the precision of any narrower one.
 static Term harmlessDoubleRounding(Simplifier &simplifier, Term term) {
   Term wide = term.operand(0);
   Format narrow = resultFormatOf(term);
-  if ((wide.op() != Op::FAdd && wide.op() != Op::FMul) || wide.format() != term.format() ||
-      term.width() >= wide.width() || !roundsToNearest(term) || !roundsToNearest(wide))
+  bool isStep = wide.op() == Op::FAdd || wide.op() == Op::FMul ||
+                (isFloatMinMax(wide.op()) && readsNaNsAlike(wide.op()));
+  if (!isStep || wide.format() != term.format() || term.width() >= wide.width() ||
+      !roundsToNearest(term) || !roundsToNearest(wide))
     return {};
   SmallVector<Term, 3> operands = narrowedOperands(simplifier.terms, wide, narrow);
   return operands.empty()
@@ -209,10 +231,11 @@ static Term harmlessDoubleRounding(Simplifier &simplifier, Term term) {
              : simplifier.terms.floatBinary(wide.op(), narrow, operands[0], operands[1]);
 }
 
-/// Nothing is above infinity, or below its negative.
+/// Nothing is above infinity, or below its negative. Nothing is above or below NaN.
 static Term beyondInfinity(Simplifier &, Term term) {
   bool isNever = isNumber(term.format(), term.operand(0), INFINITY) ||
                  isNumber(term.format(), term.operand(1), -INFINITY);
+  isNever |= any_of(term.operands(), [&](Term x) { return x.is(quietNaNBits(term.format())); });
   return isNever ? Term::boolean(false) : Term();
 }
 

@@ -13,6 +13,8 @@ namespace lanecheck {
 static unsigned unsignedWidth(Term term) {
   if (term.isConstant())
     return term.isZero() ? 1 : maxWidth - __builtin_clzg(term.value());
+  if (isSwitch(term))
+    return std::max(unsignedWidth(term.operand(1)), unsignedWidth(term.operand(2)));
   Term top = term.op() == Op::Concat ? term.operands().back() : Term();
   if (!top || !top.isConstant())
     return term.width();
@@ -23,6 +25,8 @@ static unsigned unsignedWidth(Term term) {
 static unsigned signedWidth(Term term) {
   if (term.isConstant())
     return toAPInt(term.value(), term.width()).getSignificantBits();
+  if (isSwitch(term))
+    return std::max(signedWidth(term.operand(1)), signedWidth(term.operand(2)));
   if (term.op() == Op::SignExtend)
     return term.operand(0).width();
   if (term.op() != Op::Concat)
@@ -254,6 +258,35 @@ static Term minMaxBySelect(Simplifier &simplifier, Term term) {
   return {};
 }
 
+/// The value of a little logic on two predicates, if it depends on nothing else.
+static std::optional<bool> truthOf(Term term, ArrayRef<std::pair<Term, bool>> given,
+                                   unsigned depth) {
+  for (auto [predicate, value] : given) {
+    if (term == predicate || term == negatedFloat(predicate))
+      return value == (term == predicate);
+  }
+  if (term.isConstant())
+    return term.isTrue();
+  if (depth == 0 || !isBitwise(term.op()))
+    return std::nullopt;
+  std::optional<bool> a = truthOf(term.operand(0), given, depth - 1),
+                      b = truthOf(term.operand(1), given, depth - 1);
+  return a && b ? std::optional(applyInteger(term.op(), 1, *a, *b) != 0) : std::nullopt;
+}
+
+/// A select between two predicates, by a comparison of the two, is their `and` or their `or`.
+static Term logicBySelect(Simplifier &simplifier, Term term) {
+  Term a = term.operand(1), b = term.operand(2);
+  if (term.width() != 1 || a.isConstant() || b.isConstant())
+    return {};
+  // Where the two are equal, it does not matter which is taken.
+  std::optional<bool> takesTrueA = truthOf(term.operand(0), {{a, true}, {b, false}}, 4);
+  std::optional<bool> takesFalseA = truthOf(term.operand(0), {{a, false}, {b, true}}, 4);
+  if (!takesTrueA || !takesFalseA || takesTrueA == takesFalseA)
+    return {};
+  return simplifier.terms.binary(*takesTrueA ? Op::Or : Op::And, a, b);
+}
+
 /// select(c, 1, 0) -> zext c, and select(c, -1, 0) -> sext c
 static Term extendBySelect(Simplifier &simplifier, Term term) {
   TermBuilder &terms = simplifier.terms;
@@ -268,6 +301,8 @@ static Term extendBySelect(Simplifier &simplifier, Term term) {
 
 /// A select between extended or packed values is done on the parts.
 static Term splitSelect(Simplifier &simplifier, Term term) {
+  if (isSwitch(term))
+    return {};
   TermBuilder &terms = simplifier.terms;
   Term a = term.operand(1), b = term.operand(2);
   auto part = [&](unsigned lowest, unsigned width) {
@@ -338,6 +373,10 @@ static Term joinWords(Simplifier &simplifier, Term low, Term high) {
     if (ifTrue.op() != Op::Concat && ifFalse.op() != Op::Concat)
       return terms.select(low.operand(0), ifTrue, ifFalse);
   }
+  Term sign = high.op() == Op::SignExtend ? high.operand(0) : Term();
+  if (sign && sign.width() == 1 && low.width() > 1 &&
+      sign == simplifier.simplify(terms.bit(low, low.width() - 1)))
+    return terms.sext(low, low.width() + high.width());
   if (Term positive = high.width() > 1 ? negatedFloat(high) : Term())
     if (Term both = simplifier.simplify(terms.concat({low, positive})); both.op() != Op::Concat)
       return terms.fneg(both);
@@ -349,6 +388,8 @@ static Term joinWords(Simplifier &simplifier, Term low, Term high) {
 }
 
 static Term joinParts(Simplifier &simplifier, Term term) {
+  if (Term whole = any_of(term.operands(), isSwitch) ? asSwitch(simplifier.terms, term) : Term())
+    return whole;
   SmallVector<Term, 4> parts;
   for (Term part : term.operands()) {
     if (Term both = parts.empty() ? Term() : joinWords(simplifier, parts.back(), part))
@@ -402,6 +443,9 @@ static Term convertNarrowInteger(Simplifier &simplifier, Term term) {
   TermBuilder &terms = simplifier.terms;
   if (value.width() == 1)
     return terms.select(value, terms.rebuild(term, Term::boolean(true)), terms.zero(term.width()));
+  if (isSwitch(value))
+    return terms.select(value.operand(0), terms.rebuild(term, value.operand(1)),
+                        terms.rebuild(term, value.operand(2)));
   bool isSigned = term.op() == Op::SignedToFloat && unsignedWidth(value) == value.width();
   Term narrow = terms.trunc(value, isSigned ? signedWidth(value) : unsignedWidth(value));
   return terms.intToFloat(narrow, isSigned, term.format(), term.attributes().rounding);
@@ -410,6 +454,7 @@ static Term convertNarrowInteger(Simplifier &simplifier, Term term) {
 ArrayRef<Rule> earlyRules() {
   static constexpr Rule rules[] = {
       {"select of one value", opSet(Op::Select), selectOfOneValue},
+      {"logic by select", opSet(Op::Select), logicBySelect},
       {"join comparison", opSet(Op::Select, Op::Or), joinComparison},
       {"min or max as emitted", opSet(Op::Select), minMaxBySelect<false>}};
   return rules;

@@ -100,6 +100,12 @@ bool LinearCombination::open(Term term, Bits factor) {
     add(term.operand(1), factor);
     add(term.operand(0), -factor);
     return true;
+  case Op::Select:
+    if (!isSwitch(term))
+      return false;
+    add(term.operand(2), factor);
+    add(term.operand(0), factor * (term.operand(1).value() - term.operand(2).value()));
+    return true;
   case Op::Concat:
     for (Term part : term.operands()) {
       add(part, factor);

@@ -24,6 +24,35 @@ static bool isLinear(Term term) {
          (term.width() > 1 && negatedFloat(term) && negatedFloat(term).op() == Op::Add);
 }
 
+/// If `term` is a chain of `op` that was done narrow and then extended, the same chain done wide.
+static Term widenChain(Simplifier &simplifier, Op op, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  bool isZeroExtended =
+      term.op() == Op::Concat && term.operands().size() == 2 && term.operand(1).isZero();
+  if (!isZeroExtended && term.op() != Op::SignExtend && !widenedFloat(term))
+    return {};
+  Term narrow = term.operand(0);
+  Op narrowOp = !isZeroExtended ? op : op == Op::SMin ? Op::UMin : op == Op::SMax ? Op::UMax : op;
+  SmallVector<Term, 2> links(narrow.operands());
+  if (narrow.width() == 1 && isIntegerMinMax(op)) {
+    // On one bit a minimum is `and`, and a maximum `and` with all negated. Signed, 1 is the lesser.
+    bool isAnd = narrowOp == Op::UMin || narrowOp == Op::SMax;
+    narrow = isAnd ? narrow : terms.bitNot(narrow);
+    narrowOp = Op::And;
+    links.assign(narrow.operands());
+    for (Term &link : links)
+      link = isAnd ? link : terms.bitNot(link);
+  }
+  if (op == Op::Mul || narrow.op() != narrowOp || takesFloats(op) != takesFloats(term.op()) ||
+      (takesFloats(op) && narrow.format() != term.format()))
+    return {};
+  SmallVector<Term, 2> operands;
+  for (Term operand : links)
+    operands.push_back(simplifier.simplify(isZeroExtended ? terms.zext(operand, term.width())
+                                                          : terms.rebuild(term, operand)));
+  return terms.intern(op, term.width(), operands, {.format = resultFormatOf(term)});
+}
+
 Term NormalForm::of(Term root) {
   // Chains are flattened without recursion. A long run of float steps is not, so go up it first.
   auto isDone = [&](Term term) { return forms.contains(term); };
@@ -56,6 +85,14 @@ Term NormalForm::compute(Term term) {
     return linearForm(*this, term);
   if (op == Op::Xor || isSetLike(op))
     return formOfChain(term);
+  // One constant that does not fit keeps a whole chain of floats wide, so all are compared wide.
+  if (Term narrow = widenedFloat(term);
+      narrow && takesFloats(narrow.op()) && isSetLike(narrow.op()))
+    if (Term wide = widenChain(simplifier, narrow.op(), term))
+      return formOfChain(wide);
+  // The same predicate has one form as a select and as a count.
+  if (isSwitch(term))
+    return linearForm(*this, term);
 
   if (op == Op::Extract && (isLinear(term.operand(0)) || term.operand(0).op() == Op::Mul)) {
     // Its words are extracts again, so the word that holds these bits is made here.
@@ -85,35 +122,6 @@ Term NormalForm::formOfWords(Term term) {
     from += width;
   }
   return terms.concat(words);
-}
-
-/// If `term` is a chain of `op` that was done narrow and then extended, the same chain done wide.
-static Term widenChain(Simplifier &simplifier, Op op, Term term) {
-  TermBuilder &terms = simplifier.terms;
-  bool isZeroExtended =
-      term.op() == Op::Concat && term.operands().size() == 2 && term.operand(1).isZero();
-  if (!isZeroExtended && term.op() != Op::SignExtend && !widenedFloat(term))
-    return {};
-  Term narrow = term.operand(0);
-  Op narrowOp = !isZeroExtended ? op : op == Op::SMin ? Op::UMin : op == Op::SMax ? Op::UMax : op;
-  SmallVector<Term, 2> links(narrow.operands());
-  if (narrow.width() == 1 && isIntegerMinMax(op)) {
-    // On one bit a minimum is `and`, and a maximum `and` with all negated. Signed, 1 is the lesser.
-    bool isAnd = narrowOp == Op::UMin || narrowOp == Op::SMax;
-    narrow = isAnd ? narrow : terms.bitNot(narrow);
-    narrowOp = Op::And;
-    links.assign(narrow.operands());
-    for (Term &link : links)
-      link = isAnd ? link : terms.bitNot(link);
-  }
-  if (op == Op::Mul || narrow.op() != narrowOp || takesFloats(op) != takesFloats(term.op()) ||
-      (takesFloats(op) && narrow.format() != term.format()))
-    return {};
-  SmallVector<Term, 2> operands;
-  for (Term operand : links)
-    operands.push_back(simplifier.simplify(isZeroExtended ? terms.zext(operand, term.width())
-                                                          : terms.rebuild(term, operand)));
-  return terms.intern(op, term.width(), operands, {.format = resultFormatOf(term)});
 }
 
 /// Where no NaN can occur, the simplifier has turned a `minimum` into a `minimumnum`.
@@ -151,10 +159,29 @@ std::map<Term, Bits> NormalForm::leavesOf(Term root) {
   return leaves;
 }
 
+/// A select adds nothing to a set that already holds all that either of its arms has. So it is with
+/// a race between partial results, where the whole result joins them.
+static void dropAbsorbedSelects(Term chain, std::map<Term, Bits> &forms) {
+  ScalarType type = {static_cast<uint8_t>(chain.width()), chain.format()};
+  auto isHeld = [&](auto &self, Term form, unsigned depth) -> bool {
+    if (form.is(identityOf(chain.op(), type)) || (form.op() != Op::Select && forms.contains(form)))
+      return true;
+    bool isLink = form.op() == chain.op() && form.attributes() == chain.attributes();
+    return depth && (isLink || form.op() == Op::Select) &&
+           all_of(form.operands().drop_front(isLink ? 0 : 1),
+                  [&](Term part) { return self(self, part, depth - 1); });
+  };
+  std::erase_if(forms, [&](auto entry) {
+    return entry.first.op() == Op::Select && isHeld(isHeld, entry.first, 8);
+  });
+}
+
 Term NormalForm::formOfChain(Term term) {
   std::map<Term, Bits> counts;
   for (auto [leaf, count] : leavesOf(term))
     counts[formOf(leaf)] += count;
+  if (isSetLike(term.op()))
+    dropAbsorbedSelects(term, counts);
   SmallVector<Term, 16> operands;
   for (auto [form, count] : counts) {
     count = isSetLike(term.op()) ? 1 : term.op() == Op::Xor ? count % 2 : count;

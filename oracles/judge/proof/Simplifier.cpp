@@ -78,6 +78,29 @@ Term Simplifier::simplify(Term root) {
   return resultOf(root);
 }
 
+Term asSwitch(TermBuilder &terms, Term term) {
+  Term condition;
+  std::array<SmallVector<Term, 4>, 2> ways;
+  for (Term part : term.op() == Op::Concat ? term.operands() : ArrayRef(term)) {
+    std::array values = {part, part};
+    if (!part.isConstant()) {
+      Term own = isSwitch(part) || part.op() == Op::SignExtend ? part.operand(0) : part;
+      values = isSwitch(part) ? std::array{part.operand(1), part.operand(2)}
+                              : std::array{terms.allOnes(part.width()), terms.zero(part.width())};
+      if (Term positive = own.width() == 1 ? negatedFloat(own) : Term()) {
+        own = positive;
+        std::swap(values[0], values[1]);
+      }
+      if (own.width() != 1 || (condition && condition != own))
+        return {};
+      condition = own;
+    }
+    for (auto [way, value] : zip(ways, values))
+      way.push_back(value);
+  }
+  return condition ? terms.select(condition, terms.concat(ways[0]), terms.concat(ways[1])) : Term();
+}
+
 /// If `term` clears the sign bit of a value, that value's other bits.
 static Term magnitudeBits(Term term) {
   bool isAbs = term.op() == Op::Concat && term.operands().size() == 2 && term.operand(1).isFalse();
@@ -138,6 +161,8 @@ Term Simplifier::dropNaNBits(Format format, Term value, unsigned depth) {
                                         : value;
   if (value.op() == Op::Quiet && value.format() == format)
     return dropNaNBits(format, value.operand(0), depth);
+  if (Term whole = value.op() == Op::Concat ? asSwitch(terms, value) : Term())
+    return whole;
   if (Term narrow = shiftedBFloat(terms, format, value))
     return terms.convert(Format::BF16, format, narrow);
   if (depth == 0)

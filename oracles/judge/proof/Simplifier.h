@@ -81,6 +81,15 @@ inline Term widenedFloat(Term term) {
                                                                             : Term();
 }
 
+/// Whether `term` selects between two constants.
+inline bool isSwitch(Term term) {
+  return term.op() == Op::Select && term.operand(1).isConstant() && term.operand(2).isConstant();
+}
+
+/// If `term` is put together from constants and what one predicate switches, the same as one
+/// select.
+Term asSwitch(TermBuilder &terms, Term term);
+
 /// If `term` flips the sign bit of a value, that value.
 inline Term negatedFloat(Term term) {
   return term.op() == Op::Xor && term.operand(1).is(signBit(term.width())) ? term.operand(0)
