@@ -53,7 +53,9 @@ public:
       return createStringError("the small case is text in the source's language; name it *." +
                                extensionOf(failure.language));
     ShrinkMemory memory;
-    Expected<Failure> small = shrink(checker, std::move(failure), memory);
+    Expected<Failure> small = failure.result.verdict == Verdict::Hang
+                                  ? shrinkHang(checker, checkerOptions.toolchain, failure)
+                                  : shrink(checker, failure, memory);
     if (!small)
       return small.takeError();
     if (Error error = write(checker, *small))

@@ -18,6 +18,7 @@ std::string signatureOf(const Result &result) {
       {Regex("(select|instruction): .*intrinsic\\(@([^)]*)\\).*"), "\\1: \\2"},
       {Regex("(select|instruction): .* (G_[A-Z_]+).*"), "\\1: \\2"},
       {Regex(", but got .*"), ""},
+      {Regex("ran past [0-9]+ s of processor time"), "no end"},
       // One pass folds DPP into any instruction, so which one it was says nothing.
       {Regex("\\(v_[a-z0-9_]+_e64_dpp\\)"), "(v_*_e64_dpp)"},
       {Regex("0x[0-9a-f]{6,}"), "ADDRESS"},

@@ -28,7 +28,7 @@ namespace {
 
 constexpr int maxChecks = 2000;
 /// A step that still hangs takes the whole time limit.
-constexpr int checksPerHang = 200;
+constexpr int checksPerHang = 100;
 
 class Shrinker {
 public:
@@ -262,6 +262,20 @@ Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory
   if (wasUnsure || small->blame.name() == failure.blame.name())
     return small;
   return Shrinker(checker, memory, condition, std::move(failure), /*blamesEachStep=*/true).run();
+}
+
+Expected<Failure> shrinkHang(Checker &checker, ToolchainOptions toolchain, Failure failure) {
+  toolchain.hangSeconds = 1;
+  Checker impatient({.toolchain = toolchain});
+  ShrinkMemory memory;
+  Expected<Failure> small = shrink(impatient, failure, memory);
+  if (!small)
+    return small;
+  failure.blame = small->blame;
+  if (Error error = checker.check(small->text, small->language, small->result.subject)
+                        .moveInto(small->result))
+    return error;
+  return small->result.verdict == Verdict::Hang ? std::move(*small) : std::move(failure);
 }
 
 } // namespace lanecheck

@@ -37,4 +37,8 @@ using ShrinkCondition = llvm::function_ref<llvm::Expected<bool>(const Failure &)
 llvm::Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory,
                                ShrinkCondition condition = nullptr);
 
+/// The same, but a step counts as hanging after one second. Only the end is given the whole time by
+/// `checker`, which tests `toolchain`; if it finishes in that, the failure is left as it was.
+llvm::Expected<Failure> shrinkHang(Checker &checker, ToolchainOptions toolchain, Failure failure);
+
 } // namespace lanecheck

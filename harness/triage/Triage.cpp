@@ -38,7 +38,8 @@ std::optional<Filing> Triage::recall(const gen::Recipe &recipe, const Result &re
 Expected<std::vector<NamedFile>> Triage::shortestFiles(Checker &checker, Failure failure,
                                                        StringRef title) {
   constexpr size_t shortEnough = 12;
-  if (failure.recipe && StringRef(failure.text).count('\n') > shortEnough) {
+  if (failure.recipe && failure.result.verdict != Verdict::Hang &&
+      StringRef(failure.text).count('\n') > shortEnough) {
     failure.recipe.reset();
     if (Error error = shrink(checker, failure, memory).moveInto(failure))
       return error;
@@ -82,7 +83,9 @@ Expected<std::optional<Filing>> Triage::file(Checker &checker, const gen::Recipe
   if (std::optional<Filing> filing = recall(recipe, failure.result, /*mayPresume=*/false))
     return filing;
 
-  Expected<Failure> shrunk = shrink(checker, failure, memory);
+  Expected<Failure> shrunk = failure.result.verdict == Verdict::Hang
+                                 ? shrinkHang(checker, toolchain, failure)
+                                 : shrink(checker, failure, memory);
   if (!shrunk)
     return shrunk.takeError();
   Expected<Filing> filing = save(checker, *shrunk);
