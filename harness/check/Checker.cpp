@@ -58,7 +58,7 @@ private:
 
 struct Checker::State {
   explicit State(const CheckerOptions &options)
-      : findOrderWitness(options.findOrderWitness), toolchain(options.toolchain),
+      : isThorough(options.isThorough), toolchain(options.toolchain),
         solver({.dumpFolder = options.smtFolder}) {}
 
   Trial trialOf(const SourceFunction &function, const Case &subject) const {
@@ -67,11 +67,11 @@ struct Checker::State {
             .target = subject.configuration.target,
             .block = subject.block,
             .knownInput = subject.knownInput,
-            .findOrderWitness = findOrderWitness,
+            .isThorough = isThorough,
             .usesSolver = subject.usesSolver};
   }
 
-  bool findOrderWitness;
+  bool isThorough;
   SourceReader reader;
   Toolchain toolchain;
   Z3Process solver;

@@ -32,8 +32,8 @@ private:
 
 struct CheckerOptions {
   ToolchainOptions toolchain;
-  /// See `Trial::findOrderWitness`.
-  bool findOrderWitness = false;
+  /// See `Trial::isThorough`.
+  bool isThorough = false;
   /// If set, each solver query is also written into this folder.
   std::string smtFolder;
 };

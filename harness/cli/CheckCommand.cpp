@@ -58,7 +58,7 @@ private:
 
   std::vector<std::string> paths;
   CaseOptions caseOptions;
-  Pipeline pipeline{.checkerOptions = {.findOrderWitness = true}};
+  Pipeline pipeline{.checkerOptions = {.isThorough = true}};
   std::string assemblyPath, assembly;
   bool json = false;
 

@@ -195,7 +195,7 @@ private:
 
   std::string path, assemblyPath, svgPath;
   CaseOptions caseOptions;
-  CheckerOptions checkerOptions{.findOrderWitness = true};
+  CheckerOptions checkerOptions{.isThorough = true};
   bool json = false, withListing = false;
 
   std::shared_ptr<const std::string> givenAssembly;

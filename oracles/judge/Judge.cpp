@@ -33,7 +33,7 @@ public:
         judgements.push_back({.verdict = Verdict::Undecided, .reason = error.what()});
       }
     }
-    if (trial.findOrderWitness)
+    if (trial.isThorough)
       addOrderWitness(judgements);
     return judgements;
   }
@@ -99,8 +99,8 @@ private:
   Judgement judgeOnTerms(const Executable &code, Run &emitted) {
     Outputs &outputs = outputsOfEach.back() = pairOutputs(*source, emitted);
     requireNoRaceInSource(terms, expectedTerms(outputs.values));
-    Prover prover(launch, lemmas, outputs.values, source->undefinedIf, trial.findOrderWitness);
-    Inquiry search(lemmas.oracle, trial.findOrderWitness);
+    Prover prover(launch, lemmas, outputs.values, source->undefinedIf, trial.isThorough);
+    Inquiry search(lemmas.oracle, trial.isThorough);
     bool isProved = attempt(prover, &Prover::compareForms);
 
     // A few inputs even after a proof: they cost little, and do not rest on the prover.

@@ -41,7 +41,7 @@ struct Trial {
   std::string knownInput;
   /// For a case that a person waits for: Z3 gets seconds instead of a fraction of one, and looks
   /// for an input on which right lowerings of an unordered reduction round differently.
-  bool findOrderWitness = false;
+  bool isThorough = false;
   /// Without it, what needs Z3 for a proof or for a counterexample is `tested`.
   bool usesSolver = true;
 };

@@ -20,7 +20,7 @@ Judgement judge(ScalarType type, const Script::Body &source, const Script::Body 
                               .block = {64},
                               .candidates = {{"emitted", &emittedScript}},
                               .knownInput = knownInput,
-                              .findOrderWitness = true})[0];
+                              .isThorough = true})[0];
 }
 
 Term addF32(TermBuilder &terms, Term a, Term b) {
