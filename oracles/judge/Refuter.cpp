@@ -126,7 +126,10 @@ std::optional<Counterexample> Refuter::tryHostileInputs(unsigned first, unsigned
   for (unsigned sample = first; sample < first + count; ++sample) {
     std::optional<Counterexample> found = test(hostileInputs(sample));
     bool isRace = found && found->kind == Counterexample::Kind::Race;
-    if (!found || (wrong && !isRace) || !(found = confirm(std::move(*found))))
+    if (!found || (wrong && !isRace))
+      continue;
+    found = confirm(std::move(*found));
+    if (!found)
       continue;
     if (isRace || !comparison || !comparison->mayRace())
       return found;

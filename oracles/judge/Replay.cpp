@@ -48,9 +48,9 @@ static OrderSearch searchOtherOrders(const Trial &trial, Launch &launch, Run &em
   std::vector<Output> outputs = pairOutputs(*source, emitted).values;
   Evaluator evaluator(actualTerms(outputs));
   evaluator.run([](Term) { return Bits(0); });
-  std::vector<Bits> actual;
-  for (size_t index = 0; index < outputs.size(); ++index)
-    actual.push_back(evaluator.valueOfRoot(index));
+  std::vector<Bits> actual(outputs.size());
+  for (auto [index, value] : enumerate(actual))
+    value = evaluator.valueOfRoot(index);
   return findAtomicOrder(launch.terms, updates, outputs, actual);
 }
 

@@ -60,10 +60,10 @@ TEST_F(Forms, ANarrowReductionInWideRegistersHasTheFormOfTheNarrowOne) {
   std::vector<Term> bytes = inputs(7, 8);
   for (Op op :
        {Op::Add, Op::Mul, Op::And, Op::Or, Op::Xor, Op::UMin, Op::UMax, Op::SMin, Op::SMax}) {
-    std::vector<Term> registers;
-    for (Term byte : bytes)
-      registers.push_back(isIntegerMinMax(op) ? terms.extend(byte, 32, op >= Op::SMin)
-                                              : terms.concat({byte, terms.undefined(24, "")}));
+    std::vector<Term> registers = bytes;
+    for (Term &value : registers)
+      value = isIntegerMinMax(op) ? terms.extend(value, 32, op >= Op::SMin)
+                                  : terms.concat({value, terms.undefined(24, "")});
     EXPECT_EQ(formOf(terms.trunc(tree(registers, plain(op)), 8)),
               formOf(sequence(bytes, plain(op))));
   }

@@ -261,7 +261,9 @@ Term Lifter::liftTerm(Term term) {
           meaning.result.width % term.width() != 0 ||
           (op == Op::FConvert && term.operand(0) == cut[0]))
         continue;
-      if (!stretch && !(stretch = withOperandsCutOff(term, cut)))
+      if (!stretch)
+        stretch = withOperandsCutOff(term, cut);
+      if (!stretch)
         break;
       // A lemma that needs nothing of the NaNs serves more places.
       for (Format format : {Format::None, meaning.operand.format})

@@ -53,9 +53,10 @@ Term Simplifier::simplify(Term root) {
   for (enter(root); !stack.empty();) {
     Frame &frame = stack.back();
     Term term = frame.term;
-    if (frame.nextOperand == 0 && !frame.successor &&
-        (frame.successor = applyRules(earlyRules(), term))) {
-      enter(frame.successor);
+    if (Term early =
+            frame.nextOperand || frame.successor ? Term() : applyRules(earlyRules(), term)) {
+      frame.successor = early;
+      enter(early);
       continue;
     }
     if (!frame.successor && frame.nextOperand < term.operands().size()) {

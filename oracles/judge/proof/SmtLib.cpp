@@ -77,7 +77,7 @@ public:
         continue;
       }
       Text value = valueOf(term), name = "t" + utostr(open++);
-      bindings += "(let ((" + name + " " + value + "))\n";
+      bindings += formatv("(let (({0} {1}))\n", name, value);
       names[term] = name;
     }
     Text script = formatv("(set-option :rlimit {0})\n", question.effort).str() +

@@ -177,7 +177,8 @@ bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
       int64_t taken = element == missing.end() ? 0 : std::min<int64_t>(element->second, times);
       if (taken > 0)
         element->second -= taken;
-      if ((times -= taken) == 0)
+      times -= taken;
+      if (times == 0)
         continue;
     }
     if (isAssemblersChoice(term)) {
