@@ -48,9 +48,15 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
     if (stage.name == "conversion" || (keep == Checker::Keep::Passes && stage.name != "middle-end"))
       continue;
     Judgement judgement = judgeStage(checker, source, subject, stage);
-    // Poison that no later pass makes use of must not take the blame for another fault.
+    // Poison that no later pass makes use of, or a wrong value in another buffer, must not take the
+    // blame for this fault.
     auto isLatent = [&] {
-      return isFinding(judgement.verdict) && !isWrongValue(judgement) && isWrongValue(result);
+      bool isElsewhere = !judgement.wrongBuffers.empty() && !result.wrongBuffers.empty() &&
+                         none_of(judgement.wrongBuffers, [&](const std::string &buffer) {
+                           return is_contained(result.wrongBuffers, buffer);
+                         });
+      return isFinding(judgement.verdict) &&
+             (isElsewhere || (!isWrongValue(judgement) && isWrongValue(result)));
     };
     if (isLatent())
       judgement = judgeStage(checker, source, subject, withoutRanges(stage));
@@ -62,8 +68,7 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
       doubt.clear();
     else if (doubt.empty())
       doubt = "the IR after " + stage.name +
-              (isLatent() ? " has undefined behaviour: " : " could not be judged: ") +
-              judgement.reason;
+              (isLatent() ? " has another fault: " : " could not be judged: ") + judgement.reason;
   }
   return Blame{"back-end", "", doubt, stages.empty() ? Stage() : stages.back()};
 }

@@ -115,6 +115,9 @@ Judgement describe(const Counterexample &counterexample, const InputMismatch &mi
     judgement.symptom = symptomOfValue(first, mismatch);
   }
   listWrongOutputs(counterexample.outputs, judgement.details);
+  for (const WrongOutput &output : counterexample.outputs)
+    if (!is_contained(judgement.wrongBuffers, output.place.owner))
+      judgement.wrongBuffers.push_back(output.place.owner.str());
   return judgement;
 }
 

@@ -22,6 +22,8 @@ struct Judgement {
   std::string symptom;
   /// Assumptions, contested readings, and where this order rounds differently from another.
   std::vector<std::string> notes;
+  /// A finding: the names of the buffers that hold wrong outputs, and "result", in order.
+  std::vector<std::string> wrongBuffers;
 };
 
 struct Candidate {
