@@ -170,5 +170,31 @@ TEST_F(PtxConvention, AKernelCannotBeLaunchedPastItsBounds) {
   EXPECT_THROW(runModule(".entry f() .maxntid 16 { ret; }"), Stop);
 }
 
+TEST_F(PtxConvention, AResultOrArgumentMustFitItsDeclaration) {
+  auto copyThrough = [&](const std::string &result, const std::string &argument) {
+    runModule(".func (.param " + result + " r) f(.param " + argument +
+              " a) { .reg .b32 %v; ld.param.b32 %v, [a]; st.param.b32 [r], %v; ret; }");
+  };
+  EXPECT_NO_THROW(copyThrough(".b32", ".b32"));
+  EXPECT_THAT([&] { copyThrough(".b16", ".b32"); },
+              testing::ThrowsMessage<Stop>(HasSubstr("'r' past its 2 bytes")));
+  EXPECT_THAT([&] { copyThrough(".b32", ".b16"); },
+              testing::ThrowsMessage<Stop>(HasSubstr("'a' past its 2 bytes")));
+}
+
+TEST_F(PtxConvention, AFunctionMustReturnRatherThanExit) {
+  EXPECT_THAT(stopOf("st.param.b32 [result], %x; exit;"),
+              HasSubstr("fault: thread 0 exits instead of returning"));
+}
+
+TEST_F(PtxControl, AUniformBranchMustNotDiverge) {
+  auto branchIfBelow = [&](const std::string &operands) {
+    return stopOf("setp.lt.u32 %p0, " + operands + "; @%p0 bra.uni over; mov.b32 %out, 1; over:");
+  };
+  EXPECT_EQ(branchIfBelow("%t, 32"), "finished");
+  EXPECT_THAT(branchIfBelow("%t, 5"), HasSubstr("fault: thread 5 diverges at a uniform jump"));
+  EXPECT_THAT(branchIfBelow("%x, 5"), HasSubstr("concrete: "));
+}
+
 } // namespace
 } // namespace lanecheck::test

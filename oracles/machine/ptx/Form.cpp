@@ -116,6 +116,7 @@ std::optional<Modifier> modifierNamed(StringRef suffix) {
       .Case("to", To)
       .Cases({"volatile", "relaxed", "acquire", "release", "acq_rel"}, Strong)
       .Case("aligned", Aligned)
+      .Case("uni", Uniform)
       .Default(std::nullopt);
 }
 

@@ -97,14 +97,27 @@ void store(Lane &lane) {
   }
 }
 
+/// LLVM declares a vector of i1 with a bit for each element, and passes a byte for each. Between
+/// functions ptxas carries those bytes along, but a launch copies only what is declared.
+bool mayExceedDeclaration(const Lane &lane, unsigned slot) {
+  const Program &program = lane.warp.block.program;
+  const Signature &signature = lane.run.launch.signature;
+  auto hasWidenedElements = [](const Parameter &parameter) {
+    unsigned width = parameter.element.width;
+    return parameter.isVector && (width < 8 || !llvm::isPowerOf2_32(width));
+  };
+  if (std::optional<unsigned> argument = program.argumentIn(slot))
+    return !signature.isKernel && hasWidenedElements(signature.parameters[*argument]);
+  // The types of what is passed to callees are not known.
+  return slot >= program.entry.resultCount || llvm::any_of(signature.results, hasWidenedElements);
+}
+
 /// The offset of an access to a `.param` variable.
 unsigned parameterOffset(const Lane &lane, const Operand &parameter) {
   const Program &program = lane.warp.block.program;
   unsigned slot = lane.frame.slots[parameter.index];
-  // LLVM declares a vector of i1 with a bit for each element, and passes a byte for each. Between
-  // functions ptxas carries those bytes along, but a launch copies only what is declared.
   uint64_t size = program.slotSizes[slot];
-  uint64_t room = program.entry.isKernel && program.argumentIn(slot) ? size : 8 * size;
+  uint64_t room = mayExceedDeclaration(lane, slot) ? 8 * size : size;
   if (parameter.value > room ||
       parameter.value + elementBytes(lane.form) * lane.form.vectorLength > room)
     lane.misbehave("accesses '" + parameter.text + "' past its " + llvm::Twine(size) + " bytes");

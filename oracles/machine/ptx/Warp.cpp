@@ -67,8 +67,19 @@ void Warp::forEachLane(const Step &step, const Lanes &guards,
 
 std::pair<Lanes, Lanes> Warp::applyPredicate(const Step &step, const Lanes &guards) {
   std::pair<Lanes, Lanes> split{guards, guards};
+  const Form &form = *step.instruction->form;
+  bool promisesUniformity =
+      form.has(Modifier::Uniform) && std::holds_alternative<Control>(form.opcode->handler);
+  Term previous;
   forEachLane(step, guards, [&](Lane &lane) {
     Term holds = lane.read(*step.instruction->predicate, {Type::Kind::Predicate, 1});
+    if (promisesUniformity && previous && previous != holds) {
+      concrete(terms.bitXor(previous, holds), "whether a `.uni` jump diverges");
+      if (!llvm::all_of(guards, [](Term guard) { return guard.isConstant(); }))
+        needConcreteInputs("which lanes reach " + lane.place() + " depends on data");
+      lane.misbehave("diverges at a uniform jump");
+    }
+    previous = holds;
     split.first[lane.id] = terms.bitAnd(lane.guard, holds);
     split.second[lane.id] = terms.bitAnd(lane.guard, terms.bitNot(holds));
   });
@@ -181,6 +192,9 @@ void Warp::executeControl(const Step &step, const Path &path, Control control) {
     return;
   }
 
+  if (control == Control::Exit && !block.program.entry.isKernel)
+    forEachLane(step, path.guards,
+                [](Lane &lane) { lane.misbehave("exits instead of returning"); });
   if (control == Control::Call) {
     if (step.targets.empty())
       Lane(state, step, 0, {})
