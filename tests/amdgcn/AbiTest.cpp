@@ -259,5 +259,41 @@ TEST(Linker, AnUndefinedSymbolIsNamed) {
             "undecided: `gone` at line 2 is not defined in the assembly");
 }
 
+std::string problemOfExported(llvm::StringRef target, const std::string &body) {
+  return Execution(target, ".globl f\n" + functionOf(body), {"f", false, {integer(32)}}).problem;
+}
+
+TEST(Function, ChangingWhatTheCallerNeedsPreservedFaults) {
+  for (auto [body, name] : {std::pair{"v_mov_b32 v40, 0", "v40"},
+                            {"v_mov_b32 v255, v41", "v255"},
+                            {"v_accvgpr_write_b32 a32, 0", "a32"},
+                            {"s_mov_b32 s33, s32", "s33"},
+                            {"s_mov_b32 s105, 0", "s105"},
+                            {"s_add_i32 s32, s32, 16", "the stack pointer"},
+                            {"s_mov_b32 exec_hi, 1", "EXEC"}})
+    EXPECT_THAT(problemOfExported("gfx942", body),
+                HasSubstr(std::string("fault: the function returns with ") + name + " changed"));
+  EXPECT_THAT(problemOfExported("gfx942", "v_mov_b32 v40, v0"), HasSubstr("needs concrete inputs"));
+}
+
+TEST(Function, MayChangeOtherRegistersAndThoseThatItRestores) {
+  EXPECT_EQ(problemOfExported("gfx942", "v_mov_b32 v39, 0\nv_mov_b32 v48, 0\ns_mov_b32 s40, 0\n"
+                                        "v_accvgpr_write_b32 a31, 0"),
+            "");
+  EXPECT_EQ(problemOfExported("gfx908", "v_accvgpr_write_b32 a32, 0"), "");
+  EXPECT_EQ(problemOfExported("gfx942", R"(
+    scratch_store_dword off, v40, s32
+    v_writelane_b32 v40, s34, 0
+    s_mov_b32 s34, 0
+    v_readlane_b32 s34, v40, 0
+    scratch_load_dword v40, off, s32
+    s_waitcnt vmcnt(0))"),
+            "");
+}
+
+TEST(Function, ALocalOneMayChangeAnyRegister) {
+  EXPECT_EQ(problemOf("gfx942", "v_mov_b32 v40, 0"), "");
+}
+
 } // namespace
 } // namespace lanecheck

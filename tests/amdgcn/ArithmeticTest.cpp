@@ -263,5 +263,22 @@ TEST(ScalarUnit, GivesTheResultsAndFlagsOfTheManuals) {
   EXPECT_THAT(scalar("s_add_f16 s2, s0, s1", 0x11113c00, 0x3c00), Pair(0x4000, true));
 }
 
+TEST(Mode, TheSchedulingModeDoesNotChangeTheRounding) {
+  constexpr uint32_t tiny = 0x30000000, unit = 0x3f800000;
+  auto differenceAfterSetting = [](const std::string &name) {
+    return evaluate("gfx1201",
+                    "s_setreg_imm32_b32 hwreg(" + name + ", 0, 2), 2\nv_sub_f32 v0, v0, v1", unit,
+                    tiny);
+  };
+  EXPECT_EQ(differenceAfterSetting("HW_REG_WAVE_MODE"), unit - 1);
+  EXPECT_EQ(differenceAfterSetting("HW_REG_WAVE_SCHED_MODE"), unit);
+}
+
+TEST(Literals, ADoubleThatNeedsItsLowWordIsUndecided) {
+  EXPECT_EQ(problemOf("gfx942", "v_add_f64 v[0:1], 0.5, v[0:1]"), "");
+  EXPECT_EQ(problemOf("gfx1201", "v_add_f64 v[0:1], 0.1, v[0:1]"),
+            "undecided: `0.1` of `v_add_f64` at line 2 is not modelled");
+}
+
 } // namespace
 } // namespace lanecheck

@@ -143,9 +143,13 @@ static void bindHardwareRegister(Statement &statement, Instruction &instruction)
   // Scratch addresses do not depend on the base that these hold.
   if (name.starts_with("HW_REG_FLAT_SCR_") && !instruction.opcode->result.width)
     return;
+  // This one only says who is to avoid pipeline hazards.
+  if (name.ends_with("_SCHED_MODE") && !instruction.opcode->result.width)
+    return;
   auto [lowestText, widthText] = field.split(',');
   uint8_t lowest = 0, width = 0;
-  if (!name.ends_with("_MODE") || lowestText.trim().getAsInteger(0, lowest) ||
+  bool isMode = name == "HW_REG_MODE" || name == "HW_REG_WAVE_MODE";
+  if (!isMode || lowestText.trim().getAsInteger(0, lowest) ||
       widthText.trim().getAsInteger(0, width) || lowest + width > Mode::width)
     return statement.refuse(name);
   instruction.immediate = lowest;

@@ -50,6 +50,25 @@ static void appendWords(Run &run, unsigned index, unsigned thread, SmallVectorIm
   }
 }
 
+/// From register 40 on, caller and callee take turns in blocks of eight. Older releases of LLVM
+/// preserve more scalar registers.
+static bool isCalleeSavedScalar(unsigned number) {
+  return number > stackPointer && (number % 16 < 8 || number >= 96);
+}
+
+static bool isCalleeSavedVector(unsigned number, const Chip &chip) {
+  if (number >= firstAccumulator)
+    return number >= firstAccumulator + 32 && chip.version >= 0x90a;
+  return number >= 40 && number % 16 >= 8;
+}
+
+[[noreturn]] static void reportClobbered(const Twine &name, Term value) {
+  // It may be the old value in another form.
+  if (value.contains(VariableKind::Input) || value.op() == Op::Select)
+    needConcreteInputs("whether the function preserves " + name + " depends on data");
+  fault("the function returns with " + name + " changed, which its caller needs preserved");
+}
+
 namespace {
 
 class Call {
@@ -88,7 +107,7 @@ public:
       setScalar(*wave, hiddenArgumentsPointer, 2, hidden);
       setScalar(*wave, workgroupIds, 3, 0);
       setScalar(*wave, returnAddress, 2, Linker::callerAddress);
-      setScalar(*wave, stackPointer, 1, stackOffset * (hasBufferScratch ? wave->size : 1));
+      setScalar(*wave, stackPointer, 1, initialStackPointer(*wave));
       setArchitectedIds(*wave);
       passScalarArguments(*wave);
       for (unsigned lane = 0; lane < lanesOf(*wave); ++lane)
@@ -100,12 +119,19 @@ public:
       auto &wave = static_cast<Wavefront &>(*finished);
       for (unsigned lane = 0; lane < lanesOf(wave); ++lane)
         collectResults(wave, lane);
+      // The callers of a local function are all known, and may leave it more registers.
+      if (module.exported.contains(function.name))
+        checkPreservedState(wave);
     }
   }
 
 private:
   unsigned lanesOf(const Wavefront &wave) const {
     return std::min(wave.size, run.launch.threadCount() - wave.thread(0));
+  }
+
+  uint64_t initialStackPointer(const Wavefront &wave) const {
+    return stackOffset * (hasBufferScratch ? wave.size : 1);
   }
 
   Access stackAccess(unsigned thread, uint64_t offset, unsigned width) const {
@@ -170,6 +196,33 @@ private:
                          {word});
     }
     wave.registers().write(vectorRegister(idRegister), lane, packedIds(run, thread, 3));
+  }
+
+  void checkPreservedState(Wavefront &wave) const {
+    Registers &registers = wave.registers();
+    for (unsigned lane = 0; lane < wave.size; ++lane) {
+      Term isActive = wave.isActive(lane);
+      if (!isActive.isConstant())
+        needConcreteInputs("whether the function preserves EXEC depends on data");
+      if (isActive.isTrue() != (lane < lanesOf(wave)))
+        reportClobbered("EXEC", isActive);
+    }
+    if (Term top = registers.settled(scalarRegister(stackPointer));
+        !top.is(initialStackPointer(wave)))
+      reportClobbered("the stack pointer", top);
+
+    auto check = [&](Register id, unsigned lanes, const Twine &name) {
+      for (unsigned lane = 0; lane < lanes && registers.isTouched(id); ++lane)
+        if (Term value = registers.changeTo(id, lane))
+          reportClobbered(name, value);
+    };
+    for (unsigned number = 0; number < VccLow; ++number)
+      if (isCalleeSavedScalar(number))
+        check(scalarRegister(number), 1, "s" + Twine(number));
+    for (unsigned number = 0; number < vectorRegisterCount; ++number)
+      if (isCalleeSavedVector(number, *run.launch.target.chip))
+        check(vectorRegister(number), lanesOf(wave),
+              (number < firstAccumulator ? "v" : "a") + Twine(number % firstAccumulator));
   }
 
   void collectResults(Wavefront &wave, unsigned lane) {

@@ -98,7 +98,7 @@ private:
     if (functionName.empty())
       return;
     append().opcode = OpcodeTable::find("<end>");
-    module.functions[functionName] = {between(functionBegin, end), functionEntry,
+    module.functions[functionName] = {functionName, between(functionBegin, end), functionEntry,
                                       static_cast<unsigned>(module.code.size())};
     functionName = {};
   }

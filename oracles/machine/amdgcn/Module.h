@@ -28,6 +28,7 @@ struct Kernel {
 };
 
 struct Function {
+  llvm::StringRef name;
   llvm::StringRef text;
   /// Indices of instructions.
   unsigned entry = 0;

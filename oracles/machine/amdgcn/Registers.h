@@ -44,6 +44,12 @@ public:
     Term value = cells.at(id, lane);
     return value ? value : initialValue(id, lane);
   }
+  /// Null if the register still holds, or holds again, what it started with.
+  Term changeTo(Register id, unsigned lane = 0) {
+    Term value = cells.at(id, lane);
+    return value == initialValues->at(id, lane) ? Term() : value;
+  }
+  bool isTouched(Register id) const { return cells.starts[static_cast<unsigned>(id)]; }
   /// `field` is the part of `value` that is new.
   void write(Register id, unsigned lane, Term value, Field field = {}) {
     cells.at(id, lane) =

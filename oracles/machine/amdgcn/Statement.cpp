@@ -247,7 +247,11 @@ uint64_t Statement::constantBits(const Written &written, Type type, bool isPacke
     constexpr uint64_t inverseTwoPi = 0x3fc45f306dc9c882;
     if (format == Format::F64 && *written.real > 0.159154 && *written.real < 0.159155)
       return inverseTwoPi;
-    return static_cast<uint64_t>(fromDouble(format, *written.real));
+    auto bits = static_cast<uint64_t>(fromDouble(format, *written.real));
+    // A literal holds only the high word of an f64.
+    if (format == Format::F64 && Lo_32(bits) != 0)
+      refuse(written.text);
+    return bits;
   }
   auto value = static_cast<int64_t>(written.operand.value);
   bool isInline = value >= -16 && value <= 64;
