@@ -131,7 +131,7 @@ TEST(Atomics, LanesTakeTurnsAndGetTheOldValue) {
       kernelOf("v_mov_b32 v1, 0\nglobal_store_dword v1, v1, s[4:5]\nglobal_atomic_add v2, v1, v0, "
                "s[4:5] sc0\n"
                "v_lshlrev_b32 v0, 2, v0\ns_waitcnt 0\nglobal_store_dword v0, v2, s[4:5] offset:4"),
-      kernelTaking(), BlockSize{5});
+      kernelTaking(), BlockSize{5}, [](const Input &, unsigned) { return 0; });
   EXPECT_TRUE(e.word(0, 0).is(10));
   EXPECT_TRUE(e.word(0, 5).is(6));
 }

@@ -107,7 +107,8 @@ TEST_F(PtxAtomic, PollingAFlagThatNobodySetsIsUndecided) {
 }
 
 TEST_F(PtxAtomic, LanesTakeTheirTurnsInRisingOrder) {
-  EXPECT_EQ(valuesOf(".global .b32 cell = 5; atom.relaxed.gpu.global.add.u32 %out, [cell], 2;"),
+  EXPECT_EQ(valuesOf(".global .b32 cell = 5; atom.relaxed.gpu.global.add.u32 %out, [cell], 2;",
+                     {.inputs = [](const Input &, unsigned) { return 0; }}),
             each([](unsigned lane) { return 5 + 2 * lane; }));
 }
 
