@@ -102,6 +102,39 @@ TEST(Kernel, AnAccessPastItsLdsFaults) {
   EXPECT_THAT(e.problem, HasSubstr("fault: thread 0 stores 4 bytes out of bounds"));
 }
 
+TEST(Kernel, AnAccessPastItsScratchFaultsUnlessTheStackIsDynamic) {
+  auto problemAt = [](const std::string &offset, const std::string &isDynamic) {
+    return Execution("gfx942",
+                     kernelOf("scratch_store_dword off, v0, off offset:" + offset,
+                              ".amdhsa_private_segment_fixed_size 64\n.amdhsa_uses_dynamic_stack " +
+                                  isDynamic),
+                     kernelTaking())
+        .problem;
+  };
+  EXPECT_EQ(problemAt("60", "0"), "");
+  EXPECT_THAT(problemAt("64", "0"), HasSubstr("fault: thread 0 stores 4 bytes out of bounds"));
+  EXPECT_EQ(problemAt("64", "1"), "");
+}
+
+TEST(Kernel, UsingMoreVectorRegistersThanDeclaredFaults) {
+  auto problemWith = [](const std::string &count) {
+    return Execution("gfx942", kernelOf("v_mov_b64 v[8:9], 0", ".amdhsa_next_free_vgpr " + count),
+                     kernelTaking())
+        .problem;
+  };
+  EXPECT_EQ(problemWith("10"), "");
+  EXPECT_EQ(problemWith("max(f.num_vgpr, 1)"), "");
+  EXPECT_EQ(problemWith("8"),
+            "fault: line 4 uses more than the 8 vector registers that the kernel declares");
+}
+
+TEST(Kernel, AssemblyForAnotherChipIsAnError) {
+  std::string text = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a:xnack-\"\n" + kernelOf("");
+  EXPECT_EQ(Execution("gfx90a", text, kernelTaking()).problem, "");
+  EXPECT_THAT(Execution("gfx942", text, kernelTaking()).problem,
+              HasSubstr("the assembly is not for gfx942"));
+}
+
 TEST(Kernel, PairedLdsOffsetsCountElements) {
   Execution e("gfx942",
               kernelOf("v_mov_b32 v0, 0\nv_mov_b32 v1, 7\nv_mov_b32 v2, 9\nds_write2st64_b32 v0, "

@@ -34,6 +34,13 @@ public:
     return byDefault;
   }
 
+  /// Unset if it is absent, or an expression over the kernel's callees.
+  std::optional<uint64_t> literal(StringRef name) const {
+    auto found =
+        find_if(directives, [&](const auto &directive) { return directive.first == name; });
+    return found == directives.end() ? std::nullopt : parseInteger(found->second);
+  }
+
 private:
   SmallVector<std::pair<StringRef, StringRef>, 48> directives;
 };
@@ -186,13 +193,38 @@ static void setWorkItemIds(Wavefront &wave, unsigned dimensions) {
   }
 }
 
+/// The hardware rounds the size of scratch and the number of registers up.
+constexpr unsigned scratchGranule = 32, registerGranule = 8;
+
+static uint64_t scratchSizeOf(const Descriptor &descriptor) {
+  std::optional<uint64_t> size = descriptor.literal("private_segment_fixed_size");
+  if (!size || *size > scratchBytes || descriptor.literal("uses_dynamic_stack") != 0)
+    return scratchBytes;
+  return alignTo(*size, scratchGranule);
+}
+
+static void checkVectorRegisterCount(const Descriptor &descriptor, ArrayRef<Instruction> code) {
+  std::optional<uint64_t> declared = descriptor.literal("next_free_vgpr");
+  if (!declared || *declared >= firstAccumulator)
+    return;
+  uint64_t allocated = alignTo(std::max<uint64_t>(*declared, 1), registerGranule);
+  for (const Instruction &instruction : code)
+    for (const Operand &operand : instruction.operands)
+      if (operand.kind == Operand::Vector && operand.index < firstAccumulator &&
+          operand.index + operand.type.words() > allocated)
+        fault("line " + Twine(instruction.line) + " uses more than the " + Twine(*declared) +
+              " vector registers that the kernel declares");
+}
+
 void runKernel(Run &run, const Module &module, const Function &function, const Kernel &kernel) {
   Descriptor descriptor(kernel.descriptor);
   bool isWave32 = run.launch.waveSize() == 32;
   if (descriptor.get("wavefront_size32", isWave32) != isWave32)
     undecided("the kernel's wave size is not that of " + run.launch.target.name());
   run.memory.allocateSegment(Space::Shared, descriptor.get("group_segment_fixed_size"));
-  run.memory.allocateSegment(Space::Private, scratchBytes);
+  run.memory.allocateSegment(Space::Private, scratchSizeOf(descriptor));
+  checkVectorRegisterCount(
+      descriptor, ArrayRef(module.code).slice(function.entry, function.end - function.entry));
   InitialScalars scalars = userScalars(run, descriptor, createArguments(run, kernel, descriptor));
   appendSystemScalars(run, descriptor, scalars);
   Mode mode = modeOf(descriptor);

@@ -149,6 +149,7 @@ private:
       StringRef line = between(name.begin(), arguments.end());
       module.data[takeSymbol(arguments)] = line;
     } else if (name == ".amdgcn_target") {
+      checkChip(arguments);
       module.mayHaveSramEcc &= !arguments.contains("sramecc-");
       module.isFromOlderRelease = true;
     } else if (name == ".amdhsa_code_object_version") {
@@ -160,6 +161,13 @@ private:
     } else if (isInCode && !functionName.empty() && !emitsNothing(name)) {
       append().mnemonic = name;
     }
+  }
+
+  /// The same text means different things on different chips.
+  void checkChip(StringRef targetId) const {
+    StringRef chip = targetId.substr(targetId.find("gfx")).take_while(isAlnum);
+    if (!targetId.contains("-generic") && chip != module.target.chip->name)
+      throw SyntaxError(targetId, "the assembly is not for " + module.target.chip->name);
   }
 
   /// Alignment counts, as it pads code with `s_nop`.
