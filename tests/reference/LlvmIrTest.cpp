@@ -254,6 +254,22 @@ TEST(LlvmIr, TheDenormalModeAllowsFlushing) {
   EXPECT_TRUE(allowsZero(R"("denormal-fp-math-f32"="preserve-sign,preserve-sign")"));
 }
 
+TEST(LlvmIr, TheDenormalModeAllowsFlushingTheFactorsOfAMultiplyAdd) {
+  auto allows = [](const char *attribute, float result) {
+    std::string text = formatv(R"(define float @f(float %a, float %b, float %c) {0} {{
+      %r = call float @llvm.fmuladd.f32(float %a, float %b, float %c)
+      ret float %r
+    })",
+                               attribute);
+    Interpreted sum(text, given({f32(0x1p-127), f32(0x1p127), f32(1)}));
+    return Interpreted::allows(sum.returned(), f32(result));
+  };
+  const char *flushing = R"("denormal-fp-math-f32"="preserve-sign,preserve-sign")";
+  EXPECT_TRUE(allows(flushing, 1));
+  EXPECT_TRUE(allows(flushing, 2));
+  EXPECT_FALSE(allows("", 1));
+}
+
 TEST(LlvmIr, ShuffledPoisonStaysInItsOwnElement) {
   Interpreted shifted(R"(define <3 x i32> @f(<3 x i32> %v) {
     %s = shufflevector <3 x i32> %v, <3 x i32> poison, <3 x i32> <i32 1, i32 2, i32 poison>

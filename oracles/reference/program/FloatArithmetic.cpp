@@ -31,6 +31,16 @@ bool canFuse(Meaning outer, const Origin &inner) {
          (outer.flags & inner.flags & (Contract | Reassociate));
 }
 
+/// Of two factors. Flushing a factor can take away a product that is itself no denormal.
+Term productOf(TermBuilder &terms, Format format, ArrayRef<Term> factors, bool mayFlush) {
+  Term product = terms.floatBinary(Op::FMul, format, factors[0], factors[1]);
+  if (!mayFlush)
+    return product;
+  return terms.oneOf(
+      {product, terms.floatBinary(Op::FMul, format, terms.flushDenormal(format, factors[0]),
+                                  terms.flushDenormal(format, factors[1]))});
+}
+
 // Marks on the origin of a sum. They are no flags of any instruction.
 constexpr uint32_t hasFusedProduct = 1U << 31, hasSubtraction = 1U << 30;
 
@@ -126,7 +136,7 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
       ArrayRef<Term> factors = inner->elements;
       own.elements.push_back(inner->step == Op::FConvert ? factors[0]
                              : factors.size() == 2
-                                 ? terms.floatBinary(Op::FMul, format, factors[0], factors[1])
+                                 ? productOf(terms, format, factors, flushes(format))
                                  : operand.bits);
       own.flags |= hasFusedProduct | (inner->flags & NoSignedZeros);
     } else {
