@@ -33,6 +33,15 @@ TEST(Files, AnErrorHasItsPlace) {
               StartsWith("input:2:1: error: "));
 }
 
+TEST(Files, DebugInfoDoesNotMakeAnErrorFatal) {
+  std::string version = R"(!llvm.module.flags = !{!0}
+    !0 = !{i32 2, !"Debug Info Version", i32 3})";
+  EXPECT_THAT(errorOf("\ndefine i32 @f() {\n %a = add i32 %a, 1\n ret i32 %a\n}\n" + version),
+              StartsWith("input:2:1: error: "));
+  EXPECT_THAT(Interpreted("define i32 @f() { ret i32 4, !dbg !0 }\n" + version).results(),
+              ElementsAre(4));
+}
+
 TEST(Files, OneFunctionThatIsNotModelledDoesNotStopTheRest) {
   const char *text = "define fp128 @odd(fp128 %a) { ret fp128 %a }\r\n"
                      "define internal void @hidden() { ret void }\r\n"

@@ -12,10 +12,13 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/TargetParser/Triple.h"
+
+#include <mutex>
 
 using llvm::Attribute;
 using llvm::dyn_cast;
@@ -35,7 +38,18 @@ std::optional<std::string> layoutFor(StringRef tripleName, StringRef layout) {
   return triple.isAMDGCN() || triple.isNVPTX() ? triple.computeDataLayout() : commonLayout.str();
 }
 
+/// The parsers verify a module that has debug info, and end the process if it is invalid.
+void leaveVerifyingToTheCaller() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    constexpr StringRef name = "disable-auto-upgrade-debug-info";
+    llvm::cl::getRegisteredOptions().lookup(name)->addOccurrence(/*pos=*/0, name, "true");
+  });
+}
+
 Parameter parameterOf(llvm::Type *type, llvm::AttributeSet attributes, std::string name) {
+  if (type->isAggregateType())
+    undecided("a struct or array parameter is not modelled: pass its members, or a pointer");
   if (attributes.hasAttribute(Attribute::ByVal) || attributes.hasAttribute(Attribute::ByRef))
     undecided("a byval or byref parameter is not modelled");
   Parameter parameter{std::move(name), scalarTypeOf(type), lengthOf(type), type->isVectorTy()};
@@ -220,12 +234,15 @@ public:
     llvm::SMDiagnostic diagnostic;
     std::string message;
     llvm::raw_string_ostream stream(message);
+    leaveVerifyingToTheCaller();
     module = llvm::parseIR(*text, diagnostic, context, llvm::ParserCallbacks(layoutFor), &lines);
     if (!module) {
       diagnostic.print(/*ProgName=*/nullptr, stream, /*ShowColors=*/false);
       return llvm::createStringError(StringRef(message).rtrim());
     }
-    if (llvm::verifyModule(*module, &stream))
+    // LLVM's tools drop invalid debug info and go on.
+    bool hasInvalidDebugInfo = false;
+    if (llvm::verifyModule(*module, &stream, &hasInvalidDebugInfo))
       return llvm::createStringError(text->getBufferIdentifier() + ":" + firstBrokenPlace() +
                                      ": error: " + StringRef(message).rtrim());
     for (llvm::Function &function : *module)
