@@ -30,7 +30,19 @@ static Language languageByText(StringRef text) {
   return Language::Mlir;
 }
 
+/// What to do with a file of a kind that users try, and that is no source.
+static std::optional<StringRef> adviceFor(StringRef path) {
+  StringRef extension = sys::path::extension(path);
+  if (is_contained({".cu", ".hip", ".cl", ".c", ".cpp"}, extension))
+    return "compile its device code with clang -S -emit-llvm first";
+  if (is_contained({".ptx", ".s"}, extension))
+    return "give assembly with --asm, beside a source that states the intent";
+  return std::nullopt;
+}
+
 Expected<SourceFile> SourceFile::read(StringRef path) {
+  if (std::optional<StringRef> advice = adviceFor(path))
+    return createStringError(path + " is not MLIR or LLVM IR: " + *advice);
   SourceFile file{path == "-" ? "<stdin>" : path.str()};
   if (Error error = readFile(path).moveInto(file.text))
     return error;

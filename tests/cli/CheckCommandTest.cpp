@@ -45,6 +45,14 @@ attributes #0 = { "target-cpu"="gfx90a" "amdgpu-flat-work-group-size"="128,128" 
   EXPECT_THAT(contradiction.errors, HasSubstr("--block 64 contradicts @own"));
 }
 
+TEST_F(Check, SaysWhatToDoWithCudaOrAssembly) {
+  write("sum.cu", "__global__ void sum() {}");
+  write("sum.ptx", ".version 8.0");
+  Invocation check = run("lanecheck check sum.cu sum.ptx");
+  EXPECT_EQ(check.status, 2);
+  EXPECT_THAT(check.errors, AllOf(HasSubstr("-emit-llvm"), HasSubstr("--asm")));
+}
+
 TEST_F(Check, WrongCodeShowsItsInput) {
   Invocation check = run("lanecheck check cases/all_reduce_add.mlir --target gfx942 --block 24");
   EXPECT_EQ(check.status, 1);
