@@ -121,10 +121,32 @@ std::optional<Counterexample> Refuter::tryKnownInput() {
   return found;
 }
 
+/// A scalar integer argument may be the length of a loop.
+static Launch::InputValues withSmallCounts(Launch::InputValues values) {
+  return [values = std::move(values)](const Input &input, unsigned ordinal) {
+    bool mayBeCount = !input.element && !input.type.isFloat();
+    return values(input, ordinal) & (mayBeCount ? 0xff : ~Bits(0));
+  };
+}
+
 std::optional<Counterexample> Refuter::tryHostileInputs(unsigned first, unsigned count) {
+  bool keepsCountsSmall = false;
+  auto testSample = [&](unsigned sample) {
+    try {
+      if (!keepsCountsSmall)
+        return test(hostileInputs(sample));
+    } catch (const Stop &stop) {
+      if (!StringRef(stop.what()).starts_with("no end after"))
+        throw;
+      keepsCountsSmall = true;
+      notes.insert(stop.what() +
+                   std::string(", on one input: integer arguments were then kept below 256"));
+    }
+    return test(withSmallCounts(hostileInputs(sample)));
+  };
   std::optional<Counterexample> wrong;
   for (unsigned sample = first; sample < first + count; ++sample) {
-    std::optional<Counterexample> found = test(hostileInputs(sample));
+    std::optional<Counterexample> found = testSample(sample);
     bool isRace = found && found->kind == Counterexample::Kind::Race;
     if (!found || (wrong && !isRace))
       continue;

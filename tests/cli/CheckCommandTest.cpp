@@ -53,6 +53,29 @@ TEST_F(Check, SaysWhatToDoWithCudaOrAssembly) {
   EXPECT_THAT(check.errors, AllOf(HasSubstr("-emit-llvm"), HasSubstr("--asm")));
 }
 
+TEST_F(Check, ALoopAsLongAsAnArgumentIsTested) {
+  write("loop.ll", R"(define ptx_kernel void @sum(ptr %in, ptr noalias %out, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ 0, %entry ], [ %more, %loop ]
+  %index = and i32 %i, 3
+  %address = getelementptr i32, ptr %in, i32 %index
+  %value = load i32, ptr %address
+  %more = add i32 %sum, %value
+  %next = add i32 %i, 1
+  %again = icmp ult i32 %next, %n
+  br i1 %again, label %loop, label %done
+done:
+  store i32 %more, ptr %out
+  ret void
+})");
+  Invocation check = run(checkOnSm90 + "loop.ll --block 1");
+  EXPECT_THAT(check.all("verdict"), ElementsAre("tested"));
+  EXPECT_THAT(check.output, HasSubstr("kept below 256"));
+}
+
 TEST_F(Check, WrongCodeShowsItsInput) {
   Invocation check = run("lanecheck check cases/all_reduce_add.mlir --target gfx942 --block 24");
   EXPECT_EQ(check.status, 1);
