@@ -5,6 +5,8 @@ add_library(lanecheck-reference
   llvmir/LlvmIntrinsics.cpp
   llvmir/LlvmMemory.cpp
   llvmir/LlvmSource.cpp
+  mlir/LlvmDialect.cpp
+  mlir/MlirAffine.cpp
   mlir/MlirArith.cpp
   mlir/MlirDecoder.cpp
   mlir/MlirGpu.cpp

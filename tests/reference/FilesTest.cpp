@@ -42,6 +42,34 @@ TEST(Files, DebugInfoDoesNotMakeAnErrorFatal) {
               ElementsAre(4));
 }
 
+TEST(Files, TheLlvmDialectMeansItsTranslation) {
+  Interpreted sum(R"(llvm.func @sum(%v: vector<3xi32>) -> i32 {
+    %r = "llvm.intr.vector.reduce.add"(%v) : (vector<3xi32>) -> i32
+    llvm.return %r : i32
+  })",
+                  given({1, 2, 4}));
+  EXPECT_THAT(sum.results(), ElementsAre(7));
+  EXPECT_THAT(sum.run->notes, ElementsAre(HasSubstr("translation")));
+}
+
+TEST(Files, AKernelInTheLlvmDialectKeepsItsModulesTarget) {
+  std::unique_ptr<Source> source = read(R"(gpu.module @m [#nvvm.target<chip = "sm_80">] {
+    llvm.func internal @helper() { llvm.return }
+    llvm.func @kernel() attributes {nvvm.kernel} { llvm.return }
+  })");
+  ASSERT_THAT(namesIn(*source), ElementsAre("kernel"));
+  EXPECT_TRUE(source->functions()[0]->signature.isKernel);
+  EXPECT_EQ(source->functions()[0]->target, llvm::cantFail(Target::parse("sm_80")));
+}
+
+TEST(Files, TheLlvmDialectMixedWithOthersIsUndecided) {
+  EXPECT_THAT(stopOf(R"(llvm.func @f() -> i32 {
+    %one = arith.constant 1 : i32
+    llvm.return %one : i32
+  })"),
+              StartsWith("undecided: llvm.func is modelled only in a module that"));
+}
+
 TEST(Files, OneFunctionThatIsNotModelledDoesNotStopTheRest) {
   const char *text = "define fp128 @odd(fp128 %a) { ret fp128 %a }\r\n"
                      "define internal void @hidden() { ret void }\r\n"

@@ -34,6 +34,63 @@ TEST(Mlir, AffineDivisionsRoundDownAndLeaveAPositiveRemainder) {
   EXPECT_THAT(affine.results(), ElementsAre(3, 8));
 }
 
+TEST(Mlir, AnAffineLoopRunsFromItsGreatestStartToItsLeastEnd) {
+  Interpreted sum(R"(func.func @f(%m: memref<16xi32>) -> i32 {
+    %zero = arith.constant 0 : i32
+    %r = affine.for %i = max affine_map<() -> (0, 2)>() to min affine_map<() -> (7, 12)>() step 2
+        iter_args(%sum = %zero) -> i32 {
+      %x = affine.load %m[%i + 1] : memref<16xi32>
+      %next = arith.addi %sum, %x : i32
+      affine.store %next, %m[0] : memref<16xi32>
+      affine.yield %next : i32
+    }
+    %stored = affine.load %m[0] : memref<16xi32>
+    %both = arith.addi %r, %stored : i32
+    return %both : i32
+  })",
+                  {[](const Input &input) { return input.element.value_or(0); }});
+  EXPECT_THAT(sum.results(), ElementsAre(2 * (3 + 5 + 7)));
+}
+
+/// Runs `access` on a buffer of four elements that holds 1, 2, 3, 4, and returns its `%r`.
+Numbers afterAccess(const char *access) {
+  std::string text = formatv(R"(func.func @f() -> vector<4xi32> {{
+    %m = memref.alloca() : memref<4xi32>
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %pad = arith.constant 9 : i32
+    %mask = arith.constant dense<[true, false, true, false]> : vector<4xi1>
+    %first = arith.constant dense<[1, 2, 3, 4]> : vector<4xi32>
+    %other = arith.constant dense<[5, 6, 7, 8]> : vector<4xi32>
+    vector.store %first, %m[%c0] : memref<4xi32>, vector<4xi32>
+    {0}
+    return %r : vector<4xi32>
+  })",
+                             access);
+  return Interpreted(text).results();
+}
+
+TEST(Mlir, AReadPastTheEndOrMaskedOffGivesThePadding) {
+  EXPECT_THAT(afterAccess("%r = vector.transfer_read %m[%c1], %pad : memref<4xi32>, vector<4xi32>"),
+              ElementsAre(2, 3, 4, 9));
+  EXPECT_THAT(
+      afterAccess("%r = vector.transfer_read %m[%c1], %pad, %mask : memref<4xi32>, vector<4xi32>"),
+      ElementsAre(2, 9, 4, 9));
+  EXPECT_THAT(afterAccess(R"(%r = vector.maskedload %m[%c1], %mask, %other
+      : memref<4xi32>, vector<4xi1>, vector<4xi32> into vector<4xi32>)"),
+              ElementsAre(2, 6, 4, 8));
+}
+
+TEST(Mlir, AWritePastTheEndOrMaskedOffIsDropped) {
+  EXPECT_THAT(afterAccess(R"(vector.transfer_write %other, %m[%c1] : vector<4xi32>, memref<4xi32>
+      %r = vector.load %m[%c0] : memref<4xi32>, vector<4xi32>)"),
+              ElementsAre(1, 5, 6, 7));
+  EXPECT_THAT(afterAccess(R"(vector.maskedstore %m[%c1], %mask, %other
+      : memref<4xi32>, vector<4xi1>, vector<4xi32>
+      %r = vector.load %m[%c0] : memref<4xi32>, vector<4xi32>)"),
+              ElementsAre(1, 5, 3, 7));
+}
+
 TEST(Mlir, FloatComparisonsMeanWhatLlvmsDo) {
   for (const char *order : {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq",
                             "ugt", "uge", "ult", "ule", "une", "true"})

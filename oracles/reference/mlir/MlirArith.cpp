@@ -1,4 +1,4 @@
-// The `arith`, `index`, `math` and `ub` dialects, and the arithmetic of `affine`.
+// The `arith`, `index`, `math` and `ub` dialects.
 
 #include "oracles/reference/mlir/MlirDecoder.h"
 
@@ -207,42 +207,6 @@ Slots MlirDecoder::decodeConstant(Operation *op) {
     undecided("this kind of constant is not modelled");
   }
   return elements;
-}
-
-Slot MlirDecoder::decodeAffine(mlir::AffineExpr expression, llvm::ArrayRef<Slot> dimensions,
-                               llvm::ArrayRef<Slot> symbols) {
-  if (auto constant = dyn_cast<mlir::AffineConstantExpr>(expression))
-    return builder.address(constant.getValue());
-  if (auto dimension = dyn_cast<mlir::AffineDimExpr>(expression))
-    return dimensions[dimension.getPosition()];
-  if (auto symbol = dyn_cast<mlir::AffineSymbolExpr>(expression))
-    return symbols[symbol.getPosition()];
-
-  using Kind = mlir::AffineExprKind;
-  auto binary = llvm::cast<mlir::AffineBinaryOpExpr>(expression);
-  Slot a = decodeAffine(binary.getLHS(), dimensions, symbols);
-  Slot b = decodeAffine(binary.getRHS(), dimensions, symbols);
-  Kind kind = binary.getKind();
-  if (kind == Kind::Add || kind == Kind::Mul)
-    return builder.apply(combining(kind == Kind::Add ? Op::Add : Op::Mul, NoSignedWrap), {a, b});
-  builder.assume(builder.compare(IntPredicate::SGt, b, builder.address(0)),
-                 "an affine divisor that is not positive");
-  Rounding rounding = kind == Kind::CeilDiv ? Rounding::Up : Rounding::Down;
-  Slot quotient = builder.apply(variant(Opcode::RoundedDivide, rounding, Signed), {a, b});
-  return kind == Kind::Mod ? builder.binary(Op::Sub, a, builder.binary(Op::Mul, quotient, b))
-                           : quotient;
-}
-
-Slots MlirDecoder::decodeAffine(Operation *op) {
-  StringRef name = op->getName().getStringRef();
-  if (name != "affine.apply" && name != "affine.min" && name != "affine.max")
-    notModelled(op);
-  mlir::AffineMap map = op->getAttrOfType<mlir::AffineMapAttr>("map").getValue();
-  Slots operands = valuesOf(op->getOperands()), results;
-  for (mlir::AffineExpr expression : map.getResults())
-    results.push_back(
-        decodeAffine(expression, operands, llvm::ArrayRef(operands).drop_front(map.getNumDims())));
-  return {builder.apply(combining(name == "affine.min" ? Op::SMin : Op::SMax), results)};
 }
 
 Slots MlirDecoder::decodeArith(Operation *op) {

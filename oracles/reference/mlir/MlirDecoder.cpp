@@ -189,11 +189,35 @@ Slots MlirDecoder::inlineBranchingRegion(mlir::Region &region, ArrayRef<Slot> ar
   return builder.parametersOf(*exit);
 }
 
+Slots MlirDecoder::decodeLoop(mlir::Region &body, mlir::ValueRange carried, Counter counter) {
+  unsigned line = builder.line, exit = builder.addBlock(scalarsOf(carried.getTypes()));
+  unsigned header = builder.addBlock(scalarsOf(body.front().getArgumentTypes()));
+  Slots state{counter.first};
+  state.append(valuesOf(carried));
+  builder.jump({header, state});
+
+  builder.continueIn(header);
+  state = builder.parametersOf(header);
+  IntPredicate reaches = counter.isUnsigned ? IntPredicate::UGe : IntPredicate::SGe;
+  builder.branchIf(builder.compare(reaches, state[0], counter.end),
+                   {exit, Slots(llvm::drop_begin(state))});
+  Slots next = inlineRegion(body, state);
+  builder.line = line;
+  next.insert(next.begin(), builder.binary(Op::Add, state[0], counter.step));
+  builder.jump({header, next});
+  builder.continueIn(exit);
+  return builder.parametersOf(exit);
+}
+
 Slots MlirDecoder::decodeStructuredControl(Operation *op) {
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    return decodeLoop(loop.getRegion(), loop.getInitArgs(),
+                      {scalar(loop.getLowerBound()), scalar(loop.getUpperBound()),
+                       scalar(loop.getStep()), loop.getUnsignedCmp()});
   if (isa<scf::ExecuteRegionOp>(op))
     return inlineRegion(op->getRegion(0), {});
 
-  unsigned line = builder.line, exit = builder.addBlock(scalarsOf(op->getResultTypes()));
+  unsigned exit = builder.addBlock(scalarsOf(op->getResultTypes()));
   auto decodeArm = [&](unsigned block, mlir::Region &region) {
     builder.continueIn(block);
     builder.jump({exit, inlineRegion(region, {})});
@@ -211,21 +235,6 @@ Slots MlirDecoder::decodeStructuredControl(Operation *op) {
     builder.jump({exit, inlineRegion(choice.getDefaultRegion(), {})});
     for (auto [arm, region] : llvm::zip(arms, choice.getCaseRegions()))
       decodeArm(arm, region);
-  } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
-    unsigned header = builder.addBlock(scalarsOf(loop.getBody()->getArgumentTypes()));
-    Slots state{scalar(loop.getLowerBound())};
-    state.append(valuesOf(loop.getInitArgs()));
-    builder.jump({header, state});
-
-    builder.continueIn(header);
-    state = builder.parametersOf(header);
-    IntPredicate reaches = loop.getUnsignedCmp() ? IntPredicate::UGe : IntPredicate::SGe;
-    builder.branchIf(builder.compare(reaches, state[0], scalar(loop.getUpperBound())),
-                     {exit, Slots(llvm::drop_begin(state))});
-    Slots next = inlineRegion(loop.getRegion(), state);
-    builder.line = line;
-    next.insert(next.begin(), builder.binary(Op::Add, state[0], scalar(loop.getStep())));
-    builder.jump({header, next});
   } else if (auto loop = dyn_cast<scf::WhileOp>(op)) {
     unsigned header = builder.addBlock(scalarsOf(op->getOperandTypes())), body = builder.addBlock();
     builder.jump({header, valuesOf(loop.getInits())});

@@ -44,14 +44,23 @@ private:
   void decodeBody(mlir::Block &block);
   Slots decode(mlir::Operation *op);
   Slots decodeStructuredControl(mlir::Operation *op);
+  struct Counter {
+    Slot first, end, step;
+    bool isUnsigned = false;
+  };
+  /// The body takes the counter, then the values that it carries.
+  Slots decodeLoop(mlir::Region &body, mlir::ValueRange carried, Counter counter);
   [[noreturn]] static void notModelled(mlir::Operation *op);
+
+  // MlirAffine.cpp
+  Slots decodeAffine(mlir::Operation *op);
+  Slot decodeAffine(mlir::AffineExpr expression, llvm::ArrayRef<Slot> dimensions,
+                    llvm::ArrayRef<Slot> symbols);
+  Slots applyMap(mlir::AffineMap map, mlir::ValueRange operands);
 
   // MlirArith.cpp
   Slots decodeArith(mlir::Operation *op);
   Slots decodeConstant(mlir::Operation *op);
-  Slots decodeAffine(mlir::Operation *op);
-  Slot decodeAffine(mlir::AffineExpr expression, llvm::ArrayRef<Slot> dimensions,
-                    llvm::ArrayRef<Slot> symbols);
   Slots elementwise(mlir::Operation *op, Meaning meaning, unsigned result = 0);
 
   // MlirGpu.cpp
@@ -69,7 +78,7 @@ private:
   Slots allocate(mlir::MemRefType type, Space space);
   Slot indexOf(mlir::OpFoldResult index);
   /// Of the first of `length` elements in the last dimension, which must all be in bounds.
-  Slot addressOf(mlir::Value memref, mlir::ValueRange indices, unsigned length = 1);
+  Slot addressOf(mlir::Value memref, llvm::ArrayRef<Slot> indices, unsigned length = 1);
   Slots load(Slot address, mlir::Type type);
   void store(Slot address, mlir::Value value);
 
@@ -77,6 +86,8 @@ private:
   Slots decodeVector(mlir::Operation *op);
   Slots decodeVectorMovement(mlir::Operation *op);
   Slots decodeVectorAccess(mlir::Operation *op);
+  /// Empty if the access is of every element.
+  Slots maskOfAccess(mlir::Operation *op, mlir::Value memref, llvm::ArrayRef<Slot> indices);
   /// `mask` is empty if there is none.
   Slots decodeReduction(mlir::Operation *op, llvm::ArrayRef<Slot> mask);
   Slot reduce(Meaning meaning, Slots start, llvm::ArrayRef<Slot> elements,

@@ -116,12 +116,12 @@ Slot MlirDecoder::indexOf(mlir::OpFoldResult index) {
   return builder.address(cast<mlir::IntegerAttr>(cast<mlir::Attribute>(index)).getInt());
 }
 
-Slot MlirDecoder::addressOf(mlir::Value memref, mlir::ValueRange indices, unsigned length) {
+Slot MlirDecoder::addressOf(mlir::Value memref, ArrayRef<Slot> indices, unsigned length) {
   Slots descriptor = valueOf(memref);
   uint64_t elementBytes = elementBytesOf(cast<MemRefType>(memref.getType()));
   Slot address = descriptor[0];
-  for (auto [axis, value] : llvm::enumerate(indices)) {
-    Slot index = scalar(value), size = descriptor[1 + axis];
+  for (auto [axis, index] : llvm::enumerate(indices)) {
+    Slot size = descriptor[1 + axis];
     Slot stride = descriptor[1 + indices.size() + axis];
     Slot last =
         builder.offset(index, builder.address(axis + 1 == indices.size() ? length - 1 : 0), 1);
@@ -187,15 +187,15 @@ Slots MlirDecoder::decodeSubview(Operation *op) {
 
 Slots MlirDecoder::decodeMemRef(Operation *op) {
   if (auto read = dyn_cast<memref::LoadOp>(op))
-    return load(addressOf(read.getMemref(), read.getIndices()), read.getType());
+    return load(addressOf(read.getMemref(), valuesOf(read.getIndices())), read.getType());
   if (auto write = dyn_cast<memref::StoreOp>(op)) {
-    store(addressOf(write.getMemref(), write.getIndices()), write.getValue());
+    store(addressOf(write.getMemref(), valuesOf(write.getIndices())), write.getValue());
     return {};
   }
   if (auto atomic = dyn_cast<memref::AtomicRMWOp>(op))
     return {builder.emit(
         meaningOf(atomic), scalarTypeOf(atomic.getType()),
-        {addressOf(atomic.getMemref(), atomic.getIndices()), scalar(atomic.getValue())})};
+        {addressOf(atomic.getMemref(), valuesOf(atomic.getIndices())), scalar(atomic.getValue())})};
   if (auto allocation = dyn_cast<memref::AllocaOp>(op)) {
     if (spaceNumbered(addressSpaceOf(allocation.getType())) == Space::Shared)
       undecided("memref.alloca in workgroup memory is not modelled");

@@ -1,5 +1,6 @@
 #include "oracles/reference/mlir/MlirSource.h"
 
+#include "oracles/reference/mlir/LlvmDialect.h"
 #include "oracles/reference/mlir/MlirDecoder.h"
 #include "oracles/reference/mlir/Normalise.h"
 #include "oracles/reference/program/Executor.h"
@@ -39,13 +40,32 @@ std::string wordOf(mlir::Attribute enumerator) {
   return text.substr(start, text.size() - 1 - start);
 }
 
+/// From `gpu.module @kernels [#nvvm.target<chip = "sm_90">]`, read as text so that the headers of
+/// the vendors' dialects stay out of the build.
+void findTarget(Operation *module, SourceFunction &function) {
+  auto targets = module->getAttrOfType<mlir::ArrayAttr>("targets");
+  if (!targets || targets.size() != 1)
+    return;
+  std::string text = llvm::to_string(targets[0]);
+  if (text.starts_with("#nvvm."))
+    function.vendor = Vendor::Nvidia;
+  if (text.starts_with("#rocdl."))
+    function.vendor = Vendor::Amd;
+  std::optional<Target> target = llvm::expectedToOptional(
+      Target::parse(StringRef(text).split("chip = \"").second.split('"').first));
+  if (target && target->chip->hasBothWaveSizes && StringRef(text).contains("+wavefrontsize64"))
+    target->waveSize = 64;
+  if (target)
+    function.target = target;
+}
+
 class MlirFunction final : public DecodedFunction {
 public:
   /// `text` has the names of the parameters, which the parser drops.
   MlirFunction(FunctionOpInterface function, llvm::SourceMgr &text) : function(function) {
     signature.name = function.getName();
     signature.isKernel = function->hasAttr("gpu.kernel");
-    findTarget();
+    findTarget(function->getParentOp(), *this);
     findLaunchBounds();
     findReductions();
     describe(lineOf(function), [&] { fillSignature(text); });
@@ -71,7 +91,8 @@ private:
 
   void fillSignature(llvm::SourceMgr &text) {
     if (!llvm::isa<mlir::FunctionType>(function.getFunctionType()))
-      undecided(function->getName().getStringRef() + " is not modelled");
+      undecided(function->getName().getStringRef() +
+                " is modelled only in a module that translates to LLVM IR as it is");
     for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
       std::string name = nameOf(function.getArgument(index), text);
       if (name.empty() || llvm::any_of(signature.parameters,
@@ -94,23 +115,6 @@ private:
         row.length = vector.getShape().back();
       signature.results.insert(signature.results.end(), length / row.length, row);
     }
-  }
-
-  /// From `gpu.module @kernels [#nvvm.target<chip = "sm_90">]`, read as text so that the headers of
-  /// the vendors' dialects stay out of the build.
-  void findTarget() {
-    auto targets = function->getParentOp()->getAttrOfType<mlir::ArrayAttr>("targets");
-    if (!targets || targets.size() != 1)
-      return;
-    std::string text = llvm::to_string(targets[0]);
-    if (text.starts_with("#nvvm."))
-      vendor = Vendor::Nvidia;
-    if (text.starts_with("#rocdl."))
-      vendor = Vendor::Amd;
-    target = llvm::expectedToOptional(
-        Target::parse(StringRef(text).split("chip = \"").second.split('"').first));
-    if (target && target->chip->hasBothWaveSizes && StringRef(text).contains("+wavefrontsize64"))
-      target->waveSize = 64;
   }
 
   void findLaunchBounds() {
@@ -180,7 +184,15 @@ public:
       llvm::raw_string_ostream output(normalised);
       module->print(output);
     }
+    llvm::DenseMap<Operation *, bool> isTranslated;
     module->walk<mlir::WalkOrder::PreOrder>([&](FunctionOpInterface function) {
+      if (function->getName().getStringRef() == "llvm.func" && !function.isExternal()) {
+        auto [entry, isNew] = isTranslated.try_emplace(function->getParentOp());
+        if (isNew)
+          entry->second = addTranslationOf(entry->first);
+        if (entry->second)
+          return mlir::WalkResult::skip();
+      }
       if (!function.isExternal() && (function.isPublic() || function->hasAttr("gpu.kernel")))
         list.push_back(std::make_unique<MlirFunction>(function, text));
       return mlir::WalkResult::skip();
@@ -194,6 +206,19 @@ public:
   }
 
 private:
+  bool addTranslationOf(Operation *parent) {
+    // Translating changes the module.
+    mlir::OwningOpRef<Operation *> copy = parent->clone();
+    auto functions = readLlvmDialect(copy.get());
+    if (!functions)
+      return false;
+    for (std::unique_ptr<SourceFunction> &function : *functions) {
+      findTarget(parent, *function);
+      list.push_back(std::move(function));
+    }
+    return true;
+  }
+
   std::shared_ptr<mlir::MLIRContext> context;
   llvm::SourceMgr text;
   std::string normalised;
@@ -209,6 +234,7 @@ llvm::Expected<std::unique_ptr<Source>> MlirReader::read(llvm::MemoryBufferRef t
     // A dialect is loaded only when a module uses it.
     mlir::DialectRegistry registry;
     mlir::registerAllDialects(registry);
+    registerTranslations(registry);
     context = std::make_shared<mlir::MLIRContext>(registry, mlir::MLIRContext::Threading::DISABLED);
     context->allowUnregisteredDialects();
     context->printOpOnDiagnostic(false);

@@ -204,12 +204,35 @@ Slots MlirDecoder::decodeVectorMovement(Operation *op) {
   notModelled(op);
 }
 
-/// `vector.load`, `vector.store`, and the transfers that are the same as those.
+Slots MlirDecoder::maskOfAccess(Operation *op, mlir::Value memref, ArrayRef<Slot> indices) {
+  if (auto read = dyn_cast<vector::MaskedLoadOp>(op))
+    return valueOf(read.getMask());
+  if (auto write = dyn_cast<vector::MaskedStoreOp>(op))
+    return valueOf(write.getMask());
+  auto transfer = dyn_cast<mlir::VectorTransferOpInterface>(op);
+  if (!transfer)
+    return {};
+  Slots mask = transfer.getMask() ? valueOf(transfer.getMask()) : Slots();
+  if (!transfer.hasOutOfBoundsDim())
+    return mask;
+  Slot start = indices.back();
+  builder.assume(builder.compare(IntPredicate::SGe, start, builder.address(0)),
+                 "an index out of bounds");
+  Slot size = valueOf(memref)[indices.size()];
+  Slots inBounds = maskBelow(transfer.getVectorType(), builder.binary(Op::Sub, size, start));
+  return mask.empty() ? inBounds : builder.map(combining(Op::And), boolType, {mask, inBounds});
+}
+
+/// Loads, stores and transfers of neighbouring elements.
 Slots MlirDecoder::decodeVectorAccess(Operation *op) {
-  bool isLoad = isa<vector::LoadOp, vector::TransferReadOp>(op);
-  mlir::Value memref = op->getOperand(isLoad ? 0 : 1);
+  bool isLoad = op->getNumResults() == 1;
+  bool startsWithValue = isa<vector::StoreOp, vector::TransferWriteOp>(op);
+  mlir::Value memref = op->getOperand(startsWithValue ? 1 : 0);
   auto memory = cast<mlir::MemRefType>(memref.getType());
-  auto type = cast<VectorType>(isLoad ? op->getResult(0).getType() : op->getOperand(0).getType());
+  mlir::Value value = isLoad            ? op->getResult(0)
+                      : startsWithValue ? op->getOperand(0)
+                                        : op->getOperands().back();
+  auto type = cast<VectorType>(value.getType());
 
   bool isWholeElement = memory.getElementType() == type;
   unsigned width = scalarTypeOf(type).width;
@@ -217,16 +240,42 @@ Slots MlirDecoder::decodeVectorAccess(Operation *op) {
                                     memory.getElementType() == type.getElementType() &&
                                     width >= 8 && llvm::isPowerOf2_32(width));
   if (auto transfer = dyn_cast<mlir::VectorTransferOpInterface>(op))
-    isPlain &= !transfer.getMask() && transfer.getPermutationMap().isMinorIdentity();
-  if (!isPlain)
+    isPlain &= transfer.getPermutationMap().isMinorIdentity();
+  Slots indices = valuesOf(op->getOperands().slice(startsWithValue ? 2 : 1, memory.getRank()));
+  Slots mask = isPlain ? maskOfAccess(op, memref, indices) : Slots();
+  if (!isPlain || (!mask.empty() && (isWholeElement || indices.empty())))
     undecided("this form of " + op->getName().getStringRef() + " is not modelled");
 
-  Slot address = addressOf(memref, op->getOperands().slice(isLoad ? 1 : 2, memory.getRank()),
-                           isWholeElement ? 1 : lengthOf(type));
-  if (isLoad)
-    return load(address, type);
-  store(address, op->getOperand(0));
-  return {};
+  if (mask.empty()) {
+    Slot address = addressOf(memref, indices, isWholeElement ? 1 : lengthOf(type));
+    if (isLoad)
+      return load(address, type);
+    store(address, value);
+    return {};
+  }
+
+  // What a store writes, or what a load gives where the mask is off.
+  Slots elements =
+      valueOf(isLoad ? op->getOperand(isa<vector::MaskedLoadOp>(op) ? op->getNumOperands() - 1
+                                                                    : 1 + indices.size())
+                     : value);
+  elements.resize(mask.size(), elements[0]);
+  Slot start = indices.back();
+  for (auto [offset, isOn, element] : llvm::enumerate(mask, elements)) {
+    unsigned access = builder.addBlock(), next = builder.addBlock(builder.typeOf(element));
+    builder.branch(isOn, {access}, {next, {element}});
+    builder.continueIn(access);
+    indices.back() = builder.offset(start, builder.address(offset), /*scale=*/1);
+    Slot address = addressOf(memref, indices);
+    if (isLoad)
+      element = load(address, type.getElementType())[0];
+    else
+      builder.store(address, element);
+    builder.jump({next, {element}});
+    builder.continueIn(next);
+    element = builder.parametersOf(next)[0];
+  }
+  return isLoad ? elements : Slots();
 }
 
 Slots MlirDecoder::decodeVector(Operation *op) {
@@ -261,7 +310,8 @@ Slots MlirDecoder::decodeVector(Operation *op) {
         "vector.fma is documented as fused, and lowered to llvm.fmuladd: both are allowed");
     return elementwise(op, {Opcode::MultiplyAdd});
   }
-  if (isa<vector::LoadOp, vector::StoreOp, vector::TransferReadOp, vector::TransferWriteOp>(op))
+  if (isa<vector::LoadOp, vector::StoreOp, vector::MaskedLoadOp, vector::MaskedStoreOp,
+          vector::TransferReadOp, vector::TransferWriteOp>(op))
     return decodeVectorAccess(op);
   return decodeVectorMovement(op);
 }
