@@ -91,6 +91,36 @@ TEST(Mlir, AWritePastTheEndOrMaskedOffIsDropped) {
               ElementsAre(1, 5, 3, 7));
 }
 
+TEST(Mlir, ASubviewOutOfBoundsIsUndefined) {
+  auto stopFor = [](int start, int size) {
+    return stopOf(formatv(R"(func.func @f(%m: memref<8xi32>) {{
+      %start = arith.constant {0} : index
+      %size = arith.constant {1} : index
+      %view = memref.subview %m[%start][%size][2] : memref<8xi32> to memref<?xi32, strided<[2], offset: ?>>
+      return
+    })",
+                          start, size)
+                      .str());
+  };
+  EXPECT_EQ(stopFor(1, 4), "");
+  EXPECT_EQ(stopFor(8, 0), "");
+  EXPECT_THAT(stopFor(2, 4), StartsWith("fault: a subview out of bounds"));
+  EXPECT_THAT(stopFor(4, -1), StartsWith("fault: a subview out of bounds"));
+}
+
+TEST(Mlir, AContractionSumsProductsAsItsMapsSay) {
+  Interpreted product(R"(func.func @f() -> vector<2xi32> {
+    %matrix = arith.constant dense<[[1, 2], [3, 4], [5, 6]]> : vector<3x2xi32>
+    %weights = arith.constant dense<[1, 10, 100]> : vector<3xi32>
+    %start = arith.constant dense<[1000, 2000]> : vector<2xi32>
+    %r = vector.contract {iterator_types = ["parallel", "reduction"], indexing_maps = [
+        affine_map<(i, k) -> (k, i)>, affine_map<(i, k) -> (k)>, affine_map<(i, k) -> (i)>]}
+      %matrix, %weights, %start : vector<3x2xi32>, vector<3xi32> into vector<2xi32>
+    return %r : vector<2xi32>
+  })");
+  EXPECT_THAT(product.results(), ElementsAre(1531, 2642));
+}
+
 TEST(Mlir, FloatComparisonsMeanWhatLlvmsDo) {
   for (const char *order : {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq",
                             "ugt", "uge", "ult", "ule", "une", "true"})

@@ -74,6 +74,7 @@ private:
   Slots decodeMemRef(mlir::Operation *op);
   Slots decodeGlobal(mlir::Operation *op);
   Slots decodeSubview(mlir::Operation *op);
+  void assumeSliceFits(Slot start, Slot size, Slot step, Slot sourceSize);
   Slots describe(Slot address, mlir::MemRefType type);
   Slots allocate(mlir::MemRefType type, Space space);
   Slot indexOf(mlir::OpFoldResult index);
@@ -90,6 +91,9 @@ private:
   Slots maskOfAccess(mlir::Operation *op, mlir::Value memref, llvm::ArrayRef<Slot> indices);
   /// `mask` is empty if there is none.
   Slots decodeReduction(mlir::Operation *op, llvm::ArrayRef<Slot> mask);
+  Slots decodeContraction(mlir::Operation *op);
+  /// Either zero, for a sum of floats that has no accumulator of its own.
+  Slot startOfSum(ScalarType type);
   Slot reduce(Meaning meaning, Slots start, llvm::ArrayRef<Slot> elements,
               llvm::ArrayRef<Slot> mask);
   Slots maskBelow(mlir::VectorType type, llvm::ArrayRef<Slot> bounds);

@@ -167,6 +167,17 @@ Slots MlirDecoder::decodeGlobal(Operation *op) {
   return describe(globals[definition], type);
 }
 
+void MlirDecoder::assumeSliceFits(Slot start, Slot size, Slot step, Slot sourceSize) {
+  auto isInside = [&](Slot index) { return builder.compare(IntPredicate::ULt, index, sourceSize); };
+  Slot steps = builder.binary(Op::Sub, size, builder.address(1));
+  Slot distance = builder.apply(combining(Op::Mul, NoSignedWrap), {steps, step});
+  Slot fits =
+      builder.binary(Op::And, isInside(start), isInside(builder.binary(Op::Add, start, distance)));
+  builder.assume(builder.select(builder.compare(IntPredicate::SGt, size, builder.address(0)), fits,
+                                builder.compare(IntPredicate::Eq, size, builder.address(0))),
+                 "a subview out of bounds");
+}
+
 Slots MlirDecoder::decodeSubview(Operation *op) {
   auto view = cast<memref::SubViewOp>(op);
   Slots source = valueOf(view.getSource()), descriptor{source[0]}, strides;
@@ -174,6 +185,7 @@ Slots MlirDecoder::decodeSubview(Operation *op) {
   llvm::SmallBitVector dropped = view.getDroppedDims();
   for (auto [axis, start, size, step, stride] : llvm::enumerate(
            view.getMixedOffsets(), view.getMixedSizes(), view.getMixedStrides(), sourceStrides)) {
+    assumeSliceFits(indexOf(start), indexOf(size), indexOf(step), source[1 + axis]);
     descriptor[0] = builder.offset(descriptor[0], builder.binary(Op::Mul, indexOf(start), stride),
                                    elementBytesOf(view.getType()));
     if (dropped[axis])

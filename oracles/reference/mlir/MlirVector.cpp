@@ -68,6 +68,13 @@ Slot MlirDecoder::reduce(Meaning meaning, Slots start, ArrayRef<Slot> elements,
   return builder.apply(meaning, start);
 }
 
+Slot MlirDecoder::startOfSum(ScalarType type) {
+  builder.note("vector.reduction <add> does not say whether a sum with no accumulator starts "
+               "from +0 or -0: both are allowed");
+  return builder.apply({Opcode::OneOf},
+                       {builder.constant(type, 0), builder.identity(combining(Op::FAdd), type)});
+}
+
 Slots MlirDecoder::decodeReduction(Operation *op, ArrayRef<Slot> mask) {
   Slots elements = valueOf(op->getOperand(0));
   ScalarType type = builder.typeOf(elements[0]);
@@ -77,12 +84,8 @@ Slots MlirDecoder::decodeReduction(Operation *op, ArrayRef<Slot> mask) {
     if (reduction.getAcc())
       return {reduce(meaning, valueOf(reduction.getAcc()), elements, mask)};
     Slots start;
-    if (meaning.step == Op::FAdd) {
-      builder.note("vector.reduction <add> does not say whether a sum with no accumulator starts "
-                   "from +0 or -0: both are allowed");
-      start.push_back(builder.apply({Opcode::OneOf},
-                                    {builder.constant(type, 0), builder.identity(meaning, type)}));
-    }
+    if (meaning.step == Op::FAdd)
+      start.push_back(startOfSum(type));
     Slot result = reduce(meaning, start, elements, mask);
     if (mask.empty())
       return {result};
@@ -109,6 +112,39 @@ Slots MlirDecoder::decodeReduction(Operation *op, ArrayRef<Slot> mask) {
   }
   for (auto [result, group, groupMask] : llvm::zip(results, groups, groupMasks))
     result = reduce(meaning, {result}, group, groupMask);
+  return results;
+}
+
+Slots MlirDecoder::decodeContraction(Operation *op) {
+  auto contraction = cast<vector::ContractionOp>(op);
+  Slots left = valueOf(contraction.getLhs()), right = valueOf(contraction.getRhs());
+  Slots results = valueOf(contraction.getAcc());
+  ScalarType type = builder.typeOf(results[0]);
+  if (contraction.getKind() != vector::CombiningKind::ADD || builder.typeOf(left[0]) != type ||
+      builder.typeOf(right[0]) != type)
+    undecided("vector.contract is modelled only as a sum of products in one type");
+
+  Position bounds;
+  contraction.getIterationBounds(bounds);
+  checkedLength(mlir::computeProduct(bounds));
+  llvm::SmallVector<mlir::AffineMap> maps = contraction.getIndexingMapsArray();
+  Meaning product = type.isFloat() ? combining(Op::FMul, Contract) : combining(Op::Mul);
+  std::vector<Slots> products(results.size());
+  for (const Position &position : positionsIn(bounds)) {
+    auto indexIn = [&](unsigned operand) {
+      return indexAt(mlir::applyPermutationMap<int64_t>(maps[operand], position),
+                     shapeOf(op->getOperand(operand)));
+    };
+    products[indexIn(2)].push_back(builder.apply(product, {left[indexIn(0)], right[indexIn(1)]}));
+  }
+
+  Meaning sum = type.isFloat() ? combining(Op::FAdd, Unordered | Contract) : combining(Op::Add);
+  for (auto [result, summands] : llvm::zip(results, products)) {
+    Slots start{result};
+    if (type.isFloat())
+      start.push_back(startOfSum(type));
+    result = reduce(sum, start, summands, /*mask=*/{});
+  }
   return results;
 }
 
@@ -219,7 +255,9 @@ Slots MlirDecoder::maskOfAccess(Operation *op, mlir::Value memref, ArrayRef<Slot
   builder.assume(builder.compare(IntPredicate::SGe, start, builder.address(0)),
                  "an index out of bounds");
   Slot size = valueOf(memref)[indices.size()];
-  Slots inBounds = maskBelow(transfer.getVectorType(), builder.binary(Op::Sub, size, start));
+  // The lowering is a `create_mask`, whose bound must fit in 32 bits.
+  Slot left = builder.resize(builder.binary(Op::Sub, size, start), wordType, Signed | NoSignedWrap);
+  Slots inBounds = maskBelow(transfer.getVectorType(), left);
   return mask.empty() ? inBounds : builder.map(combining(Op::And), boolType, {mask, inBounds});
 }
 
@@ -281,6 +319,8 @@ Slots MlirDecoder::decodeVectorAccess(Operation *op) {
 Slots MlirDecoder::decodeVector(Operation *op) {
   if (isa<vector::ReductionOp, vector::MultiDimReductionOp>(op))
     return decodeReduction(op, /*mask=*/{});
+  if (isa<vector::ContractionOp>(op))
+    return decodeContraction(op);
   if (auto masking = dyn_cast<vector::MaskOp>(op)) {
     Operation *masked = masking.getMaskableOp();
     if (!llvm::isa_and_present<vector::ReductionOp, vector::MultiDimReductionOp>(masked))
