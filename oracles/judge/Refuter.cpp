@@ -121,6 +121,11 @@ std::optional<Counterexample> Refuter::tryKnownInput() {
   return found;
 }
 
+/// The limits on steps, and on the size of a buffer.
+static bool mayComeOfLargeCount(StringRef reason) {
+  return reason.starts_with("no end after") || reason.starts_with("an access more than");
+}
+
 /// A scalar integer argument may be the length of a loop.
 static Launch::InputValues withSmallCounts(Launch::InputValues values) {
   return [values = std::move(values)](const Input &input, unsigned ordinal) {
@@ -136,7 +141,7 @@ std::optional<Counterexample> Refuter::tryHostileInputs(unsigned first, unsigned
       if (!keepsCountsSmall)
         return test(hostileInputs(sample));
     } catch (const Stop &stop) {
-      if (!StringRef(stop.what()).starts_with("no end after"))
+      if (!mayComeOfLargeCount(stop.what()))
         throw;
       keepsCountsSmall = true;
       notes.insert(stop.what() +

@@ -76,6 +76,17 @@ done:
   EXPECT_THAT(check.output, HasSubstr("kept below 256"));
 }
 
+TEST_F(Check, AnIndexThatIsAnArgumentIsTested) {
+  write("pick.ll", R"(define ptx_kernel void @pick(ptr %in, ptr noalias %out, i32 %n) {
+  %index = zext i32 %n to i64
+  %address = getelementptr i32, ptr %in, i64 %index
+  %value = load i32, ptr %address
+  store i32 %value, ptr %out
+  ret void
+})");
+  EXPECT_THAT(run(checkOnSm90 + "pick.ll --block 1").all("verdict"), ElementsAre("tested"));
+}
+
 TEST_F(Check, WrongCodeShowsItsInput) {
   Invocation check = run("lanecheck check cases/all_reduce_add.mlir --target gfx942 --block 24");
   EXPECT_EQ(check.status, 1);

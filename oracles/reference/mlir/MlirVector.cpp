@@ -141,6 +141,7 @@ Slots MlirDecoder::decodeContraction(Operation *op) {
   Meaning sum = type.isFloat() ? combining(Op::FAdd, Unordered | Contract) : combining(Op::Add);
   for (auto [result, summands] : llvm::zip(results, products)) {
     Slots start{result};
+    // Upstream sums the products by themselves, and adds the accumulator last.
     if (type.isFloat())
       start.push_back(startOfSum(type));
     result = reduce(sum, start, summands, /*mask=*/{});
