@@ -270,6 +270,24 @@ TEST(LlvmIr, TheDenormalModeAllowsFlushingTheFactorsOfAMultiplyAdd) {
   EXPECT_FALSE(allows("", 1));
 }
 
+TEST(LlvmIr, ACalleeChangesOnlyItsCopyOfAByvalArgument) {
+  Interpreted call(R"(define internal i32 @take(ptr byval({i8, i32}) %pair) {
+    %second = getelementptr i8, ptr %pair, i32 4
+    %old = load i32, ptr %second
+    store i32 0, ptr %second
+    ret i32 %old
+  }
+  define i32 @f() {
+    %pair = alloca {i8, i32}
+    store {i8, i32} {i8 1, i32 20}, ptr %pair
+    %once = call i32 @take(ptr byval({i8, i32}) %pair)
+    %again = call i32 @take(ptr byval({i8, i32}) %pair)
+    %sum = add i32 %once, %again
+    ret i32 %sum
+  })");
+  EXPECT_THAT(call.results(), ElementsAre(40));
+}
+
 TEST(LlvmIr, ShuffledPoisonStaysInItsOwnElement) {
   Interpreted shifted(R"(define <3 x i32> @f(<3 x i32> %v) {
     %s = shufflevector <3 x i32> %v, <3 x i32> poison, <3 x i32> <i32 1, i32 2, i32 poison>

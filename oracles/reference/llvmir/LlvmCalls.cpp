@@ -47,10 +47,12 @@ Slots LlvmDecoder::decodeCall(llvm::CallInst &call) {
   } else {
     std::vector<Slots> arguments;
     for (unsigned index = 0; index < callee->arg_size(); ++index) {
-      if (call.isPassPointeeByValueArgument(index))
-        undecided("a byval argument is not modelled");
       arguments.push_back(
           promise(valueOf(call.getArgOperand(index)), call.getParamAttributes(index)));
+      if (call.isByValArgument(index))
+        arguments.back() = {copyOf(arguments.back()[0], call.getParamByValType(index))};
+      else if (call.isPassPointeeByValueArgument(index))
+        undecided("an inalloca or preallocated argument is not modelled");
     }
     results = inlineCall(*callee, arguments);
     for (Slot &result : results)

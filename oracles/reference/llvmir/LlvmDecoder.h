@@ -60,6 +60,8 @@ private:
   Slots decodeAtomic(llvm::AtomicRMWInst &atomic);
   Slots decodeCompareExchange(llvm::AtomicCmpXchgInst &exchange);
   void decodeFill(llvm::CallInst &call, bool isCopy);
+  /// The address of a private copy of the value at `pointer`.
+  Slot copyOf(Slot pointer, llvm::Type *type);
   Slots load(Slot pointer, llvm::Type *type, llvm::Align alignment, uint32_t flags);
   void store(Slot pointer, llvm::Type *type, llvm::ArrayRef<Slot> value, llvm::Align alignment,
              uint32_t flags);

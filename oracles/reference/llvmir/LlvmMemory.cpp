@@ -172,6 +172,15 @@ void LlvmDecoder::store(Slot pointer, llvm::Type *type, ArrayRef<Slot> value, ll
   });
 }
 
+Slot LlvmDecoder::copyOf(Slot pointer, llvm::Type *type) {
+  Slots value = load(pointer, type, llvm::Align(), /*flags=*/0);
+  Slot copy = builder.variable(Opcode::Allocate,
+                               {"a byval argument", Space::Private, layout.getTypeAllocSize(type),
+                                std::nullopt, /*isOutput=*/false});
+  store(copy, type, value, llvm::Align(), /*flags=*/0);
+  return copy;
+}
+
 Slots LlvmDecoder::decodeLoad(llvm::LoadInst &instruction) {
   Slots values = load(scalar(instruction, 0), instruction.getType(), instruction.getAlign(),
                       instruction.isAtomic() ? IsAtomic : 0U);
