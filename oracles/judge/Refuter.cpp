@@ -121,9 +121,10 @@ std::optional<Counterexample> Refuter::tryKnownInput() {
   return found;
 }
 
-/// The limits on steps, and on the size of a buffer.
+/// The limits on steps, and on how far from a buffer's start an access may be.
 static bool mayComeOfLargeCount(StringRef reason) {
-  return reason.starts_with("no end after") || reason.starts_with("an access more than");
+  return reason.starts_with("no end after") || reason.starts_with("an access more than") ||
+         reason.starts_with("an access outside the known");
 }
 
 /// A scalar integer argument may be the length of a loop.
