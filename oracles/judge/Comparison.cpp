@@ -23,18 +23,19 @@ Comparison::Comparison(const Launch &launch, ArrayRef<Output> outputs, Term unde
       emitted(actualTerms(outputs)) {
   // Lanes that get one reduction from one store of the source have made its choices together.
   // Lanes that only happen to compute the same `nsz` step have not.
-  TermTable<uint8_t> isCollective;
+  TermTable<uint8_t> hasFreeZero;
   for (Term term : source.terms())
     if (term.containsChoice())
-      isCollective[term] = term.op() == Op::AnyOrder || any_of(term.operands(), [&](Term operand) {
-                             return operand.containsChoice() && isCollective.lookup(operand);
-                           });
+      hasFreeZero[term] =
+          term.op() == Op::AnyZeroSign || any_of(term.operands(), [&](Term operand) {
+            return operand.containsChoice() && hasFreeZero.lookup(operand);
+          });
   DenseMap<std::pair<Term, unsigned>, size_t> firstWith;
   for (auto [index, output] : enumerate(outputs)) {
     Term expected = output.expected.bits;
     holdsRace |= output.actual().contains(VariableKind::Schedule);
     usesUndefined |= output.actual().contains(VariableKind::Undefined);
-    bool mustAgree = expected.containsChoice() && isCollective.lookup(expected) &&
+    bool mustAgree = expected.containsChoice() && !hasFreeZero.lookup(expected) &&
                      !expected.contains(VariableKind::Unspecified);
     size_t first =
         mustAgree ? firstWith.try_emplace({expected, output.line}, index).first->second : index;

@@ -15,7 +15,7 @@ Launch::InputValues identityInputs(Op op) {
   return [op](const Input &input, unsigned) -> Bits {
     if (input.type.width == 1)
       return 1;
-    return input.type.isFloat() == takesFloats(op) ? identityOf(op, input.type) : 0;
+    return input.type.isFloat() == takesFloats(op) ? identityOf(op, input.type) : takesFloats(op);
   };
 }
 
@@ -80,7 +80,7 @@ private:
     SmallSetVector<Term, 4> inputs;
     for (Term operand : term.operands().take_front(3))
       for (Term input : variablesIn(terms, operand, VariableKind::Input))
-        if (types.lookup(input).width > 1 && inputs.insert(input))
+        if ((types.lookup(input).width > 1 || operand.width() == 1) && inputs.insert(input))
           break;
     // An op with one operand, such as a flush, needs company before it does harm to a sum.
     for (Term input : variablesIn(terms, {term}, VariableKind::Input))

@@ -64,15 +64,25 @@ bool Evaluator::isRoundedProduct(Term element, unsigned leeway) const {
   return !a.isExact() || !b.isExact() || !isExactProduct(element.format(), a.value, b.value);
 }
 
+/// Whether an operand may be a signalling NaN that no float op of this format computed.
+static bool maySignal(Format format, const Allowed &set) {
+  return set.isExact() ? isSignallingNaN(format, set.value)
+                       : set.format != format && set.asRange(format).mayBeNaN;
+}
+
 void Evaluator::runOnSets(function_ref<Allowed(Term)> setOfVariable) {
   if (sets.empty())
     for (Bits value : values)
       sets.push_back(Allowed::exactly(value));
   SmallVector<Allowed, 4> operands;
   std::vector<AnyOrderElement> elements;
+  bool metSignallingNaN = false;
   const uint32_t *operandSlot = operandSlots.data();
   for (auto [slot, term] : enumerate(order)) {
     Allowed &set = sets[slot];
+    if (!isVariable[slot] && takesFloats(term.op()))
+      for (uint32_t operand : ArrayRef(operandSlot, term.operands().size()))
+        metSignallingNaN |= maySignal(term.format(), sets[operand]);
     if (isVariable[slot]) {
       set = setOfVariable(term);
     } else if (term.op() == Op::AnyOrder) {
@@ -80,6 +90,11 @@ void Evaluator::runOnSets(function_ref<Allowed(Term)> setOfVariable) {
       for (Term element : term.operands())
         elements.push_back(
             {sets[*operandSlot++], isRoundedProduct(element, term.attributes().number)});
+      // A computed NaN signals only if it was passed on from one that did.
+      for (AnyOrderElement &element : elements)
+        if (!metSignallingNaN && element.allowed.isOnlyNaN() &&
+            element.allowed.format == term.format())
+          element.allowed = Allowed::exactly(quietNaNBits(term.format()));
       set = boundAnyOrder(term.attributes(), elements);
     } else {
       operands.resize(term.operands().size());

@@ -149,6 +149,12 @@ TEST(Sdwa, SelectsExtendsAndPlacesFields) {
   EXPECT_EQ(add("dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE"), 0x1122f144U);
 }
 
+TEST(Modifiers, ANegativeConstantCanBeNegated) {
+  Snippet s("gfx942", "v_mul_f32_e64 v0, neg(-2.0), v0");
+  EXPECT_EQ(s.result(), s.terms.floatBinary(Op::FMul, Format::F32, s.a(),
+                                            s.terms.floatConstant(Format::F32, 2)));
+}
+
 TEST(Packed, EachHalfHasItsOwnSelectionAndNegation) {
   Snippet s("gfx942", "v_pk_add_f16 v0, v0, v1 op_sel:[1,0] op_sel_hi:[0,1] neg_hi:[0,1]");
   EXPECT_EQ(s.low(s.result()),

@@ -120,6 +120,62 @@ TEST(Judge, LanesOfOneClusterMustAgree) {
   EXPECT_EQ(judge(f32, source, emitted).symptom, "lanes disagree");
 }
 
+TEST(Judge, LanesThatComputeTheSameNszStepNeedNotAgree) {
+  auto source = [](const Workgroup &group) {
+    TermBuilder &terms = group.terms;
+    Term least = terms.anyZeroSign(
+        Format::F32, terms.floatBinary(Op::FMinimum, Format::F32, group.in(0), group.in(1)));
+    for (unsigned lane : {0, 1})
+      group.out(lane, terms.anyOrder(Op::FMinNum, Format::F32, {least, group.number(0)}), lane);
+  };
+  auto emitted = [](const Workgroup &group) {
+    TermBuilder &terms = group.terms;
+    Term least = terms.floatBinary(Op::FMinimum, Format::F32, group.in(0), group.in(1));
+    Term isZero = terms.compare(FloatPredicate::OEq, Format::F32, least, group.number(0));
+    for (unsigned lane : {0, 1})
+      group.out(lane,
+                terms.floatBinary(Op::FMinimumNumber, Format::F32,
+                                  lane ? terms.select(isZero, group.number(0), least) : least,
+                                  group.number(0)),
+                lane);
+  };
+  EXPECT_EQ(judge(f32, source, emitted).verdict, Verdict::Tested);
+}
+
+TEST(Judge, CompareAndSelectIsAMinimumOnlyIfZerosAreEqualAndNoNaNComes) {
+  auto source = [](unsigned leeway, bool excludesNaN) {
+    return [=](const Workgroup &group) {
+      std::vector<Term> elements = group.inputs(32);
+      Value least{group.terms.anyOrder(Op::FMinNum, Format::F32, elements, leeway)};
+      for (Term element : excludesNaN ? elements : std::vector<Term>())
+        least.poison = group.terms.bitOr(least.poison, group.terms.isNaN(Format::F32, element));
+      group.memory.store(group.at(0, 1, 0), least);
+    };
+  };
+  Step pick = [](TermBuilder &terms, Term a, Term b) {
+    return terms.select(terms.compare(FloatPredicate::OLt, Format::F32, a, b), a, b);
+  };
+  EXPECT_EQ(judge(f32, source(EqualZeros, true), treeWith(pick, pick)).verdict, Verdict::Proved);
+  EXPECT_EQ(judge(f32, source(NoLeeway, true), treeWith(pick, pick)).verdict, Verdict::WrongCode);
+  EXPECT_EQ(judge(f32, source(EqualZeros, false), treeWith(pick, pick)).verdict,
+            Verdict::WrongCode);
+}
+
+TEST(Judge, ProvesEachSideOfABranchByItself) {
+  auto branching = [](bool isInside, double otherwise) {
+    return [=](const Workgroup &group) {
+      TermBuilder &terms = group.terms;
+      Term isTaken = terms.bit(group.in(0), 0),
+           constant = terms.floatConstant(Format::F32, otherwise);
+      auto squared = [&](Term x) { return terms.floatBinary(Op::FMul, Format::F32, x, x); };
+      group.out(0, isInside ? terms.select(isTaken, squared(group.in(1)), squared(constant))
+                            : squared(terms.select(isTaken, group.in(1), constant)));
+    };
+  };
+  EXPECT_EQ(judge(f32, branching(true, 3), branching(false, 3)).verdict, Verdict::Proved);
+  EXPECT_EQ(judge(f32, branching(true, 3), branching(false, 4)).verdict, Verdict::WrongCode);
+}
+
 TEST(Judge, AnIntegerMayNotPassThroughAFloatIdentity) {
   auto copy = [](const Workgroup &group) { group.out(0, group.in(0)); };
   auto timesOne = [](const Workgroup &group) {

@@ -86,6 +86,23 @@ TEST_F(Forms, ACarryChainHasTheFormOfTheWideSum) {
   }
 }
 
+TEST_F(Forms, AWideDotProductByWordsHasTheFormOfTheWideOne) {
+  std::vector<Term> values = inputs(4, 64);
+  auto word = [&](unsigned value, unsigned index) {
+    return terms.extract(values[value], 32 * index, 32);
+  };
+  Term sum = terms.zero(64);
+  for (unsigned first : {0, 2}) {
+    sum = terms.add(sum,
+                    terms.mul(terms.zext(word(first, 0), 64), terms.zext(word(first + 1, 0), 64)));
+    Term crossed = terms.add(terms.mul(word(first, 0), word(first + 1, 1)),
+                             terms.mul(word(first, 1), word(first + 1, 0)));
+    sum = terms.insert(sum, 32, terms.add(terms.extract(sum, 32, 32), crossed));
+  }
+  EXPECT_EQ(formOf(sum),
+            formOf(terms.add(terms.mul(values[0], values[1]), terms.mul(values[2], values[3]))));
+}
+
 TEST_F(Forms, RepeatsCountInASumAndNotInAMaximum) {
   std::vector<Term> elements = inputs(4, 32), repeated = elements;
   repeated.push_back(elements[1]);

@@ -157,6 +157,10 @@ TEST_F(Rules, EveryIntegerRuleKeepsTheValue) {
   check(terms.intToFloat(switched, true, Format::F16));
   check(terms.concat(
       {terms.bitXor(a, b), terms.sext(terms.bitXor(terms.bit(a, 2), terms.bit(b, 2)), 3)}));
+  check(terms.mul(terms.zext(flag, 3), b));
+  check(terms.mul(terms.select(flag, terms.zero(3), a), b));
+  check(terms.sub(terms.constant(3, 2), terms.zext(flag, 3)));
+  check(terms.select(flag, terms.constant(3, 5), terms.select(other, b, terms.constant(3, 5))));
   expectAllFired(earlyRules());
   expectAllFired(integerRules());
 }

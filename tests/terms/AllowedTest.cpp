@@ -100,6 +100,17 @@ TEST(AnyOrder, OrdersTheZerosOfAMinimumUnlessToldNotTo) {
   EXPECT_TRUE(allows(bound(Op::FMinNum, {0.0, -0.0}, EqualZeros), 0.0));
 }
 
+TEST(AnyOrder, AMinimumSkipsAComputedNaNUnlessOneThatSignalsWentIn) {
+  TermBuilder terms;
+  Term x = terms.variable(VariableKind::Input, 32), one = terms.floatConstant(Format::F32, 1);
+  Evaluator evaluator(terms.anyOrder(Op::FMinNum, Format::F32,
+                                     {terms.floatBinary(Op::FMul, Format::F32, x, one), one}));
+  evaluator.runOnSets([](Term) { return Allowed::exactly(quietNaNBits(Format::F32)); });
+  EXPECT_TRUE(isOnly(evaluator.setOfRoot(0), 1));
+  evaluator.runOnSets([](Term) { return Allowed::exactly(infinityBits(Format::F32) | 1); });
+  EXPECT_TRUE(allows(evaluator.setOfRoot(0), NAN));
+}
+
 TEST(Allowed, SetsHoldWhatAnyNaNPayloadOrUnspecifiedValueLeadsTo) {
   for (unsigned seed = 0; seed < 3000; ++seed) {
     RandomTerms random(seed);

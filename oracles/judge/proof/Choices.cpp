@@ -36,9 +36,21 @@ std::vector<Term> firstReading(TermBuilder &terms, ArrayRef<Term> roots) {
   });
 }
 
+/// For a minimum or maximum that may take either of two zeros. It is the second reading.
+Term ChoiceMaker::resolveExtremum(Term exact) {
+  Term loose = matcher.findIgnoringZeros(exact);
+  if (!loose)
+    return exact;
+  readingCount = std::max(readingCount, 2U);
+  return reading == 0 ? exact : loose;
+}
+
 Term ChoiceMaker::resolveAnyOrder(Term choice, ArrayRef<Term> elements, bool ignoresZeros) {
-  if (isFloatMinMax(choice.attributes().step))
-    return leftToRight(terms, choice, elements);
+  if (isFloatMinMax(choice.attributes().step)) {
+    Term exact = leftToRight(terms, choice, elements);
+    return ignoresZeros || (choice.attributes().number & EqualZeros) ? resolveExtremum(exact)
+                                                                     : exact;
+  }
   Format format = choice.format();
   TreeRequest request{.attributes = choice.attributes(), .ignoresZeros = ignoresZeros};
   for (Term element : elements) {
@@ -62,6 +74,8 @@ Term ChoiceMaker::resolveAnyOrder(Term choice, ArrayRef<Term> elements, bool ign
 
 /// With the sign of a zero free, x + 0 may be x.
 Term ChoiceMaker::resolveZeroSign(Format format, Term value) {
+  if (isFloatMinMax(value.op()) && value.format() == format)
+    return resolveExtremum(value);
   if (value.op() != Op::FAdd || value.format() != format || !value.operand(1).isZero())
     return value;
   readingCount = std::max(readingCount, 2U);

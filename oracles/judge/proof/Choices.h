@@ -25,6 +25,7 @@ public:
 
 private:
   Term resolveAnyOrder(Term choice, llvm::ArrayRef<Term> elements, bool ignoresZeros);
+  Term resolveExtremum(Term exact);
   Term resolveZeroSign(Format format, Term value);
 
   NormalForm &normalForm;

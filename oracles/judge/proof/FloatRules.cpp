@@ -145,7 +145,8 @@ static Term minMaxIdentity(Simplifier &simplifier, Term term) {
   Bits least = identityOf(isFloatMin(term.op()) ? Op::FMinimum : Op::FMaximum, type);
   bool isLeast = other.is(least) || (other.is(least - 1) && simplifier.isNeverInfinite(format, x));
   bool isNeutral = other == x || other.is(identityOf(term.op(), type)) ||
-                   (isLeast && simplifier.isNeverNaN(format, x));
+                   (isLeast && (term.op() == Op::FMinimum || term.op() == Op::FMaximum ||
+                                simplifier.isNeverNaN(format, x)));
   return isNeutral ? simplifier.terms.quiet(format, x) : Term();
 }
 

@@ -136,6 +136,38 @@ static Term productOfPredicates(Simplifier &simplifier, Term term) {
   return terms.extend(both, term.width(), isNegative);
 }
 
+/// A factor that a predicate can make zero makes the product zero: x * zext c -> select(c, x, 0).
+static Term predicateOutOfProduct(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  Term zero = terms.zero(term.width());
+  for (unsigned index : {0, 1}) {
+    Term factor = term.operand(index), other = term.operand(1 - index);
+    if (!factor.isConstant() && unsignedWidth(factor) == 1)
+      return terms.select(terms.bit(factor, 0), other, zero);
+    for (unsigned arm : {1, 2})
+      if (factor.op() == Op::Select && factor.operand(3 - arm).isZero())
+        return terms.select(arm == 1 ? factor.operand(0) : terms.bitNot(factor.operand(0)),
+                            terms.mul(factor.operand(arm), other), zero);
+  }
+  return {};
+}
+
+/// zext c - 1 -> select(c, 0, -1), and the like.
+static Term offsetSwitch(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  unsigned open = term.operand(0).isConstant();
+  Term switched =
+      term.operand(1 - open).isConstant() ? asSwitch(terms, term.operand(open)) : Term();
+  if (!switched || !isSwitch(switched))
+    return {};
+  auto applied = [&](unsigned arm) {
+    std::array operands = {term.operand(0), term.operand(1)};
+    operands[open] = switched.operand(arm);
+    return terms.rebuild(term, operands);
+  };
+  return terms.select(switched.operand(0), applied(1), applied(2));
+}
+
 /// a + b < a is the carry out of a + b.
 static Term carryByComparison(Simplifier &simplifier, Term term) {
   Term sum = term.operand(0);
@@ -325,7 +357,7 @@ static Term selectOperand(Simplifier &simplifier, Term term) {
     Term combined = term.operand(arm), kept = term.operand(3 - arm);
     Op op = combined.op();
     if ((op != Op::Add && op != Op::Mul && !isBitwise(op) && !isIntegerMinMax(op)) ||
-        kept.isConstant() || !is_contained(combined.operands(), kept))
+        !is_contained(combined.operands(), kept))
       continue;
     Term other = combined.operand(combined.operand(0) == kept ? 1 : 0);
     Term identity = terms.constant(term.width(), identityOf(op, ScalarType::integer(term.width())));
@@ -350,6 +382,22 @@ static Term flipInsideSelect(Simplifier &simplifier, Term term) {
     return {};
   return terms.select(choice.operand(0), terms.bitXor(choice.operand(1), mask),
                       terms.bitXor(choice.operand(2), mask));
+}
+
+/// select(c, select(d, x, k), k) -> select(c & d, x, k), for a constant k on either side.
+static Term joinSelects(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  auto taking = [&](Term choice, unsigned arm) {
+    return arm == 1 ? choice.operand(0) : terms.bitNot(choice.operand(0));
+  };
+  for (unsigned outer : {1, 2}) {
+    Term inner = term.operand(outer), otherwise = term.operand(3 - outer);
+    for (unsigned arm : {1, 2})
+      if (otherwise.isConstant() && inner.op() == Op::Select && inner.operand(3 - arm) == otherwise)
+        return terms.select(terms.bitAnd(taking(term, outer), taking(inner, arm)),
+                            inner.operand(arm), otherwise);
+  }
+  return {};
 }
 
 /// x & sext(c) -> select(c, x, 0)
@@ -479,6 +527,9 @@ ArrayRef<Rule> integerRules() {
       {"split select", opSet(Select), splitSelect},
       {"select operand", opSet(Select), selectOperand},
       {"flip inside select", opSet(Xor), flipInsideSelect},
+      {"predicate out of product", opSet(Mul), predicateOutOfProduct},
+      {"offset switch", opSet(Add, Sub), offsetSwitch},
+      {"join selects", opSet(Select), joinSelects},
       {"mask by predicate", opSet(And), maskByPredicate},
       {"join parts", opSet(Concat), joinParts},
       {"long multiplication", opSet(Add), longMultiplication},

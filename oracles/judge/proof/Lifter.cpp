@@ -107,7 +107,8 @@ SmallVector<Lifter::Cut> Lifter::cutsBelow(Term root) {
                                        : Cut(term.operands()));
     if (op == Op::IsNaN || op == Op::FConvert || op == Op::Add)
       for (Term operand : term.operands())
-        if (!operand.isConstant() && operand.op() != Op::Add && operand.op() != Op::Concat)
+        if (!operand.isConstant() && operand.op() != Op::Add &&
+            (operand.op() != Op::Concat || op == Op::IsNaN))
           add({operand});
     if (op == Op::FAdd || op == Op::FMul || op == Op::Fma)
       continue;

@@ -41,6 +41,7 @@ private:
   }
   bool open(Term term, Bits factor);
   bool openCarry(Term carry, Bits factor);
+  bool openProduct(Term product, Bits factor);
   void addProduct(Term product, Bits factor);
   void addForm(Term form, Bits factor);
 
@@ -70,6 +71,28 @@ bool LinearCombination::openCarry(Term carry, Bits factor) {
   return true;
 }
 
+/// A product of two values of two words each, as the three products of words that a chip makes.
+bool LinearCombination::openProduct(Term product, Bits factor) {
+  constexpr unsigned word = NormalForm::wordWidth;
+  unsigned needed = neededBits(factor);
+  auto isProduct = [](Term operand) { return operand.op() == Op::Mul; };
+  if (needed <= word || needed > 2 * word || product.width() < needed ||
+      any_of(product.operands(), isProduct))
+    return false;
+  unsigned rest = needed - word;
+  auto low = [&](unsigned index, unsigned width) {
+    return terms.zext(terms.trunc(product.operand(index), word), width);
+  };
+  auto high = [&](unsigned index) { return normalForm.slice(product.operand(index), word, rest); };
+  if (high(0).isZero() && high(1).isZero())
+    return false;
+  add(normalForm.simplifier.simplify(terms.mul(low(0, needed), low(1, needed))), factor);
+  for (unsigned index : {0, 1})
+    add(normalForm.simplifier.simplify(terms.mul(high(index), low(1 - index, rest))),
+        factor << word);
+  return true;
+}
+
 bool LinearCombination::open(Term term, Bits factor) {
   Op op = term.op();
   bool mayWrap = term.width() < neededBits(factor);
@@ -84,8 +107,10 @@ bool LinearCombination::open(Term term, Bits factor) {
     add(term.operand(1), op == Op::Add ? factor : -factor);
     return true;
   case Op::Mul:
-    if (mayWrap || !term.operand(1).isConstant())
+    if (mayWrap)
       return false;
+    if (!term.operand(1).isConstant())
+      return openProduct(term, factor);
     add(term.operand(0), factor * term.operand(1).value());
     return true;
   case Op::Xor:
@@ -123,6 +148,14 @@ bool LinearCombination::open(Term term, Bits factor) {
     // An upper word of a sum is the sum of the upper words, and a carry.
     Term sum = term.operand(0);
     unsigned lowest = term.attributes().number;
+    // The second word of a product, in its place, is the product less its first word.
+    if (sum.op() == Op::Mul && lowest == NormalForm::wordWidth && width > lowest &&
+        !(factor & lowBits(lowest))) {
+      Bits unit = toSigned(factor, width) >> lowest;
+      add(normalForm.slice(sum, 0, lowest + term.width()), unit);
+      add(normalForm.slice(sum, 0, lowest), -unit);
+      return true;
+    }
     if (mayWrap || lowest % NormalForm::wordWidth || (sum.op() != Op::Add && sum.op() != Op::Sub))
       return false;
     Bits sign = sum.op() == Op::Add ? factor : -factor;

@@ -233,6 +233,8 @@ bool Prover::compareForms() {
       if (work > maxWork)
         throw TermError("too many different assumptions for a proof");
       std::vector<Gap> found = compareGroup(part, Effort::AssumptionsAndLemmas);
+      if (!found.empty() && holdsByCases(part, found))
+        continue;
       if (!found.empty())
         openGroups.push_back(part);
       append_range(gaps, found);
@@ -283,6 +285,63 @@ bool Prover::closes(Term expected, Term actual, Format format, ArrayRef<Term> ex
     auto [a, b] = pair;
     return a.width() == b.width() && closes(a, b, operandFormat, excluded, depth - 1);
   });
+}
+
+/// The condition of the select that the value ends in, but for conversions and the like.
+static Term lastConditionOf(Term value) {
+  for (unsigned depth = 0; depth < 4 && !value.operands().empty(); ++depth) {
+    if (value.op() == Op::Select)
+      return value.operand(0).containsChoice() ? Term() : value.operand(0);
+    value = *max_element(value.operands(), [](Term a, Term b) {
+      return b.isConstant() ? false : a.isConstant() || a < b;
+    });
+  }
+  return {};
+}
+
+/// Code under a branch mixes its condition into selects and flags. With the condition known, the
+/// mix falls apart.
+bool Prover::holdsInBothCases(size_t index) {
+  Output output = outputs[index];
+  Term condition = lastConditionOf(output.expected.bits);
+  if (!condition || condition.contains(VariableKind::Unspecified))
+    return false;
+  // A sum that the split changed could no longer be held to the tree of other lanes.
+  for (Term term :
+       postOrder(output.expected.bits, [](Term term) { return !term.containsChoice(); }))
+    if (term.op() == Op::AnyOrder && !isMinOrMaxNum(term) &&
+        is_contained(postOrder(term), condition))
+      return false;
+  for (bool value : {true, false}) {
+    std::vector<Term> known =
+        substitute(terms, {output.expected.bits, output.expected.poison, output.actual()},
+                   [&](Term term) { return term == condition ? Term::boolean(value) : Term(); });
+    Output &inCase = outputs.emplace_back(output);
+    inCase.expected = {known[0],
+                       terms.bitOr(known[1], value ? terms.bitNot(condition) : condition)};
+    inCase.place.term = known[2];
+    if (!known[1].isTrue() &&
+        !compareGroup({outputs.size() - 1}, Effort::AssumptionsAndLemmas).empty())
+      return false;
+  }
+  return true;
+}
+
+bool Prover::holdsByCases(Group group, ArrayRef<Gap> found) {
+  constexpr size_t maxSplits = 128;
+  DenseMap<Term, Term> treesBefore = trees;
+  bool disagreedBefore = treesDisagree;
+  if (found.size() > maxSplits)
+    return false;
+  erase_if(group, [&](size_t index) {
+    return any_of(found, [&](const Gap &gap) { return gap.output == index; });
+  });
+  if (all_of(found, [&](const Gap &gap) { return holdsInBothCases(gap.output); }) &&
+      (group.empty() || compareGroup(group, Effort::AssumptionsAndLemmas).empty()))
+    return true;
+  trees = std::move(treesBefore);
+  treesDisagree = disagreedBefore;
+  return false;
 }
 
 bool Prover::closeGaps() {

@@ -43,6 +43,8 @@ private:
   std::array<Group, 2> splitByAssumption(const Group &group) const;
   std::vector<Gap> compareGroup(const Group &group, Effort effort);
   std::vector<Term> assume(Simplifier &simplifier, llvm::ArrayRef<Term> expected, Term poison);
+  bool holdsInBothCases(size_t output);
+  bool holdsByCases(Group group, llvm::ArrayRef<Gap> found);
   bool closes(Term expected, Term actual, Format format, llvm::ArrayRef<Term> excluded,
               unsigned depth);
 
@@ -50,7 +52,8 @@ private:
   TermBuilder &terms;
   Lemmas &lemmas;
   Inquiry inquiry;
-  llvm::ArrayRef<Output> outputs;
+  /// The given ones, then what they become in the cases of a split.
+  std::vector<Output> outputs;
   Term undefinedIf;
   /// The tree that each unordered reduction became, which all groups must agree on.
   llvm::DenseMap<Term, Term> trees;

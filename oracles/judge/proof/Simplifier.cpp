@@ -254,9 +254,10 @@ bool Simplifier::isNeverInfinite(Format format, Term value, unsigned depth) {
     return true;
   bool picksAnOperand =
       (isFloatMinMax(value.op()) || value.op() == Op::Quiet) && value.format() == format;
-  bool result = depth && picksAnOperand && all_of(value.operands(), [&](Term operand) {
-                  return isNeverInfinite(format, operand, depth - 1);
-                });
+  bool isSelect = value.op() == Op::Select;
+  bool result = depth && (picksAnOperand || isSelect) &&
+                all_of(value.operands().drop_front(isSelect),
+                       [&](Term operand) { return isNeverInfinite(format, operand, depth - 1); });
   if (result)
     notInfinite.insert(key(format, value));
   return result;

@@ -48,6 +48,8 @@ TreeMatcher::Parts TreeMatcher::partsOf(Term term, Op step, unsigned leeway) {
     return {};
   if (op == step)
     return {{term.operand(0), format}, {term.operand(1), format}};
+  if (step == Op::FMul && op == Op::FAdd && term.operand(0) == term.operand(1))
+    return {{term.operand(0), format}, {terms.floatConstant(format, 2), format}};
   if (op == Op::Quiet || op == Op::FConvert || (op == Op::FlushDenormal && (leeway & FlushSteps)))
     return {{term.operand(0), format}};
   if (step != Op::FAdd || (op != Op::FMul && op != Op::Fma))
@@ -97,8 +99,9 @@ uint64_t TreeMatcher::hashOf(Term root, Op step, unsigned leeway) {
       hash += part.times * hashes.lookup(part.term);
     }
     if (parts.empty())
-      if (Term form = normalForm.of(term); !form.isConstant())
-        hash = scramble(form.id());
+      for (Term form :
+           {normalForm.of(term), normalForm.of(normalForm.simplifier.simplify(terms.fneg(term)))})
+        hash += form.isConstant() ? 0 : scramble(form.id());
     if (stack.size() == before)
       hashes[term] = hash;
   }
@@ -138,7 +141,7 @@ bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
   unsigned leeway = request.attributes.number;
   // Signs leave a product exactly, so only their number counts. They leave a sum but for zeros.
   bool isProduct = step == Op::FMul, signsDiffer = false;
-  DenseMap<std::pair<Term, unsigned>, int64_t> missing;
+  DenseMap<Term, uint64_t> missing;
   SmallVector<Bits> constants, folded;
   auto addConstant = [&](SmallVector<Bits> &list, Bits value, bool isNegated, uint64_t times) {
     value ^= isNegated ? signBit(format) : 0;
@@ -149,12 +152,11 @@ bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
     list.append(times, value);
   };
   for (Term element : request.elements) {
-    Term positive = negatedFloat(element);
-    signsDiffer ^= isProduct && positive;
+
     if (element.isConstant())
       addConstant(constants, element.value(), /*isNegated=*/false, 1);
     else
-      ++missing[{normalForm.of(positive ? positive : element), positive && !isProduct}];
+      ++missing[normalForm.of(element)];
   }
 
   // The youngest first, so that a shared subtree is opened once.
@@ -172,15 +174,20 @@ bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
       addConstant(folded, narrow.value(), isNegated, times);
       continue;
     }
-    if (readAs == format) {
-      auto element = missing.find({normalForm.of(term), isNegated});
-      int64_t taken = element == missing.end() ? 0 : std::min<int64_t>(element->second, times);
-      if (taken > 0)
-        element->second -= taken;
-      times -= taken;
-      if (times == 0)
+    for (bool asNegated : {false, true}) {
+      if (readAs != format || times == 0 || (!isProduct && asNegated != isNegated))
         continue;
+      auto element = missing.find(normalForm.of(
+          asNegated ? normalForm.simplifier.asFloat(format, terms.fneg(term)) : term));
+      if (element == missing.end())
+        continue;
+      uint64_t taken = std::min(element->second, times);
+      element->second -= taken;
+      times -= taken;
+      signsDiffer ^= isProduct && asNegated && (taken & 1);
     }
+    if (times == 0)
+      continue;
     if (isAssemblersChoice(term)) {
       if (!areSameParts(term.operand(1), term.operand(2), step, leeway))
         return false;
@@ -205,6 +212,46 @@ bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
   }
   return !signsDiffer && all_of(missing, [](auto entry) { return entry.second == 0; }) &&
          isFoldingOf(request, std::move(constants), std::move(folded));
+}
+
+/// select(a < b, a, b) as a minimum, or its opposite as a maximum, where neither is NaN.
+static Term asExtremum(Simplifier &simplifier, Term term,
+                       function_ref<Term(Term, Format)> loosened) {
+  Term less = term.op() == Op::Select ? term.operand(0) : Term();
+  if (!less || less.op() != Op::FLt)
+    return {};
+  bool isMin = less.operands() == term.operands().drop_front();
+  if (!isMin && (less.operand(0) != term.operand(2) || less.operand(1) != term.operand(1)))
+    return {};
+  Term a = loosened(less.operand(0), less.format()), b = loosened(less.operand(1), less.format());
+  if (!simplifier.isNeverNaN(less.format(), a) || !simplifier.isNeverNaN(less.format(), b))
+    return {};
+  return simplifier.terms.floatBinary(isMin ? Op::FMinimumNumber : Op::FMaximumNumber,
+                                      less.format(), a, b);
+}
+
+Term TreeMatcher::findIgnoringZeros(Term extremum) {
+  Simplifier &simplifier = normalForm.simplifier;
+  if (!looseExtrema) {
+    looseExtrema.emplace();
+    // Each has the number of its term, but maybe the other zero. Only minima and maxima keep that
+    // so.
+    DenseMap<std::pair<Term, Format>, Term> loose;
+    auto loosened = [&](Term term, Format format) { return loose.lookup_or({term, format}, term); };
+    for (Term term : postOrder(emitted)) {
+      Term same = asExtremum(simplifier, term, loosened);
+      if (isFloatMinMax(term.op()) &&
+          any_of(term.operands(), [&](Term x) { return loosened(x, term.format()) != x; }))
+        same = terms.rebuild(term, {loosened(term.operand(0), term.format()),
+                                    loosened(term.operand(1), term.format())});
+      if (!same)
+        continue;
+      Term simple = loose[{term, same.format()}] = simplifier.simplify(same);
+      (*looseExtrema)[normalForm.of(simple)] = term;
+    }
+  }
+  return looseExtrema->empty() ? Term()
+                               : looseExtrema->lookup(normalForm.of(simplifier.simplify(extremum)));
 }
 
 Term TreeMatcher::find(const TreeRequest &request) {

@@ -28,6 +28,9 @@ public:
 
   /// A term of the emitted code that is an allowed tree over exactly these elements, or nothing.
   Term find(const TreeRequest &request);
+  /// A term of the emitted code that picks the same number as this minimum or maximum does, by
+  /// comparisons that take the two zeros for equal. Else nothing.
+  Term findIgnoringZeros(Term extremum);
 
 private:
   struct Part {
@@ -58,6 +61,8 @@ private:
   TermBuilder &terms;
   llvm::ArrayRef<Term> emitted;
   std::map<std::pair<Op, unsigned>, Index> indices;
+  /// By the normal form that they would have if they ordered the zeros.
+  std::optional<llvm::DenseMap<Term, Term>> looseExtrema;
 };
 
 /// Whether `folded` can come from `constants` by adding or multiplying groups of them.

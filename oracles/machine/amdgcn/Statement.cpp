@@ -132,8 +132,8 @@ void Statement::addOperand(StringRef text) {
   if (parseRegister(text, written))
     return;
 
-  bool isNegativeNumber = text.size() > 1 && isDigit(text[1]);
-  operand.negate = unwrap(text, "neg(", ")") || (!isNegativeNumber && text.consume_front("-"));
+  auto isNegativeNumber = [&] { return text.size() > 1 && text[0] == '-' && isDigit(text[1]); };
+  operand.negate = unwrap(text, "neg(", ")") || (!isNegativeNumber() && text.consume_front("-"));
   operand.absolute = unwrap(text, "|", "|") || unwrap(text, "abs(", ")");
   if (unwrap(text, "sext(", ")"))
     operand.field.fill = Field::Fill::Sign;
@@ -146,7 +146,7 @@ void Statement::addOperand(StringRef text) {
   } else if (text == "src_shared_base" || text == "src_private_base") {
     operand.value = text == "src_shared_base" ? sharedWindow : privateWindow;
     written.isAperture = true;
-  } else if (isNegativeNumber || (!text.empty() && isDigit(text.front()))) {
+  } else if (isNegativeNumber() || (!text.empty() && isDigit(text.front()))) {
     if (text.getAsDouble(written.real.emplace()))
       throw SyntaxError(text, "malformed number");
   } else {
