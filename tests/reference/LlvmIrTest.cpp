@@ -288,6 +288,25 @@ TEST(LlvmIr, ACalleeChangesOnlyItsCopyOfAByvalArgument) {
   EXPECT_THAT(call.results(), ElementsAre(40));
 }
 
+TEST(LlvmIr, AnEndlessLoopStopsAtTheFirstLimitThatItMeets) {
+  auto stopWith = [](const char *body, const char *exit) {
+    std::string text = formatv(R"(define void @f() {{
+      %cell = alloca i32
+      br label %loop
+    loop:
+      {0}
+      br i1 true, label %loop, label %{1}
+    done:
+      ret void
+    })",
+                               body, exit);
+    return stopOf(text, {.block = {4}});
+  };
+  EXPECT_THAT(stopWith("", "loop"), HasSubstr("a loop that has no exit"));
+  EXPECT_THAT(stopWith("", "done"), HasSubstr("no end after 2000000 steps"));
+  EXPECT_THAT(stopWith("store i32 1, ptr %cell", "done"), HasSubstr("no end after 1000000 stores"));
+}
+
 TEST(LlvmIr, ShuffledPoisonStaysInItsOwnElement) {
   Interpreted shifted(R"(define <3 x i32> @f(<3 x i32> %v) {
     %s = shufflevector <3 x i32> %v, <3 x i32> poison, <3 x i32> <i32 1, i32 2, i32 poison>

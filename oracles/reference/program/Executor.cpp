@@ -46,6 +46,7 @@ struct Workgroup {
   std::vector<std::optional<uint64_t>> addresses;
   std::map<Id, uint64_t> launchRecords;
   std::vector<Gathering> gatherings;
+  unsigned storeCount = 0;
   /// Memory holds no origins, yet a compiler sees through a store and a load. By address and owner.
   llvm::DenseMap<std::pair<uint64_t, unsigned>, Register> storedOrigins;
 };
@@ -110,6 +111,8 @@ private:
     line = block.line;
     if (block.edges.empty())
       return;
+    if (!block.canEnd)
+      undecided("no end to a loop that has no exit, at line " + Twine(line));
     run.step(line);
     if (block.edges.size() == 1) {
       follow({{&block.edges[0], path.guards}});
@@ -215,6 +218,7 @@ private:
       return withOrigin(access, run.memory.load(access));
     }
     case Opcode::Store: {
+      countStore();
       Access access = accessOf(instruction, lane, instruction.number);
       run.memory.store(access, operands[1]);
       keepOrigin(access, operands[1]);
@@ -279,7 +283,15 @@ private:
     return {value, stored.bits == value.bits ? stored.origin : nullptr};
   }
 
+  /// Memory keeps every store, so an endless loop would take gigabytes before the limit on steps.
+  void countStore() {
+    constexpr unsigned maxStores = 1'000'000;
+    if (++group.storeCount > maxStores)
+      undecided("no end after " + Twine(maxStores) + " stores, at line " + Twine(line));
+  }
+
   Register atomic(const Instruction &instruction, unsigned lane) {
+    countStore();
     Access access = accessOf(instruction, lane, instruction.type.bytes());
     access.isAtomic = true;
     auto kind = static_cast<AtomicKind>(instruction.number);

@@ -198,6 +198,8 @@ struct Block {
   Slot condition = 0;
   unsigned line = 0;
   bool isLoopHeader = false;
+  /// Whether some path from here ends the lane.
+  bool canEnd = false;
 };
 
 struct Program {

@@ -119,6 +119,16 @@ void joinChains(Block &block, llvm::ArrayRef<unsigned> uses) {
   });
 }
 
+/// Shrinking often takes away a loop's exit, and the limit on steps is slow to reach.
+void markWhatCanEnd(Program &program) {
+  for (bool changed = true; std::exchange(changed, false);)
+    for (Block &block : llvm::reverse(program.blocks))
+      if (!block.canEnd && (block.edges.empty() || llvm::any_of(block.edges, [&](const Edge &edge) {
+                              return program.blocks[edge.target].canEnd;
+                            })))
+        changed = block.canEnd = true;
+}
+
 } // namespace
 
 void tidy(Program &program) {
@@ -126,6 +136,7 @@ void tidy(Program &program) {
   std::vector<unsigned> uses = dropUnused(program);
   for (Block &block : program.blocks)
     joinChains(block, uses);
+  markWhatCanEnd(program);
 }
 
 } // namespace lanecheck::reference
