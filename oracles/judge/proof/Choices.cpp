@@ -66,6 +66,14 @@ Term ChoiceMaker::resolveAnyOrder(Term choice, ArrayRef<Term> elements, bool ign
         !all_of(needed, std::mem_fn(&Term::isZero)))
       erase_if(needed, std::mem_fn(&Term::isZero));
     tree = simplifier.simplify(terms.quiet(format, leftToRight(terms, choice, needed)));
+    // From the zero on, finite factors leave a zero.
+    auto isFinite = [&](Term x) {
+      return simplifier.isNeverNaN(format, x) && simplifier.isNeverInfinite(format, x);
+    };
+    auto isZero = [&](Term x) { return x.isConstant() && !magnitudeOf(format, x.value()); };
+    if (ignoresZeros && choice.attributes().step == Op::FMul && any_of(needed, isZero) &&
+        all_of(needed, isFinite))
+      tree = terms.zero(choice.width());
     missedTree |= count_if(needed, [](Term element) { return !element.isConstant(); }) > 1;
   }
   trees[choice] = normalForm.of(tree);

@@ -14,6 +14,8 @@ namespace lanecheck {
 
 /// The most terms that one step of a reduction is taken to need.
 constexpr size_t maxStretch = 48;
+/// The same for rounding f64 to f16 by integer ops.
+constexpr size_t maxRoundingStretch = 200;
 
 Lifter::Lifter(Simplifier &simplifier, Lemmas &lemmas, ArrayRef<Term> source)
     : simplifier(simplifier), terms(simplifier.terms), lemmas(lemmas) {
@@ -35,6 +37,9 @@ void Lifter::addMeanings(Term sourceTerm) {
     op = op == Op::FMinNum ? Op::FMinimumNumber : Op::FMaximumNumber;
   if ((isIntegerMinMax(op) && type.width > 64) || isFloatMinMax(op))
     add(op, type, type);
+  for (Term operand : sourceTerm.operands())
+    if (isIntegerMinMax(op) && type.width > 64 && operand.isConstant())
+      wideConstants.insert(operand);
   // Code works in f32 where a chip lacks a format, and narrow where the operands were widened.
   if (isFloatMinMax(op))
     for (Format format : {Format::F32, Format::F16})
@@ -102,6 +107,8 @@ SmallVector<Lifter::Cut> Lifter::cutsBelow(Term root) {
         add(narrow);
       continue;
     }
+    if (op == Op::Extract && root.op() == Op::Concat && term.operand(0).width() == 64)
+      add({term.operand(0)});
     if (op == Op::FLt)
       add(term.operand(0).isConstant() ? Cut{term.operand(1), term.operand(0)}
                                        : Cut(term.operands()));
@@ -118,6 +125,9 @@ SmallVector<Lifter::Cut> Lifter::cutsBelow(Term root) {
   }
   if (wide.size() == 2 && wide[0].width() == wide[1].width())
     add({wide[0], wide[1]});
+  for (Term constant : wideConstants)
+    if (wide.size() == 1 && wide[0].width() == constant.width())
+      add({wide[0], constant});
   return cuts;
 }
 
@@ -149,7 +159,8 @@ Term Lifter::withOperandsCutOff(Term term, const Cut &cut) {
   Term stretch = substitute(terms, term, [&](Term inner) {
     if (Term leaf = leaves.lookup(inner))
       return leaf;
-    escapes |= inner.op() == Op::Variable || ++size > maxStretch;
+    escapes |= inner.op() == Op::Variable ||
+               ++size > (cut.size() == 1 && cut[0].width() == 64 ? maxRoundingStretch : maxStretch);
     return escapes ? inner : Term();
   })[0];
   return escapes ? Term() : stretch;
@@ -249,10 +260,12 @@ std::optional<unsigned> Lifter::placeInResult(Term stretch, const Meaning &meani
 
 Term Lifter::liftTerm(Term term) {
   Op op = term.op();
-  bool mayEndStretch = op == Op::Select || op == Op::FConvert ||
-                       (isIntegerMinMax(op) && term.width() == 64) ||
-                       (op == Op::Extract &&
-                        (term.operand(0).op() == Op::Select || term.operand(0).op() == Op::Add));
+  bool mayEndStretch =
+      op == Op::Select ||
+      (op == Op::Concat && term.width() == 16 && term.operands().back().width() == 1) ||
+      op == Op::FConvert || (isIntegerMinMax(op) && term.width() == 64) ||
+      (op == Op::Extract &&
+       (term.operand(0).op() == Op::Select || term.operand(0).op() == Op::Add));
   if (!mayEndStretch || term.width() < 8)
     return {};
   for (const Cut &cut : cutsBelow(term)) {

@@ -8,6 +8,8 @@
 #include "oracles/judge/proof/Smt.h"
 #include "oracles/terms/Walk.h"
 
+#include "llvm/ADT/SetVector.h"
+
 namespace lanecheck {
 
 /// What outlives one proof.
@@ -54,6 +56,8 @@ private:
   Lemmas &lemmas;
   llvm::DenseSet<Term> sourceTerms;
   llvm::SmallVector<Meaning> meanings;
+  /// Those that the source takes a wide minimum or maximum with. Code has them only in words.
+  llvm::SmallSetVector<Term, 4> wideConstants;
   llvm::DenseMap<std::pair<unsigned, unsigned>, Term> placeholders;
   /// `Lemmas::known` again, by terms, which are quicker to look up than shapes.
   llvm::DenseMap<std::tuple<Term, const Meaning *, Term>, std::optional<unsigned>> places;

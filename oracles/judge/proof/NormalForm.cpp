@@ -25,7 +25,8 @@ static bool isLinear(Term term) {
 }
 
 /// If `term` is a chain of `op` that was done narrow and then extended, the same chain done wide.
-static Term widenChain(Simplifier &simplifier, Op op, Term term) {
+static Term widenChain(NormalForm &normalForm, Op op, Term term) {
+  Simplifier &simplifier = normalForm.simplifier;
   TermBuilder &terms = simplifier.terms;
   bool isZeroExtended =
       term.op() == Op::Concat && term.operands().size() == 2 && term.operand(1).isZero();
@@ -43,7 +44,10 @@ static Term widenChain(Simplifier &simplifier, Op op, Term term) {
     for (Term &link : links)
       link = isAnd ? link : terms.bitNot(link);
   }
-  if (op == Op::Mul || narrow.op() != narrowOp || takesFloats(op) != takesFloats(term.op()) ||
+  // A product is the same done wide only if it cannot wrap.
+  bool wraps = op == Op::Mul && (!isZeroExtended || narrow.op() != op ||
+                                 normalForm.upperBound(narrow) == lowBits(narrow.width()));
+  if (wraps || narrow.op() != narrowOp || takesFloats(op) != takesFloats(term.op()) ||
       (takesFloats(op) && narrow.format() != term.format()))
     return {};
   SmallVector<Term, 2> operands;
@@ -88,7 +92,7 @@ Term NormalForm::compute(Term term) {
   // One constant that does not fit keeps a whole chain of floats wide, so all are compared wide.
   if (Term narrow = widenedFloat(term);
       narrow && takesFloats(narrow.op()) && isSetLike(narrow.op()))
-    if (Term wide = widenChain(simplifier, narrow.op(), term))
+    if (Term wide = widenChain(*this, narrow.op(), term))
       return formOfChain(wide);
   // The same predicate has one form as a select and as a count.
   if (isSwitch(term))
@@ -144,8 +148,7 @@ std::map<Term, Bits> NormalForm::leavesOf(Term root) {
   while (!waiting.empty()) {
     auto [term, count] = *youngest();
     waiting.erase(term);
-    Term link =
-        isLinkOf(simplifier, root.op(), term) ? term : widenChain(simplifier, root.op(), term);
+    Term link = isLinkOf(simplifier, root.op(), term) ? term : widenChain(*this, root.op(), term);
     if (!link || link.attributes() != root.attributes()) {
       leaves[term] += count;
       continue;

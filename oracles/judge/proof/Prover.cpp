@@ -7,11 +7,16 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace llvm;
 
 namespace lanecheck {
+
+static bool isOpen(Term term) {
+  return term.containsChoice() || term.contains(VariableKind::Unspecified);
+}
 
 static bool isMinOrMaxNum(Term term) {
   return term.op() == Op::AnyOrder && isFloatMinMax(term.attributes().step);
@@ -79,9 +84,7 @@ static void addNaNsBelow(TermBuilder &terms, std::vector<Term> &excluded) {
 /// Tells the simplifier that the outputs are not poison, and that no minimum or maximum of the
 /// source meets a signalling NaN. Returns the conditions that are now taken to be false.
 std::vector<Term> Prover::assume(Simplifier &simplifier, ArrayRef<Term> expected, Term poison) {
-  auto isOpen = [](Term term) {
-    return term.containsChoice() || term.contains(VariableKind::Unspecified);
-  };
+
   auto isAtom = [](Term term) { return term.op() != Op::Or; };
   std::vector<Term> excluded = postOrder(poison, isAtom);
   addNaNsBelow(terms, excluded);
@@ -287,25 +290,22 @@ bool Prover::closes(Term expected, Term actual, Format format, ArrayRef<Term> ex
   });
 }
 
-/// The condition of the select that the value ends in, but for conversions and the like.
-static Term lastConditionOf(Term value) {
-  for (unsigned depth = 0; depth < 4 && !value.operands().empty(); ++depth) {
-    if (value.op() == Op::Select)
-      return value.operand(0).containsChoice() ? Term() : value.operand(0);
-    value = *max_element(value.operands(), [](Term a, Term b) {
-      return b.isConstant() ? false : a.isConstant() || a < b;
-    });
-  }
-  return {};
+/// The conditions of the last selects that lead to the value.
+static SmallSetVector<Term, 4> lastConditionsOf(Term value) {
+  constexpr size_t maxConditions = 2;
+  std::vector<Term> order = postOrder(value);
+  sort(order);
+  SmallSetVector<Term, 4> conditions;
+  for (Term term : reverse(order))
+    if (term.op() == Op::Select && conditions.size() < maxConditions && !isOpen(term.operand(0)))
+      conditions.insert(term.operand(0));
+  return conditions;
 }
 
 /// Code under a branch mixes its condition into selects and flags. With the condition known, the
 /// mix falls apart.
-bool Prover::holdsInBothCases(size_t index) {
+bool Prover::holdsInBothCases(size_t index, Term condition) {
   Output output = outputs[index];
-  Term condition = lastConditionOf(output.expected.bits);
-  if (!condition || condition.contains(VariableKind::Unspecified))
-    return false;
   // A sum that the split changed could no longer be held to the tree of other lanes.
   for (Term term :
        postOrder(output.expected.bits, [](Term term) { return !term.containsChoice(); }))
@@ -336,7 +336,11 @@ bool Prover::holdsByCases(Group group, ArrayRef<Gap> found) {
   erase_if(group, [&](size_t index) {
     return any_of(found, [&](const Gap &gap) { return gap.output == index; });
   });
-  if (all_of(found, [&](const Gap &gap) { return holdsInBothCases(gap.output); }) &&
+  auto holds = [&](const Gap &gap) {
+    return any_of(lastConditionsOf(outputs[gap.output].expected.bits),
+                  [&](Term condition) { return holdsInBothCases(gap.output, condition); });
+  };
+  if (all_of(found, holds) &&
       (group.empty() || compareGroup(group, Effort::AssumptionsAndLemmas).empty()))
     return true;
   trees = std::move(treesBefore);

@@ -43,7 +43,7 @@ private:
   std::array<Group, 2> splitByAssumption(const Group &group) const;
   std::vector<Gap> compareGroup(const Group &group, Effort effort);
   std::vector<Term> assume(Simplifier &simplifier, llvm::ArrayRef<Term> expected, Term poison);
-  bool holdsInBothCases(size_t output);
+  bool holdsInBothCases(size_t output, Term condition);
   bool holdsByCases(Group group, llvm::ArrayRef<Gap> found);
   bool closes(Term expected, Term actual, Format format, llvm::ArrayRef<Term> excluded,
               unsigned depth);
