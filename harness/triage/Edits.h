@@ -16,8 +16,7 @@ enum class Edit {
   /// Erases an op whose result is unused, such as a store.
   Erase,
   /// Replaces a result by the op's first, or last, operand of the same type. A branch, or an op
-  /// with
-  /// regions, gives way to its first or last side.
+  /// with regions, gives way to its first or last side.
   KeepFirst,
   KeepLast,
   /// Replaces a result by a new argument of a plain function.

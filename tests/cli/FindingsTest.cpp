@@ -47,6 +47,29 @@ INSTANTIATE_TEST_SUITE_P(
                   "vector-combine"}),
     [](const auto &test) { return test.param.name; });
 
+TEST_F(Shrink, DoesNotBlameAStageThatIsWrongInAnotherBuffer) {
+  // In wave64 the rewrite of the all_reduce leaves `sums` open, but the wrong value is the
+  // shuffle's.
+  write("two.mlir", R"(gpu.module @kernels {
+  gpu.func @f(%sums: memref<64xi32>, %in: memref<64xi32>, %out: memref<64xi32>) kernel {
+    %x = gpu.thread_id x
+    %zero = arith.constant 0 : i32
+    %one = arith.constant 1 : i32
+    %width = arith.constant 64 : i32
+    %sum = gpu.all_reduce add %zero uniform {} : (i32) -> i32
+    memref.store %sum, %sums[%x] : memref<64xi32>
+    %v = memref.load %in[%x] : memref<64xi32>
+    %other, %valid = gpu.shuffle up %v, %one, %width : i32
+    %kept = arith.select %valid, %v, %zero : i32
+    memref.store %kept, %out[%x] : memref<64xi32>
+    gpu.return
+  }
+})");
+  Invocation shrink = run("lanecheck shrink --json -o small.mlir two.mlir --target gfx90a");
+  EXPECT_THAT(shrink.all("stage"), ElementsAre("conversion"));
+  EXPECT_THAT(read("small.mlir"), Not(HasSubstr("all_reduce")));
+}
+
 TEST_F(Shrink, TakesAFunctionOutOfBitcodeAndCutsItsLaunchAndOptions) {
   write("big.ll", R"(target triple = "amdgcn-amd-amdhsa"
 define i32 @bystander(i32 %a) {
