@@ -128,6 +128,12 @@ TEST(Kernel, UsingMoreVectorRegistersThanDeclaredFaults) {
             "fault: line 4 uses more than the 8 vector registers that the kernel declares");
 }
 
+TEST(Kernel, AnAtomicMayHaveItsDataInTheLastRegisters) {
+  std::string code = "s_mov_b64 exec, 0\nglobal_atomic_add_x2 v1, v[6:7], s[2:3]";
+  EXPECT_EQ(Execution("gfx942", kernelOf(code, ".amdhsa_next_free_vgpr 8"), kernelTaking()).problem,
+            "");
+}
+
 TEST(Kernel, AssemblyForAnotherChipIsAnError) {
   std::string text = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a:xnack-\"\n" + kernelOf("");
   EXPECT_EQ(Execution("gfx90a", text, kernelTaking()).problem, "");

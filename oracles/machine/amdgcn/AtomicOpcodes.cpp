@@ -24,6 +24,8 @@ static void bindAtomic(Statement &statement, Instruction &instruction) {
   takeAddressAndData(statement, instruction, bitsType(type.width * values), 1);
   Operand &data = instruction.operands[Data], &second = instruction.operands[SecondData];
   data.type = type;
+  if (values == 1)
+    return;
   second = data;
   second.index += type.words();
 }
