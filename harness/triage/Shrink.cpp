@@ -271,6 +271,13 @@ Expected<Failure> shrinkHang(Checker &checker, ToolchainOptions toolchain, Failu
   Expected<Failure> small = shrink(impatient, failure, memory);
   if (!small)
     return small;
+  // The recipe gives the title. The text may get shorter than any recipe's.
+  if (std::optional<gen::Recipe> recipe = std::exchange(small->recipe, std::nullopt)) {
+    small = shrink(impatient, std::move(*small), memory);
+    if (!small)
+      return small;
+    small->recipe = std::move(recipe);
+  }
   failure.blame = small->blame;
   if (Error error = checker.check(small->text, small->language, small->result.subject)
                         .moveInto(small->result))
