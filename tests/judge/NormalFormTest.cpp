@@ -124,6 +124,16 @@ TEST_F(Forms, AMaximumAbsorbsASelectBetweenItsOwnParts) {
   EXPECT_NE(joined(inputs(1, 32)[0]), formOf(whole));
 }
 
+TEST_F(Forms, AChainThatIsMergedWithItsOwnLinkHasAForm) {
+  std::vector<Term> bytes = inputs(2, 8);
+  Term wide = terms.sext(terms.binary(Op::SMax, bytes[0], bytes[1]), 32);
+  Term chain = simplifier.simplify(terms.binary(Op::SMax, wide, inputs(1, 32)[0]));
+  simplifier.lastResort = [&](Term term) {
+    return term == terms.sext(bytes[0], 32) ? wide : Term();
+  };
+  EXPECT_EQ(normalForm.of(chain).op(), Op::SMax);
+}
+
 TEST_F(Forms, FloatSumsInDifferentOrdersStayApart) {
   std::vector<Term> elements = inputs(4, 32);
   Step add = [&](Term a, Term b) { return terms.floatBinary(Op::FAdd, Format::F32, a, b); };

@@ -177,8 +177,11 @@ bool LinearCombination::open(Term term, Bits factor) {
 }
 
 unsigned LinearCombination::expand() {
+  constexpr unsigned maxSteps = 1'000'000;
   // The youngest first, so that a shared sum is opened once.
-  while (!waiting.empty()) {
+  for (unsigned steps = 0; !waiting.empty(); ++steps) {
+    if (steps == maxSteps)
+      throw TermError("a sum has too many parts for a proof");
     auto [term, factor] = *waiting.rbegin();
     waiting.erase(term);
     if (auto earlier = closed.find(term); earlier != closed.end()) {

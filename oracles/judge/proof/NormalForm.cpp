@@ -139,7 +139,9 @@ static bool isLinkOf(Simplifier &simplifier, Op op, Term term) {
 
 /// The operands of the whole chain, each with how often it occurs.
 std::map<Term, Bits> NormalForm::leavesOf(Term root) {
+  constexpr unsigned maxWidenings = 4;
   std::map<Term, Bits> waiting = {{root, 1}}, leaves;
+  SmallDenseMap<Term, unsigned, 16> widenings;
   // The youngest first, so that a shared link is opened once.
   auto youngest = [&] {
     auto constants = waiting.lower_bound(Term::boolean(false));
@@ -148,7 +150,10 @@ std::map<Term, Bits> NormalForm::leavesOf(Term root) {
   while (!waiting.empty()) {
     auto [term, count] = *youngest();
     waiting.erase(term);
-    Term link = isLinkOf(simplifier, root.op(), term) ? term : widenChain(*this, root.op(), term);
+    // A widened link may have been merged with the very term that it came from, so it can recur.
+    Term link = isLinkOf(simplifier, root.op(), term) ? term
+                : widenings[term]++ < maxWidenings    ? widenChain(*this, root.op(), term)
+                                                      : Term();
     if (!link || link.attributes() != root.attributes()) {
       leaves[term] += count;
       continue;
