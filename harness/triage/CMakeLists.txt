@@ -1,6 +1,5 @@
 add_library(lanecheck-triage
   Blame.cpp Cause.cpp Edits.cpp Finding.cpp Known.cpp LlvmEditor.cpp MlirEditor.cpp Repeats.cpp
   Replay.cpp Shrink.cpp Triage.cpp)
-target_link_libraries(lanecheck-triage PUBLIC lanecheck-check lanecheck-generators PRIVATE MLIR)
-set_source_files_properties(Known.cpp PROPERTIES
-  COMPILE_DEFINITIONS LANECHECK_CORPUS="${PROJECT_SOURCE_DIR}/corpus")
+target_link_libraries(lanecheck-triage PUBLIC lanecheck-check lanecheck-generators
+  PRIVATE lanecheck-process MLIR)

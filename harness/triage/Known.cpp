@@ -1,5 +1,6 @@
 #include "harness/triage/Known.h"
 
+#include "harness/process/ChildProcess.h"
 #include "harness/triage/Finding.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -9,7 +10,15 @@ using namespace llvm;
 
 namespace lanecheck {
 
-StringRef shippedCorpus() { return LANECHECK_CORPUS; }
+StringRef shippedCorpus() {
+  static const std::string folder = [] {
+    // In a build tree it is a link, and users know the corpus by its place in the checkout.
+    std::string path = installedPath("share/lanecheck/corpus");
+    SmallString<128> realPath;
+    return sys::fs::real_path(path, realPath) ? path : realPath.str().str();
+  }();
+  return folder;
+}
 
 static bool fromJSON(const json::Value &value, KnownFinding &finding, json::Path path) {
   json::ObjectMapper mapper(value, path);

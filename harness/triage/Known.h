@@ -19,7 +19,7 @@ struct KnownFinding {
 /// Each finding below the folder. It fails on one that another version of lanecheck wrote.
 llvm::Expected<std::vector<KnownFinding>> loadKnownFindings(llvm::StringRef folder);
 
-/// `corpus/` in the source tree.
+/// The `corpus/` that was built or installed with this program.
 llvm::StringRef shippedCorpus();
 
 } // namespace lanecheck
