@@ -8,8 +8,8 @@ install(TARGETS lanecheck lanecheck-worker lanecheck-z3 DESTINATION bin)
 install(DIRECTORY corpus docs DESTINATION share/lanecheck USE_SOURCE_PERMISSIONS)
 install(FILES README.md LICENSE DESTINATION share/lanecheck)
 install(FILES CHANGELOG.md DESTINATION share/lanecheck OPTIONAL)
-install(DIRECTORY harness/toolchain/worker DESTINATION share/lanecheck/toolchain)
-install(FILES harness/process/Frame.h DESTINATION share/lanecheck/process)
+# The worker's sources.
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/lanecheck DESTINATION share PATTERN corpus EXCLUDE)
 install(FILES LICENSE DESTINATION share/doc/lanecheck RENAME copyright)
 
 set(CPACK_GENERATOR DEB)
