@@ -20,15 +20,18 @@ struct Stop : std::runtime_error {
     Fault,
   };
 
-  Stop(Kind kind, const llvm::Twine &message) : std::runtime_error(message.str()), kind(kind) {}
+  Stop(Kind kind, const llvm::Twine &message, Term open = {})
+      : std::runtime_error(message.str()), kind(kind), open(open) {}
   Kind kind;
+  /// `NeedsConcreteInputs`: the term that had to be a constant, where there is one.
+  Term open;
 };
 
 [[noreturn]] inline void undecided(const llvm::Twine &message) {
   throw Stop(Stop::Kind::Undecided, message);
 }
-[[noreturn]] inline void needConcreteInputs(const llvm::Twine &message) {
-  throw Stop(Stop::Kind::NeedsConcreteInputs, message);
+[[noreturn]] inline void needConcreteInputs(const llvm::Twine &message, Term open = {}) {
+  throw Stop(Stop::Kind::NeedsConcreteInputs, message, open);
 }
 [[noreturn]] inline void fault(const llvm::Twine &message) {
   throw Stop(Stop::Kind::Fault, message);
@@ -37,7 +40,7 @@ struct Stop : std::runtime_error {
 /// The value of a term that must be known for the run to go on. `what` is "an address" or the like.
 inline uint64_t concrete(Term term, const char *what) {
   if (!term.isConstant())
-    needConcreteInputs(llvm::Twine(what) + " depends on data");
+    needConcreteInputs(llvm::Twine(what) + " depends on data", term);
   return static_cast<uint64_t>(term.value());
 }
 

@@ -23,6 +23,8 @@ Term TermPool::allocate(Node header, ArrayRef<Term> words) {
 Term TermPool::variable(VariableKind kind, unsigned width, const Twine &label) {
   if (width == 0 || width > maxWidth)
     throw TermError("a value of " + std::to_string(width) + " bits");
+  if (std::optional<Bits> value = pin ? pin(kind) : std::nullopt)
+    return constant(width, *value);
   StringRef saved;
   if (!label.isTriviallyEmpty()) {
     SmallVector<char, 64> storage;

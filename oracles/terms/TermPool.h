@@ -6,6 +6,8 @@
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/Allocator.h"
 
+#include <functional>
+#include <optional>
 #include <stdexcept>
 #include <vector>
 
@@ -41,6 +43,8 @@ public:
   Term variable(VariableKind kind, unsigned width, const llvm::Twine &label = "");
   const Variable &variableOf(Term term) const { return variableTable[term.attributes().number]; }
   llvm::ArrayRef<Variable> variables() const { return variableTable; }
+  /// While this is set, `variable` gives the constant that it returns, if it returns one.
+  std::function<std::optional<Bits>(VariableKind)> pin;
 
   /// The node with exactly these parts.
   Term intern(Op op, unsigned width, llvm::ArrayRef<Term> operands, Attributes attributes = {});
