@@ -29,7 +29,7 @@ struct Batch {
   Language language = Language::Mlir;
   /// Each applies to every recipe.
   llvm::SmallVector<Strategy, 4> strategies;
-  /// At most 64. A recipe's op, kind and type for a table are those of its first reduction.
+  /// A recipe's op, kind and type for a table are those of its first reduction.
   std::vector<Recipe> recipes;
 };
 

@@ -67,6 +67,14 @@ bool isUsuallyRefused(const Recipe &recipe, const Configuration &configuration) 
   });
 }
 
+bool isUsuallyRefused(const Recipe &recipe, const Batch &batch) {
+  return llvm::any_of(batch.strategies, [&](Strategy strategy) {
+    Configuration configuration = batch.configuration;
+    configuration.strategy = strategy;
+    return isUsuallyRefused(recipe, configuration);
+  });
+}
+
 static bool becomesCompareAndSwap(const Reduction &reduction, Target target) {
   if (!reduction.type.isFloat())
     return reduction.type.width < 32;

@@ -126,11 +126,7 @@ private:
   bool isWorthwhile(const Recipe &recipe) {
     if (isOnlyTestable(recipe, target()) && random.below(10))
       return false;
-    return isUnrestricted || none_of(batch.strategies, [&](Strategy strategy) {
-             Configuration configuration = batch.configuration;
-             configuration.strategy = strategy;
-             return isUsuallyRefused(recipe, configuration);
-           });
+    return isUnrestricted || !isUsuallyRefused(recipe, batch);
   }
 
   Recipe anyRecipe() {

@@ -116,7 +116,8 @@ enum class Control : uint8_t {
   Last = DataLoop
 };
 
-/// One reduction in its context. `repair` resets the fields that its op does not have.
+/// One reduction in its context. `repair` resets the fields that its op does not have. Fields.h
+/// lists the fields, and the names of the values above.
 struct Reduction {
   Op op = Op::VectorReduce;
   Kind kind = Kind::Add;

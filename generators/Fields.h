@@ -1,0 +1,74 @@
+// The one list of a reduction's fields, and of the names of their values. The text form and the
+// mutator work from it. Campaigns store these names, so a name keeps its meaning for good.
+#pragma once
+
+#include "generators/Recipe.h"
+
+namespace lanecheck::gen {
+
+/// Calls `visit(name, pointerToMember)` for each field.
+template <typename Visitor>
+void forEachField(Visitor &&visit) {
+  visit("op", &Reduction::op);
+  visit("kind", &Reduction::kind);
+  visit("type", &Reduction::type);
+  visit("shape", &Reduction::shape);
+  visit("reduced_dims", &Reduction::reducedDims);
+  visit("cluster_size", &Reduction::clusterSize);
+  visit("cluster_stride", &Reduction::clusterStride);
+  visit("fast_math", &Reduction::fastMath);
+  visit("uniform", &Reduction::isUniform);
+  visit("region", &Reduction::hasRegion);
+  visit("select", &Reduction::usesSelect);
+  visit("shared_cell", &Reduction::isSharedCell);
+  visit("old_value", &Reduction::usesOldValue);
+  visit("operand", &Reduction::operand);
+  visit("space", &Reduction::space);
+  visit("feed", &Reduction::feed);
+  visit("start", &Reduction::start);
+  visit("mask", &Reduction::mask);
+  visit("order", &Reduction::order);
+  visit("flaw", &Reduction::flaw);
+  visit("use", &Reduction::use);
+  visit("control", &Reduction::control);
+  visit("salt", &Reduction::salt);
+}
+
+/// `names` has one for each value of the enumeration, in its order.
+template <typename Enum, size_t Count>
+llvm::StringRef nameIn(const char *const (&names)[Count], Enum value) {
+  static_assert(Count == static_cast<size_t>(Enum::Last) + 1);
+  return names[static_cast<size_t>(value)];
+}
+
+inline llvm::StringRef nameOf(Operand value) {
+  return nameIn(
+      {"loaded", "constant", "partly-constant", "splat", "uniform", "thread-id", "previous"},
+      value);
+}
+inline llvm::StringRef nameOf(AddressSpace value) {
+  return nameIn({"generic", "global", "constant", "shared", "private"}, value);
+}
+inline llvm::StringRef nameOf(Feed value) {
+  return nameIn({"none", "zext", "sext", "truncate", "compare", "select", "multiply", "negate"},
+                value);
+}
+inline llvm::StringRef nameOf(Start value) { return nameIn({"none", "loaded", "constant"}, value); }
+inline llvm::StringRef nameOf(Mask value) {
+  return nameIn({"none", "loaded", "constant", "prefix"}, value);
+}
+inline llvm::StringRef nameOf(Order value) {
+  return nameIn({"split", "tree", "sequential", "rotate"}, value);
+}
+inline llvm::StringRef nameOf(Flaw value) {
+  return nameIn({"none", "omits", "repeats", "mixes-kinds", "leaks-step"}, value);
+}
+inline llvm::StringRef nameOf(Use value) {
+  return nameIn({"plain", "extend", "truncate", "combine", "compare", "one-lane"}, value);
+}
+inline llvm::StringRef nameOf(Control value) {
+  return nameIn({"straight", "loop", "lane-branch", "lane-loop", "data-branch", "data-loop"},
+                value);
+}
+
+} // namespace lanecheck::gen

@@ -1,0 +1,28 @@
+// A whole case as plain data, and its JSON: what a guided campaign keeps, and what libFuzzer's
+// inputs hold. Fields at their plainest are left out, so a simpler case has a shorter text.
+#pragma once
+
+#include "generators/Recipe.h"
+
+namespace llvm::json {
+class Path;
+class Value;
+} // namespace llvm::json
+
+namespace lanecheck::gen {
+
+struct Specimen {
+  Configuration configuration;
+  Recipe recipe;
+
+  bool operator==(const Specimen &) const = default;
+};
+
+/// Repairs the recipe, and replaces a strategy or selector that does not apply.
+void repair(Specimen &specimen);
+
+llvm::json::Value toJSON(const Specimen &specimen);
+/// The result is repaired, so it is a valid case whatever the numbers were.
+bool fromJSON(const llvm::json::Value &value, Specimen &specimen, llvm::json::Path path);
+
+} // namespace lanecheck::gen

@@ -1,0 +1,98 @@
+#include "generators/Mutate.h"
+#include "generators/Ops.h"
+#include "oracles/reference/Source.h"
+#include "tests/generators/Samples.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+#include <gmock/gmock.h>
+
+namespace lanecheck::gen {
+namespace {
+
+using namespace testing;
+
+std::vector<Specimen> specimensOf(const Batch &batch) {
+  std::vector<Specimen> specimens;
+  specimens.reserve(batch.recipes.size());
+  for (const Recipe &recipe : batch.recipes)
+    specimens.push_back({batch.configuration, recipe});
+  return specimens;
+}
+
+std::string problemIn(llvm::StringRef text) {
+  return llvm::toString(llvm::json::parse<Specimen>(text).takeError());
+}
+
+TEST(Specimen, ComesBackFromItsText) {
+  for (const Batch &batch : sampleBatches(40))
+    for (const Specimen &specimen : specimensOf(batch)) {
+      std::string text = llvm::formatv("{0}", toJSON(specimen));
+      ASSERT_EQ(llvm::cantFail(llvm::json::parse<Specimen>(text)), specimen) << text;
+    }
+}
+
+TEST(Specimen, StoredNamesKeepTheirMeaning) {
+  Specimen specimen = llvm::cantFail(llvm::json::parse<Specimen>(R"({
+    "target": "gfx1100:wave64", "strategy": "tree", "opt": 3, "global_isel": true, "block": "4,2",
+    "reductions": [{"kind": "smax", "type": "i24", "shape": [5], "feed": "sext"}]})"));
+  Reduction reduction{.kind = Kind::SMax,
+                      .type = ScalarType::integer(24),
+                      .shape = {5},
+                      .feed = Feed::SignExtend};
+  Configuration configuration{targetNamed("gfx1100:wave64"), Strategy::Tree, 3,
+                              /*backendOnly=*/false, Selector::Global};
+  EXPECT_EQ(specimen, (Specimen{configuration, {{reduction}, /*isKernel=*/true, {4, 2}}}));
+}
+
+TEST(Specimen, ABadValueIsRefusedByItsField) {
+  EXPECT_THAT(problemIn(R"({"target": "sm_90", "reductions": [{"feed": "hay"}]})"),
+              HasSubstr("reductions[0].feed"));
+  EXPECT_THAT(problemIn(R"({"target": "sm_90", "reductions": [{"shape": [-1]}]})"),
+              HasSubstr("shape"));
+  EXPECT_THAT(problemIn(R"({"reductions": []})"), HasSubstr("target"));
+}
+
+TEST(Mutants, StayValidOverManyGenerations) {
+  SourceReader reader;
+  Random random(1, 0);
+  for (const Batch &batch : sampleBatches(12)) {
+    std::vector<Specimen> specimens = specimensOf(batch);
+    Specimen specimen = specimens.front();
+    unsigned unchanged = 0;
+    for (const Specimen &other : specimens) {
+      Specimen mutant = mutate(specimen, random);
+      unchanged += mutant == specimen;
+      specimen = crossOver(mutant, other, random);
+      std::string text = render(specimen.recipe, specimen.configuration.target);
+      auto source = reader.read({text, "mutant"}, specimen.recipe.language());
+      ASSERT_TRUE(!!source) << llvm::toString(source.takeError()) << text;
+    }
+    EXPECT_LE(unchanged, specimens.size() / 4);
+  }
+}
+
+TEST(Mutants, OfABatchKeepToTheFilters) {
+  Filters filters{.ops = {Op::SubgroupReduce},
+                  .types = {i32, f16},
+                  .targets = {targetNamed("gfx942"), targetNamed("sm_90")},
+                  .strategies = {Strategy::Shuffle},
+                  .optLevel = 1,
+                  .block = BlockSize{64}};
+  for (auto [index, parents] : llvm::enumerate(sampleBatches(20, filters))) {
+    Batch batch = mutatedBatch(specimensOf(parents), 40, filters, Random(1, index));
+    EXPECT_THAT(filters.targets, Contains(batch.configuration.target));
+    EXPECT_EQ(batch.configuration.optLevel, 1U);
+    EXPECT_THAT(batch.strategies, ElementsAre(Strategy::Shuffle));
+    ASSERT_THAT(batch.recipes, SizeIs(40));
+    for (const Recipe &recipe : batch.recipes) {
+      EXPECT_EQ(recipe.block, BlockSize{64});
+      EXPECT_THAT(recipe.reductions, Each(AllOf(Field(&Reduction::op, Op::SubgroupReduce),
+                                                Field(&Reduction::type, AnyOf(i32, f16)))));
+    }
+  }
+}
+
+} // namespace
+} // namespace lanecheck::gen
