@@ -1,11 +1,13 @@
 #include "oracles/machine/ptx/Convention.h"
 
+#include "oracles/machine/ptx/ParameterLayout.h"
+
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace lanecheck::ptx {
 
-/// The bytes from one element to the next.
-static unsigned strideOf(const Parameter &parameter) {
+unsigned strideOf(const Parameter &parameter) {
   unsigned bytes = llvm::PowerOf2Ceil(parameter.element.bytes());
   bool isExtended = parameter.extension != Parameter::Extension::None && !parameter.isVector;
   return isExtended ? std::max(bytes, 4U) : bytes;
@@ -14,6 +16,14 @@ static unsigned strideOf(const Parameter &parameter) {
 /// The size of a struct's member, which is also its alignment.
 static unsigned memberSize(const Parameter &member) {
   return llvm::PowerOf2Ceil(llvm::divideCeil(member.element.width * member.length, 8));
+}
+
+llvm::SmallVector<unsigned, 4> resultOffsets(const Signature &signature) {
+  llvm::SmallVector<unsigned, 4> offsets;
+  unsigned end = 0;
+  for (const Parameter &result : signature.results)
+    end = offsets.emplace_back(llvm::alignTo(end, memberSize(result))) + memberSize(result);
+  return offsets;
 }
 
 Convention::Convention(Run &run, const Function &function)
@@ -63,9 +73,7 @@ Term Convention::loadArgument(unsigned argument, unsigned thread, unsigned offse
 }
 
 void Convention::takeResults(unsigned thread, ParameterBytes &results) {
-  unsigned offset = 0;
-  for (const Parameter &result : signature.results) {
-    offset = llvm::alignTo(offset, memberSize(result));
+  for (auto [result, offset] : llvm::zip_equal(signature.results, resultOffsets(signature))) {
     unsigned width = result.element.width;
     if (result.extension != Parameter::Extension::None && !result.isVector)
       width = std::max(width, 32U);
@@ -74,7 +82,6 @@ void Convention::takeResults(unsigned thread, ParameterBytes &results) {
                                llvm::divideCeil(width, 8), "the result");
       run.returned[thread].push_back({run.terms.trunc(bits, width)});
     }
-    offset += memberSize(result);
   }
 }
 

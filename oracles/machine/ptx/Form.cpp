@@ -1,5 +1,7 @@
 #include "oracles/machine/ptx/Form.h"
 
+#include "oracles/machine/ptx/Pattern.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -38,51 +40,10 @@ StringRef choicesNamed(StringRef name) {
       .Default(name);
 }
 
-/// One place in a pattern, which takes at most one suffix.
-struct Slot {
-  Words choices;
-  bool isOptional = false;
-};
-
-struct Row {
-  const Opcode *opcode;
-  std::vector<Slot> slots;
-
-  bool matches(llvm::ArrayRef<StringRef> suffixes) const {
-    uint32_t filled = 0;
-    for (StringRef suffix : suffixes) {
-      size_t index = 0;
-      while (index < slots.size() &&
-             (filled >> index & 1 || !llvm::is_contained(slots[index].choices, suffix)))
-        ++index;
-      if (index == slots.size())
-        return false;
-      filled |= 1U << index;
-    }
-    for (auto [index, slot] : llvm::enumerate(slots))
-      if (!slot.isOptional && !(filled >> index & 1))
-        return false;
-    return true;
-  }
-};
-
 llvm::StringMap<std::vector<Row>> indexRows() {
   llvm::StringMap<std::vector<Row>> rows;
-  for (llvm::ArrayRef<Opcode> table : {integerOpcodes(), bitOpcodes(), floatOpcodes(),
-                                       comparisonOpcodes(), memoryOpcodes(), warpOpcodes()})
-    for (const Opcode &opcode : table) {
-      Words words;
-      opcode.pattern.split(words, ' ');
-      Row row{&opcode};
-      for (StringRef word : llvm::drop_begin(words)) {
-        Slot &slot = row.slots.emplace_back();
-        slot.isOptional = word.consume_back("?");
-        for (StringRef choice : llvm::split(word, '|'))
-          choicesNamed(choice).split(slot.choices, '|');
-      }
-      for (StringRef name : llvm::split(words.front(), '|'))
-        rows[name].push_back(row);
-    }
+  for (const Row &row : allRows())
+    rows[row.name].push_back(row);
   return rows;
 }
 
@@ -175,6 +136,43 @@ Type operandType(const Form &form, char letter) {
 }
 
 } // namespace
+
+bool Row::matches(llvm::ArrayRef<StringRef> suffixes) const {
+  uint32_t filled = 0;
+  for (StringRef suffix : suffixes) {
+    size_t index = 0;
+    while (index < slots.size() &&
+           (filled >> index & 1 || !llvm::is_contained(slots[index].choices, suffix)))
+      ++index;
+    if (index == slots.size())
+      return false;
+    filled |= 1U << index;
+  }
+  for (auto [index, slot] : llvm::enumerate(slots))
+    if (!slot.isOptional && !(filled >> index & 1))
+      return false;
+  return true;
+}
+
+std::vector<Row> allRows() {
+  std::vector<Row> rows;
+  for (llvm::ArrayRef<Opcode> table : {integerOpcodes(), bitOpcodes(), floatOpcodes(),
+                                       comparisonOpcodes(), memoryOpcodes(), warpOpcodes()})
+    for (const Opcode &opcode : table) {
+      Words words;
+      opcode.pattern.split(words, ' ');
+      std::vector<Slot> slots;
+      for (StringRef word : llvm::drop_begin(words)) {
+        Slot &slot = slots.emplace_back();
+        slot.isOptional = word.consume_back("?");
+        for (StringRef choice : llvm::split(word, '|'))
+          choicesNamed(choice).split(slot.choices, '|');
+      }
+      for (StringRef name : llvm::split(words.front(), '|'))
+        rows.push_back({&opcode, name, slots});
+    }
+  return rows;
+}
 
 std::optional<Type> Type::parse(StringRef name) {
   using enum Kind;
