@@ -95,6 +95,17 @@ TEST(Amdgcn, SwizzlesAndRowPermutesSwapLanes) {
               ElementsAre(19, 17, 32, 16));
 }
 
+TEST(Amdgcn, Dpp8SelectsWithinEachGroupOfEight) {
+  // Lane 0 of each group reads lane 5, lane 1 reads lane 2, and the rest read lane 0.
+  Numbers moved = onAmd("%r = call i32 @llvm.amdgcn.mov.dpp8.i32(i32 %v, i32 21)", 32, "gfx1100");
+  EXPECT_THAT((Numbers{moved[0], moved[1], moved[7], moved[24]}), ElementsAre(6, 3, 1, 30));
+}
+
+TEST(Amdgcn, AWaveShuffleWrapsRoundTheWave) {
+  Numbers moved = onAmd("%r = call i32 @llvm.amdgcn.wave.shuffle.i32(i32 %v, i32 %v)", 64);
+  EXPECT_THAT((Numbers{moved[0], moved[31], moved[63]}), ElementsAre(2, 33, 1));
+}
+
 TEST(Amdgcn, MbcntCountsTheLanesBelow) {
   EXPECT_EQ(onAmd(R"(%low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
     %r = call i32 @llvm.amdgcn.mbcnt.hi(i32 5, i32 %low))",

@@ -408,5 +408,30 @@ TEST(LlvmIr, WhatIsNotModelledIsNamedWithItsLine) {
               StartsWith("undecided: no end"));
 }
 
+TEST(LlvmIr, APredicatedReductionEndsAtItsExplicitLength) {
+  llvm::StringRef text = R"(define i32 @f(i32 %length) {
+    %r = call i32 @llvm.vp.reduce.add(i32 10000, <4 x i32> <i32 1, i32 10, i32 100, i32 poison>,
+                                      <4 x i1> <i1 1, i1 0, i1 1, i1 poison>, i32 %length)
+    ret i32 %r
+  })";
+  EXPECT_THAT(Interpreted(text, given({0})).results(), ElementsAre(10000));
+  EXPECT_THAT(Interpreted(text, given({3})).results(), ElementsAre(10101));
+  EXPECT_THAT(stopOf(text, given({5})), HasSubstr("explicit vector length"));
+}
+
+TEST(LlvmIr, OnlyTheSumOfAPartialReductionIsKnown) {
+  auto program = [](llvm::StringRef use) {
+    return R"(define i32 @f() {
+      %p = call <2 x i32> @llvm.vector.partial.reduce.add(<2 x i32> <i32 100, i32 200>,
+                                                          <4 x i32> <i32 1, i32 2, i32 3, i32 4>)
+      %r = )" +
+           use.str() + " ret i32 %r }";
+  };
+  EXPECT_THAT(Interpreted(program("call i32 @llvm.vector.reduce.add(<2 x i32> %p)")).results(),
+              ElementsAre(310));
+  EXPECT_THAT(stopOf(program("extractelement <2 x i32> %p, i32 0")),
+              HasSubstr("undecided: a partial reduction"));
+}
+
 } // namespace
 } // namespace lanecheck::test

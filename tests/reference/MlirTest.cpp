@@ -121,6 +121,22 @@ TEST(Mlir, AContractionSumsProductsAsItsMapsSay) {
   EXPECT_THAT(product.results(), ElementsAre(1531, 2642));
 }
 
+TEST(Mlir, AMaskOnAContractionLiesOverItsIterations) {
+  Interpreted product(R"(func.func @f() -> vector<2xi32> {
+    %matrix = arith.constant dense<[[1, 2], [3, 4], [5, 6]]> : vector<3x2xi32>
+    %weights = arith.constant dense<[1, 10, 100]> : vector<3xi32>
+    %start = arith.constant dense<[1000, 2000]> : vector<2xi32>
+    %mask = arith.constant dense<[[true, true, false], [false, false, true]]> : vector<2x3xi1>
+    %r = vector.mask %mask { vector.contract {iterator_types = ["parallel", "reduction"],
+        indexing_maps = [
+          affine_map<(i, k) -> (k, i)>, affine_map<(i, k) -> (k)>, affine_map<(i, k) -> (i)>]}
+      %matrix, %weights, %start : vector<3x2xi32>, vector<3xi32> into vector<2xi32>
+    } : vector<2x3xi1> -> vector<2xi32>
+    return %r : vector<2xi32>
+  })");
+  EXPECT_THAT(product.results(), ElementsAre(1031, 2600));
+}
+
 TEST(Mlir, FloatComparisonsMeanWhatLlvmsDo) {
   for (const char *order : {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq",
                             "ugt", "uge", "ult", "ule", "une", "true"})

@@ -76,6 +76,8 @@ private:
 
   // LlvmIntrinsics.cpp
   Slots decodeIntrinsic(llvm::CallInst &call);
+  Slot decodePredicatedReduction(llvm::CallInst &call);
+  Slots decodePartialSum(llvm::CallInst &call);
   Slots decodeNvvm(llvm::CallInst &call);
   Slots decodeAmdgcn(llvm::CallInst &call);
   Slots decodeVote(llvm::CallInst &call);

@@ -138,7 +138,57 @@ Meaning overWave(Op step, uint32_t flags = 0) {
   return {Opcode::ReduceCluster, step, flags, wholeWave};
 }
 
+/// Whether only the sum of a vector's elements can be seen, and not how it is spread over them.
+bool isOnlySummed(llvm::Value &vector) {
+  return llvm::all_of(vector.users(), [](llvm::User *user) {
+    auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(user);
+    ID intrinsic = call ? call->getIntrinsicID() : Intrinsic::not_intrinsic;
+    // A partial reduction answers for its own result.
+    return llvm::is_contained({Intrinsic::vector_reduce_add, Intrinsic::vector_partial_reduce_add,
+                               Intrinsic::vector_partial_reduce_fadd},
+                              intrinsic) ||
+           (intrinsic == Intrinsic::vector_reduce_fadd && call->hasAllowReassoc());
+  });
+}
+
 } // namespace
+
+Slot LlvmDecoder::decodePredicatedReduction(llvm::CallInst &call) {
+  auto &predicated = llvm::cast<llvm::VPReductionIntrinsic>(call);
+  std::optional<Op> step = vectorReductionStepOf(*predicated.getFunctionalIntrinsicID());
+  if (!step)
+    notModelled(call);
+  Meaning meaning = combining(*step, flagsOf(call));
+  Slots values = valueOf(call.getOperand(1)), mask = valueOf(predicated.getMaskParam());
+  if (!predicated.canIgnoreVectorLengthParam()) {
+    Slot length = valueOf(predicated.getVectorLengthParam())[0];
+    builder.assume(
+        builder.compare(IntPredicate::ULe, length, builder.constant(wordType, values.size())),
+        "an explicit vector length past the end of the vector");
+    for (auto [index, isOn] : llvm::enumerate(mask))
+      isOn = builder.select(
+          builder.compare(IntPredicate::ULt, builder.constant(wordType, index), length), isOn,
+          builder.constant(boolType, 0));
+  }
+  Slots elements = valueOf(call.getOperand(0));
+  for (auto [value, isOn] : llvm::zip_equal(values, mask))
+    elements.push_back(
+        builder.select(isOn, value, builder.identity(meaning, builder.typeOf(value))));
+  return builder.apply(meaning, elements);
+}
+
+Slots LlvmDecoder::decodePartialSum(llvm::CallInst &call) {
+  Slots sums = valueOf(call.getOperand(0)), elements = valueOf(call.getOperand(1));
+  ScalarType type = builder.typeOf(sums[0]);
+  if (!isOnlySummed(call) || builder.typeOf(elements[0]) != type)
+    undecided("a partial reduction is modelled only within one type, and where its result is "
+              "summed in any order");
+  Meaning sum = type.isFloat() ? combining(Op::FAdd, flagsOf(call) | Reassociate | Contract)
+                               : combining(Op::Add);
+  elements.push_back(sums[0]);
+  sums[0] = builder.apply(sum, elements);
+  return sums;
+}
 
 Slots LlvmDecoder::decodeIntrinsic(llvm::CallInst &call) {
   ID intrinsic = call.getIntrinsicID();
@@ -152,18 +202,8 @@ Slots LlvmDecoder::decodeIntrinsic(llvm::CallInst &call) {
       elements.append(valueOf(operand));
     return {builder.apply(combining(*step, flagsOf(call)), elements)};
   }
-  if (auto *predicated = llvm::dyn_cast<llvm::VPReductionIntrinsic>(&call)) {
-    std::optional<Op> step = vectorReductionStepOf(*predicated->getFunctionalIntrinsicID());
-    if (!step || !predicated->canIgnoreVectorLengthParam())
-      notModelled(call);
-    Meaning meaning = combining(*step, flagsOf(call));
-    Slots elements = valueOf(call.getOperand(0));
-    Slots values = valueOf(call.getOperand(1)), mask = valueOf(predicated->getMaskParam());
-    for (auto [value, isOn] : llvm::zip_equal(values, mask))
-      elements.push_back(
-          builder.select(isOn, value, builder.identity(meaning, builder.typeOf(value))));
-    return {builder.apply(meaning, elements)};
-  }
+  if (llvm::isa<llvm::VPReductionIntrinsic>(call))
+    return {decodePredicatedReduction(call)};
   if (std::optional<Meaning> check = overflowCheckOf(intrinsic)) {
     std::array operands{valueOf(call.getOperand(0)), valueOf(call.getOperand(1))};
     Slots results = builder.map(combining(check->step), builder.typeOf(operands[0][0]), operands);
@@ -181,6 +221,9 @@ Slots LlvmDecoder::decodeIntrinsic(llvm::CallInst &call) {
     return elementwise(call, {Opcode::CountBits, Op::TrailingZeros, immediate() ? NonZero : 0U}, 1);
   case Intrinsic::is_fpclass:
     return elementwise(call, variant(Opcode::IsInClass, immediate()), 1);
+  case Intrinsic::vector_partial_reduce_add:
+  case Intrinsic::vector_partial_reduce_fadd:
+    return decodePartialSum(call);
   case Intrinsic::vector_reverse:
     return Slots(llvm::reverse(valueOf(call.getOperand(0))));
   case Intrinsic::vector_extract:
@@ -371,6 +414,10 @@ Slots LlvmDecoder::decodeAmdgcn(llvm::CallInst &call) {
       operands.push_back(valueOf(operand));
     return builder.map({Opcode::MoveDpp}, type, operands);
   }
+  case Intrinsic::amdgcn_mov_dpp8:
+    return exchange({Opcode::PermuteEight});
+  case Intrinsic::amdgcn_wave_shuffle:
+    return exchange({Opcode::ReadAnyLane});
   case Intrinsic::amdgcn_ds_bpermute:
     return exchange({Opcode::BackwardPermute});
   case Intrinsic::amdgcn_ds_swizzle:

@@ -91,7 +91,7 @@ private:
   Slots maskOfAccess(mlir::Operation *op, mlir::Value memref, llvm::ArrayRef<Slot> indices);
   /// `mask` is empty if there is none.
   Slots decodeReduction(mlir::Operation *op, llvm::ArrayRef<Slot> mask);
-  Slots decodeContraction(mlir::Operation *op);
+  Slots decodeContraction(mlir::Operation *op, llvm::ArrayRef<Slot> mask);
   /// Either zero, for a sum of floats that has no accumulator of its own.
   Slot startOfSum(ScalarType type);
   Slot reduce(Meaning meaning, Slots start, llvm::ArrayRef<Slot> elements,

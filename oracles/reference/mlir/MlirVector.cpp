@@ -115,7 +115,7 @@ Slots MlirDecoder::decodeReduction(Operation *op, ArrayRef<Slot> mask) {
   return results;
 }
 
-Slots MlirDecoder::decodeContraction(Operation *op) {
+Slots MlirDecoder::decodeContraction(Operation *op, ArrayRef<Slot> mask) {
   auto contraction = cast<vector::ContractionOp>(op);
   Slots left = valueOf(contraction.getLhs()), right = valueOf(contraction.getRhs());
   Slots results = valueOf(contraction.getAcc());
@@ -129,22 +129,24 @@ Slots MlirDecoder::decodeContraction(Operation *op) {
   checkedLength(mlir::computeProduct(bounds));
   llvm::SmallVector<mlir::AffineMap> maps = contraction.getIndexingMapsArray();
   Meaning product = type.isFloat() ? combining(Op::FMul, Contract) : combining(Op::Mul);
-  std::vector<Slots> products(results.size());
+  std::vector<Slots> products(results.size()), productMasks(results.size());
   for (const Position &position : positionsIn(bounds)) {
     auto indexIn = [&](unsigned operand) {
       return indexAt(mlir::applyPermutationMap<int64_t>(maps[operand], position),
                      shapeOf(op->getOperand(operand)));
     };
     products[indexIn(2)].push_back(builder.apply(product, {left[indexIn(0)], right[indexIn(1)]}));
+    if (!mask.empty())
+      productMasks[indexIn(2)].push_back(mask[indexAt(position, bounds)]);
   }
 
   Meaning sum = type.isFloat() ? combining(Op::FAdd, Unordered | Contract) : combining(Op::Add);
-  for (auto [result, summands] : llvm::zip(results, products)) {
+  for (auto [result, summands, summandMask] : llvm::zip(results, products, productMasks)) {
     Slots start{result};
     // Upstream sums the products by themselves, and adds the accumulator last.
     if (type.isFloat())
       start.push_back(startOfSum(type));
-    result = reduce(sum, start, summands, /*mask=*/{});
+    result = reduce(sum, start, summands, summandMask);
   }
   return results;
 }
@@ -321,9 +323,11 @@ Slots MlirDecoder::decodeVector(Operation *op) {
   if (isa<vector::ReductionOp, vector::MultiDimReductionOp>(op))
     return decodeReduction(op, /*mask=*/{});
   if (isa<vector::ContractionOp>(op))
-    return decodeContraction(op);
+    return decodeContraction(op, /*mask=*/{});
   if (auto masking = dyn_cast<vector::MaskOp>(op)) {
     Operation *masked = masking.getMaskableOp();
+    if (llvm::isa_and_present<vector::ContractionOp>(masked))
+      return decodeContraction(masked, valueOf(masking.getMask()));
     if (!llvm::isa_and_present<vector::ReductionOp, vector::MultiDimReductionOp>(masked))
       undecided("vector.mask is modelled only round a reduction");
     return decodeReduction(masked, valueOf(masking.getMask()));

@@ -271,6 +271,10 @@ private:
       uint32_t source = uniformControl(1, lane);
       return isActive(source) ? operand(0, source) : poison();
     }
+    case Opcode::ReadAnyLane: {
+      uint32_t source = control(1, lane) % waveSize;
+      return isActive(source) ? operand(0, source) : poison();
+    }
     case Opcode::ReadFirstLane:
       return operand(0, lane);
     case Opcode::MoveDpp:
@@ -281,6 +285,10 @@ private:
       return swizzle(lane);
     case Opcode::PermuteRow:
       return permuteRow(lane);
+    case Opcode::PermuteEight: {
+      unsigned source = (lane & ~7U) | (control(1, lane) >> 3 * (lane & 7) & 7);
+      return isActive(source) ? operand(0, source) : unspecified();
+    }
     case Opcode::SwapHalves: {
       unsigned source = (lane ^ 32) % waveSize;
       return isActive(source) ? operand(0, source) : poison();

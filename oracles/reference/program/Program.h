@@ -67,12 +67,14 @@ enum class Opcode : uint8_t {
   ShuffleMembers,  ///< member mask, value, offset, segment and clamp. Likewise.
   Ballot,          ///< predicate, and perhaps a member mask.
   ReadLane,        ///< value, lane.
+  ReadAnyLane,     ///< value, a lane that may differ between lanes and wraps round.
   ReadFirstLane,   ///< value.
   MoveDpp,         ///< old, value, control, row mask, bank mask, bound control.
   BackwardPermute, ///< byte address, value.
   Swizzle,         ///< value, pattern.
   PermuteRow,      ///< old, value, two words of selectors, fetch inactive, bound control.
                    ///< `number` is 16 to read the other row of a pair.
+  PermuteEight,    ///< value, eight selectors of three bits.
   SwapHalves,      ///< value.
 
   // These stay even if nothing uses their result.
