@@ -416,7 +416,7 @@ TEST(LlvmIr, APredicatedReductionEndsAtItsExplicitLength) {
   })";
   EXPECT_THAT(Interpreted(text, given({0})).results(), ElementsAre(10000));
   EXPECT_THAT(Interpreted(text, given({3})).results(), ElementsAre(10101));
-  EXPECT_THAT(stopOf(text, given({5})), HasSubstr("explicit vector length"));
+  EXPECT_TRUE(Interpreted(text, given({5})).run->undefinedIf.isTrue());
 }
 
 TEST(LlvmIr, OnlyTheSumOfAPartialReductionIsKnown) {
