@@ -19,12 +19,14 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// The most finished work that `kill -9` can undo. Findings are saved at once.
-constexpr double secondsBetweenSaves = 2;
+/// The finished work that `kill -9` can undo. Findings are saved at once. As the guide grows, saves
+/// come less often, so that they take a fixed share of one thread.
+constexpr double leastSecondsBetweenSaves = 2, timeShareOfSaves = 0.005;
 
 struct Outcome {
   Result result;
   std::optional<Filing> filing;
+  Observation observation;
 };
 
 class Campaign {
@@ -37,9 +39,11 @@ public:
 
 private:
   Error resume(StringRef recordPath);
+  bool isNextPlanned();
   Pipeline::Work nextWork();
   Expected<std::vector<Outcome>> work(Checker &checker, const Assignment &assignment);
   Error commit(const Assignment &assignment, ArrayRef<Outcome> outcomes);
+  void teachGuide(const Assignment &assignment, ArrayRef<Outcome> outcomes);
   Pipeline::Work replay(const std::string &path);
   void count(const Filing &filing);
   Error list(const Assignment &assignment, size_t caseIndex, const Result &result);
@@ -59,7 +63,10 @@ private:
   /// Ahead of the record's position by the work that is under way.
   Position handedOut;
   ArrayRef<std::string> seedsLeft;
-  double savedAt = 0;
+  double savedAt = 0, secondsBetweenSaves = 0;
+  /// Guards the guide's plans, which the threads read as batches are committed, and this count.
+  std::mutex planMutex;
+  size_t batchesUnderWay = 0;
 };
 
 Expected<CampaignState> Campaign::run() {
@@ -83,6 +90,7 @@ Expected<CampaignState> Campaign::run() {
   Pipeline pipeline{.jobs = options.jobs,
                     .checkerOptions = options.checker,
                     .next = [&] { return nextWork(); },
+                    .isNextReady = [&] { return isNextPlanned(); },
                     .tick = [&] { return tick(); }};
   if (Error error = pipeline.run())
     return error;
@@ -104,10 +112,13 @@ Error Campaign::resume(StringRef recordPath) {
     if (!saved)
       return createStringError(toString(saved.takeError()) + "; give another --out");
     bool isAtEnd = saved->position.batch >= schedule.batchCount().value_or(UINT64_MAX);
-    if (saved->buildStamp == record.buildStamp && !isAtEnd)
+    if (saved->buildStamp == record.buildStamp && !isAtEnd) {
       record = std::move(*saved);
-    else if (!schedule.batchCount())
+    } else if (!schedule.batchCount()) {
       record.position = saved->position;
+      record.guide = std::move(saved->guide);
+      record.guide.forgetSightings();
+    }
   }
   for (const KnownFinding &known : options.triage.known) {
     SmallString<128> folder = sys::path::parent_path(known.casePath);
@@ -137,7 +148,14 @@ Error Campaign::save() {
   double now = elapsed();
   record.seconds += now - std::exchange(savedAt, now);
   record.addSample();
-  return record.save(options.triage.outFolder);
+  Error error = record.save(options.triage.outFolder);
+  secondsBetweenSaves = std::max(leastSecondsBetweenSaves, (elapsed() - now) / timeShareOfSaves);
+  return error;
+}
+
+bool Campaign::isNextPlanned() {
+  std::scoped_lock lock(planMutex);
+  return !schedule.seed || batchesUnderWay < record.guide.plannedBatches();
 }
 
 Pipeline::Work Campaign::nextWork() {
@@ -146,7 +164,10 @@ Pipeline::Work Campaign::nextWork() {
   if (!seedsLeft.empty())
     return replay(seedsLeft.consume_front());
   std::optional<Assignment> next;
-  if (Error error = schedule.next(handedOut, options.shard).moveInto(next))
+  std::vector<gen::Specimen> parents;
+  if (std::scoped_lock lock(planMutex); schedule.seed)
+    parents = record.guide.parentsOf(batchesUnderWay++);
+  if (Error error = schedule.next(handedOut, options.shard, parents).moveInto(next))
     return [message = toString(std::move(error))](Checker &) { return createStringError(message); };
   if (!next)
     return nullptr;
@@ -174,10 +195,10 @@ Expected<std::vector<Outcome>> Campaign::work(Checker &checker, const Assignment
     return outcomes;
   }
 
-  Expected<std::vector<Result>> results = checker.check(*module, assignment.cases);
-  if (!results)
-    return results.takeError();
-  for (auto [index, result] : enumerate(*results)) {
+  Expected<Observed> observed = checkAndObserve(checker, *module, assignment.cases);
+  if (!observed)
+    return observed.takeError();
+  for (auto [index, result, observation] : enumerate(observed->results, observed->observations)) {
     std::optional<Filing> filing;
     if (isFinding(result.verdict)) {
       if (Error error = triage.file(checker, assignment.recipeOf(index), result).moveInto(filing))
@@ -187,7 +208,7 @@ Expected<std::vector<Outcome>> Campaign::work(Checker &checker, const Assignment
             Verdict::Undecided,
             formatv("{0} in its batch, but not alone: {1}", nameOf(result.verdict), result.reason)};
     }
-    outcomes.push_back({std::move(result), std::move(filing)});
+    outcomes.push_back({std::move(result), std::move(filing), std::move(observation)});
   }
   return outcomes;
 }
@@ -209,7 +230,20 @@ Error Campaign::commit(const Assignment &assignment, ArrayRef<Outcome> outcomes)
       count(*outcome.filing);
   }
   record.position = assignment.after;
+  if (schedule.seed)
+    teachGuide(assignment, outcomes);
   return Error::success();
+}
+
+void Campaign::teachGuide(const Assignment &assignment, ArrayRef<Outcome> outcomes) {
+  // The neighbours of a hang would each take the whole time limit.
+  for (auto [index, outcome] : enumerate(outcomes))
+    if (outcome.result.verdict != Verdict::Hang)
+      record.guide.learn({outcome.result.subject.configuration, assignment.recipeOf(index)},
+                         outcome.observation);
+  std::scoped_lock lock(planMutex);
+  record.guide.finishBatch(gen::Random(*schedule.seed + 1, ~assignment.index));
+  --batchesUnderWay;
 }
 
 void Campaign::count(const Filing &filing) {

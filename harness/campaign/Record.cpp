@@ -119,7 +119,8 @@ static json::Value toJSON(const Record &record) {
       {"findings", objectOf(record.findings)},
       {"fixed", objectOf(record.fixed)},
       {"known_folders", objectOf(record.knownFolders)},
-      {"timeline", record.timeline}};
+      {"timeline", record.timeline},
+      {"guide", record.guide}};
 }
 
 static bool fromJSON(const json::Value &value, Shard &shard, json::Path) {
@@ -138,18 +139,18 @@ static bool fromJSON(const json::Value &value, Record &record, json::Path path) 
     return false;
   }
   std::vector<Cell> cells;
-  bool isValid = mapper.map("campaign", record.campaign) && mapper.map("shard", record.shard) &&
-                 mapper.map("build_stamp", record.buildStamp) &&
-                 mapper.map("known_folders", record.knownFolders) &&
-                 mapper.map("next_batch", record.position.batch) &&
-                 mapper.map("cases_left", record.position.casesLeft) &&
-                 mapper.map("cases_asked", record.casesAsked) &&
-                 mapper.map("finished", record.isFinished) &&
-                 mapper.map("failed", record.hasFailed) && mapper.map("seconds", record.seconds) &&
-                 mapper.map("verdicts", record.tally.verdicts) &&
-                 mapper.map("reasons", record.tally.reasons) && mapper.map("matrix", cells) &&
-                 mapper.map("findings", record.findings) && mapper.map("fixed", record.fixed) &&
-                 mapper.map("timeline", record.timeline);
+  bool isValid =
+      mapper.map("campaign", record.campaign) && mapper.map("shard", record.shard) &&
+      mapper.map("build_stamp", record.buildStamp) &&
+      mapper.map("known_folders", record.knownFolders) &&
+      mapper.map("next_batch", record.position.batch) &&
+      mapper.map("cases_left", record.position.casesLeft) &&
+      mapper.map("cases_asked", record.casesAsked) && mapper.map("finished", record.isFinished) &&
+      mapper.map("failed", record.hasFailed) && mapper.map("seconds", record.seconds) &&
+      mapper.map("verdicts", record.tally.verdicts) &&
+      mapper.map("reasons", record.tally.reasons) && mapper.map("matrix", cells) &&
+      mapper.map("findings", record.findings) && mapper.map("fixed", record.fixed) &&
+      mapper.map("timeline", record.timeline) && mapper.mapOptional("guide", record.guide);
   record.matrix.cells = {cells.begin(), cells.end()};
   return isValid;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/campaign/Matrix.h"
+#include "harness/guidance/Guide.h"
 #include "harness/triage/Triage.h"
 
 namespace lanecheck {
@@ -43,6 +44,7 @@ struct Record {
   double seconds = 0;
   Tally tally;
   Matrix matrix;
+  Guide guide;
 
   struct Finding : Filing {
     uint64_t cases = 0;

@@ -1,5 +1,7 @@
 #include "harness/campaign/Schedule.h"
 
+#include "generators/Mutate.h"
+
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -30,9 +32,14 @@ static std::string optionsOf(const gen::Filters &filters) {
   return text;
 }
 
-Expected<Schedule> Schedule::random(uint64_t seed, const gen::Filters &filters) {
+Expected<Schedule> Schedule::random(uint64_t seed, const gen::Filters &filters, bool isGuided) {
   Schedule schedule;
+  schedule.seed = seed;
   schedule.description = "fuzz --seed " + std::to_string(seed) + optionsOf(filters);
+  if (isGuided)
+    schedule.mutantFilters = filters;
+  else
+    schedule.description += " --unguided";
   schedule.batchAt = [=](uint64_t index) {
     // A batch has one configuration. The first ones are small, so that a short run sees many.
     Expected<gen::Batch> batch = gen::randomBatch(seed, index, filters);
@@ -67,7 +74,8 @@ std::vector<Case> casesOf(const gen::Batch &batch) {
   return cases;
 }
 
-Expected<std::optional<Assignment>> Schedule::next(Position &position, Shard shard) const {
+Expected<std::optional<Assignment>> Schedule::next(Position &position, Shard shard,
+                                                   ArrayRef<gen::Specimen> parents) const {
   while (position.batch != length && position.casesLeft != 0) {
     uint64_t index = position.batch++;
     if (!shard.owns(index) && !position.casesLeft)
@@ -82,6 +90,9 @@ Expected<std::optional<Assignment>> Schedule::next(Position &position, Shard sha
     }
     if (!shard.owns(index))
       continue;
+    // As many cases as before, so that the other shards can count them.
+    if (mutantFilters && !parents.empty())
+      *batch = gen::mutatedBatch(parents, size, *mutantFilters, gen::Random(~*seed, index));
     batch->recipes.resize(divideCeil(size, batch->strategies.size()));
     std::vector<Case> cases = casesOf(*batch);
     cases.resize(size);

@@ -1,6 +1,6 @@
 // Which cases a campaign runs. Every shard walks the same sequence of batches and counts `--cases`
-// over all of them, but runs only its own. So shards need no coordinator, never overlap, and
-// together equal the run without shards.
+// over all of them, but runs only its own. So shards need no coordinator and never overlap.
+// Together they equal the run without shards, apart from the mutants that each one's guide chooses.
 #pragma once
 
 #include "generators/Generator.h"
@@ -28,7 +28,8 @@ struct Assignment {
 class Schedule {
 public:
   /// These fail if the filters leave no case.
-  static llvm::Expected<Schedule> random(uint64_t seed, const gen::Filters &filters);
+  static llvm::Expected<Schedule> random(uint64_t seed, const gen::Filters &filters,
+                                         bool isGuided = true);
   static llvm::Expected<Schedule> sweep(const gen::Filters &filters);
 
   /// The command and options that give this sequence: `fuzz --seed 1 --target sm_90`.
@@ -36,12 +37,19 @@ public:
   /// Unset if it has no end.
   std::optional<uint64_t> batchCount() const { return length; }
 
-  /// The shard's next work, past which it moves the position. Nothing at the end.
-  llvm::Expected<std::optional<Assignment>> next(Position &position, Shard shard) const;
+  /// Unset for a sweep.
+  std::optional<uint64_t> seed;
+
+  /// The shard's next work, past which it moves the position. Nothing at the end. If the
+  /// schedule is guided and there are parents, their mutants take the place of the batch's cases.
+  llvm::Expected<std::optional<Assignment>> next(Position &position, Shard shard,
+                                                 llvm::ArrayRef<gen::Specimen> parents = {}) const;
 
 private:
   std::string description;
   std::optional<uint64_t> length;
+  /// Set if it is guided.
+  std::optional<gen::Filters> mutantFilters;
   std::function<llvm::Expected<gen::Batch>(uint64_t)> batchAt;
 };
 

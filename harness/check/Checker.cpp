@@ -127,8 +127,9 @@ Expected<std::vector<Lowering>> Checker::lower(const SourceModule &module, Array
       group = groups.insert(group, {{.source = module.source->textToLower(),
                                      .language = module.language,
                                      .configuration = subject.configuration,
-                                     .keepStages = keep != Keep::Assembly,
-                                     .keepPasses = keep == Keep::Passes}});
+                                     .keepStages = keep >= Keep::Stages,
+                                     .keepPasses = keep == Keep::Passes,
+                                     .keepEvents = keep == Keep::Events}});
     group->request.functions.push_back({subject.function, subject.block});
     group->members.push_back(index);
   }

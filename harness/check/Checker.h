@@ -42,7 +42,7 @@ struct CheckerOptions {
 class Checker {
 public:
   /// How much of the way a lowering keeps: see `LoweringRequest`.
-  enum class Keep { Assembly, Stages, Passes };
+  enum class Keep { Assembly, Events, Stages, Passes };
 
   explicit Checker(const CheckerOptions &options = {});
   ~Checker();

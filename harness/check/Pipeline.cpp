@@ -25,7 +25,10 @@ public:
     std::optional<Checker> checker;
     std::unique_lock lock(mutex);
     while (true) {
-      changed.wait(lock, [&] { return isClosed || slots.size() < jobs * maxWaitingPerThread; });
+      changed.wait(lock, [&] {
+        return isClosed || (slots.size() < jobs * maxWaitingPerThread &&
+                            (!pipeline.isNextReady || pipeline.isNextReady()));
+      });
       Pipeline::Work work = isClosed ? nullptr : pipeline.next();
       if (!work)
         break;
@@ -56,11 +59,13 @@ public:
       if (isReady) {
         commit = std::move(slots.front());
         slots.pop_front();
-        changed.notify_all();
       }
       lock.unlock();
       if (Error error = commit ? commit() : Error::success())
         return error;
+      lock.lock();
+      changed.notify_all();
+      lock.unlock();
       if (Error error = pipeline.tick ? pipeline.tick() : Error::success())
         return error;
     }

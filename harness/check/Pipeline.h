@@ -22,6 +22,8 @@ struct Pipeline {
   CheckerOptions checkerOptions;
   /// Called when a thread is free, by one thread at a time. Null once there is no more.
   std::function<Work()> next;
+  /// If set, `next` waits until this holds. It must hold once all work handed out is committed.
+  std::function<bool()> isNextReady;
   /// If set, called after each commit and a few times a second, on the thread that called `run`.
   std::function<llvm::Error()> tick;
 

@@ -100,6 +100,9 @@ public:
                       state.seconds, verdicts.total() / state.seconds,
                       state.record.isFinished ? "" : "; interrupted, the same command resumes");
     state.tally.print(text());
+    if (const Guide &guide = state.record.guide; schedule.seed)
+      text() << counted(guide.featureCount(), "feature") << " seen so far, the rare ones in "
+             << counted(guide.corpusSize(), "case") << "\n";
     printFindings(state);
     if (json)
       printJsonLine(summaryJson(verdicts, state.seconds));
@@ -221,13 +224,17 @@ private:
 
 class FuzzCommand final : public CampaignCommand {
 public:
-  FuzzCommand() : CampaignCommand("fuzz", "Generate, lower and judge random cases") {}
+  FuzzCommand()
+      : CampaignCommand("fuzz",
+                        "Generate, lower and judge cases, guided by what the compiler does") {}
 
   void declare(Syntax &syntax) override {
     CampaignCommand::declare(syntax);
     syntax.option("--corpus", "DIR|none",
                   "Files to check first (default: corpus/seeds, unless a filter is given)",
                   textInto(corpusFolder));
+    syntax.flag("--unguided", "Make each case at random, and none by mutating earlier ones",
+                isUnguided);
     syntax.examples(
         "  lanecheck fuzz --time 600\n"
         "  lanecheck fuzz --cases 5000 --op gpu.subgroup_reduce --target gfx942\n"
@@ -249,10 +256,11 @@ private:
         if (!is_contained(options.seedFiles, known.casePath))
           options.seedFiles.push_back(known.casePath);
     }
-    return Schedule::random(seed, filters);
+    return Schedule::random(seed, filters, !isUnguided);
   }
 
   std::string corpusFolder;
+  bool isUnguided = false;
 };
 
 class SweepCommand final : public CampaignCommand {

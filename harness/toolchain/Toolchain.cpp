@@ -164,6 +164,9 @@ Error Batch::run(Job &job, const Group &group) {
   Expected<Reply> reply = tools.run(job);
   if (!reply)
     return reply.takeError();
+  for (const auto &[name, hashes] : reply->events)
+    if (Group copy = group; std::optional<unsigned> index = take(copy, name))
+      append_range(results[*index].events, hashes);
   bool isBackEnd = job.task == Task::Compile || job.task == Task::Export;
   std::shared_ptr<const std::string> assembly;
   if (isBackEnd && !reply->output.empty()) {
@@ -206,7 +209,8 @@ Error Batch::run(Job &job, const Group &group) {
   Job backEnd = {.task = tools.llc ? Task::Export : Task::Compile,
                  .input = std::move(reply->output),
                  .pipeline = job.pipeline,
-                 .release = tools.llc ? tools.llc->release : 0};
+                 .release = tools.llc ? tools.llc->release : 0,
+                 .wantsEvents = job.wantsEvents};
   return run(backEnd, rest);
 }
 
@@ -272,7 +276,8 @@ Expected<std::vector<Lowering>> Batch::lower() {
                  pipelineFor(configuration, tools.llc ? tools.llc->ptxVersion : newestPtxVersion),
              .keep = !request.keepStages  ? Keep::Nothing
                      : request.keepPasses ? Keep::Passes
-                                          : Keep::Stages};
+                                          : Keep::Stages,
+             .wantsEvents = request.keepEvents};
   if (Error error = run(job, all))
     return error;
   return std::move(results);

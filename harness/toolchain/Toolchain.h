@@ -35,6 +35,7 @@ struct LoweringRequest {
   /// With `keepStages`: a "middle-end" stage after each pass that changed the module, not only one
   /// after the last.
   bool keepPasses = false;
+  bool keepEvents = false;
 };
 
 struct Lowering {
@@ -47,6 +48,8 @@ struct Lowering {
   std::shared_ptr<const std::string> assembly;
   /// With `keepStages`: the stages that were completed.
   std::vector<Stage> stages;
+  /// With `keepEvents`: hashes of what the compiler did to it. See worker/Events.h.
+  std::vector<uint32_t> events;
 };
 
 struct ToolchainOptions {

@@ -1,3 +1,4 @@
+#include "Events.h"
 #include "Llvm.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -27,8 +28,15 @@ public:
   void add(Pass *pass) override {
     if (pass->getPassName().ends_with("Assembly Printer"))
       PassManager::add(createMachineVerifierPass("Before printing"));
+    // A module pass sends the functions round again.
+    bool wasInFunction = std::exchange(isInFunction, pass->getPassKind() < PT_CallGraphSCC);
+    if (Pass *counting = isInFunction && !wasInFunction ? createEdgeCountingPass() : nullptr)
+      PassManager::add(counting);
     PassManager::add(pass);
   }
+
+private:
+  bool isInFunction = false;
 };
 
 } // namespace

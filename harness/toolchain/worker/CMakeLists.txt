@@ -19,11 +19,15 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
 endif()
 
 add_executable(lanecheck-worker
-  BackEnd.cpp DeviceLibrary.cpp Export.cpp Main.cpp MiddleEnd.cpp Mlir.cpp MlirRegistry.cpp
-  Module.cpp Strategies.cpp Unreadable.cpp Watch.cpp)
+  BackEnd.cpp DeviceLibrary.cpp Events.cpp Export.cpp Main.cpp MiddleEnd.cpp Mlir.cpp
+  MlirRegistry.cpp Module.cpp Strategies.cpp Unreadable.cpp Watch.cpp)
 # Its time is spent in LLVM, so optimising it would only slow the build.
 target_compile_options(lanecheck-worker PRIVATE -O0 -fno-exceptions -fvisibility-inlines-hidden
   $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+set_source_files_properties(Events.cpp PROPERTIES COMPILE_OPTIONS -O2)
+# An instrumented LLVM or plugin calls this when it is loaded.
+target_link_options(lanecheck-worker PRIVATE
+  LINKER:--export-dynamic-symbol=__sanitizer_cov_8bit_counters_init)
 
 if(LLVM_LINK_LLVM_DYLIB AND TARGET MLIR)
   target_link_libraries(lanecheck-worker PRIVATE MLIR LLVM)

@@ -1,6 +1,7 @@
 // lanecheck-worker: runs the lowering under test, one job at a time. It takes `llc`'s options, and
 // `-load-pass-plugin` as `opt` does.
 
+#include "Events.h"
 #include "Llvm.h"
 #include "Mlir.h"
 
@@ -163,6 +164,8 @@ void Worker::prepare(Attempt &attempt, Module &module, TargetMachine &machine) {
   }
   if (attempt.isOver())
     return;
+  bool usesGlobalIsel = is_contained(attempt.pipeline.flags, "global-isel=1");
+  noteOperations(module, attempt.pipeline.triple + (usesGlobalIsel ? " global" : ""));
   raw_string_ostream stream(attempt.reply.output);
   WriteBitcodeToFile(module, stream);
 }

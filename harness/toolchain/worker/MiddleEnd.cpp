@@ -1,3 +1,4 @@
+#include "Events.h"
 #include "Llvm.h"
 
 #include "llvm/Analysis/LazyCallGraph.h"
@@ -28,25 +29,30 @@ void runMiddleEnd(Attempt &attempt, Module &module, TargetMachine &machine,
                   function_ref<void(PassBuilder &)> addPlugins) {
   noteStage("middle-end");
   PassInstrumentationCallbacks callbacks;
-  auto noteShortName = [&](StringRef className) {
+  auto shortName = [&](StringRef className) {
     StringRef name = callbacks.getPassNameForClassName(className);
-    notePass(name.empty() ? className : name);
+    return name.empty() ? className : name;
   };
   OptNoneInstrumentation skipOptNone(/*DebugLogging=*/false);
   skipOptNone.registerCallbacks(callbacks);
   // Looking up short names costs a table for each job, which only a lone function is worth.
   bool isAlone = attempt.job.functions.size() == 1;
   callbacks.registerBeforeNonSkippedPassCallback([&](StringRef pass, const Any &unit) {
-    isAlone ? noteShortName(pass) : notePass(pass);
-    noteFunction(functionIn(unit));
+    notePass(isAlone ? shortName(pass) : pass, functionIn(unit));
   });
+  if (wantsEvents())
+    callbacks.registerAfterPassCallback(
+        [](StringRef pass, const Any &unit, const PreservedAnalyses &preserved) {
+          if (!preserved.areAllPreserved())
+            noteEvent(functionIn(unit), pass, /*detail=*/0);
+        });
 
   std::string lastText;
   auto afterPass = [&](StringRef pass) {
     std::string text = textOf(module);
     if (text == lastText || attempt.isOver())
       return;
-    noteShortName(pass);
+    notePass(shortName(pass));
     if (attempt.job.keep == Keep::Passes)
       keepSnapshot(text, /*isMlir=*/false);
     lastText = std::move(text);

@@ -1,14 +1,17 @@
 #include "Mlir.h"
+#include "Events.h"
 #include "Unreadable.h"
 
 #include "mlir/Dialect/AMDGPU/Utils/Chipset.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
+#include "mlir/Rewrite/PatternApplicator.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/IR/Module.h"
@@ -319,6 +322,25 @@ std::unique_ptr<llvm::Module> Lowering::translate(llvm::LLVMContext &llvmContext
   return result;
 }
 
+/// Only the dialects that hold reductions are worth the time.
+static void notePattern(function_ref<void()> transform, const tracing::Action &action) {
+  if (isa<ApplyPatternAction>(action)) {
+    auto *op = cast<Operation *>(action.getContextIRUnits().front());
+    auto function = op->getParentOfType<FunctionOpInterface>();
+    if (function && op->getNumResults() &&
+        llvm::is_contained({"gpu", "vector", "amdgpu"}, op->getName().getDialectNamespace())) {
+      std::string pattern;
+      llvm::raw_string_ostream stream(pattern);
+      action.print(stream);
+      Type element = getElementTypeOrSelf(op->getResult(0));
+      countEdgesFor(function.getName());
+      noteEvent(function.getName(), pattern,
+                element.isIntOrFloat() ? llvm::bit_ceil(element.getIntOrFloatBitWidth()) : 0);
+    }
+  }
+  transform();
+}
+
 struct MlirFrontEnd::State {
   MLIRContext context{MLIRContext::Threading::DISABLED};
   std::unique_ptr<ParsedSource> source;
@@ -334,6 +356,7 @@ MlirFrontEnd::~MlirFrontEnd() = default;
 
 std::unique_ptr<llvm::Module> MlirFrontEnd::lower(Attempt &attempt, llvm::LLVMContext &context) {
   Lowering lowering(attempt, state->context);
+  state->context.registerActionHandler(wantsEvents() ? notePattern : nullptr);
   if (!state->source || state->source->text != attempt.job.input)
     state->source = lowering.parse();
   state->source->unreadable.decline(attempt);

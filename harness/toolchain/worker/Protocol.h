@@ -3,6 +3,7 @@
 #pragma once
 
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -61,8 +62,11 @@ struct Job {
   /// The limit on processor time.
   unsigned milliseconds = 0;
   unsigned release = 0;
+  bool wantsEvents = false;
 
-  auto fields() { return std::tie(task, input, functions, pipeline, keep, milliseconds, release); }
+  auto fields() {
+    return std::tie(task, input, functions, pipeline, keep, milliseconds, release, wantsEvents);
+  }
 };
 
 enum class Fault {
@@ -107,6 +111,14 @@ struct Rejection {
   auto fields() { return std::tie(line, message); }
 };
 
+/// See Events.h.
+struct Events {
+  std::string function;
+  std::vector<uint32_t> hashes;
+
+  auto fields() { return std::tie(function, hashes); }
+};
+
 struct Reply {
   std::string output;
   /// Failures that are certainly one function's own. The job went on with the others.
@@ -117,8 +129,11 @@ struct Reply {
   std::optional<Failure> failure;
   std::vector<Rejection> rejections;
   std::vector<Snapshot> snapshots;
+  std::vector<Events> events;
 
-  auto fields() { return std::tie(output, refusals, deferred, failure, rejections, snapshots); }
+  auto fields() {
+    return std::tie(output, refusals, deferred, failure, rejections, snapshots, events);
+  }
 };
 
 /// Writes each number in decimal with a colon after it; a string or list starts with its length.

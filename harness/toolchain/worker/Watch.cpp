@@ -1,6 +1,7 @@
 #include "Watch.h"
 
 #include "../../process/Frame.h"
+#include "Events.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -74,11 +75,14 @@ static Notes *notes;
 static const Journal errorLog, snapshotLog;
 static sigjmp_buf afterFatalError;
 
-void noteFunction(StringRef function) { notes->function.set(function); }
+void noteFunction(StringRef function) {
+  notes->function.set(function);
+  countEdgesFor(function);
+}
 
-void notePass(StringRef pass) {
+void notePass(StringRef pass, StringRef function) {
   notes->pass.set(pass);
-  noteFunction("");
+  noteFunction(function);
 }
 
 void noteStage(StringRef stage) {
@@ -174,10 +178,12 @@ static void serve(function_ref<void(const Job &, Reply &)> runJob) {
     const Job job = decode<Job>(*frame);
     functions += job.functions.size();
     reply = {};
+    startEvents(job);
     noteStage("source");
     limitProcessorTime(job.milliseconds);
     if (sigsetjmp(afterFatalError, 0) == 0) {
       runJob(job, reply);
+      reply.events = takeEvents();
     } else {
       RestorePrettyStackState(nullptr);
       // Only the back end's state is all the job's own.

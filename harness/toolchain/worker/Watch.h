@@ -16,7 +16,7 @@ void serveJobs(llvm::function_ref<void(const protocol::Job &, protocol::Reply &)
 
 /// Where a failure would now be blamed. Each also clears the narrower notes below it.
 void noteStage(llvm::StringRef stage);
-void notePass(llvm::StringRef pass);
+void notePass(llvm::StringRef pass, llvm::StringRef function = "");
 void noteFunction(llvm::StringRef function);
 
 /// A failure in the noted stage, pass and function.

@@ -1,0 +1,131 @@
+#include "harness/guidance/Guide.h"
+
+#include "generators/Mutate.h"
+
+#include "llvm/Support/JSON.h"
+
+#include <numeric>
+
+using namespace llvm;
+
+namespace lanecheck {
+
+/// A feature that this many cases have had is no longer worth steering towards.
+static constexpr uint32_t commonSightings = 64;
+static constexpr size_t maxCorpusSize = 30'000;
+static constexpr unsigned parentsPerBatch = 12, randomBatchPercent = 20;
+
+void Guide::learn(const gen::Specimen &specimen, const Observation &observation) {
+  std::vector<Feature> firstSeen;
+  for (Feature feature : observation.features) {
+    uint32_t &count = sightings[feature];
+    if (count == 0)
+      firstSeen.push_back(feature);
+    count += count < commonSightings;
+  }
+  if (!firstSeen.empty())
+    corpus.push_back({specimen, std::move(firstSeen), observation.cost});
+}
+
+std::vector<double> Guide::weighCorpus() {
+  for (Entry &entry : corpus)
+    erase_if(entry.features,
+             [&](Feature feature) { return sightings.lookup(feature) == commonSightings; });
+  erase_if(corpus, [](const Entry &entry) { return entry.features.empty(); });
+  if (corpus.size() > maxCorpusSize)
+    corpus.erase(corpus.begin(), corpus.end() - maxCorpusSize);
+
+  std::vector<double> weights;
+  weights.reserve(corpus.size());
+  for (const Entry &entry : corpus) {
+    double rarity = 0;
+    for (Feature feature : entry.features)
+      rarity += 1.0 / std::max(sightings.lookup(feature), 1U);
+    weights.push_back(rarity / static_cast<double>(entry.cost * (1 + entry.timesChosen)));
+  }
+  return weights;
+}
+
+/// An index, as likely as its share of the weights. Nothing if they are all zero.
+static std::optional<size_t> pick(ArrayRef<double> weights, gen::Random &random) {
+  double point = std::accumulate(weights.begin(), weights.end(), 0.0) *
+                 std::ldexp(static_cast<double>(random.next() >> 11), -53);
+  for (auto [index, weight] : enumerate(weights)) {
+    point -= weight;
+    if (point < 0)
+      return index;
+  }
+  return std::nullopt;
+}
+
+std::vector<gen::Specimen> Guide::chooseParents(gen::Random &random) {
+  std::vector<double> weights = weighCorpus();
+  std::vector<gen::Specimen> parents;
+  while (parents.size() < parentsPerBatch) {
+    std::optional<size_t> chosen = pick(weights, random);
+    if (!chosen)
+      break;
+    parents.push_back(corpus[*chosen].specimen);
+    ++corpus[*chosen].timesChosen;
+    weights[*chosen] = 0;
+    if (parents.size() == 1)
+      for (auto [entry, weight] : zip_equal(corpus, weights))
+        weight *= gen::areAkin(parents.front(), entry.specimen);
+  }
+  return parents;
+}
+
+void Guide::finishBatch(gen::Random random) {
+  // Short at first, for quick feedback, and later long enough to keep many threads busy.
+  constexpr uint64_t shortestLead = 32, longestLead = 512, batchesPerStep = 32;
+  plans.pop_front();
+  size_t lead = std::min(shortestLead + ++finishedBatches / batchesPerStep, longestLead);
+  while (plans.size() < lead)
+    plans.push_back(random.percent(randomBatchPercent) ? std::vector<gen::Specimen>()
+                                                       : chooseParents(random));
+}
+
+//===- JSON, in the spelling that llvm::json looks for --------------------===//
+
+static json::Value toJSON(const Guide::Entry &entry) {
+  return json::Object{{"case", entry.specimen},
+                      {"features", entry.features},
+                      {"cost", entry.cost},
+                      {"chosen", entry.timesChosen}};
+}
+
+static bool isFeature(uint64_t number) { return number <= INT32_MAX; }
+
+static bool fromJSON(const json::Value &value, Guide::Entry &entry, json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  return mapper && mapper.map("case", entry.specimen) && mapper.map("features", entry.features) &&
+         mapper.map("cost", entry.cost) && mapper.map("chosen", entry.timesChosen) &&
+         entry.cost > 0 && all_of(entry.features, isFeature);
+}
+
+json::Value toJSON(const Guide &guide) {
+  json::Array sightings;
+  sightings.reserve(guide.sightings.size());
+  for (auto [feature, count] : guide.sightings)
+    sightings.push_back(uint64_t(count) << 32 | feature);
+  return json::Object{{"corpus", guide.corpus},
+                      {"sightings", std::move(sightings)},
+                      {"plans", json::Array(guide.plans)},
+                      {"batches", guide.finishedBatches}};
+}
+
+bool fromJSON(const json::Value &value, Guide &guide, json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  std::vector<uint64_t> sightings;
+  std::vector<std::vector<gen::Specimen>> plans;
+  if (!(mapper && mapper.map("corpus", guide.corpus) && mapper.map("sightings", sightings) &&
+        mapper.map("plans", plans) && mapper.map("batches", guide.finishedBatches) &&
+        !plans.empty()))
+    return false;
+  for (uint64_t sighting : sightings)
+    guide.sightings[sighting & INT32_MAX] = std::min<uint64_t>(sighting >> 32, commonSightings);
+  guide.plans.assign(plans.begin(), plans.end());
+  return true;
+}
+
+} // namespace lanecheck
