@@ -19,9 +19,12 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// The finished work that `kill -9` can undo. Findings are saved at once. As the guide grows, saves
-/// come less often, so that they take a fixed share of one thread.
-constexpr double leastSecondsBetweenSaves = 2, timeShareOfSaves = 0.005;
+/// The finished work that `kill -9` can undo. Findings are saved at once. A large corpus takes
+/// longer to write, so it is written less often.
+double secondsBetweenSaves(const Record &record) {
+  constexpr double casesPerSecond = 500;
+  return std::max(2.0, record.guide.corpusSize() / casesPerSecond);
+}
 
 struct Outcome {
   Result result;
@@ -63,7 +66,7 @@ private:
   /// Ahead of the record's position by the work that is under way.
   Position handedOut;
   ArrayRef<std::string> seedsLeft;
-  double savedAt = 0, secondsBetweenSaves = 0;
+  double savedAt = 0;
   /// Guards the guide's plans, which the threads read as batches are committed, and this count.
   std::mutex planMutex;
   size_t batchesUnderWay = 0;
@@ -141,16 +144,14 @@ Error Campaign::resume(StringRef recordPath) {
 Error Campaign::tick() {
   state.seconds = elapsed();
   observer.onProgress(state);
-  return state.seconds - savedAt >= secondsBetweenSaves ? save() : Error::success();
+  return state.seconds - savedAt >= secondsBetweenSaves(record) ? save() : Error::success();
 }
 
 Error Campaign::save() {
   double now = elapsed();
   record.seconds += now - std::exchange(savedAt, now);
   record.addSample();
-  Error error = record.save(options.triage.outFolder);
-  secondsBetweenSaves = std::max(leastSecondsBetweenSaves, (elapsed() - now) / timeShareOfSaves);
-  return error;
+  return record.save(options.triage.outFolder);
 }
 
 bool Campaign::isNextPlanned() {

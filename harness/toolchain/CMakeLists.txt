@@ -1,4 +1,7 @@
 add_subdirectory(worker)
+# Only the compiler's edges are to be counted, also where the rest of lanecheck is instrumented.
+target_compile_options(lanecheck-worker PRIVATE
+  $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=fuzzer-no-link>)
 
 # For --llvm, the worker's sources lie beside the programs.
 file(GLOB worker_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} worker/*)

@@ -7,11 +7,12 @@ lanecheck_test(cli
     FindingsTest.cpp
     GateCommandTest.cpp
     GivenAssemblyTest.cpp
+    GuidanceTest.cpp
     InstallTest.cpp
     ReportCommandTest.cpp
   LIBRARIES lanecheck-process lanecheck-support)
 target_compile_definitions(cli-tests PRIVATE LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}"
   LLVM_PREFIX="${LLVM_INSTALL_PREFIX}" FAULTY_PLUGIN="$<TARGET_FILE:faulty-plugin>")
-add_dependencies(cli-tests lanecheck faulty-plugin)
+add_dependencies(cli-tests lanecheck lanecheck-fuzzer faulty-plugin)
 set_property(SOURCE InstallTest.cpp PROPERTY COMPILE_DEFINITIONS
   CMAKE_COMMAND="${CMAKE_COMMAND}" BUILD_DIR="${PROJECT_BINARY_DIR}")

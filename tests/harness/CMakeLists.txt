@@ -2,6 +2,7 @@ lanecheck_test(harness
   SOURCES
     BrokenAssemblyTest.cpp
     CaseOptionsTest.cpp
+    GuideTest.cpp
     PipelineTest.cpp
     ReportTest.cpp
     ScheduleTest.cpp

@@ -1,0 +1,75 @@
+#include "tests/cli/Cli.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace testing;
+
+namespace lanecheck {
+namespace {
+
+using Guidance = Cli;
+using LibFuzzer = Cli;
+
+/// Quick cases. The first 1,150 or so are random.
+constexpr llvm::StringLiteral fuzz =
+    "lanecheck fuzz --json --op llvm.vector.reduce --kind xor --type i32 --target sm_90 "
+    "--strategy native --backend-only --opt 1 --block 1 ";
+
+/// LLVM 22 gets a block of this size wrong.
+constexpr llvm::StringLiteral failingInput = R"({"target": "gfx942", "opt": 3, "block": "24",
+  "reductions": [{"op": "gpu.all_reduce", "uniform": true, "kind": "add", "feed": "negate",
+                  "use": "extend", "space": "global", "salt": 123456}]})";
+constexpr llvm::StringLiteral passingInput = R"({"target": "sm_90", "reductions": [{}]})";
+
+TEST_F(Guidance, ChoosesTheSameCasesWhateverTheJobsAndItsOwnByDefault) {
+  auto corpusAfter = [&](const llvm::Twine &options) {
+    EXPECT_EQ(run("rm -rf lanecheck-out;" + fuzz + "--cases 1500 " + options).cases(), 1500);
+    llvm::json::Value record =
+        llvm::cantFail(llvm::json::parse(run("cat lanecheck-out/campaigns/*").output));
+    return *record.getAsObject()->getObject("guide")->get("corpus");
+  };
+  llvm::json::Value serial = corpusAfter("--jobs 1");
+  EXPECT_TRUE(corpusAfter("--jobs 3") == serial);
+  EXPECT_FALSE(corpusAfter("--unguided") == serial);
+}
+
+TEST_F(Guidance, TakesUpACampaignThatWasSavedWithoutAGuide) {
+  run(fuzz + "--cases 5");
+  llvm::json::Value record =
+      llvm::cantFail(llvm::json::parse(run("cat lanecheck-out/campaigns/*").output));
+  ASSERT_TRUE(record.getAsObject()->erase("guide"));
+  write("record", llvm::formatv("{0}", record).str());
+  EXPECT_THAT(run("cp record lanecheck-out/campaigns/*;" + fuzz + "--cases 5").errors,
+              HasSubstr("going on after 5 cases"));
+}
+
+TEST_F(LibFuzzer, GrowsACorpusFromNothingAndMergesIt) {
+  write("few/a", passingInput);
+  write("few/b", (passingInput + "   ").str());
+  EXPECT_THAT(
+      run("mkdir merged && lanecheck-fuzzer -merge=1 merged few && ls merged | wc -l").output,
+      "1\n");
+  run("mkdir grown && lanecheck-fuzzer -seed=1 -runs=30 grown");
+  EXPECT_GT(std::stoi(run("grep -l reductions grown/* | wc -l").output), 2);
+}
+
+TEST_F(LibFuzzer, CrashesOnAFindingUnlessItIsKnown) {
+  write("input", failingInput);
+  EXPECT_EQ(run("lanecheck-fuzzer input").status, 0);
+  Invocation crash = run("lanecheck-fuzzer --known=none input");
+  EXPECT_NE(crash.status, 0);
+  EXPECT_THAT(crash.errors, HasSubstr("DEDUP_TOKEN: wrong-code-"));
+  EXPECT_THAT(run("lanecheck check --json lanecheck-out/findings").all("verdict"),
+              ElementsAre("wrong-code"));
+}
+
+TEST_F(LibFuzzer, MinimisesACrash) {
+  write("input", failingInput);
+  run("lanecheck-fuzzer --known=none -minimize_crash=1 -seed=1 -runs=30 -exact_artifact_path=small "
+      "input");
+  EXPECT_THAT(read("small"), AllOf(HasSubstr("gpu.all_reduce"), Not(HasSubstr("negate"))));
+  EXPECT_NE(run("lanecheck-fuzzer --known=none small").status, 0);
+}
+
+} // namespace
+} // namespace lanecheck
