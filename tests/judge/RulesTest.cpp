@@ -179,6 +179,14 @@ TEST_F(Rules, EveryFloatRuleKeepsTheValue) {
     check(terms.quiet(format, terms.floatBinary(FMinimum, format, a, b)));
     check(terms.quiet(format, a), aIsNaN);
     check(terms.flushDenormal(format, terms.flushDenormal(format, quietA)));
+    // Every denormal of bf16 is one of f32 too, and none of f16 is.
+    for (Op op : {FAdd, FMul, FMinNum})
+      checkIfChanged(
+          terms.flushDenormal(Format::F32, terms.floatBinary(op, Format::F32, wide(a), wide(b))));
+    for (double factor : {0x1p-102, 0x1p-103})
+      checkIfChanged(terms.flushDenormal(
+          Format::F32,
+          terms.floatBinary(FMul, Format::F32, wide(a), terms.floatConstant(Format::F32, factor))));
     check(terms.floatBinary(FAdd, format, a, number(-0.0)));
     for (double factor : {1.0, -1.0, 2.0, double(NAN)})
       check(terms.floatBinary(FMul, format, a, number(factor)));

@@ -2,6 +2,7 @@
 #include "oracles/judge/proof/Simplifier.h"
 #include "oracles/terms/Apply.h"
 
+#include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <cmath>
@@ -67,6 +68,53 @@ static Term flushOnce(Simplifier &simplifier, Term term) {
   if (value.op() == Op::Quiet)
     return simplifier.terms.quiet(term.format(), simplifier.terms.rebuild(term, value.operands()));
   return value.op() == Op::FlushDenormal ? value : Term();
+}
+
+/// A power of two of which every finite value of `value` is a multiple. Rounding keeps that so.
+static int finestExponent(Format format, Term value, unsigned depth = 8) {
+  int finest =
+      APFloat::semanticsMinExponent(semanticsOf(format)) - static_cast<int>(fractionWidth(format));
+  if (value.isConstant()) {
+    double number = toDouble(format, value.value());
+    constexpr int coarsest = 1024;
+    if (number == 0 || !std::isfinite(number))
+      return coarsest;
+    Bits significand = value.value() | signBit(fractionWidth(format) + 1);
+    int lowestBit = llvm::countr_zero(static_cast<uint64_t>(significand));
+    return isDenormal(format, value.value())
+               ? finest
+               : std::ilogb(number) - static_cast<int>(fractionWidth(format)) + lowestBit;
+  }
+  if (depth == 0)
+    return finest;
+  auto of = [&](unsigned index) { return finestExponent(format, value.operand(index), depth - 1); };
+  if (value.op() == Op::Select)
+    return std::min(of(1), of(2));
+  if (negatedFloat(value))
+    return of(0);
+  if (resultFormatOf(value) != format)
+    return finest;
+  if (value.op() == Op::SignedToFloat || value.op() == Op::UnsignedToFloat)
+    return 0;
+  if (widenedFloat(value))
+    return finestExponent(value.format(), value.operand(0), depth - 1);
+  if (value.op() == Op::Quiet)
+    return of(0);
+  // An overflow may round to the largest finite value, whose last bit is 2^5 or more.
+  constexpr int overflow = 5;
+  if (value.operands().size() != 2)
+    return finest;
+  if (value.op() == Op::FMul)
+    return std::clamp(of(0) + of(1), finest, overflow);
+  return value.op() == Op::FAdd || isFloatMinMax(value.op()) ? std::min({of(0), of(1), overflow})
+                                                             : finest;
+}
+
+/// flush(x) -> x, where x is too coarse to be a denormal, as a widened half is.
+static Term nothingToFlush(Simplifier &, Term term) {
+  int smallestNormal = APFloat::semanticsMinExponent(semanticsOf(term.format()));
+  return finestExponent(term.format(), term.operand(0)) >= smallestNormal ? term.operand(0)
+                                                                          : Term();
 }
 
 /// A sum is -0 only if both of its operands are.
@@ -252,6 +300,7 @@ ArrayRef<Rule> floatRules() {
       {"ignore NaN bits", ~uint64_t(0), ignoreNaNBits},
       {"quiet of quiet", opSet(Quiet), quietOfQuiet},
       {"flush once", opSet(FlushDenormal), flushOnce},
+      {"nothing to flush", opSet(FlushDenormal), nothingToFlush},
       {"arithmetic identity", opSet(FAdd, FMul), arithmeticIdentity},
       {"degenerate fma", opSet(Fma), degenerateFma},
       {"min or max identity", selecting | opSet(FMinNum, FMaxNum), minMaxIdentity},
