@@ -77,11 +77,11 @@ TEST(Kernel, ABarrierOrdersTheWavesAccessesToLds) {
   EXPECT_FALSE(racesWith("s_barrier_signal -1\ns_barrier_wait -1"));
 }
 
-TEST(Kernel, AnLdsAccessBetweenTheHalvesOfABarrierIsUndecided) {
+TEST(Kernel, AnLdsAccessBetweenTheHalvesOfABarrierAllowsNoProof) {
   Execution e("gfx1201",
               kernelOf("s_barrier_signal -1\nds_store_b8 v0, v0\ns_barrier_wait -1",
-                       ".amdhsa_group_segment_fixed_size 32"),
-              kernelTaking());
+                       ".amdhsa_group_segment_fixed_size 64"),
+              kernelTaking(), BlockSize{64});
   EXPECT_THAT(e.problem, HasSubstr("between the halves of a barrier"));
 }
 

@@ -148,7 +148,7 @@ static void bindHardwareRegister(Statement &statement, Instruction &instruction)
     return;
   auto [lowestText, widthText] = field.split(',');
   uint8_t lowest = 0, width = 0;
-  bool isMode = name == "HW_REG_MODE" || name == "HW_REG_WAVE_MODE";
+  bool isMode = name == "HW_REG_MODE" || name == "HW_REG_WAVE_MODE" || name == "1";
   if (!isMode || lowestText.trim().getAsInteger(0, lowest) ||
       widthText.trim().getAsInteger(0, width) || lowest + width > Mode::width)
     return statement.refuse(name);

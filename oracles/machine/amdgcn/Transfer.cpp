@@ -71,19 +71,19 @@ Transfer::Transfer(Wavefront &wave, const Instruction &instruction)
     addresses[lane] = addressOf(lane);
     touchesShared |= isIn(sharedWindow, addresses[lane]);
   }
-  if (wave.hasSignalled())
+  if (wave.hasSignalled() && !wave.run.launch.isConcrete() && wave.run.launch.waveCount() > 1)
     requireOutsideBarrier();
 }
 
 /// A split barrier is modelled as one at its wait, which is exact only if no access that it orders
-/// lies between its halves.
+/// lies between its halves. Otherwise it is one of the schedules, which is enough for a test.
 void Transfer::requireOutsideBarrier() const {
   bool isPlainLoad = instruction.opcode->sourceCount() == 0;
   bool isPrivate =
       all_of(lanes, [&](unsigned lane) { return isIn(privateWindow, addresses[lane]); });
   if (touchesShared || (!isPlainLoad && !isPrivate))
-    undecided("the access at line " + Twine(instruction.line) +
-              ", between the halves of a barrier, is not modelled");
+    needConcreteInputs("the access at line " + Twine(instruction.line) +
+                       " lies between the halves of a barrier");
 }
 
 Access Transfer::access(unsigned lane, unsigned width, unsigned element, unsigned byte) const {
@@ -107,7 +107,9 @@ Counter Transfer::issue(bool hasResult) {
   bool isShared = shape.family == Family::Shared || touchesShared;
   if (isShared || countsTwice)
     registers.issue(Counter::Shared);
-  if ((!isShared || countsTwice) && (hasResult || wave.generation == 9))
+  bool isOnlyShared =
+      isShared && all_of(lanes, [&](unsigned lane) { return isIn(sharedWindow, addresses[lane]); });
+  if ((!isOnlyShared || countsTwice) && (hasResult || wave.generation == 9))
     registers.issue(Counter::Vector);
   return isShared ? Counter::Shared : Counter::Vector;
 }
@@ -119,9 +121,14 @@ void Transfer::deliver(unsigned word, Counter counter, function_ref<Term(unsigne
       isScalar ? scalarRegister(loaded.index + word) : vectorRegister(loaded.index + word);
   Field field = loaded.field;
   bool spoilsOtherHalf = field.width && wave.workgroup.linker.module.mayHaveSramEcc;
-  wave.registers().beginLoad(
-      {id, spoilsOtherHalf ? Field() : field, counter, !isScalar, instruction.line});
+  std::optional<Counter> begun;
   for (unsigned lane : lanes) {
+    // Each lane of a flat load waits on the counter of the memory that it reads.
+    if (shape.family == Family::Flat)
+      counter = isIn(sharedWindow, addresses[lane]) ? Counter::Shared : Counter::Vector;
+    if (std::exchange(begun, counter) != counter)
+      wave.registers().beginLoad(
+          {id, spoilsOtherHalf ? Field() : field, counter, !isScalar, instruction.line});
     Term value = valueOf(lane);
     if (spoilsOtherHalf)
       value = wave.terms.insert(wave.terms.undefined(32, "the other half of a d16 load"),
