@@ -78,7 +78,8 @@ static void listWrongOutputs(ArrayRef<WrongOutput> outputs, std::vector<std::str
     lines.push_back("and " + std::to_string(outputs.size()) + " more wrong outputs");
 }
 
-Judgement describe(const Counterexample &counterexample, const InputMismatch &mismatch) {
+static Judgement describeFailure(const Counterexample &counterexample,
+                                 const InputMismatch &mismatch) {
   using enum Counterexample::Kind;
   Judgement judgement{.verdict = counterexample.kind == Race ? Verdict::Race : Verdict::WrongCode,
                       .input = formatInput(counterexample.inputs)};
@@ -118,6 +119,17 @@ Judgement describe(const Counterexample &counterexample, const InputMismatch &mi
   for (const WrongOutput &output : counterexample.outputs)
     if (!is_contained(judgement.wrongBuffers, output.place.owner))
       judgement.wrongBuffers.push_back(output.place.owner.str());
+  return judgement;
+}
+
+Judgement describe(const Counterexample &counterexample, const InputMismatch &mismatch) {
+  Judgement judgement = describeFailure(counterexample, mismatch);
+  if (counterexample.pinned.empty())
+    return judgement;
+  judgement.details.insert(judgement.details.begin(), counterexample.pinned);
+  judgement.symptom = counterexample.needsOtherSchedule ? "race" : "undefined value used";
+  if (counterexample.needsOtherSchedule)
+    judgement.verdict = Verdict::Race;
   return judgement;
 }
 

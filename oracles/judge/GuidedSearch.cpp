@@ -1,6 +1,7 @@
 #include "oracles/judge/GuidedSearch.h"
 
 #include "oracles/judge/HostileInputs.h"
+#include "oracles/judge/RandomSearch.h"
 #include "oracles/judge/proof/Choices.h"
 #include "oracles/terms/Apply.h"
 
@@ -43,30 +44,40 @@ public:
         gap(gap) {
     for (const Input &input : launch.inputs())
       types[input.term] = input.type;
+    suspects = suspectInputs();
   }
 
-  std::optional<Counterexample> run() {
-    std::vector<SmallVector<Term>> suspects = suspectInputs();
-    SmallVector<Op> steps = combiningOps();
-    for (bool usesSolver : {false, true}) {
-      if (usesSolver)
-        if (std::optional<Counterexample> found = solveWhole())
-          return found;
-      for (const SmallVector<Term> &free : suspects)
-        for (Op step : steps)
-          if (std::optional<Counterexample> found = searchAmong(free, step, usesSolver))
-            return found;
-    }
-    return std::nullopt;
+  std::optional<Counterexample> run(size_t work) {
+    if (std::optional<Counterexample> found = searchAmongSuspects(/*usesSolver=*/false))
+      return found;
+    SearchHints hints;
+    for (const SmallVector<Term> &free : suspects)
+      append_range(hints.suspects, free);
+    for (Op step : steps)
+      hints.backgrounds.push_back(identityInputs(step));
+    if (std::optional<Counterexample> found = searchAtRandom(launch, refuter, output, hints, work))
+      return found;
+    if (std::optional<Counterexample> found = solveWhole())
+      return found;
+    return searchAmongSuspects(/*usesSolver=*/true);
   }
 
 private:
+  std::optional<Counterexample> searchAmongSuspects(bool usesSolver) {
+    for (const SmallVector<Term> &free : suspects)
+      for (Op step : steps)
+        if (std::optional<Counterexample> found = searchAmong(free, step, usesSolver))
+          return found;
+    return std::nullopt;
+  }
+
   /// The source's associative ops, the one with most operands first.
   SmallVector<Op> combiningOps() const {
     std::map<Op, size_t> counts;
     for (Term term : postOrder(output.expected.bits)) {
       Op op = term.op() == Op::AnyOrder ? term.attributes().step : term.op();
-      if (isCommutative(op) && term.width() == output.type().width && op != Op::Eq && op != Op::FEq)
+      if (isCommutative(op) && (term.width() > 1 || output.type().width == 1) && op != Op::Eq &&
+          op != Op::FEq)
         counts[op] += term.operands().size() - 1;
     }
     SmallVector<Op> ops(make_first_range(counts));
@@ -108,16 +119,16 @@ private:
     auto kindOf = [](Term term) {
       return std::tuple(term.op(), term.width(), term.attributes().rounding, term.format());
     };
-    std::vector<Term> expectedSteps = postOrder(gap.expected), steps = postOrder(gap.actual);
+    std::vector<Term> expectedSteps = postOrder(gap.expected), ownSteps = postOrder(gap.actual);
     std::map<decltype(kindOf(Term())), size_t> commonness;
-    for (Term term : concat<Term>(expectedSteps, steps))
+    for (Term term : concat<Term>(expectedSteps, ownSteps))
       ++commonness[kindOf(term)];
     DenseSet<Term> shared(from_range, expectedSteps);
-    erase_if(steps, [&](Term term) { return shared.contains(term) || term.operands().empty(); });
-    sort(steps, [&](Term a, Term b) {
+    erase_if(ownSteps, [&](Term term) { return shared.contains(term) || term.operands().empty(); });
+    sort(ownSteps, [&](Term a, Term b) {
       return std::pair(commonness[kindOf(a)], a) < std::pair(commonness[kindOf(b)], b);
     });
-    for (Term step : ArrayRef(steps).take_front(maxSuspects))
+    for (Term step : ArrayRef(ownSteps).take_front(maxSuspects))
       add(inputsInto(step));
     return suspects;
   }
@@ -194,21 +205,24 @@ private:
 
   DenseMap<Term, ScalarType> types;
   Term fails = failure();
+  std::vector<SmallVector<Term>> suspects;
+  SmallVector<Op> steps = combiningOps();
   std::map<std::pair<std::vector<Term>, Op>, Term> goals;
 };
 
 } // namespace
 
 std::optional<Counterexample> searchGaps(Launch &launch, Inquiry &inquiry, Refuter &refuter,
-                                         ArrayRef<Output> outputs, ArrayRef<Gap> gaps) {
-
+                                         ArrayRef<Output> outputs, ArrayRef<Gap> gaps,
+                                         bool isThorough) {
+  size_t work = isThorough ? 10'000'000 : 200'000;
   // The lanes of a wave tend to fail alike, and the first and the last to differ most.
   SmallSetVector<const Gap *, 2> chosen;
   if (!gaps.empty())
     chosen.insert_range(std::array{&gaps.front(), &gaps.back()});
   for (const Gap *gap : chosen)
     if (std::optional<Counterexample> found =
-            GapSearch(launch, inquiry, refuter, outputs[gap->output], *gap).run())
+            GapSearch(launch, inquiry, refuter, outputs[gap->output], *gap).run(work))
       return found;
   return std::nullopt;
 }

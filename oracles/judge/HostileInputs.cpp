@@ -26,6 +26,7 @@ enum class Kind {
   SignallingNaN, ///< one bit clear
   Denormal,      ///< a run of low ones, which carries far
   Cancelling,    ///< around the sign bit
+  Tie,           ///< a run of low zeros
 };
 
 /// Most inputs are `background`. If the foreground differs, a varying share is that.
@@ -113,6 +114,8 @@ Bits integerOf(Kind kind, unsigned width, unsigned ordinal, uint64_t noise) {
     return oneBit - 1;
   case Cancelling:
     return smallest + noise % 16 - 8;
+  case Tie:
+    return (wideNoise >> 8 | 1) * oneBit;
   }
   llvm_unreachable("every kind is handled");
 }
@@ -164,6 +167,12 @@ Bits floatOf(Kind kind, Format format, unsigned ordinal, uint64_t noise) {
     return sign | (1 + noise % 3);
   case Cancelling:
     return sign | number(std::ldexp(1.0, static_cast<int>(fraction) + 2));
+  case Tie: {
+    // Halfway between two numbers of a narrower format.
+    unsigned kept = fractionWidth(static_cast<Format>(1 + noise % 3));
+    Bits half = Bits(1) << (kept < fraction ? fraction - kept - 1 : noise % fraction);
+    return sign | number(1) | (noise >> 8 & lowBits(fraction) & -half) | half;
+  }
   }
   llvm_unreachable("every kind is handled");
 }
@@ -171,6 +180,18 @@ Bits floatOf(Kind kind, Format format, unsigned ordinal, uint64_t noise) {
 } // namespace
 
 unsigned hostilePatternCount() { return std::size(patterns); }
+
+unsigned hostileKindCount() { return static_cast<unsigned>(Tie) + 1; }
+
+static Bits valueOf(Kind kind, ScalarType type, unsigned ordinal, uint64_t noise) {
+  Bits value = type.isFloat() ? floatOf(kind, type.format, ordinal, noise)
+                              : integerOf(kind, type.width, ordinal, noise);
+  return value & lowBits(type.width);
+}
+
+Bits valueOfKind(unsigned kind, ScalarType type, uint64_t noise) {
+  return valueOf(static_cast<Kind>(kind), type, noise >> 20 & 0xff, noise);
+}
 
 Bits hostileValue(unsigned sample, ScalarType type, unsigned ordinal) {
   uint64_t noise = scramble(uint64_t(sample) << 32 | ordinal);
@@ -181,10 +202,7 @@ Bits hostileValue(unsigned sample, ScalarType type, unsigned ordinal) {
   constexpr unsigned sparseness[] = {16, 4, 64, 2, 512};
   unsigned round = sample / std::size(patterns);
   bool isForeground = scramble(noise) % sparseness[round % std::size(sparseness)] == 0;
-  Kind kind = isForeground ? pattern.foreground : pattern.background;
-  Bits value = type.isFloat() ? floatOf(kind, type.format, ordinal, noise)
-                              : integerOf(kind, type.width, ordinal, noise);
-  return value & lowBits(type.width);
+  return valueOf(isForeground ? pattern.foreground : pattern.background, type, ordinal, noise);
 }
 
 Launch::InputValues hostileInputs(unsigned sample) {

@@ -11,6 +11,10 @@ unsigned hostilePatternCount();
 
 Bits hostileValue(unsigned sample, ScalarType type, unsigned ordinal);
 
+/// The kinds of value that the patterns are made of: zero, an extreme, a NaN and so on.
+unsigned hostileKindCount();
+Bits valueOfKind(unsigned kind, ScalarType type, uint64_t noise);
+
 /// The values of one sample. Lanes with their own inputs each take another pattern, from sample 1.
 Launch::InputValues hostileInputs(unsigned sample);
 

@@ -116,7 +116,7 @@ private:
     if (!found && !isProved && trial.usesSolver)
       isProved = attempt(prover, &Prover::closeGaps);
     if (!found && !isProved && trial.usesSolver)
-      found = searchGaps(launch, search, refuter, outputs.values, prover.gaps);
+      found = searchGaps(launch, search, refuter, outputs.values, prover.gaps, trial.isThorough);
     if (found)
       return describe(*found, compareInputs(terms, outputs.values[found->firstIndex]));
     if (!isProved) {
@@ -125,8 +125,11 @@ private:
     }
 
     std::string limit = limitOfProof(outputs, emitted);
-    if (!limit.empty())
+    if (!limit.empty()) {
+      if (std::optional<Counterexample> race = findRaceWithAtomics(trial, code, launch, emitted))
+        return describe(*race, {});
       return {.verdict = Verdict::Tested, .reason = limit};
+    }
     Judgement judgement{.verdict = Verdict::Proved};
     if (prover.assumesNoSignallingNaN)
       judgement.notes.emplace_back(

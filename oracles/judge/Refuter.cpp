@@ -2,6 +2,7 @@
 
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/InputText.h"
+#include "oracles/simt/StrictLoads.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -164,6 +165,23 @@ std::optional<Counterexample> Refuter::tryHostileInputs(unsigned first, unsigned
     wrong = std::move(found);
   }
   return wrong;
+}
+
+std::optional<Counterexample> findRaceWithAtomics(const Trial &trial, const Executable &code,
+                                                  Launch &launch, Run &emitted) {
+  constexpr unsigned samples = 4;
+  try {
+    std::unique_ptr<Run> source = runSource(trial, launch, {.leavesAtomicOrderOpen = true});
+    if (seesBetweenAtomics(*source, expectedTerms(pairOutputs(*source, emitted).values)))
+      return std::nullopt;
+  } catch (const Stop &) {
+    // The result of an atomic decides a branch or an address.
+    return std::nullopt;
+  }
+  WithStrictLoads strict(code);
+  Refuter refuter(trial, strict, /*comparison=*/nullptr);
+  std::optional<Counterexample> found = refuter.tryKnownInput();
+  return found ? found : refuter.tryHostileInputs(0, samples);
 }
 
 } // namespace lanecheck

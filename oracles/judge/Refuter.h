@@ -36,4 +36,9 @@ private:
   unsigned passes = 0;
 };
 
+/// Looks for a plain load of the emitted code that races with an atomic, where the source has no
+/// such load. `emitted` is the symbolic run of `code`.
+std::optional<Counterexample> findRaceWithAtomics(const Trial &trial, const Executable &code,
+                                                  Launch &launch, Run &emitted);
+
 } // namespace lanecheck

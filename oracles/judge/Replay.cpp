@@ -2,9 +2,11 @@
 
 #include "oracles/judge/AtomicOrder.h"
 #include "oracles/judge/Comparison.h"
+#include "oracles/judge/HostileInputs.h"
 #include "oracles/terms/Walk.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -79,23 +81,65 @@ static void compareRuns(const Trial &trial, Launch &launch, Run &source, Run &em
   result.counterexample = std::move(found);
 }
 
-Replay replay(const Trial &trial, const Executable &code, const Launch::InputValues &values,
-              const RunOptions &forEmitted) {
+namespace {
+/// One way in which the hardware may settle all that is open in a run.
+struct Pinning {
+  enum class Undefined { Noise, Zeros, Ones } undefined;
+  bool reversesRaces = false;
+};
+} // namespace
+
+static std::unique_ptr<Run> runPinned(const Executable &code, Launch &launch,
+                                      const RunOptions &options, Pinning pinning) {
+  uint64_t count = 0;
+  auto pin = [&](VariableKind kind) -> std::optional<Bits> {
+    if (kind == VariableKind::Schedule)
+      return !pinning.reversesRaces;
+    if (kind != VariableKind::Undefined)
+      return std::nullopt;
+    if (pinning.undefined != Pinning::Undefined::Noise)
+      return pinning.undefined == Pinning::Undefined::Zeros ? 0 : ~Bits(0);
+    uint64_t noise = scramble(++count);
+    return Bits(scramble(noise)) << 64 | noise;
+  };
+  SaveAndRestore<decltype(launch.terms.pin)> pins(launch.terms.pin, pin);
+  return runToEnd(code, launch, Memory::Side::Emitted, options);
+}
+
+/// What a run on constants met that was no constant.
+static std::string describeOpenValue(const TermPool &terms, const Stop &stop) {
+  for (VariableKind kind : {VariableKind::Schedule, VariableKind::Undefined})
+    if (stop.open && stop.open.contains(kind))
+      return (kind == VariableKind::Undefined ? "undefined: " : "") +
+             terms.variableOf(variablesIn(terms, stop.open, kind).front()).label.str();
+  return "an undefined value or a race decides what the code does";
+}
+
+/// Sets `openValue` if the emitted code, and not the source, cannot go on.
+static Replay replayOnce(const Trial &trial, const Executable &code,
+                         const Launch::InputValues &values, const RunOptions &forEmitted,
+                         std::optional<Pinning> pinning, std::string &openValue) {
   TermBuilder terms;
   Launch launch(terms, *trial.signature, trial.target, trial.block, values);
   Replay result;
+  bool isSourceDefined = false;
   try {
     std::unique_ptr<Run> source = runSource(trial, launch);
     result.notes = source->notes;
     if (!source->undefinedIf.isFalse())
       needConcreteInputs("the source has undefined behaviour");
-    compareRuns(trial, launch, *source, *runToEnd(code, launch, Memory::Side::Emitted, forEmitted),
-                result);
+    isSourceDefined = true;
+    std::unique_ptr<Run> emitted = pinning
+                                       ? runPinned(code, launch, forEmitted, *pinning)
+                                       : runToEnd(code, launch, Memory::Side::Emitted, forEmitted);
+    compareRuns(trial, launch, *source, *emitted, result);
   } catch (const Stop &stop) {
     if (stop.kind == Stop::Kind::Undecided)
       throw;
     if (stop.kind == Stop::Kind::NeedsConcreteInputs) {
       result.whyInconclusive = stop.what();
+      if (isSourceDefined && !pinning)
+        openValue = describeOpenValue(terms, stop);
     } else {
       result.counterexample = {.kind = Counterexample::Kind::Fault, .cause = stop.what()};
       for (const Input &input : launch.inputs())
@@ -105,6 +149,26 @@ Replay replay(const Trial &trial, const Executable &code, const Launch::InputVal
   // The names of buffers go with the launch.
   if (result.counterexample)
     result.counterexample->ownNames();
+  return result;
+}
+
+Replay replay(const Trial &trial, const Executable &code, const Launch::InputValues &values,
+              const RunOptions &forEmitted) {
+  std::string openValue;
+  Replay result = replayOnce(trial, code, values, forEmitted, std::nullopt, openValue);
+  if (openValue.empty())
+    return result;
+  // An address, a lane number or a branch depends on a value that is open. The code must be right
+  // whatever that is, so it is wrong if it fails on any.
+  using enum Pinning::Undefined;
+  for (Pinning pinning : {Pinning{Noise}, {Zeros}, {Ones}, {Noise, /*reversesRaces=*/true}}) {
+    result = replayOnce(trial, code, values, forEmitted, pinning, openValue);
+    if (result.counterexample) {
+      result.counterexample->pinned = openValue;
+      result.counterexample->needsOtherSchedule = pinning.reversesRaces;
+      break;
+    }
+  }
   return result;
 }
 

@@ -193,8 +193,11 @@ Value Memory::load(const Access &access) {
   if (access.guard.isFalse())
     return {impl->terms.zero(access.type.width)};
   Place place = impl->locate(access, /*isStore=*/false);
+  if (impl->isProbingLoop && !place.region->isPerThread)
+    return {impl->terms.variable(VariableKind::Unknown, access.type.width)};
   // A compare-and-swap loop on constants ends only if the unwritten rest of its word is one too.
-  bool endsInWord = place.offset + access.type.bytes() > place.region->buffer->size;
+  uint64_t size = place.region->buffer->size;
+  bool endsInWord = alignDown(place.offset, 4) < size && place.offset + access.type.bytes() > size;
   if (impl->side == Side::Emitted && impl->launch.isConcrete() && (access.isAtomic || endsInWord))
     place.contents->undefinedWords.try_emplace(place.offset / 4,
                                                impl->terms.constant(32, 0xa5c3e187));

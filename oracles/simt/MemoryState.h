@@ -101,6 +101,10 @@ struct Memory::State {
   uint32_t loadCount = 0;
   LateStores knownLateStores, foundLateStores;
   bool exchangesOrderLoads = true;
+  /// See `WithStrictLoads`.
+  bool hasStrictLoads = false;
+  /// See `LoopProbe`.
+  bool mayProbeLoops = false, isProbingLoop = false;
 
   std::vector<AtomicUpdate> atomicUpdates;
   bool leavesAtomicOrderOpen = false;

@@ -14,8 +14,9 @@ using Rivals = SmallVector<const Store *, 2>;
 
 /// Emitted code reads an atomic's cell with a plain load before a compare-and-swap loop, where any
 /// value will do. Such a load is one more access that depends on the order of the atomics.
-static bool toleratesAtomics(const Access &access, bool isLoad, Memory::Side side) {
-  return access.isAtomic || (isLoad && side == Memory::Side::Emitted);
+static bool toleratesAtomics(const Access &access, bool isLoad, const Memory::State &state) {
+  return access.isAtomic ||
+         (isLoad && state.side == Memory::Side::Emitted && !state.hasStrictLoads);
 }
 
 static bool isHandedOver(Memory::State &state, Event earlier, Event later) {
@@ -24,17 +25,26 @@ static bool isHandedOver(Memory::State &state, Event earlier, Event later) {
   return isOrdered;
 }
 
+/// Whether the event comes after this store to the byte, and after all that it replaced.
+static bool followsAll(const Memory::State &state, const Store *store, uint64_t byte, Event event) {
+  for (; store && !state.ordering.isBeforeLastBarrier(store->event); store = store->below(byte)) {
+    if (!state.ordering.isOrdered(store->event, event))
+      return false;
+    if (store->isSettled)
+      break;
+  }
+  return true;
+}
+
 /// The stores to one byte that race with an access, the newest first.
 static Rivals rivalsOf(Memory::State &state, Place place, const Access &access, Event event,
                        bool isLoad) {
   Contents::Byte byte = place.contents->at(place.offset);
   const Store *store = byte.newest;
-  bool tolerates = toleratesAtomics(access, isLoad, state.side);
+  bool tolerates = toleratesAtomics(access, isLoad, state);
   Rivals rivals;
   if (store && store->access.isAtomic && tolerates) {
-    state.sawUnorderedAtomic |=
-        !state.ordering.isBeforeLastBarrier(store->event) &&
-        (!store->isSettled || !state.ordering.isOrdered(store->event, event));
+    state.sawUnorderedAtomic |= !followsAll(state, store, place.offset, event);
     store = byte.newestPlain;
   }
   for (; store && !state.ordering.isBeforeLastBarrier(store->event);
@@ -190,7 +200,7 @@ private:
 void Memory::State::findLateStores() {
   Dependence dependence(terms);
   for (const Load &load : loadsSinceBarrier) {
-    bool tolerates = toleratesAtomics(load.access, /*isLoad=*/true, side);
+    bool tolerates = toleratesAtomics(load.access, /*isLoad=*/true, *this);
     auto lateStoresOfByte = [&](uint64_t index) {
       uint64_t offset = load.place.offset + index;
       Contents::Byte byte = load.place.contents->at(offset);

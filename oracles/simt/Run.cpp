@@ -12,19 +12,32 @@ namespace lanecheck {
 std::unique_ptr<Run> runToEnd(const Executable &code, Launch &launch, Memory::Side side,
                               const RunOptions &options) {
   SaveAndRestore keepsChoices(launch.terms.keepsChoicesOpen, side == Memory::Side::Source);
-  auto runWith = [&](LateStores lateStores) {
-    auto run = std::make_unique<Run>(launch, side);
+  std::unique_ptr<Run> run;
+  auto execute = [&](const LateStores &lateStores, bool mayProbeLoops) {
+    run = std::make_unique<Run>(launch, side);
     run->onStep = options.onStep;
-    run->memory.state().knownLateStores = std::move(lateStores);
-    run->memory.state().leavesAtomicOrderOpen = options.leavesAtomicOrderOpen;
-    run->memory.state().exchangesOrderLoads = options.exchangesOrderLoads;
-    code.execute(*run);
-    run->memory.barrier();
-    return run;
+    Memory::State &memory = run->memory.state();
+    memory.knownLateStores = lateStores;
+    memory.leavesAtomicOrderOpen = options.leavesAtomicOrderOpen;
+    memory.exchangesOrderLoads = options.exchangesOrderLoads;
+    memory.mayProbeLoops = mayProbeLoops;
+    try {
+      code.execute(*run);
+    } catch (const std::runtime_error &) {
+      if (!memory.isProbingLoop)
+        throw;
+    }
+    return !memory.isProbingLoop;
   };
-  std::unique_ptr<Run> run = runWith(LateStores());
-  LateStores &lateStores = run->memory.state().foundLateStores;
-  return lateStores.empty() ? std::move(run) : runWith(std::move(lateStores));
+  auto runWith = [&](const LateStores &lateStores) {
+    if (!execute(lateStores, /*mayProbeLoops=*/true))
+      execute(lateStores, /*mayProbeLoops=*/false);
+    run->memory.barrier();
+    return std::move(run->memory.state().foundLateStores);
+  };
+  if (LateStores lateStores = runWith(LateStores()); !lateStores.empty())
+    runWith(lateStores);
+  return run;
 }
 
 void runWaves(Run &run, ArrayRef<std::unique_ptr<Wave>> waves) {

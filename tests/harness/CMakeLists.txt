@@ -3,6 +3,7 @@ lanecheck_test(harness
     BrokenAssemblyTest.cpp
     CaseOptionsTest.cpp
     GuideTest.cpp
+    FaultyCodeTest.cpp
     PipelineTest.cpp
     ReportTest.cpp
     ScheduleTest.cpp

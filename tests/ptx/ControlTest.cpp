@@ -54,8 +54,9 @@ TEST_F(PtxControl, ALoopOnDataNeedsConcreteInputs) {
               StartsWith("concrete: the loop at line 1"));
 }
 
-TEST_F(PtxControl, AnEndlessLoopIsUndecided) {
-  EXPECT_THAT(stopOf("again: bra again;", {.threads = 1}), StartsWith("undecided: no end"));
+TEST_F(PtxControl, AnEndlessLoopIsAFault) {
+  EXPECT_THAT(stopOf("again: bra again;", {.threads = 1}),
+              StartsWith("fault: wave 0 never leaves"));
 }
 
 TEST_F(PtxControl, AnIndexedBranchSendsEachLaneToItsTarget) {

@@ -62,6 +62,12 @@ public:
   void beginLoad(const Load &load);
   void deliver(unsigned lane, Term value);
   void wait(Counter counter, unsigned outstanding);
+  /// Lets every load arrive, and gives all lanes of all registers, each at an index that it keeps.
+  llvm::MutableArrayRef<Term> settleAll() {
+    outstanding.clear();
+    isAwaited.reset();
+    return cells.values;
+  }
 
   /// Becomes these registers where `condition` holds, and the others where `otherwise` does.
   void merge(Conditions &conditions, Term condition, Registers &others, Term otherwise);

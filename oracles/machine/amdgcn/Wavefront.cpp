@@ -166,10 +166,23 @@ void Wavefront::writeVector(const Operand &operand, unsigned lane, Term value, T
 void Wavefront::branchIf(Term condition, unsigned target) {
   if (!condition.isConstant())
     condition = conditions.simplify(conditions.assume(condition, conditions.formulaOf(path.guard)));
-  if (condition.isTrue())
-    path.position = target;
-  else if (!condition.isFalse())
-    fork(condition, target);
+  if (!condition.isConstant())
+    return fork(condition, target);
+  if (condition.isFalse())
+    return;
+  if (target < path.position && path.guard.isTrue() && loopProbe.isDue(target))
+    probeLoop();
+  path.position = target;
+}
+
+void Wavefront::probeLoop() {
+  SmallVector<uint64_t> state = {path.mode.bits, path.indexedOperands, path.hasSignalled};
+  append_range(state, path.returnAddresses);
+  Lanes control = exec;
+  for (uint64_t number : state)
+    control.push_back(terms.constant(64, number));
+  if (all_of(exec, [](Term lane) { return lane.isConstant(); }))
+    loopProbe.visit(current->line, control, registers().settleAll());
 }
 
 void Wavefront::fork(Term condition, unsigned target) {

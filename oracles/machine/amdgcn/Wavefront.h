@@ -7,6 +7,7 @@
 #include "oracles/machine/amdgcn/Linker.h"
 #include "oracles/machine/amdgcn/Mode.h"
 #include "oracles/machine/amdgcn/Registers.h"
+#include "oracles/simt/LoopProbe.h"
 
 namespace lanecheck::amdgcn {
 
@@ -97,6 +98,7 @@ private:
     return conditions.both(conditions.formulaOf(path.guard), conditions.formulaOf(guard));
   }
   void refreshExec();
+  void probeLoop();
   void fork(Term condition, unsigned target);
   void runEarliestPath();
   void merge(Path &other);
@@ -111,6 +113,7 @@ private:
   /// For each branch that closes a loop, how many conditions on data were known when it last
   /// forked.
   llvm::DenseMap<const Instruction *, unsigned> atomsAtLastRound;
+  LoopProbe loopProbe{run, index};
 };
 
 /// `count` whole registers, as an operand.

@@ -104,13 +104,38 @@ void Warp::advance(Path path) {
   }
 }
 
+/// The probe sees registers, and so must not meet calls, fused products, or other lanes that move.
+void Warp::probeLoop(unsigned line, const Lanes &guards) {
+  if (block.program.frames.size() > 1 || block.program.hasFusableProducts)
+    return;
+  Lanes control = guards;
+  for (unsigned lane = 0; lane < warpSize; ++lane)
+    control.push_back(Term::boolean(lanesMoved >> lane & 1 && !guards[lane].isTrue()));
+  auto cellAt = [&](size_t index) -> Cell & {
+    return state.registerAt(index / warpSize, index % warpSize);
+  };
+  std::vector<Term> values(size_t{block.program.registerCount} * warpSize);
+  for (auto [index, value] : llvm::enumerate(values))
+    if (Cell &cell = cellAt(index); !cell.empty())
+      value = cell.read(terms, Term::boolean(true), cell.width(), "a register");
+  loopProbe.visit(line, control, values);
+  for (auto [index, value] : llvm::enumerate(values))
+    if (value)
+      cellAt(index).write(terms, Term::boolean(true), value);
+}
+
 void Warp::jump(unsigned from, unsigned to, const Lanes &guards) {
+  for (unsigned lane = 0; loopProbe.hasStarted() && lane < warpSize; ++lane)
+    lanesMoved |= uint32_t{!guards[lane].isFalse()} << lane;
   if (to == Step::end) {
     for (auto [hasExited, guard] : llvm::zip_equal(exited, guards))
       hasExited = terms.bitOr(hasExited, guard);
     return;
   }
-  if (to <= from && !llvm::all_of(guards, [](Term guard) { return guard.isConstant(); })) {
+  bool isCertain = to > from || llvm::all_of(guards, [](Term guard) { return guard.isConstant(); });
+  if (to <= from && isCertain && isAnyActive(guards) && loopProbe.isDue(to))
+    probeLoop(steps[from].instruction->line, guards);
+  if (!isCertain) {
     Loop &loop = loops[from];
     if (std::exchange(loop.lastGuards, guards) != guards &&
         ++loop.symbolicIterations > maxSymbolicIterations)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracles/machine/ptx/Contraction.h"
+#include "oracles/simt/LoopProbe.h"
 #include "oracles/simt/Paths.h"
 
 namespace lanecheck::ptx {
@@ -39,6 +40,7 @@ private:
   /// The guards of the lanes that pass an instruction's `@p`, and of those that do not.
   std::pair<Lanes, Lanes> applyPredicate(const Step &step, const Lanes &guards);
   void jump(unsigned from, unsigned to, const Lanes &guards);
+  void probeLoop(unsigned line, const Lanes &guards);
   void forEachLane(const Step &step, const Lanes &guards, llvm::function_ref<void(Lane &)> visit);
 
   // Synchronization.cpp
@@ -71,6 +73,9 @@ private:
   };
   /// By the position of the back edge.
   std::map<unsigned, Loop> loops;
+  LoopProbe loopProbe{block.run, state.index};
+  /// The lanes that have moved since the probe started.
+  uint32_t lanesMoved = 0;
 };
 
 } // namespace lanecheck::ptx
