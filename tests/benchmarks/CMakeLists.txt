@@ -1,3 +1,6 @@
-add_executable(lanecheck-mutants Mutants.cpp Mutation.cpp)
-target_link_libraries(lanecheck-mutants PRIVATE lanecheck-check lanecheck-generators)
-add_test(NAME Mutants.NoEditThatIsWrongIsProved COMMAND lanecheck-mutants 120 1)
+add_executable(lanecheck-mutants Mutants.cpp Mutation.cpp MutationKinds.cpp MutationScore.cpp)
+target_link_libraries(lanecheck-mutants PRIVATE
+  lanecheck-check lanecheck-generators lanecheck-process lanecheck-support)
+target_compile_definitions(lanecheck-mutants PRIVATE
+  LANECHECK_LLVM_MC="${LLVM_TOOLS_BINARY_DIR}/llvm-mc")
+add_test(NAME Mutants.NoEditThatIsWrongIsProved COMMAND lanecheck-mutants 60 1 --inputs=36)

@@ -1,139 +1,257 @@
-// lanecheck-mutants COUNT SEED: edits the assembly of proved cases in one place, and judges it
-// again. Each edit that is not a finding then runs on many more inputs, on constants and with no
-// prover. It fails if one that was proved turns out wrong.
+// lanecheck-mutants COUNT SEED: plants one fault at a time in the IR or the assembly of proved
+// cases, and judges the result against the source. A mutant that is not caught then runs on many
+// more inputs, on constants and with no prover. It fails if one that was proved turns out wrong.
 #include "generators/Generator.h"
 #include "harness/check/Checker.h"
+#include "harness/process/ChildProcess.h"
+#include "harness/support/Files.h"
+#include "harness/toolchain/Diagnosis.h"
+#include "harness/toolchain/Pipeline.h"
+#include "harness/toolchain/Ptxas.h"
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/Replay.h"
-#include "tests/benchmarks/Mutation.h"
+#include "tests/benchmarks/MutationScore.h"
 
-#include "llvm/Support/raw_ostream.h"
-
-#include <map>
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
 
 using namespace lanecheck;
 using namespace llvm;
 
 namespace {
 
-constexpr unsigned recipesOfEachBatch = 4, editsOfEachCase = 6;
+constexpr unsigned recipesOfEachBatch = 2, editsOfIr = 2, editsOfAssembly = 4;
 /// The judge tries samples 1 and 2 after a proof. These are others, for the most part.
-constexpr unsigned firstSample = 3, largerRun = 216;
+constexpr unsigned firstSample = 3;
+
+struct Settings {
+  unsigned count;
+  uint64_t seed;
+  unsigned largerRun;
+  std::string folder;
+};
+
+/// A proved case, into which faults are planted.
+struct Host {
+  const SourceModule &module;
+  const Case &subject;
+  StringRef assembly;
+
+  Target target() const { return subject.configuration.target; }
+};
+
+StringRef definitionOf(StringRef function, StringRef module) {
+  for (const Definition &definition : definitionsIn(module))
+    if (definition.name == function)
+      return definition.text;
+  return "";
+}
+
+/// Drops the edits that LLVM's assembler refuses. It needs only the new lines.
+Error keepValidAmdgcn(std::vector<Mutation> &mutations, const Configuration &configuration) {
+  protocol::Pipeline pipeline = pipelineFor(configuration);
+  std::string text;
+  std::vector<const FaultKind *> kindOfLine;
+  for (const Mutation &mutation : mutations) {
+    text += mutation.replacement;
+    text += '\n';
+    kindOfLine.resize(count(text, '\n'), mutation.kind);
+  }
+  Expected<Exit> exit = runProgram({LANECHECK_LLVM_MC, "-triple=" + pipeline.triple,
+                                    "-mcpu=" + pipeline.cpu, "-mattr=" + pipeline.features},
+                                   text);
+  if (!exit)
+    return exit.takeError();
+  for (StringRef line : split(exit->errors, '\n'))
+    if (unsigned number = 0; line.contains(": error: ") && line.consume_front("<stdin>:") &&
+                             !line.consumeInteger(10, number))
+      erase_if(mutations,
+               [&](const Mutation &mutation) { return mutation.kind == kindOfLine[number - 1]; });
+  return Error::success();
+}
+
+bool failsOnMoreInputs(const Host &host, const Executable &code, unsigned inputs) {
+  const SourceFunction &function = *host.module.find(host.subject.function);
+  Trial trial{&function.signature, &function, host.target(), host.subject.block};
+  for (unsigned sample = firstSample; sample < firstSample + inputs; ++sample) {
+    try {
+      if (replay(trial, code, hostileInputs(sample)).counterexample)
+        return true;
+    } catch (const std::runtime_error &) {
+      // On constants the edit leads to something that is not modelled, which shows nothing.
+      return false;
+    }
+  }
+  return false;
+}
 
 class Experiment {
 public:
-  Experiment(unsigned wanted, uint64_t seed) : wanted(wanted), seed(seed), random(seed) {}
+  explicit Experiment(const Settings &settings) : settings(settings), random(settings.seed) {}
 
   Error run() {
-    for (uint64_t index = 0; edits < wanted; ++index)
+    for (uint64_t index = 0; score.mutants() < settings.count; ++index)
       if (Error error = runBatch(index))
         return error;
     return Error::success();
   }
 
-  /// Returns the exit status.
-  int report() const {
-    for (const auto &[outcome, count] : outcomes)
-      outs() << outcome << ": " << count << "\n";
-    outs() << edits << " edits of " << kinds.size() << " kinds, " << falseProofs
-           << " false proofs\n";
-    return falseProofs != 0;
-  }
+  MutationScore score;
 
 private:
   Error runBatch(uint64_t index) {
-    Expected<gen::Batch> batch = gen::randomBatch(seed, index);
+    Expected<gen::Batch> batch = gen::randomBatch(settings.seed, index);
     if (!batch)
       return batch.takeError();
-    batch->recipes.resize(std::min<size_t>(batch->recipes.size(), recipesOfEachBatch));
-    std::string text = gen::render(batch->recipes, batch->configuration.target);
-    Expected<SourceModule> module = checker.read({text, "batch"}, batch->language);
-    if (!module)
-      return module.takeError();
-    batch->configuration.strategy = batch->strategies[random() % batch->strategies.size()];
-    std::vector<Case> cases;
-    for (auto [number, recipe] : enumerate(batch->recipes))
-      cases.push_back({gen::functionName(number), batch->configuration, recipe.block});
-    Expected<std::vector<Lowering>> lowerings = checker.lower(*module, cases);
-    if (!lowerings)
-      return lowerings.takeError();
-    for (auto [subject, lowering, result] :
-         zip(cases, *lowerings, checker.judge(*module, cases, *lowerings)))
-      if (result.verdict == Verdict::Proved)
-        mutate(*module, subject, *lowering.assembly);
+    Configuration configuration = batch->configuration;
+    for (const gen::Recipe &recipe : ArrayRef(batch->recipes).take_front(recipesOfEachBatch)) {
+      configuration.strategy = batch->strategies[random() % batch->strategies.size()];
+      if (Error error = runCase(gen::render(recipe, configuration.target), batch->language,
+                                {gen::functionName(0), configuration, recipe.block}))
+        return error;
+    }
     return Error::success();
   }
 
-  void mutate(const SourceModule &module, const Case &subject, StringRef text) {
-    Target target = subject.configuration.target;
-    StringRef function =
-        cantFail(parseAssembly({text, "emitted"}, target))->textOf(subject.function);
-    for (unsigned made = 0, draws = 0; made < editsOfEachCase && draws < 64 && edits < wanted;
-         ++draws) {
-      std::optional<Mutation> mutation = drawMutation(function, random);
-      if (!mutation)
-        continue;
-      std::string edited = std::string(text.begin(), mutation->line.begin()) +
-                           mutation->replacement + std::string(mutation->line.end(), text.end());
-      Expected<std::unique_ptr<Assembly>> assembly = parseAssembly({edited, "edited"}, target);
-      if (errorToBool(assembly.takeError()) || !(*assembly)->find(subject.function))
-        continue;
-      ++made;
-      ++edits;
-      kinds.insert(mutation->kind);
-      judge(module, subject, *(*assembly)->find(subject.function), *mutation);
-    }
+  Error runCase(const std::string &text, Language language, const Case &subject) {
+    Expected<SourceModule> module = checker.read({text, "case"}, language);
+    if (!module)
+      return module.takeError();
+    Expected<std::vector<Lowering>> lowered =
+        checker.lower(*module, subject, Checker::Keep::Stages);
+    if (!lowered)
+      return lowered.takeError();
+    if (checker.judge(*module, subject, *lowered).front().verdict != Verdict::Proved)
+      return Error::success();
+    Host host{*module, subject, *lowered->front().assembly};
+    if (Error error = mutateIr(host, lowered->front().stages.back().text))
+      return error;
+    return mutateAssembly(host);
   }
 
-  void judge(const SourceModule &module, const Case &subject, const Executable &code,
-             const Mutation &mutation) {
-    Verdict verdict = checker.judge(module, subject, code).verdict;
-    std::string outcome = nameOf(verdict).str();
-    if (verdict <= Verdict::Tested &&
-        failsOnMoreInputs(*module.find(subject.function), subject, code)) {
-      outcome += ", but wrong in the larger run";
-      falseProofs += verdict == Verdict::Proved;
-      outs() << outcome << ": " << optionsOf(subject) << ": " << mutation.line.trim() << " -> "
-             << StringRef(mutation.replacement).trim() << "\n";
-    }
-    ++outcomes[outcome];
+  /// Edits of different kinds. Those that have been planted least often go first.
+  std::vector<Mutation> draw(StringRef function, Layer layer, unsigned count) {
+    SmallVector<const FaultKind *> kinds(make_pointer_range(faultKinds()));
+    llvm::shuffle(kinds.begin(), kinds.end(), random);
+    std::multimap<unsigned, const FaultKind *> byUse;
+    for (const FaultKind *kind : kinds)
+      byUse.emplace(score.planted(*kind, layer), kind);
+    std::vector<StringRef> instructions = instructionsOf(function, layer);
+    std::vector<Mutation> mutations;
+    for (const FaultKind *kind : make_second_range(byUse))
+      if (mutations.size() < count)
+        if (std::optional<Mutation> mutation = drawMutation(*kind, layer, instructions, random))
+          mutations.push_back(std::move(*mutation));
+    return mutations;
   }
 
-  static bool failsOnMoreInputs(const SourceFunction &function, const Case &subject,
-                                const Executable &code) {
-    Trial trial{&function.signature, &function, subject.configuration.target, subject.block};
-    try {
-      for (unsigned sample = firstSample; sample < firstSample + largerRun; ++sample)
-        if (replay(trial, code, hostileInputs(sample)).counterexample)
-          return true;
-    } catch (const std::runtime_error &) {
-      // On constants the edit leads to something that is not modelled, which shows nothing.
-      return false;
-    }
-    return false;
+  /// The back end alone. Only atomics have a strategy that is its business.
+  Expected<Lowering> compile(const Host &host, StringRef ir) {
+    Configuration configuration = host.subject.configuration;
+    configuration.backendOnly = true;
+    if (!ir.contains("atomicrmw") || !host.target().isAmd())
+      configuration.strategy = Strategy::Native;
+    Expected<std::vector<Lowering>> lowered = checker.toolchain().lower(
+        {ir, Language::LlvmIr, {{host.subject.function, host.subject.block}}, configuration});
+    if (!lowered)
+      return lowered.takeError();
+    return std::move(lowered->front());
   }
 
-  unsigned wanted, edits = 0, falseProofs = 0;
-  uint64_t seed;
+  Error mutateIr(const Host &host, StringRef ir) {
+    StringRef function = host.subject.function;
+    for (const Mutation &mutation : draw(definitionOf(function, ir), Layer::Ir, editsOfIr)) {
+      Expected<Lowering> lowering = compile(host, mutation.applyTo(ir));
+      if (!lowering)
+        return lowering.takeError();
+      if (lowering->status != Lowering::Status::Lowered)
+        ++score.rejected;
+      else if (instructionsOf(definitionOf(function, *lowering->assembly), layerOf(host)) ==
+               instructionsOf(definitionOf(function, host.assembly), layerOf(host)))
+        ++score.unchanged;
+      else if (Error error = judge(host, mutation, Layer::Ir, *lowering->assembly))
+        return error;
+    }
+    return Error::success();
+  }
+
+  static Layer layerOf(const Host &host) {
+    return host.target().isAmd() ? Layer::Amdgcn : Layer::Ptx;
+  }
+
+  Error mutateAssembly(const Host &host) {
+    std::vector<Mutation> mutations =
+        draw(definitionOf(host.subject.function, host.assembly), layerOf(host), editsOfAssembly);
+    size_t drawn = mutations.size();
+    if (!host.target().isAmd())
+      erase_if(mutations, [&](const Mutation &mutation) {
+        return !rejectionsOfPtxas(mutation.applyTo(host.assembly), *host.target().chip,
+                                  /*onlyNewForms=*/false)
+                    .empty();
+      });
+    else if (Error error = keepValidAmdgcn(mutations, host.subject.configuration))
+      return error;
+    score.rejected += drawn - mutations.size();
+    for (const Mutation &mutation : mutations)
+      if (Error error = judge(host, mutation, layerOf(host), mutation.applyTo(host.assembly)))
+        return error;
+    return Error::success();
+  }
+
+  Error judge(const Host &host, const Mutation &mutation, Layer layer, StringRef text) {
+    if (score.mutants() == settings.count)
+      return Error::success();
+    Judgement judgement;
+    bool isReallyWrong = false;
+    if (auto assembly = parseAssembly({text, "mutant"}, host.target())) {
+      const Executable &code = *(*assembly)->find(host.subject.function);
+      judgement = checker.judge(host.module, host.subject, code);
+      if (judgement.verdict == Verdict::Tested) {
+        judgement = thoroughChecker.judge(host.module, host.subject, code);
+        score.settledByCheck +=
+            judgement.verdict == Verdict::Proved || isFinding(judgement.verdict);
+      }
+      isReallyWrong =
+          judgement.verdict <= Verdict::Tested && failsOnMoreInputs(host, code, settings.largerRun);
+    } else {
+      judgement.reason = toString(assembly.takeError());
+    }
+    if (!score.add(mutation, layer, judgement, isReallyWrong, optionsOf(host.subject)) ||
+        settings.folder.empty())
+      return Error::success();
+    return writeFolder(
+               settings.folder + "/" + Twine(score.mutants()),
+               {{("case." + extensionOf(host.module.language)).str(), host.module.text.str()},
+                {"right.s", host.assembly.str()},
+                {"mutant.s", text.str()}})
+        .takeError();
+  }
+
+  const Settings &settings;
   std::mt19937_64 random;
-  Checker checker;
-  std::set<StringRef> kinds;
-  std::map<std::string, unsigned> outcomes;
+  Checker checker{{.toolchain = {.ptxas = ToolchainOptions::Ptxas::NewForms}}};
+  /// With the limits of `check`, for what a campaign leaves `tested`.
+  Checker thoroughChecker{{.isThorough = true}};
 };
 
 } // namespace
 
 int main(int argc, char **argv) try {
-  unsigned count = 0;
-  uint64_t seed = 0;
-  if (argc != 3 || StringRef(argv[1]).getAsInteger(10, count) ||
-      StringRef(argv[2]).getAsInteger(10, seed)) {
-    errs() << "usage: lanecheck-mutants COUNT SEED\n";
-    return 2;
-  }
-  Experiment experiment(count, seed);
+  cl::OptionCategory own("Options");
+  cl::opt<unsigned> count(cl::Positional, cl::Required, cl::desc("COUNT"), cl::cat(own));
+  cl::opt<uint64_t> seed(cl::Positional, cl::Required, cl::desc("SEED"), cl::cat(own));
+  cl::opt<unsigned> inputs("inputs", cl::init(108), cl::cat(own),
+                           cl::desc("Inputs of the larger run (108)"));
+  cl::opt<std::string> folder("keep", cl::value_desc("folder"), cl::cat(own),
+                              cl::desc("Save each survivor's source and assembly here"));
+  cl::HideUnrelatedOptions(own);
+  cl::ParseCommandLineOptions(argc, argv, "Measures the mutation score\n");
+
+  Settings settings{count, seed, inputs, folder};
+  Experiment experiment(settings);
   ExitOnError("error: ", 2)(experiment.run());
-  return experiment.report();
+  experiment.score.print(outs());
+  return experiment.score.hasFalseProof();
 } catch (const std::exception &error) {
   errs() << "error: " << error.what() << "\n";
   return 2;

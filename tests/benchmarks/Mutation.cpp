@@ -1,5 +1,6 @@
 #include "tests/benchmarks/Mutation.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
@@ -7,74 +8,95 @@
 using namespace llvm;
 
 namespace lanecheck {
-namespace {
 
-struct Edit {
-  StringLiteral kind, pattern, replacement;
-};
-
-constexpr Edit edits[] = {
-    {"drop an instruction", ".+", ""},
-    {"repeat an instruction", ".+", "\\0\n\\0"},
-    {"drop a wait or barrier", ".*(s_wait|s_barrier|bar\\.).*", ""},
-    {"swap the sources", ", ([^, ]+), ([^,; ]+)", ", \\2, \\1"},
-    {"use one source twice", ", ([^, ]+), ([^,; ]+)", ", \\1, \\1"},
-    {"min for max", "max", "min"},
-    {"max for min", "min", "max"},
-    {"subtract for add", "add", "sub"},
-    {"or for xor", "xor", "or"},
-    {"or for and", "and([._])", "or\\1"},
-    {"unsigned for signed", "([._])[si](16|32|64)", "\\1u\\2"},
-    {"signed for unsigned", "_u(16|32|64)", "_i\\1"},
-    {"logical for arithmetic shift", "ashr(rev)?_i", "lshr\\1_b"},
-    {"another comparison", "([._])(lt|gt|eq)([._])", "\\1le\\3"},
-    {"round toward zero", "\\.rn\\.", ".rz."},
-    {"flush denormals", "(add|mul|min|max)(\\.rn)?\\.f32", "\\1\\2.ftz.f32"},
-    {"ignore NaN", "\\.NaN", ""},
-    {"shuffle down", "\\.bfly", ".down"},
-    {"drop a bound control", " bound_ctrl:[01]", ""},
-    {"mask off a row", "row_mask:0xf", "row_mask:0x7"},
-    {"take the other half", "WORD_1", "WORD_0"},
-    // These two change a number, which no replacement text can.
-    {"change a constant", "[ +:,[]([0-9]+)", ""},
-    {"another register", "[ ,{](%[a-z]+|[vs])([0-9]+)", ""},
-};
-
-std::optional<std::string> applyTo(StringRef line, const Edit &edit, std::mt19937_64 &random) {
-  Regex regex(edit.pattern);
-  SmallVector<StringRef> numbers, groups;
-  if (&edit < std::end(edits) - 2)
-    return regex.match(line) ? std::optional(regex.sub(edit.replacement, line)) : std::nullopt;
-  for (StringRef rest = line; regex.match(rest, &groups);
-       rest = rest.drop_front(groups[0].end() - rest.begin()))
-    numbers.push_back(groups.back());
-  if (numbers.empty())
-    return std::nullopt;
-  StringRef digits = numbers[random() % numbers.size()];
-  uint64_t number = 0;
-  digits.getAsInteger(10, number);
-  return std::string(line.begin(), digits.begin()) + utostr(number ^ uint64_t(1) << random() % 3) +
-         std::string(digits.end(), line.end());
+std::string Mutation::applyTo(StringRef module) const {
+  return std::string(module.begin(), line.begin()) + replacement +
+         std::string(line.end(), module.end());
 }
 
-} // namespace
+static std::string onOneLine(StringRef text) {
+  SmallVector<StringRef> words;
+  SplitString(text, words);
+  return words.empty() ? "nothing" : "`" + join(words, " ") + "`";
+}
 
-std::optional<Mutation> drawMutation(StringRef function, std::mt19937_64 &random) {
-  SmallVector<StringRef> lines;
-  function.split(lines, '\n');
-  erase_if(lines, [](StringRef line) {
-    return !line.starts_with("\t") || line.ltrim().empty() ||
-           !(isAlpha(line.ltrim()[0]) || line.ltrim()[0] == '@');
-  });
-  // The edits of numbers fit most lines and have most variety, so they get a third of the draws.
-  size_t kinds = std::size(edits);
-  const Edit &edit = edits[random() % 3 ? random() % kinds : kinds - 1 - random() % 2];
-  for (unsigned attempt = 0; attempt < 32 && !lines.empty(); ++attempt) {
-    StringRef line = lines[random() % lines.size()];
-    if (std::optional<std::string> changed = applyTo(line, edit, random);
-        changed && *changed != line)
-      return Mutation{edit.kind, line, *changed};
+std::string Mutation::describe() const { return onOneLine(line) + " -> " + onOneLine(replacement); }
+
+std::vector<StringRef> instructionsOf(StringRef function, Layer layer) {
+  std::vector<StringRef> lines;
+  for (StringRef line : split(function, '\n')) {
+    line = line.split(layer == Layer::Ptx ? "//" : ";").first.rtrim();
+    StringRef code = line.ltrim();
+    if (code.size() < line.size() && (isAlpha(code[0]) || code[0] == '@' || code[0] == '%'))
+      lines.push_back(code);
   }
+  return lines;
+}
+
+/// Off by one, or by a factor of two.
+static std::string numberNear(StringRef digits, std::mt19937_64 &random) {
+  int64_t number = 0;
+  if (digits.getAsInteger(0, number))
+    return digits.str();
+  auto bits = static_cast<uint64_t>(number);
+  uint64_t nearby[] = {bits + 1, number ? bits - 1 : 2, number ? bits * 2 : 4,
+                       number / 2 ? static_cast<uint64_t>(number / 2) : bits + 2};
+  uint64_t chosen = nearby[random() % std::size(nearby)];
+  return digits.starts_with("0x") ? "0x" + utohexstr(chosen, /*LowerCase=*/true)
+                                  : itostr(static_cast<int64_t>(chosen));
+}
+
+static std::string expand(StringRef pattern, ArrayRef<StringRef> groups, std::mt19937_64 &random) {
+  std::string text;
+  while (!pattern.empty()) {
+    if (pattern.consume_front("<")) {
+      auto [list, rest] = pattern.split('>');
+      SmallVector<StringRef> choices(split(list, ';'));
+      text += expand(choices[random() % choices.size()], groups, random);
+      pattern = rest;
+    } else if (pattern[0] == '\\' || pattern[0] == '#') {
+      StringRef group = groups[pattern[1] - '0'];
+      text += pattern[0] == '#' ? numberNear(group, random) : group.str();
+      pattern = pattern.drop_front(2);
+    } else {
+      text += pattern.front();
+      pattern = pattern.drop_front();
+    }
+  }
+  return text;
+}
+
+/// Edits one of the rule's matches in the line, if there is one.
+static std::string edit(StringRef line, const MutationRule &rule, std::mt19937_64 &random) {
+  static DenseMap<const MutationRule *, Regex> compiled;
+  const Regex &regex = compiled.try_emplace(&rule, rule.pattern).first->second;
+  if (std::string problem; !regex.isValid(problem))
+    reportFatalInternalError(rule.pattern + ": " + problem);
+  SmallVector<SmallVector<StringRef>, 4> matches;
+  SmallVector<StringRef> groups;
+  for (StringRef rest = line; !rest.empty() && regex.match(rest, &groups);
+       rest = rule.pattern.starts_with("^") ? "" : rest.substr(groups[0].end() - rest.begin()))
+    matches.push_back(groups);
+  if (matches.empty())
+    return line.str();
+  groups = matches[random() % matches.size()];
+  return std::string(line.begin(), groups[0].begin()) + expand(rule.replacement, groups, random) +
+         std::string(groups[0].end(), line.end());
+}
+
+std::optional<Mutation> drawMutation(const FaultKind &kind, Layer layer,
+                                     std::vector<StringRef> instructions, std::mt19937_64 &random) {
+  constexpr size_t maxLines = 150;
+  SmallVector<const MutationRule *> rules;
+  for (const MutationRule &rule : kind.rules)
+    if (rule.layer == layer)
+      rules.push_back(&rule);
+  llvm::shuffle(instructions.begin(), instructions.end(), random);
+  llvm::shuffle(rules.begin(), rules.end(), random);
+  for (StringRef line : ArrayRef(instructions).take_front(maxLines))
+    for (const MutationRule *rule : rules)
+      if (std::string changed = edit(line, *rule, random); changed != line)
+        return Mutation{&kind, line, changed};
   return std::nullopt;
 }
 

@@ -1,22 +1,51 @@
-// Random single edits of a function's PTX or AMDGCN text.
+// Faults such as a compiler makes, planted as one edit of a function's LLVM IR, PTX or AMDGCN text.
+// An edit may be invalid: that is for the verifier or the assembler to say.
 #pragma once
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <optional>
 #include <random>
 #include <string>
+#include <vector>
 
 namespace lanecheck {
 
-struct Mutation {
-  llvm::StringRef kind;
-  /// The line as it was, within the function's text, and what takes its place.
-  llvm::StringRef line;
-  std::string replacement;
+enum class Layer { Ir, Ptx, Amdgcn };
+
+/// One way to plant a fault. In the replacement `\1` is a group of the match, `#1` is a number near
+/// that group's, and `<a;b>` is one of its parts.
+struct MutationRule {
+  Layer layer;
+  llvm::StringLiteral pattern, replacement;
 };
 
-/// Nothing if the kind of edit that was drawn fits no line that was drawn.
-std::optional<Mutation> drawMutation(llvm::StringRef function, std::mt19937_64 &random);
+struct FaultKind {
+  llvm::StringLiteral name;
+  std::vector<MutationRule> rules;
+};
+
+llvm::ArrayRef<FaultKind> faultKinds();
+
+struct Mutation {
+  const FaultKind *kind = nullptr;
+  /// The line as it was, within the function's text, and the lines that take its place.
+  llvm::StringRef line;
+  std::string replacement;
+
+  /// `module` is the text that holds `line`.
+  std::string applyTo(llvm::StringRef module) const;
+  /// On one line.
+  std::string describe() const;
+};
+
+/// The lines of a function's text that are instructions.
+std::vector<llvm::StringRef> instructionsOf(llvm::StringRef function, Layer layer);
+
+/// Nothing if no rule of this kind fits a line that was drawn.
+std::optional<Mutation> drawMutation(const FaultKind &kind, Layer layer,
+                                     std::vector<llvm::StringRef> instructions,
+                                     std::mt19937_64 &random);
 
 } // namespace lanecheck
