@@ -11,14 +11,13 @@ namespace lanecheck::gen {
 
 static constexpr unsigned maxTrips = 4;
 
-/// Memory holds only whole, regular widths: what lies in the padding of an i20 is unspecified.
-static Type inMemory(Type type) {
+Type Context::inMemory(Type type) {
   if (type.element.isFloat())
     return type;
   return type.with(ScalarType::integer(std::max(8U, llvm::bit_ceil<unsigned>(type.element.width))));
 }
 
-static AddressSpace usualSpace(const Writer &writer) {
+AddressSpace Context::usualSpace() const {
   return writer.recipe.language() == Language::Mlir ? AddressSpace::Generic : AddressSpace::Global;
 }
 
@@ -75,9 +74,9 @@ static Bits identityBits(Kind kind, ScalarType type, uint8_t fastMath) {
     Bits largest = infinityBits(type.format) - (fastMath & NoInfs ? 1 : 0);
     if (kind == Kind::Mul)
       return oneBits(type.format);
-    if (kind == Kind::MinNum || kind == Kind::Minimum)
+    if (llvm::is_contained({Kind::MinNum, Kind::Minimum, Kind::MinimumNum}, kind))
       return largest;
-    return kind == Kind::MaxNum || kind == Kind::Maximum ? largest | sign : sign;
+    return isMinOrMax(kind) ? largest | sign : sign;
   }
   switch (kind) {
   case Kind::Mul:
@@ -102,7 +101,7 @@ Value Context::identity(Type type) {
 //----------------------------------------------------------------------===//
 
 unsigned Context::columnCount() const {
-  return reduction.op == Op::ScalarChain ? reduction.length() : 1;
+  return infoOf(reduction.op).has(TakesScalars) ? reduction.length() : 1;
 }
 
 Value Context::read(StringRef name, Type type, bool isUniform, AddressSpace space) {
@@ -122,7 +121,7 @@ Value Context::read(StringRef name, Type type, bool isUniform, AddressSpace spac
   }
   if (unsigned columns = columnCount(); columns > 1) {
     index = writer.combine(Kind::Mul, index, writer.index(columns));
-    index = writer.combine(Kind::Add, index, writer.index(column));
+    index = writer.combine(Kind::Add, index, loopPosition ? loopPosition : writer.index(column));
     count *= columns;
   }
   Array &array = arrays[name];
@@ -132,146 +131,15 @@ Value Context::read(StringRef name, Type type, bool isUniform, AddressSpace spac
 }
 
 Value Context::input(StringRef name, Type type) {
-  return read(name, type, /*isUniform=*/false, usualSpace(writer));
+  return read(name, type, /*isUniform=*/false, usualSpace());
 }
 
 Value Context::storable(const Value &value) { return writer.convert(value, inMemory(value.type)); }
 
 void Context::output(StringRef name, const Value &value) {
   Value stored = storable(value);
-  Array array = writer.array(name, stored.type, writer.recipe.block.threads(), usualSpace(writer));
+  Array array = writer.array(name, stored.type, writer.recipe.block.threads(), usualSpace());
   writer.store(stored, array, writer.threadId());
-}
-
-/// Each thread takes the value of the thread opposite, or all take that of the last.
-Value Context::throughShared(const Value &value, bool isUniform) {
-  unsigned threads = writer.recipe.block.threads();
-  Array array = writer.array("shared", value.type, threads, AddressSpace::Shared);
-  writer.store(value, array, writer.threadId());
-  writer.barrier();
-  Value other = writer.index(threads - 1);
-  if (!isUniform)
-    other = writer.combine(Kind::Sub, other, writer.threadId());
-  return writer.load(array, other);
-}
-
-/// The index depends on the thread, so that the array is not simply replaced by its value.
-Value Context::throughPrivate(const Value &value) {
-  Array array = writer.array("own", value.type, 2, AddressSpace::Private);
-  Value zero = writer.index(0), one = writer.index(1);
-  writer.store(value, array, zero);
-  writer.store(someConstant(value.type, Detail::OtherConstant), array, one);
-  Value slot = writer.combine(Kind::And, writer.threadId(), one);
-  writer.store(value, array, slot);
-  return writer.load(array, slot);
-}
-
-//===- The operand
-//-----------------------------------------------------------------------------===//
-
-ScalarType Context::sourceType() const {
-  SmallVector<ScalarType, 5> choices = {reduction.type};
-  if (reduction.feed == Feed::ZeroExtend || reduction.feed == Feed::SignExtend)
-    choices = narrowerTypes(reduction.type);
-  else if (reduction.feed == Feed::Truncate)
-    choices = widerTypes(reduction.type);
-  else if (reduction.feed == Feed::Compare)
-    choices = {i32, f32, i8, f16, i64};
-  else if (reduction.feed == Feed::Multiply && reduction.operand != Operand::Previous)
-    choices.append(narrowerTypes(reduction.type));
-  return choices[detail(Detail::SourceType, choices.size())];
-}
-
-Type Context::operandType() const {
-  return {sourceType(), reduction.op == Op::ScalarChain ? 0 : reduction.length()};
-}
-
-Value Context::loadOperand(Type type) {
-  bool isUniform = reduction.operand == Operand::Uniform;
-  if (reduction.space == AddressSpace::Shared)
-    return writer.convert(throughShared(input("in", inMemory(type)), isUniform), type);
-  if (reduction.space == AddressSpace::Private) {
-    Value value = read("in", inMemory(type), isUniform, usualSpace(writer));
-    return writer.convert(throughPrivate(value), type);
-  }
-  return read("in", type, isUniform, reduction.space);
-}
-
-Value Context::source(Type type) {
-  auto spread = [&](const Value &value) {
-    return value.type.length == type.length ? value : writer.splat(value, type.length);
-  };
-  switch (reduction.operand) {
-  case Operand::Loaded:
-  case Operand::Uniform:
-    return loadOperand(type);
-  case Operand::Constant:
-    return someConstant(type, Detail::Constant);
-  case Operand::Splat:
-    return spread(loadOperand({type.element}));
-  case Operand::PartlyConstant: {
-    if (columnCount() > 1)
-      return detail(Detail::Bits, 3, column) == column % 2 ? loadOperand(type)
-                                                           : someConstant(type, Detail::Constant);
-    Value loaded = loadOperand(type);
-    unsigned bound = 1 + detail(Detail::Bound, writer.recipe.block.threads(), 1);
-    Value isLoaded = type.length ? someMask(type.length)
-                                 : writer.compare(Predicate::UnsignedLess, writer.threadId(),
-                                                  writer.index(bound));
-    return writer.select(isLoaded, loaded, someConstant(type, Detail::Constant));
-  }
-  case Operand::ThreadId: {
-    Value id = spread(writer.convert(writer.threadId(), {type.element}));
-    if (!detail(Detail::Variant, 2, 1))
-      return id;
-    return writer.combine(Kind::Add, id, someConstant(type, Detail::Constant));
-  }
-  case Operand::Previous: {
-    Value loaded = loadOperand(type);
-    return writer.combine(Kind::Sub, loaded, spread(previous));
-  }
-  }
-  llvm_unreachable("unknown operand");
-}
-
-Value Context::feed(const Value &value) {
-  Type type = value.type.with(reduction.type);
-  bool isSigned = detail(Detail::Signedness, 2);
-  switch (reduction.feed) {
-  case Feed::None:
-    return value;
-  case Feed::ZeroExtend:
-  case Feed::SignExtend:
-  case Feed::Truncate:
-    return writer.convert(value, type, reduction.feed == Feed::SignExtend);
-  case Feed::Compare: {
-    auto predicate = static_cast<Predicate>(detail(Detail::Predicate, 6));
-    Value other = detail(Detail::Variant, 2, 2) ? input("other", value.type)
-                                                : someConstant(value.type, Detail::OtherConstant);
-    return writer.convert(writer.compare(predicate, value, other), type, isSigned);
-  }
-  case Feed::Select: {
-    Value keep = input("keep", type.with(i1));
-    return writer.select(keep, value, identity(type));
-  }
-  case Feed::Multiply: {
-    Value left = writer.convert(value, type, isSigned);
-    Value right = writer.convert(input("other", value.type), type, isSigned);
-    return writer.combine(Kind::Mul, left, right, reduction.fastMath & Contract);
-  }
-  case Feed::Negate:
-    return writer.negate(value);
-  }
-  llvm_unreachable("unknown feed");
-}
-
-Value Context::operand() { return feed(staged ? staged : source(operandType())); }
-
-Value Context::operandElement(unsigned position) {
-  column = position;
-  Value value = operand();
-  column = 0;
-  return value;
 }
 
 Value Context::start(Type type) {
@@ -281,13 +149,33 @@ Value Context::start(Type type) {
                                           : someConstant(type, Detail::StartConstant);
 }
 
+Value Context::cellIndex() {
+  if (!reduction.clusterSize)
+    return writer.index(0);
+  return writer.shiftRight(writer.threadId(), writer.index(llvm::Log2_32(reduction.clusterSize)));
+}
+
+/// When the left operand of a minimum or maximum is the result.
+static Predicate leftWins(Kind kind) {
+  switch (kind) {
+  case Kind::UMin:
+    return Predicate::UnsignedLess;
+  case Kind::UMax:
+    return Predicate::UnsignedAtLeast;
+  case Kind::SMin:
+  case Kind::MinNum:
+    return Predicate::SignedLess;
+  default:
+    return Predicate::SignedGreater;
+  }
+}
+
 Value Context::step(Kind kind, const Value &left, const Value &right) {
-  if (!reduction.usesSelect || kind < Kind::SMin || kind > Kind::UMax)
-    return writer.combine(kind, left, right, reduction.fastMath);
-  static constexpr Predicate leftWins[] = {Predicate::SignedLess, Predicate::SignedGreater,
-                                           Predicate::UnsignedLess, Predicate::UnsignedAtLeast};
-  Predicate predicate = leftWins[static_cast<unsigned>(kind) - static_cast<unsigned>(Kind::SMin)];
-  return writer.select(writer.compare(predicate, left, right), left, right);
+  uint8_t flags = reduction.fastMath;
+  if (reduction.usesSelect && kind >= Kind::SMin && kind <= Kind::MaxNum)
+    return writer.select(writer.compare(leftWins(kind), left, right, flags), left, right, flags);
+  return writer.combine(kind, left, right, flags,
+                        kind == reduction.kind ? reduction.noWrap : NoWrap::None);
 }
 
 //===- Control flow
@@ -295,62 +183,90 @@ Value Context::step(Kind kind, const Value &left, const Value &right) {
 
 /// Whether some lanes of a wave may come to the op without the others.
 bool Context::mayDiverge() const {
-  if (reduction.op == Op::ReduxSync)
-    return reduction.control == Control::LaneBranch;
+  if (infoOf(reduction.op).has(HasMembers))
+    return reduction.control == Control::LaneBranch || reduction.control == Control::BothArms;
   return infoOf(reduction.op).reach <= Reach::ActiveLanes;
 }
 
 Context::LaneTest Context::laneTest() const {
   unsigned waveSize = writer.target.waveSize;
   if (!mayDiverge())
-    return {waveSize, 1, false};
+    return {waveSize, 1, isOtherArm};
   unsigned masks[] = {1, 3, 6, 17, waveSize - 1, waveSize - 1};
   unsigned mask = masks[detail(Detail::Lanes, std::size(masks))];
   unsigned bound = 1 + detail(Detail::Bound, std::min(mask, writer.recipe.block.threads()));
-  return {mask, bound, detail(Detail::Lanes, 2, 1) == 1};
+  return {mask, bound, (detail(Detail::Lanes, 2, 1) == 1) != isOtherArm};
 }
 
-uint32_t Context::activeLanes() const {
+Value Context::memberMask() {
   LaneTest test = laneTest();
   uint32_t lanes = 0;
   for (unsigned lane = 0; lane < std::min(32U, writer.recipe.block.threads()); ++lane)
     if (!mayDiverge() || ((lane & test.mask) < test.bound) != test.isInverted)
       lanes |= 1U << lane;
-  return lanes;
+  unsigned size = reduction.clusterSize;
+  if (!size || size == 32)
+    return writer.index(lanes);
+  Value first = writer.combine(Kind::And, writer.threadId(), writer.index(32 - size));
+  Value cluster = writer.shiftLeft(writer.index((1U << size) - 1), first);
+  return writer.combine(Kind::And, cluster, writer.index(lanes));
+}
+
+/// The op, or a pair of them.
+Value Context::body() {
+  Value result = infoOf(reduction.op).write(*this);
+  if (reduction.use != Use::Pair)
+    return result;
+  // One pair in four has the same inputs twice.
+  if (detail(Detail::Copies, 4) < 3)
+    arrays.clear();
+  Value other = infoOf(reduction.op).write(*this);
+  if (detail(Detail::OtherKind, 4, 1) == 3)
+    return writer.combine(Kind::Sub, result, other, reduction.fastMath);
+  return step(result, other);
 }
 
 Value Context::inLoop(const Value &trips, const Value &initial) {
   return writer.loop(trips, initial, [&](const Value &iteration, const Value &carried) {
     if (detail(Detail::Trips, 4, 1))
       row = iteration;
-    Value result = infoOf(reduction.op).write(*this);
+    Value result = body();
     row = {};
     return result ? writer.combine(reduction.kind, carried, result) : result;
   });
 }
 
 Value Context::controlled() {
-  auto body = [&] { return infoOf(reduction.op).write(*this); };
   if (reduction.control == Control::Straight)
     return body();
 
   Value fallback;
   if (std::optional<unsigned> length = resultLength(reduction))
     fallback = someConstant({reduction.type, *length}, Detail::OtherConstant);
-  auto loadFlag = [&](Type type) { return read("flag", type, !mayDiverge(), usualSpace(writer)); };
+  auto loadFlag = [&](Type type) { return read("flag", type, !mayDiverge(), usualSpace()); };
   auto tripsFrom = [&](const Value &count) {
     Value low = writer.combine(Kind::And, count, writer.index(maxTrips - 1));
     return writer.combine(Kind::Add, low, writer.index(1));
   };
-  switch (reduction.control) {
-  case Control::LaneBranch: {
+  auto branchOn = [&](const Value &condition, const Value &otherwise) {
+    return writer.branch(condition, otherwise, [&] { return body(); });
+  };
+  auto passesLaneTest = [&] {
     LaneTest test = laneTest();
     Value bits = writer.combine(Kind::And, writer.threadId(), writer.index(test.mask));
     Predicate predicate = test.isInverted ? Predicate::UnsignedAtLeast : Predicate::UnsignedLess;
-    return writer.branch(writer.compare(predicate, bits, writer.index(test.bound)), fallback, body);
+    return writer.compare(predicate, bits, writer.index(test.bound));
+  };
+  switch (reduction.control) {
+  case Control::LaneBranch:
+    return branchOn(passesLaneTest(), fallback);
+  case Control::BothArms: {
+    Value first = branchOn(passesLaneTest(), fallback);
+    isOtherArm = true;
+    return branchOn(passesLaneTest(), first);
   }
   case Control::DataBranch:
-    return writer.branch(loadFlag(Type::integer(1)), fallback, body);
+    return branchOn(loadFlag(Type::integer(1)), fallback);
   case Control::LaneLoop: {
     Value count = writer.threadId();
     if (!mayDiverge())
@@ -367,6 +283,10 @@ Value Context::controlled() {
 //===- The whole
 //-------------------------------------------------------------------------------===//
 
+Value Context::inputOrConstant(StringRef name, Type type) {
+  return detail(Detail::Variant, 2, 6) ? someConstant(type, Detail::Adjustment) : input(name, type);
+}
+
 Value Context::use(const Value &result) {
   switch (reduction.use) {
   case Use::Extend:
@@ -379,11 +299,17 @@ Value Context::use(const Value &result) {
   case Use::Combine: {
     Kind kinds[] = {Kind::Sub, reduction.kind, Kind::Add, Kind::Mul};
     Kind kind = kinds[detail(Detail::OtherKind, std::size(kinds), 1)];
-    return writer.combine(kind, input("extra", result.type), result);
+    return writer.combine(kind, inputOrConstant("extra", result.type), result);
   }
   case Use::Compare:
     return writer.compare(static_cast<Predicate>(detail(Detail::Predicate, 6, 1)), result,
-                          input("limit", result.type));
+                          inputOrConstant("limit", result.type));
+  case Use::Broadcast: {
+    if (!detail(Detail::Variant, 2, 7))
+      return writer.broadcast(result, std::nullopt);
+    unsigned lanesOfLastWave = (writer.recipe.block.threads() - 1) % writer.target.waveSize + 1;
+    return writer.broadcast(result, detail(Detail::Lanes, lanesOfLastWave, 3));
+  }
   default:
     return result;
   }
@@ -406,8 +332,10 @@ Context::Results Context::write() {
     inOneThread(
         0, [&] { writer.store(input("start", {reduction.type}), atomicCells, writer.index(0)); });
     writer.barrier();
-  } else if (reduction.op == Op::Atomic) {
-    atomicCells = writer.array("cell", {reduction.type}, threads, AddressSpace::Global);
+  } else if (infoOf(reduction.op).has(IsAtomic)) {
+    AddressSpace space =
+        detail(Detail::Scope, 8, 1) == 7 ? AddressSpace::Generic : AddressSpace::Global;
+    atomicCells = writer.array("cell", {reduction.type}, threads, space);
   }
 
   Value reduced = controlled();

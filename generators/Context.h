@@ -26,6 +26,10 @@ enum class Detail {
   Scope,
   Ordering,
   OldValue,
+  Positions,
+  Adjustment,
+  Width,
+  Copies,
 };
 
 class Context {
@@ -58,6 +62,8 @@ public:
   Value operand();
   /// A scalar chain's values, one at a time.
   Value operandElement(unsigned position);
+  /// Within `body`, `operand` and `input` give the values at this position among a loop's elements.
+  Value atPosition(const Value &position, llvm::function_ref<Value()> body);
   /// The accumulator, if the recipe has one.
   Value start(Type type);
   /// A further value that differs between threads.
@@ -69,10 +75,11 @@ public:
   Value step(const Value &left, const Value &right) { return step(reduction.kind, left, right); }
   Value step(Kind kind, const Value &left, const Value &right);
 
-  /// The lanes of an NVIDIA warp that come to the op.
-  uint32_t activeLanes() const;
-  /// What an `atomicrmw` works on.
+  /// The lanes of an NVIDIA warp that come to the op with this one, and are in its cluster.
+  Value memberMask();
+  /// What an atomic works on.
   const Array &cells() const { return atomicCells; }
+  Value cellIndex();
 
 private:
   /// It holds for the threads with `(id & mask) < bound`, or for all the others.
@@ -86,14 +93,21 @@ private:
   ScalarType sourceType() const;
   Type operandType() const;
   unsigned columnCount() const;
+  /// Memory holds only whole, regular widths: what lies in the padding of an i20 is unspecified.
+  static Type inMemory(Type type);
+  AddressSpace usualSpace() const;
   Value read(llvm::StringRef name, Type type, bool isUniform, AddressSpace space);
   Value throughShared(const Value &value, bool isUniform);
   Value throughPrivate(const Value &value);
   Value loadOperand(Type type);
   Value source(Type type);
+  Value adjusted(const Value &value);
   Value feed(const Value &value);
+  Value shuffled(const Value &vector);
+  Value body();
   Value controlled();
   Value inLoop(const Value &trips, const Value &initial);
+  Value inputOrConstant(llvm::StringRef name, Type type);
   Value use(const Value &result);
   Value storable(const Value &value);
 
@@ -106,24 +120,46 @@ private:
   /// scalar chain.
   Value row;
   unsigned column = 0;
+  Value loopPosition;
+  /// Whether the lanes that fail the lane test are the ones that come to the op.
+  bool isOtherArm = false;
 };
 
-// NamedOps.cpp
+// MlirOps.cpp
 Value writeAllReduce(Context &context);
 Value writeSubgroupReduce(Context &context);
 Value writeVectorReduction(Context &context);
 Value writeMultiReduction(Context &context);
+Value writeContraction(Context &context);
+Value writeMemRefAtomic(Context &context);
+
+// LlvmOps.cpp
 Value writeVectorReduce(Context &context);
+Value writeVpReduce(Context &context);
+Value writePartialReduce(Context &context);
 Value writeWaveReduce(Context &context);
 Value writeReduxSync(Context &context);
+Value writeBallot(Context &context);
+Value writeVote(Context &context);
+Value writeBarrierReduce(Context &context);
 Value writeAtomic(Context &context);
 
-// WrittenOut.cpp
+// Chains.cpp
 Value writeShuffleChain(Context &context);
 Value writeExtractChain(Context &context);
 Value writeScalarChain(Context &context);
+
+// Loops.cpp
+Value writeScalarLoop(Context &context);
+Value writeSelectLoop(Context &context);
+
+// Exchanges.cpp
 Value writeGpuShuffles(Context &context);
 Value writeNvvmShuffles(Context &context);
 Value writeDppMoves(Context &context);
+Value writeSwizzles(Context &context);
+Value writeBpermutes(Context &context);
+Value writeWaveShuffles(Context &context);
+Value writePermlanes(Context &context);
 
 } // namespace lanecheck::gen

@@ -29,7 +29,13 @@ static constexpr StringLiteral feeds[] = {"",
                                           "operand from a compare",
                                           "operand from a select",
                                           "operand multiplied",
-                                          "operand negated"};
+                                          "operand negated",
+                                          "absolute operand",
+                                          "operand from a difference",
+                                          "operand adjusted by a constant",
+                                          "operand clamped"};
+static constexpr StringLiteral hints[] = {
+    "", "not unrolled", "unrolled", "interleaved", "vectorized", "vectorized with a mask"};
 static constexpr StringLiteral orders[] = {"", "tree order", "sequential order", "rotating order"};
 static constexpr StringLiteral flaws[] = {"", "a step left out", "an element repeated",
                                           "mixed kinds", "a step also stored"};
@@ -38,9 +44,16 @@ static constexpr StringLiteral uses[] = {"",
                                          "result truncated",
                                          "result combined",
                                          "result compared",
-                                         "one thread stores"};
-static constexpr StringLiteral controls[] = {"",          "in a loop",      "under a branch",
-                                             "in a loop", "under a branch", "in a loop"};
+                                         "one thread stores",
+                                         "two results combined",
+                                         "result broadcast"};
+static constexpr StringLiteral controls[] = {"",
+                                             "in a loop",
+                                             "under a branch",
+                                             "in a loop",
+                                             "under a branch",
+                                             "in a loop",
+                                             "in both arms of a branch"};
 
 std::string classOf(ScalarType type) {
   return llvm::is_contained(commonTypes().drop_back(), type) ? type.name() : "of odd width";
@@ -63,17 +76,22 @@ std::vector<std::string> featuresOf(const Recipe &recipe) {
     add(flaws, reduction.flaw);
     add(uses, reduction.use);
     add(controls, reduction.control);
+    add(hints, reduction.hint);
+    for (llvm::StringRef flag : noWrapNames(reduction.noWrap))
+      addIf(true, flag);
     for (unsigned flag = 1; flag < Fast; flag *= 2)
       if (reduction.fastMath & flag)
         addIf(true, fastMathNames(flag).front());
     addIf(reduction.mask != Mask::None, "masked");
-    addIf(reduction.start != Start::None && reduction.op != Op::MultiReduction, "start value");
+    addIf(reduction.start != Start::None && !infoOf(reduction.op).has(NeedsStart), "start value");
     addIf(reduction.op == Op::SubgroupReduce && reduction.length(), "vector operand");
     addIf(reduction.op == Op::SubgroupReduce && reduction.clusterSize, "clustered");
     addIf(reduction.clusterStride > 1, "strided");
     addIf(reduction.length() && !llvm::has_single_bit(reduction.length()),
           "length not a power of two");
     addIf(reduction.shape.size() > 1, "several dimensions");
+    addIf(reduction.shuffle != Shuffle::None, "operand shuffled");
+    addIf(reduction.flushesDenormals, "denormals flushed");
     addIf(reduction.hasRegion, "region");
     addIf(reduction.usesSelect, "compare and select");
     addIf(reduction.isSharedCell, "shared cell");

@@ -22,13 +22,17 @@ void forEachField(Visitor &&visit) {
   visit("select", &Reduction::usesSelect);
   visit("shared_cell", &Reduction::isSharedCell);
   visit("old_value", &Reduction::usesOldValue);
+  visit("flushes_denormals", &Reduction::flushesDenormals);
   visit("operand", &Reduction::operand);
   visit("space", &Reduction::space);
   visit("feed", &Reduction::feed);
+  visit("shuffle", &Reduction::shuffle);
   visit("start", &Reduction::start);
   visit("mask", &Reduction::mask);
   visit("order", &Reduction::order);
   visit("flaw", &Reduction::flaw);
+  visit("no_wrap", &Reduction::noWrap);
+  visit("hint", &Reduction::hint);
   visit("use", &Reduction::use);
   visit("control", &Reduction::control);
   visit("salt", &Reduction::salt);
@@ -50,8 +54,18 @@ inline llvm::StringRef nameOf(AddressSpace value) {
   return nameIn({"generic", "global", "constant", "shared", "private"}, value);
 }
 inline llvm::StringRef nameOf(Feed value) {
-  return nameIn({"none", "zext", "sext", "truncate", "compare", "select", "multiply", "negate"},
+  return nameIn({"none", "zext", "sext", "truncate", "compare", "select", "multiply", "negate",
+                 "absolute", "difference", "adjust", "clamp"},
                 value);
+}
+inline llvm::StringRef nameOf(Shuffle value) {
+  return nameIn({"none", "reverse", "permute", "repeat", "splice", "blend"}, value);
+}
+inline llvm::StringRef nameOf(NoWrap value) {
+  return nameIn({"none", "signed", "unsigned", "both"}, value);
+}
+inline llvm::StringRef nameOf(Hint value) {
+  return nameIn({"none", "keep", "unroll", "interleave", "vectorize", "predicate"}, value);
 }
 inline llvm::StringRef nameOf(Start value) { return nameIn({"none", "loaded", "constant"}, value); }
 inline llvm::StringRef nameOf(Mask value) {
@@ -64,11 +78,14 @@ inline llvm::StringRef nameOf(Flaw value) {
   return nameIn({"none", "omits", "repeats", "mixes-kinds", "leaks-step"}, value);
 }
 inline llvm::StringRef nameOf(Use value) {
-  return nameIn({"plain", "extend", "truncate", "combine", "compare", "one-lane"}, value);
+  return nameIn(
+      {"plain", "extend", "truncate", "combine", "compare", "one-lane", "pair", "broadcast"},
+      value);
 }
 inline llvm::StringRef nameOf(Control value) {
-  return nameIn({"straight", "loop", "lane-branch", "lane-loop", "data-branch", "data-loop"},
-                value);
+  return nameIn(
+      {"straight", "loop", "lane-branch", "lane-loop", "data-branch", "data-loop", "both-arms"},
+      value);
 }
 
 } // namespace lanecheck::gen

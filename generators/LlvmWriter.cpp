@@ -15,10 +15,11 @@ std::string mangle(Type type) {
   return (type.length ? "v" + llvm::utostr(type.length) : "") + type.element.name();
 }
 
-std::string pointerType(AddressSpace space) {
-  static constexpr unsigned numbers[] = {0, 1, 4, 3, 5};
-  unsigned number = numbers[static_cast<unsigned>(space)];
-  return number ? "ptr addrspace(" + llvm::utostr(number) + ")" : "ptr";
+std::string llvmFlags(uint8_t fastMath) {
+  std::string flags;
+  for (StringRef flag : fastMathNames(fastMath))
+    flags += " " + flag.str();
+  return flags;
 }
 
 namespace {
@@ -42,13 +43,19 @@ std::string literalOf(ScalarType type, Bits value) {
 
 class LlvmWriter final : public Writer {
 public:
-  LlvmWriter(const Recipe &recipe, Target target, std::string name)
-      : Writer(recipe, target, std::move(name)) {}
+  LlvmWriter(const Recipe &recipe, Target target, unsigned number)
+      : Writer(recipe, target, number), nextNode(number * nodesPerFunction) {}
 
   std::string spell(Type type) const override {
     if (!type.length)
       return scalarName(type.element);
     return formatv("<{0} x {1}>", type.length, scalarName(type.element));
+  }
+
+  std::string spell(const Array &array) const override {
+    static constexpr unsigned numbers[] = {0, 1, 4, 3, 5};
+    unsigned number = numbers[static_cast<unsigned>(array.space)];
+    return number ? "ptr addrspace(" + llvm::utostr(number) + ")" : "ptr";
   }
 
   Value constant(Type type, ArrayRef<Bits> elements) override {
@@ -62,11 +69,12 @@ public:
     return {"<" + llvm::join(literals, ", ") + ">", type};
   }
 
-  Value combine(Kind kind, const Value &left, const Value &right, uint8_t fastMath) override {
-    std::string flags;
-    for (StringRef flag : fastMathNames(fastMath))
+  Value combine(Kind kind, const Value &left, const Value &right, uint8_t fastMath,
+                NoWrap noWrap) override {
+    std::string flags = llvmFlags(fastMath);
+    for (StringRef flag : noWrapNames(noWrap))
       flags += " " + flag.str();
-    if (kind >= Kind::SMin && kind <= Kind::Maximum)
+    if (isMinOrMax(kind))
       return define("t", left.type,
                     formatv("call{0} {1} @llvm.{2}.{3}({4}, {5})", flags, spell(left.type),
                             nameOf(kind), mangle(left.type), typed(left), typed(right)));
@@ -88,6 +96,14 @@ public:
     return binary("sub", constant(value.type, Bits(0)), value);
   }
 
+  Value absolute(const Value &value) override {
+    bool isFloat = value.type.element.isFloat();
+    return define("t", value.type,
+                  formatv("call {0} @llvm.{1}.{2}({3}{4})", spell(value.type),
+                          isFloat ? "fabs" : "abs", mangle(value.type), typed(value),
+                          isFloat ? "" : ", i1 false"));
+  }
+
   Value convert(const Value &value, Type type, bool isSigned) override {
     ScalarType from = value.type.element, to = type.element;
     if (from == to)
@@ -104,19 +120,22 @@ public:
     return define("t", type, formatv("{0} {1} to {2}", op, typed(value), spell(type)));
   }
 
-  Value compare(Predicate predicate, const Value &left, const Value &right) override {
+  Value compare(Predicate predicate, const Value &left, const Value &right,
+                uint8_t fastMath) override {
     static constexpr StringLiteral integers[] = {"sgt", "slt", "ult", "uge", "eq", "ne"};
     static constexpr StringLiteral floats[] = {"ogt", "olt", "ult", "uge", "oeq", "une"};
     bool isFloat = left.type.element.isFloat();
     return define("p", left.type.with(ScalarType::integer(1)),
-                  formatv("{0}cmp {1} {2}, {3}", isFloat ? "f" : "i",
+                  formatv("{0}cmp{1} {2} {3}, {4}", isFloat ? "f" : "i", llvmFlags(fastMath),
                           (isFloat ? floats : integers)[static_cast<unsigned>(predicate)],
                           typed(left), right.name));
   }
 
-  Value select(const Value &condition, const Value &ifTrue, const Value &ifFalse) override {
+  Value select(const Value &condition, const Value &ifTrue, const Value &ifFalse,
+               uint8_t fastMath) override {
     return define("t", ifTrue.type,
-                  formatv("select {0}, {1}, {2}", typed(condition), typed(ifTrue), typed(ifFalse)));
+                  formatv("select{0} {1}, {2}, {3}", llvmFlags(fastMath), typed(condition),
+                          typed(ifTrue), typed(ifFalse)));
   }
 
   Value splat(const Value &scalar, unsigned length) override {
@@ -126,6 +145,23 @@ public:
     return define("t", type,
                   formatv("shufflevector {0}, {1} poison, <{2} x i32> zeroinitializer",
                           typed(first), spell(type), length));
+  }
+
+  Value shuffle(const Value &first, const Value &second, ArrayRef<int> positions) override {
+    std::vector<std::string> mask;
+    for (int position : positions)
+      mask.push_back(position == anyElement ? "i32 poison" : "i32 " + llvm::itostr(position));
+    return define("s", {first.type.element, static_cast<unsigned>(mask.size())},
+                  formatv("shufflevector {0}, {1}, <{2} x i32> <{3}>", typed(first),
+                          typed(second ? second : Value{"poison", first.type}), mask.size(),
+                          llvm::join(mask, ", ")));
+  }
+
+  Value broadcast(const Value &value, std::optional<unsigned> lane) override {
+    return define("b", value.type,
+                  formatv("call {0} @llvm.amdgcn.{1}.{2}({3}{4})", spell(value.type),
+                          lane ? "readlane" : "readfirstlane", mangle(value.type), typed(value),
+                          lane ? ", i32 " + llvm::utostr(*lane) : ""));
   }
 
   Value argument(StringRef hint, Type type) override {
@@ -151,7 +187,11 @@ public:
         return Value();
       });
     } else {
-      parameters.push_back(pointerType(space) + " " + array.name);
+      // On a GPU the vectoriser does not test for overlap at run time.
+      bool hasHint = llvm::any_of(recipe.reductions, [](const Reduction &reduction) {
+        return reduction.hint != Hint::None;
+      });
+      parameters.push_back(spell(array) + (hasHint ? " noalias " : " ") + array.name);
     }
     return array;
   }
@@ -188,7 +228,8 @@ public:
     return define("merged", value.type, phi(value, last, otherwise, before));
   }
 
-  Value loop(const Value &trips, const Value &initial, LoopBody body) override {
+  Value loop(const Value &trips, const Value &initial, LoopBody body,
+             ArrayRef<std::string> properties) override {
     std::string before = block, header = freshName("loop"), done = freshName("done");
     line("br label " + header);
     startBlock(header);
@@ -198,8 +239,9 @@ public:
       carried = {freshName("carried"), initial.type};
     Value value = body(iteration, carried);
     Value next = binary("add", iteration, index(1));
-    Value more = compare(Predicate::UnsignedLess, next, trips);
-    line(formatv("br {0}, label {1}, label {2}", typed(more), header, done));
+    Value more = compare(Predicate::UnsignedLess, next, trips, /*fastMath=*/0);
+    line(formatv("br {0}, label {1}, label {2}{3}", typed(more), header, done,
+                 loopMetadata(properties)));
 
     // Only now are the values on the back edge known.
     std::string phis = "  " + iteration.name + " = " + phi(index(0), before, next, block) + "\n";
@@ -217,13 +259,31 @@ public:
                                             : "ptx_kernel void";
     bool isConvergent =
         !recipe.isKernel && infoOf(recipe.reductions.front().op).reach != Reach::Thread;
-    return formatv("{0}define {1} @{2}({3}){4} {{\n{5}{6}{7}}\n", globals, returned, name,
-                   llvm::join(parameters, ", "), isConvergent ? " convergent" : "",
-                   block == entryBlock ? "" : "entry:\n", entry, text);
+    return formatv("{0}define {1} @{2}({3}){4}{5} {{\n{6}{7}{8}}\n{9}", globals, returned, name,
+                   llvm::join(parameters, ", "), isConvergent ? " convergent" : "", denormalMode(),
+                   block == entryBlock ? "" : "entry:\n", entry, text, metadata);
   }
 
 private:
   static constexpr StringLiteral entryBlock = "%entry";
+  /// Metadata is numbered through the whole module.
+  static constexpr unsigned nodesPerFunction = 100;
+
+  std::string loopMetadata(ArrayRef<std::string> properties) {
+    if (properties.empty())
+      return "";
+    std::string node = "!" + llvm::utostr(nextNode++);
+    metadata += formatv("{0} = distinct !{{{0}, {1}}\n", node, llvm::join(properties, ", "));
+    return ", !llvm.loop " + node;
+  }
+
+  std::string denormalMode() const {
+    for (const Reduction &reduction : recipe.reductions)
+      if (reduction.flushesDenormals)
+        return formatv(R"( "denormal-fp-math{0}"="preserve-sign")",
+                       reduction.type == f32 ? "-f32" : "");
+    return "";
+  }
 
   Value threadCoordinate(char axis) override {
     return define(StringRef(&axis, 1), Type::index(),
@@ -244,7 +304,7 @@ private:
 
   /// The pointer operand of an access, with its alignment.
   std::string address(const Array &array, const Value &index) {
-    std::string pointer = pointerType(array.space), place = array.name;
+    std::string pointer = spell(array), place = array.name;
     if (index.name != "0")
       place = define("at", {},
                      formatv("getelementptr {0}, {1} {2}, {3}", rowType(array.type), pointer,
@@ -265,14 +325,15 @@ private:
     text += label.substr(1) + ":\n";
   }
 
-  std::string globals;
+  std::string globals, metadata;
+  unsigned nextNode;
   std::string block = entryBlock.str();
 };
 
 } // namespace
 
-std::unique_ptr<Writer> Writer::forLlvm(const Recipe &recipe, Target target, std::string name) {
-  return std::make_unique<LlvmWriter>(recipe, target, std::move(name));
+std::unique_ptr<Writer> Writer::forLlvm(const Recipe &recipe, Target target, unsigned number) {
+  return std::make_unique<LlvmWriter>(recipe, target, number);
 }
 
 } // namespace lanecheck::gen

@@ -50,6 +50,10 @@ static bool refuses(const Reduction &reduction, const Configuration &configurati
   switch (reduction.op) {
   case Op::SubgroupReduce:
     return refusesSubgroupReduce(reduction, configuration.strategy);
+  case Op::PartialReduce:
+    // Type legalisation can only split it, and not down to one element.
+    return !configuration.target.isAmd() || !is_contained({16, 32, 64}, width) ||
+           !llvm::has_single_bit(reduction.length());
   case Op::AllReduce:
     if (!reduction.isUniform)
       return true;
@@ -76,6 +80,10 @@ bool isUsuallyRefused(const Recipe &recipe, const Batch &batch) {
 }
 
 static bool becomesCompareAndSwap(const Reduction &reduction, Target target) {
+  // MLIR cannot promise that the memory is the device's own.
+  if (reduction.op == Op::MemRefAtomic && target.isAmd() && !reduction.isSharedCell &&
+      reduction.kind != Kind::Add)
+    return true;
   if (!reduction.type.isFloat())
     return reduction.type.width < 32;
   if (!target.isAmd())
@@ -86,7 +94,7 @@ static bool becomesCompareAndSwap(const Reduction &reduction, Target target) {
 
 bool isOnlyTestable(const Recipe &recipe, Target target) {
   return llvm::any_of(recipe.reductions, [&](const Reduction &reduction) {
-    if (reduction.op == Op::Atomic &&
+    if (infoOf(reduction.op).has(IsAtomic) &&
         (reduction.usesOldValue || becomesCompareAndSwap(reduction, target)))
       return true;
     return reduction.control == Control::DataLoop || (reduction.control == Control::DataBranch &&

@@ -1,3 +1,4 @@
+#include "generators/Ops.h"
 #include "generators/Writer.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -16,12 +17,18 @@ StringRef mlirNameOf(Kind kind) {
   return names[static_cast<unsigned>(kind)];
 }
 
+std::string mlirFlags(uint8_t fastMath, NoWrap noWrap) {
+  if (noWrap != NoWrap::None)
+    return " overflow<" + llvm::join(noWrapNames(noWrap), ", ") + ">";
+  return fastMath ? " fastmath<" + llvm::join(fastMathNames(fastMath), ",") + ">" : "";
+}
+
 namespace {
 
 class MlirWriter final : public Writer {
 public:
-  MlirWriter(const Recipe &recipe, Target target, std::string name)
-      : Writer(recipe, target, std::move(name)) {}
+  MlirWriter(const Recipe &recipe, Target target, unsigned number)
+      : Writer(recipe, target, number) {}
 
   std::string spell(Type type) const override {
     if (type.isIndex)
@@ -29,6 +36,15 @@ public:
     if (!type.length)
       return type.element.name();
     return formatv("vector<{0}x{1}>", type.length, type.element.name());
+  }
+
+  std::string spell(const Array &array) const override {
+    // The `gpu` dialect has no name for constant memory, which is 4 on both vendors.
+    static constexpr StringLiteral spaces[] = {"", ", #gpu.address_space<global>", ", 4",
+                                               ", #gpu.address_space<workgroup>",
+                                               ", #gpu.address_space<private>"};
+    return formatv("memref<{0}x{1}{2}>", array.count, spell(array.type),
+                   spaces[static_cast<unsigned>(array.space)]);
   }
 
   Value constant(Type type, ArrayRef<Bits> elements) override {
@@ -47,15 +63,12 @@ public:
     return value;
   }
 
-  Value combine(Kind kind, const Value &left, const Value &right, uint8_t fastMath) override {
+  Value combine(Kind kind, const Value &left, const Value &right, uint8_t fastMath,
+                NoWrap noWrap) override {
     std::string op = mlirNameOf(kind).str();
-    bool isMinOrMax = kind >= Kind::SMin && kind <= Kind::Maximum;
-    if (!isMinOrMax)
+    if (!isMinOrMax(kind))
       op += left.type.element.isFloat() ? "f" : "i";
-    std::string flags;
-    if (fastMath)
-      flags = " fastmath<" + llvm::join(fastMathNames(fastMath), ",") + ">";
-    return binary(op, left, right, flags);
+    return binary(op, left, right, mlirFlags(fastMath, noWrap));
   }
 
   Value shiftLeft(const Value &value, const Value &amount) override {
@@ -70,6 +83,13 @@ public:
     if (!value.type.element.isFloat())
       return binary("subi", constant(value.type, Bits(0)), value);
     return define("t", value.type, formatv("arith.negf {0} : {1}", value.name, spell(value.type)));
+  }
+
+  Value absolute(const Value &value) override {
+    // The conversion to NVVM takes `math.absi` only of an i32.
+    if (!value.type.element.isFloat())
+      return binary("maxsi", value, negate(value));
+    return define("t", value.type, formatv("math.absf {0} : {1}", value.name, spell(value.type)));
   }
 
   Value convert(const Value &value, Type type, bool isSigned) override {
@@ -94,17 +114,20 @@ public:
         formatv("arith.{0} {1} : {2} to {3}", op, value.name, spell(value.type), spell(type)));
   }
 
-  Value compare(Predicate predicate, const Value &left, const Value &right) override {
+  Value compare(Predicate predicate, const Value &left, const Value &right,
+                uint8_t fastMath) override {
     static constexpr StringLiteral integers[] = {"sgt", "slt", "ult", "uge", "eq", "ne"};
     static constexpr StringLiteral floats[] = {"ogt", "olt", "ult", "uge", "oeq", "une"};
     bool isFloat = left.type.element.isFloat();
     return define("p", left.type.with(ScalarType::integer(1)),
-                  formatv("arith.cmp{0} {1}, {2}, {3} : {4}", isFloat ? "f" : "i",
+                  formatv("arith.cmp{0} {1}, {2}, {3}{4} : {5}", isFloat ? "f" : "i",
                           (isFloat ? floats : integers)[static_cast<unsigned>(predicate)],
-                          left.name, right.name, spell(left.type)));
+                          left.name, right.name, mlirFlags(fastMath), spell(left.type)));
   }
 
-  Value select(const Value &condition, const Value &ifTrue, const Value &ifFalse) override {
+  /// `arith.select` has no flags.
+  Value select(const Value &condition, const Value &ifTrue, const Value &ifFalse,
+               uint8_t) override {
     std::string types = spell(ifTrue.type);
     if (condition.type.length)
       types = spell(condition.type) + ", " + types;
@@ -120,6 +143,21 @@ public:
         formatv("vector.broadcast {0} : {1} to {2}", scalar.name, spell(scalar.type), spell(type)));
   }
 
+  Value shuffle(const Value &first, const Value &second, ArrayRef<int> positions) override {
+    return define("s", {first.type.element, static_cast<unsigned>(positions.size())},
+                  formatv("vector.shuffle {0}, {1} [{2:$[, ]}] : {3}, {3}", first.name,
+                          (second ? second : first).name,
+                          llvm::make_range(positions.begin(), positions.end()), spell(first.type)));
+  }
+
+  Value broadcast(const Value &value, std::optional<unsigned> lane) override {
+    std::string source =
+        lane ? "specific_lane " + constant({i32}, Bits(*lane)).name : "first_active_lane";
+    return define(
+        "b", value.type,
+        formatv("gpu.subgroup_broadcast {0}, {1} : {2}", value.name, source, spell(value.type)));
+  }
+
   Value argument(StringRef hint, Type type) override {
     Value value{freshName(hint), type};
     parameters.push_back(value.name + ": " + spell(type));
@@ -131,18 +169,18 @@ public:
     std::vector<std::string> &list = space == AddressSpace::Shared    ? sharedArrays
                                      : space == AddressSpace::Private ? privateArrays
                                                                       : parameters;
-    list.push_back(array.name + ": " + memrefType(array));
+    list.push_back(array.name + ": " + spell(array));
     return array;
   }
 
   Value load(const Array &array, const Value &index) override {
     return define("v", array.type,
-                  formatv("memref.load {0}[{1}] : {2}", array.name, index.name, memrefType(array)));
+                  formatv("memref.load {0}[{1}] : {2}", array.name, index.name, spell(array)));
   }
 
   void store(const Value &value, const Array &array, const Value &index) override {
     line(formatv("memref.store {0}, {1}[{2}] : {3}", value.name, array.name, index.name,
-                 memrefType(array)));
+                 spell(array)));
   }
 
   void barrier() override { line("gpu.barrier"); }
@@ -164,7 +202,8 @@ public:
     return result;
   }
 
-  Value loop(const Value &trips, const Value &initial, LoopBody body) override {
+  Value loop(const Value &trips, const Value &initial, LoopBody body,
+             ArrayRef<std::string>) override {
     Value first = index(0), step = index(1);
     Value iteration{freshName("i"), Type::index()}, carried, result;
     std::string header = formatv("scf.for {0} = {1} to {2} step {3}", iteration.name, first.name,
@@ -215,23 +254,14 @@ private:
     });
   }
 
-  std::string memrefType(const Array &array) const {
-    // The `gpu` dialect has no name for constant memory, which is 4 on both vendors.
-    static constexpr StringLiteral spaces[] = {"", ", #gpu.address_space<global>", ", 4",
-                                               ", #gpu.address_space<workgroup>",
-                                               ", #gpu.address_space<private>"};
-    return formatv("memref<{0}x{1}{2}>", array.count, spell(array.type),
-                   spaces[static_cast<unsigned>(array.space)]);
-  }
-
   llvm::StringMap<Value> constants;
   std::vector<std::string> sharedArrays, privateArrays;
 };
 
 } // namespace
 
-std::unique_ptr<Writer> Writer::forMlir(const Recipe &recipe, Target target, std::string name) {
-  return std::make_unique<MlirWriter>(recipe, target, std::move(name));
+std::unique_ptr<Writer> Writer::forMlir(const Recipe &recipe, Target target, unsigned number) {
+  return std::make_unique<MlirWriter>(recipe, target, number);
 }
 
 } // namespace lanecheck::gen

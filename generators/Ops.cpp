@@ -14,13 +14,22 @@ bool suits(Kind kind, ScalarType type) {
   return type.isFloat() == (kind >= Kind::MinNum);
 }
 
-bool anyAssociative(Kind kind, ScalarType type, Target) {
-  return kind != Kind::Sub && suits(kind, type);
+/// Only LLVM IR has these, and only as single steps.
+bool isStepOnly(Kind kind) { return kind == Kind::MinimumNum || kind == Kind::MaximumNum; }
+
+bool anyStep(Kind kind, ScalarType type, Target) { return kind != Kind::Sub && suits(kind, type); }
+
+bool anyAssociative(Kind kind, ScalarType type, Target target) {
+  return !isStepOnly(kind) && anyStep(kind, type, target);
 }
+
+bool anyKind(Kind kind, ScalarType type, Target) { return suits(kind, type); }
+
+bool onlySums(Kind kind, ScalarType, Target) { return kind == Kind::Add; }
 
 bool waveReduceSupports(Kind kind, ScalarType type, Target target) {
   return target.isAmd() && suits(kind, type) && is_contained({i32, i64, f32}, type) &&
-         !is_contained({Kind::Mul, Kind::Minimum, Kind::Maximum}, kind);
+         !isStepOnly(kind) && !is_contained({Kind::Mul, Kind::Minimum, Kind::Maximum}, kind);
 }
 
 bool reduxSupports(Kind kind, ScalarType type, Target target) {
@@ -32,21 +41,45 @@ bool reduxSupports(Kind kind, ScalarType type, Target target) {
 }
 
 bool atomicSupports(Kind kind, ScalarType type, Target) {
-  return kind != Kind::Mul && suits(kind, type) && is_contained({8, 16, 32, 64}, type.width);
+  return kind != Kind::Mul && !isStepOnly(kind) && suits(kind, type) &&
+         is_contained({8, 16, 32, 64}, type.width);
+}
+
+bool memRefAtomicSupports(Kind kind, ScalarType type, Target target) {
+  return kind != Kind::Sub && atomicSupports(kind, type, target);
+}
+
+bool selectLoopSupports(Kind kind, ScalarType type, Target) {
+  return is_contained({i8, i16, i32, i64}, type) &&
+         is_contained({Kind::Add, Kind::Or, Kind::UMin, Kind::UMax}, kind);
+}
+
+template <Vendor Maker>
+bool voteSupports(Kind kind, ScalarType type, Target target) {
+  return target.chip->vendor == Maker && is_contained({i1, i32, i64}, type) &&
+         is_contained({Kind::Add, Kind::And, Kind::Or, Kind::Xor}, kind);
 }
 
 bool nvvmShuffleSupports(Kind kind, ScalarType type, Target target) {
-  return !target.isAmd() && type.width <= 64 && anyAssociative(kind, type, target);
+  return !target.isAmd() && type.width <= 64 && anyStep(kind, type, target);
 }
 
-bool dppSupports(Kind kind, ScalarType type, Target target) {
-  return target.isAmd() && type.width <= 64 && anyAssociative(kind, type, target);
+bool amdExchangeSupports(Kind kind, ScalarType type, Target target) {
+  return target.isAmd() && type.width <= 64 && anyStep(kind, type, target);
+}
+
+bool permlaneSupports(Kind kind, ScalarType type, Target target) {
+  return amdExchangeSupports(kind, type, target) && target.chip->generation() >= 10;
 }
 
 using enum Language;
 using enum Reach;
 constexpr unsigned exchange = IsWrittenOut | HasFastMath | HasCluster;
 constexpr unsigned chain = IsWrittenOut | HasFastMath | HasStart;
+constexpr unsigned tensor = HasDimensions | HasStart | NeedsStart | HasMask;
+constexpr unsigned atomic = IsAtomic | NeedsKernel | HasCluster;
+constexpr unsigned members = HasMembers | HasCluster | TakesShortWave;
+constexpr unsigned loop = IsLoop | TakesScalars | NeedsKernel | HasStart;
 
 /// In the order of `Op`.
 constexpr OpInfo ops[] = {
@@ -56,24 +89,44 @@ constexpr OpInfo ops[] = {
      anyAssociative, writeSubgroupReduce},
     {"vector.reduction", Mlir, Thread, HasFastMath | HasStart | HasMask, 1, 256, 7, anyAssociative,
      writeVectorReduction},
-    {"vector.multi_reduction", Mlir, Thread, HasStart | HasMask, 1, 128, 5, anyAssociative,
+    {"vector.multi_reduction", Mlir, Thread, tensor, 1, 128, 5, anyAssociative,
      writeMultiReduction},
     {"gpu.shuffle", Mlir, FullWave, exchange | NeedsKernel | TakesShortWave, 0, 0, 5,
      anyAssociative, writeGpuShuffles},
+    {"vector.contract", Mlir, Thread, tensor, 1, 64, 3, onlySums, writeContraction},
+    {"memref.atomic_rmw", Mlir, ActiveLanes, atomic, 0, 0, 1, memRefAtomicSupports,
+     writeMemRefAtomic},
     {"llvm.vector.reduce", LlvmIr, Thread, HasFastMath | HasStart, 1, 256, 14, anyAssociative,
      writeVectorReduce},
     {"llvm.amdgcn.wave.reduce", LlvmIr, ActiveLanes, 0, 0, 0, 6, waveReduceSupports,
      writeWaveReduce},
-    {"llvm.nvvm.redux.sync", LlvmIr, FullWave, HasCluster | TakesShortWave, 0, 0, 6, reduxSupports,
-     writeReduxSync},
-    {"atomicrmw", LlvmIr, ActiveLanes, NeedsKernel | HasCluster, 0, 0, 6, atomicSupports,
-     writeAtomic},
-    {"shuffle-chain", LlvmIr, Thread, chain, 2, 64, 7, anyAssociative, writeShuffleChain},
-    {"extract-chain", LlvmIr, Thread, chain, 2, 64, 4, anyAssociative, writeExtractChain},
-    {"scalar-chain", LlvmIr, Thread, chain, 2, 24, 4, anyAssociative, writeScalarChain},
+    {"llvm.nvvm.redux.sync", LlvmIr, FullWave, members, 0, 0, 6, reduxSupports, writeReduxSync},
+    {"atomicrmw", LlvmIr, ActiveLanes, atomic, 0, 0, 6, atomicSupports, writeAtomic},
+    {"shuffle-chain", LlvmIr, Thread, chain, 2, 64, 7, anyStep, writeShuffleChain},
+    {"extract-chain", LlvmIr, Thread, chain, 2, 64, 4, anyStep, writeExtractChain},
+    {"scalar-chain", LlvmIr, Thread, chain | TakesScalars, 2, 24, 4, anyStep, writeScalarChain},
     {"llvm.nvvm.shfl.sync", LlvmIr, FullWave, exchange, 0, 0, 6, nvvmShuffleSupports,
      writeNvvmShuffles},
-    {"llvm.amdgcn.update.dpp", LlvmIr, FullWave, exchange, 0, 0, 8, dppSupports, writeDppMoves},
+    {"llvm.amdgcn.update.dpp", LlvmIr, FullWave, exchange, 0, 0, 8, amdExchangeSupports,
+     writeDppMoves},
+    {"llvm.vp.reduce", LlvmIr, Thread, HasFastMath | HasStart | HasMask, 1, 64, 3, anyAssociative,
+     writeVpReduce},
+    {"llvm.vector.partial.reduce", LlvmIr, Thread, HasStart, 1, 64, 1, onlySums,
+     writePartialReduce},
+    {"scalar-loop", LlvmIr, Thread, loop | chain | HasMask, 2, 40, 6, anyKind, writeScalarLoop},
+    {"select-loop", LlvmIr, Thread, loop, 2, 24, 1, selectLoopSupports, writeSelectLoop},
+    {"llvm.amdgcn.ballot", LlvmIr, ActiveLanes, 0, 0, 0, 2, voteSupports<Vendor::Amd>, writeBallot},
+    {"llvm.nvvm.vote.sync", LlvmIr, FullWave, members, 0, 0, 1, voteSupports<Vendor::Nvidia>,
+     writeVote},
+    {"llvm.nvvm.barrier.cta.red", LlvmIr, Workgroup, NeedsKernel, 0, 0, 1,
+     voteSupports<Vendor::Nvidia>, writeBarrierReduce},
+    {"llvm.amdgcn.ds.swizzle", LlvmIr, FullWave, exchange | IsButterfly, 0, 0, 1,
+     amdExchangeSupports, writeSwizzles},
+    {"llvm.amdgcn.ds.bpermute", LlvmIr, FullWave, exchange, 0, 0, 1, amdExchangeSupports,
+     writeBpermutes},
+    {"wave-shuffle", LlvmIr, FullWave, exchange, 0, 0, 1, amdExchangeSupports, writeWaveShuffles},
+    {"llvm.amdgcn.permlane", LlvmIr, FullWave, exchange | IsButterfly, 0, 0, 3, permlaneSupports,
+     writePermlanes},
 };
 static_assert(std::size(ops) == static_cast<unsigned>(Op::Last) + 1);
 
@@ -82,17 +135,23 @@ static_assert(std::size(ops) == static_cast<unsigned>(Op::Last) + 1);
 const OpInfo &infoOf(Op op) { return ops[static_cast<unsigned>(op)]; }
 
 std::optional<unsigned> resultLength(const Reduction &reduction) {
-  if (reduction.op == Op::Atomic && !reduction.usesOldValue)
+  if (infoOf(reduction.op).has(IsAtomic) && !reduction.usesOldValue)
     return std::nullopt;
   if (reduction.op == Op::SubgroupReduce)
     return reduction.length();
   unsigned length = 0;
-  if (reduction.op == Op::MultiReduction)
+  if (infoOf(reduction.op).has(HasDimensions))
     for (auto [dimension, size] : llvm::enumerate(reduction.shape))
       if (!(reduction.reducedDims >> dimension & 1))
         length = std::max(length, 1U) * size;
   return length;
 }
+
+unsigned operandLength(const Reduction &reduction) {
+  return infoOf(reduction.op).has(TakesScalars) ? 0 : reduction.length();
+}
+
+bool isMinOrMax(Kind kind) { return kind >= Kind::SMin && kind != Kind::Sub; }
 
 bool rounds(const Reduction &reduction) {
   return reduction.type.isFloat() &&

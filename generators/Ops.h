@@ -24,6 +24,18 @@ enum Trait : unsigned {
   NeedsKernel = 1 << 6,
   /// Though its reach is `FullWave`, it can name the lanes of a workgroup smaller than one wave.
   TakesShortWave = 1 << 7,
+  /// Its shape has up to three dimensions, of which some are reduced.
+  HasDimensions = 1 << 8,
+  NeedsStart = 1 << 9,
+  IsAtomic = 1 << 10,
+  /// It takes its elements one at a time, and not as a vector.
+  TakesScalars = 1 << 11,
+  /// It is a loop over its elements, and has a hint.
+  IsLoop = 1 << 12,
+  /// It names the lanes of a warp that take part, so it may stand under a branch.
+  HasMembers = 1 << 13,
+  /// Of the orders, it has only `Split` and `Tree`.
+  IsButterfly = 1 << 14,
 };
 
 struct OpInfo {
@@ -46,6 +58,9 @@ const OpInfo &infoOf(Op op);
 
 /// The length of a reduction's result, 0 for a scalar. Nothing if it has no result.
 std::optional<unsigned> resultLength(const Reduction &reduction);
+/// The length of the values that it takes, 0 for scalars.
+unsigned operandLength(const Reduction &reduction);
+bool isMinOrMax(Kind kind);
 /// A float sum or product, whose value depends on the order of its steps.
 bool rounds(const Reduction &reduction);
 

@@ -25,26 +25,30 @@ struct Policy {
   using Weights = SmallVector<unsigned, 16>;
 
   Weights ops;
-  Weights kinds = {24, 8, 5, 5, 5, 6, 6, 6, 6, 10, 10, 9, 9, 6};
+  Weights kinds = {24, 8, 5, 5, 5, 6, 6, 6, 6, 10, 10, 9, 9, 6, 5, 5};
   /// In the order of `commonTypes`, whose last stands for any odd width.
   Weights types = {22, 26, 8, 8, 8, 10, 8, 8, 3, 2, 3};
   Weights operands = {60, 6, 7, 5, 9, 5, 8};
   Weights spaces = {35, 45, 6, 9, 4};
-  Weights feeds = {60, 6, 7, 5, 6, 5, 7, 4};
+  Weights feeds = {60, 6, 7, 5, 6, 5, 7, 4, 3, 2, 4, 2};
+  Weights shuffles = {84, 3, 4, 3, 2, 4};
   Weights starts = {55, 30, 15};
   Weights masks = {60, 20, 10, 10};
   Weights orders = {35, 25, 25, 15};
   Weights flaws = {55, 10, 15, 10, 10};
-  Weights uses = {65, 8, 6, 10, 6, 5};
-  Weights controls = {72, 8, 10, 4, 4, 2};
+  Weights uses = {65, 8, 6, 10, 6, 5, 6, 5};
+  Weights controls = {72, 8, 10, 4, 4, 2, 3};
+  Weights noWraps = {76, 12, 6, 6};
+  Weights hints = {12, 12, 10, 12, 38, 16};
   Weights optLevels = {6, 10, 50, 34};
 
   explicit Policy(uint64_t seed) {
     for (Op op : allOf<Op>())
       ops.push_back(infoOf(op).weight);
     Random random(seed, ~uint64_t(0));
-    for (Weights *weights : {&ops, &kinds, &types, &operands, &spaces, &feeds, &starts, &masks,
-                             &orders, &flaws, &uses, &controls, &optLevels})
+    for (Weights *weights :
+         {&ops, &kinds, &types, &operands, &spaces, &feeds, &starts, &masks, &orders, &flaws, &uses,
+          &controls, &optLevels, &shuffles, &noWraps, &hints})
       for (unsigned &weight : *weights)
         weight *= random.between(2, 6);
   }
@@ -166,7 +170,7 @@ private:
       reduction.type = ScalarType::integer(
           random.percent(70) ? random.oneOf({2, 4, 7, 12, 24, 33, 48}) : random.between(2, 127));
     reduction.shape.clear();
-    if (reduction.op == Op::MultiReduction)
+    if (info.has(HasDimensions))
       for (unsigned rank = random.oneOf({1, 2, 2, 2, 3}); rank; --rank)
         reduction.shape.push_back(random.oneOf({1, 2, 2, 3, 3, 4, 4, 5, 8}));
     else if (info.minLength)
@@ -174,7 +178,7 @@ private:
     else if (random.percent(30))
       reduction.shape = {random.percent(90) ? random.between(1, 5) : random.between(6, 16)};
     reduction.reducedDims = random.between(1, 7);
-    if (random.percent(reduction.op == Op::Atomic ? 10 : 60))
+    if (random.percent(info.has(IsAtomic) ? 10 : 60))
       reduction.clusterSize = 1U << random.between(0, 6);
     if (random.percent(40))
       reduction.clusterStride = 1U << random.between(1, 5);
@@ -189,6 +193,8 @@ private:
     choose(reduction.mask, policy.masks);
     choose(reduction.order, policy.orders);
     choose(reduction.flaw, policy.flaws);
+    choose(reduction.noWrap, policy.noWraps);
+    choose(reduction.hint, policy.hints);
   }
 
   void fillContext(Reduction &reduction, bool isFirst) {
@@ -197,8 +203,10 @@ private:
       reduction.operand = Operand::Previous;
     choose(reduction.space, policy.spaces);
     choose(reduction.feed, policy.feeds);
+    choose(reduction.shuffle, policy.shuffles);
     choose(reduction.use, policy.uses);
     choose(reduction.control, policy.controls);
+    reduction.flushesDenormals = random.percent(5);
     reduction.salt = random.next();
   }
 

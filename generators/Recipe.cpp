@@ -21,12 +21,13 @@ Constructs Recipe::constructs() const {
   for (const Reduction &reduction : reductions) {
     Op op = reduction.op;
     bool isOrdered = rounds(reduction) && !(reduction.fastMath & Reassoc);
-    // A masked reduction becomes `llvm.vp.reduce`, which `tree` and `split` do not expand.
-    constructs.reorderableVectorReduce |= (op == Op::VectorReduce || op == Op::VectorReduction) &&
-                                          !isOrdered && reduction.mask == Mask::None;
+    // The conversion of a masked `vector.reduction` drops its flags.
+    isOrdered |= rounds(reduction) && op == Op::VectorReduction && reduction.mask != Mask::None;
+    constructs.reorderableVectorReduce |=
+        is_contained({Op::VectorReduce, Op::VpReduce, Op::VectorReduction}, op) && !isOrdered;
     constructs.multiReduction |= op == Op::MultiReduction;
     constructs.subgroupReduce |= op == Op::SubgroupReduce;
-    constructs.waveReduceOrAtomic |= op == Op::WaveReduce || op == Op::Atomic;
+    constructs.waveReduceOrAtomic |= op == Op::WaveReduce || infoOf(op).has(IsAtomic);
   }
   return constructs;
 }
@@ -34,9 +35,9 @@ Constructs Recipe::constructs() const {
 StringRef nameOf(Op op) { return infoOf(op).name; }
 
 StringRef nameOf(Kind kind) {
-  static constexpr StringLiteral names[] = {"add",    "mul",     "and",     "or",   "xor",
-                                            "smin",   "smax",    "umin",    "umax", "minnum",
-                                            "maxnum", "minimum", "maximum", "sub"};
+  static constexpr StringLiteral names[] = {
+      "add",  "mul",    "and",    "or",      "xor",     "smin", "smax",       "umin",
+      "umax", "minnum", "maxnum", "minimum", "maximum", "sub",  "minimumnum", "maximumnum"};
   return names[static_cast<unsigned>(kind)];
 }
 

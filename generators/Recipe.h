@@ -15,6 +15,8 @@ enum class Op : uint8_t {
   VectorReduction,
   MultiReduction,
   GpuShuffle,
+  Contraction,
+  MemRefAtomic,
   // LLVM IR.
   VectorReduce,
   WaveReduce,
@@ -25,7 +27,18 @@ enum class Op : uint8_t {
   ScalarChain,
   NvvmShuffle,
   UpdateDpp,
-  Last = UpdateDpp
+  VpReduce,
+  PartialReduce,
+  ScalarLoop,
+  SelectLoop,
+  Ballot,
+  Vote,
+  BarrierReduce,
+  Swizzle,
+  Bpermute,
+  WaveShuffle,
+  Permlane,
+  Last = Permlane
 };
 
 /// The combining step. `Add`, `Sub` and `Mul` serve both integers and floats.
@@ -44,7 +57,9 @@ enum class Kind : uint8_t {
   Minimum,
   Maximum,
   Sub,
-  Last = Sub
+  MinimumNum,
+  MaximumNum,
+  Last = MaximumNum
 };
 
 /// All values of one of this file's enumerations.
@@ -93,8 +108,16 @@ enum class Feed : uint8_t {
   Select,
   Multiply,
   Negate,
-  Last = Negate
+  Absolute,
+  /// The distance from another value.
+  Difference,
+  /// One operation with a constant, which may leave some bits known.
+  Adjust,
+  Clamp,
+  Last = Clamp
 };
+/// How the elements of a vector are moved about first. The last two draw on a second vector.
+enum class Shuffle : uint8_t { None, Reverse, Permute, Repeat, Splice, Blend, Last = Blend };
 /// The accumulator, or start value.
 enum class Start : uint8_t { None, Loaded, Constant, Last = Constant };
 enum class Mask : uint8_t { None, Loaded, Constant, Prefix, Last = Prefix };
@@ -104,7 +127,19 @@ enum class Order : uint8_t { Split, Tree, Sequential, Rotate, Last = Rotate };
 /// What makes a written-out reduction a near miss.
 enum class Flaw : uint8_t { None, Omits, Repeats, MixesKinds, LeaksStep, Last = LeaksStep };
 /// What is done with the result before it is stored or returned.
-enum class Use : uint8_t { Plain, Extend, Truncate, Combine, Compare, OneLane, Last = OneLane };
+enum class Use : uint8_t {
+  Plain,
+  Extend,
+  Truncate,
+  Combine,
+  Compare,
+  OneLane,
+  /// Combined with the result of the same op on other values.
+  Pair,
+  /// All lanes take the result of one.
+  Broadcast,
+  Last = Broadcast
+};
 /// The control flow around the reduction.
 enum class Control : uint8_t {
   Straight,
@@ -113,7 +148,21 @@ enum class Control : uint8_t {
   LaneLoop,
   DataBranch,
   DataLoop,
-  Last = DataLoop
+  /// Some lanes take one copy of the op, and the rest another.
+  BothArms,
+  Last = BothArms
+};
+/// The overflow that the steps of a sum or product promise not to have.
+enum class NoWrap : uint8_t { None, Signed, Unsigned, Both, Last = Both };
+/// What a loop's metadata asks of the optimiser. `Predicate` vectorises with no scalar remainder.
+enum class Hint : uint8_t {
+  None,
+  Keep,
+  Unroll,
+  Interleave,
+  Vectorize,
+  Predicate,
+  Last = Predicate
 };
 
 /// One reduction in its context. `repair` resets the fields that its op does not have. Fields.h
@@ -124,7 +173,7 @@ struct Reduction {
   ScalarType type = ScalarType::integer(32);
   /// What each thread brings. Empty for a scalar.
   llvm::SmallVector<unsigned, 3> shape;
-  /// `vector.multi_reduction`: one bit for each reduced dimension.
+  /// `vector.multi_reduction` and `vector.contract`: one bit for each reduced dimension.
   unsigned reducedDims = 0;
   /// The lanes that are combined, and their distance. 0 is the whole wave.
   unsigned clusterSize = 0, clusterStride = 1;
@@ -133,18 +182,23 @@ struct Reduction {
   bool isUniform = false;
   /// `gpu.all_reduce` with a region in place of the attribute.
   bool hasRegion = false;
-  /// Integer min and max steps as a compare and a select.
+  /// Min and max steps as a compare and a select.
   bool usesSelect = false;
-  /// `atomicrmw`: where the cell is, and whether the old value is an output.
+  /// Atomics: where the cell is, and whether the old value is an output.
   bool isSharedCell = false, usesOldValue = false;
+  /// The function's mode lets it flush denormals.
+  bool flushesDenormals = false;
 
   Operand operand = Operand::Loaded;
   AddressSpace space = AddressSpace::Generic;
   Feed feed = Feed::None;
+  Shuffle shuffle = Shuffle::None;
   Start start = Start::None;
   Mask mask = Mask::None;
   Order order = Order::Split;
   Flaw flaw = Flaw::None;
+  NoWrap noWrap = NoWrap::None;
+  Hint hint = Hint::None;
   Use use = Use::Plain;
   Control control = Control::Straight;
   /// Decides the details that have no field: constants, predicates, where a flaw sits.

@@ -9,7 +9,7 @@ std::string functionName(unsigned index) { return "f" + llvm::utostr(index); }
 
 static std::string renderFunction(const Recipe &recipe, Target target, unsigned index) {
   auto makeWriter = recipe.language() == Language::Mlir ? Writer::forMlir : Writer::forLlvm;
-  std::unique_ptr<Writer> writer = makeWriter(recipe, target, functionName(index));
+  std::unique_ptr<Writer> writer = makeWriter(recipe, target, index);
   Context::Results results;
   for (const Reduction &reduction : recipe.reductions)
     results = Context(*writer, reduction, results.reduced).write();

@@ -35,7 +35,7 @@ static void repairOp(Reduction &reduction, Language language, Target target) {
 
 static void repairShape(Reduction &reduction, unsigned elementLimit) {
   const OpInfo &info = infoOf(reduction.op);
-  bool isMulti = reduction.op == Op::MultiReduction;
+  bool isMulti = info.has(HasDimensions);
   auto &shape = reduction.shape;
   shape.truncate(std::min<size_t>(shape.size(), isMulti ? 3 : info.maxLength ? 1 : 0));
   if (shape.empty() && info.minLength)
@@ -69,6 +69,11 @@ static void repairCluster(Reduction &reduction, const Recipe &recipe, Target tar
   bool crossesRows = reduction.order == Order::Sequential && target.chip->generation() == 9;
   if (reduction.op == Op::UpdateDpp && !crossesRows && (!size || size > 16))
     size = 16;
+  // A swizzle stays within 32 lanes, and gfx10 has no `permlane64`.
+  bool staysInHalf = reduction.op == Op::Swizzle ||
+                     (reduction.op == Op::Permlane && target.chip->generation() == 10);
+  if (staysInHalf && (size ? size : target.waveSize) > 32)
+    size = 32;
   // Only the shifts say what comes from beyond a width that is no power of two.
   unsigned threads = recipe.block.threads();
   if (reduction.op == Op::GpuShuffle && threads < target.waveSize && !llvm::isPowerOf2_32(threads))
@@ -80,13 +85,16 @@ static void dropFieldsOfOtherOps(Reduction &reduction) {
   reduction.fastMath &= info.has(HasFastMath) && reduction.type.isFloat() ? Fast : 0;
   reduction.isUniform &= info.has(HasUniform);
   reduction.hasRegion &= reduction.op == Op::AllReduce;
-  reduction.usesSelect &= (info.has(IsWrittenOut) || reduction.hasRegion) &&
-                          reduction.kind >= Kind::SMin && reduction.kind <= Kind::UMax;
-  reduction.isSharedCell &= reduction.op == Op::Atomic;
-  reduction.usesOldValue &= reduction.op == Op::Atomic;
+  // With NaNs a comparison and a select is not associative, as a region must be.
+  reduction.usesSelect &=
+      reduction.kind >= Kind::SMin && ((info.has(IsWrittenOut) && reduction.kind <= Kind::MaxNum) ||
+                                       (reduction.hasRegion && reduction.kind <= Kind::UMax));
+  reduction.isSharedCell &= info.has(IsAtomic);
+  reduction.usesOldValue &= info.has(IsAtomic);
+  reduction.flushesDenormals &= info.language == Language::LlvmIr && reduction.type.isFloat();
   if (!info.has(HasStart))
     reduction.start = Start::None;
-  if (reduction.op == Op::MultiReduction && reduction.start == Start::None)
+  if (info.has(NeedsStart) && reduction.start == Start::None)
     reduction.start = Start::Loaded;
   if (!info.has(HasMask))
     reduction.mask = Mask::None;
@@ -94,14 +102,26 @@ static void dropFieldsOfOtherOps(Reduction &reduction) {
     reduction.order = Order::Split;
     reduction.flaw = Flaw::None;
   }
+  if (info.has(IsButterfly) && reduction.order > Order::Tree)
+    reduction.order = Order::Tree;
+  if (!info.has(IsWrittenOut) || reduction.type.isFloat() ||
+      !is_contained({Kind::Add, Kind::Mul, Kind::Sub}, reduction.kind))
+    reduction.noWrap = NoWrap::None;
+  if (!info.has(IsLoop))
+    reduction.hint = Hint::None;
+  // The vectoriser takes a width that is asked for as leave to reorder floats.
+  bool mayRound =
+      rounds(reduction) || (reduction.type.isFloat() && reduction.flaw == Flaw::MixesKinds);
+  if (reduction.hint > Hint::Interleave && mayRound && !(reduction.fastMath & Reassoc))
+    reduction.hint = Hint::Interleave;
 }
 
 static bool canFollow(const Reduction &reduction, const Reduction &previous) {
-  unsigned length = reduction.op == Op::ScalarChain ? 0 : reduction.length();
   // What an atomic returns depends on the order of the threads.
-  return previous.op != Op::Atomic && previous.type == reduction.type &&
-         is_contained({0U, length}, *resultLength(previous)) &&
-         is_contained({Feed::None, Feed::Select, Feed::Multiply, Feed::Negate}, reduction.feed);
+  return !infoOf(previous.op).has(IsAtomic) && previous.type == reduction.type &&
+         is_contained({0U, operandLength(reduction)}, *resultLength(previous)) &&
+         !is_contained({Feed::ZeroExtend, Feed::SignExtend, Feed::Truncate, Feed::Compare},
+                       reduction.feed);
 }
 
 static void repairOperand(Reduction &reduction, const Reduction *previous, unsigned threads) {
@@ -115,8 +135,11 @@ static void repairOperand(Reduction &reduction, const Reduction *previous, unsig
     feed = Feed::None;
 
   Operand &operand = reduction.operand;
-  bool isScalarChain = reduction.op == Op::ScalarChain;
-  if (operand == Operand::Splat && (isScalarChain || !reduction.length()))
+  const OpInfo &info = infoOf(reduction.op);
+  if (operandLength(reduction) < 2)
+    reduction.shuffle = Shuffle::None;
+  if ((operand == Operand::Splat && !operandLength(reduction)) ||
+      (operand == Operand::PartlyConstant && info.has(IsLoop)))
     operand = Operand::Loaded;
   if (operand == Operand::Previous && !(previous && canFollow(reduction, *previous)))
     operand = Operand::Loaded;
@@ -127,25 +150,32 @@ static void repairOperand(Reduction &reduction, const Reduction *previous, unsig
   AddressSpace &space = reduction.space;
   if (operand == Operand::Constant || operand == Operand::ThreadId)
     space = AddressSpace::Generic;
-  if ((space == AddressSpace::Shared && (isScalarChain || bytes * threads > maxSharedBytes)) ||
-      (space == AddressSpace::Private && (isScalarChain || bytes > maxPrivateBytes)))
+  if ((space == AddressSpace::Shared &&
+       (info.has(TakesScalars) || bytes * threads > maxSharedBytes)) ||
+      (space == AddressSpace::Private && (info.has(TakesScalars) || bytes > maxPrivateBytes)))
     space = AddressSpace::Global;
 }
 
-static void repairUseAndControl(Reduction &reduction) {
+static bool dependsOnThread(Control control) {
+  return is_contained({Control::LaneBranch, Control::LaneLoop, Control::BothArms}, control);
+}
+
+static void repairUseAndControl(Reduction &reduction, Target target) {
   Use &use = reduction.use;
   if (!resultLength(reduction) || (use == Use::Extend && widerTypes(reduction.type).empty()) ||
       (use == Use::Truncate && narrowerTypes(reduction.type).empty()))
     use = Use::Plain;
+  if (use == Use::Broadcast &&
+      !(target.isAmd() && is_contained({16, 32, 64}, reduction.type.width)))
+    use = Use::Plain;
   // Every old value must reach memory as it is, for one serial order to be read from them.
-  if (reduction.op == Op::Atomic) {
+  if (infoOf(reduction.op).has(IsAtomic)) {
     use = Use::Plain;
     if (reduction.usesOldValue &&
         is_contained({Control::Loop, Control::LaneLoop, Control::DataLoop}, reduction.control))
       reduction.control = Control::LaneBranch;
   }
-  if (infoOf(reduction.op).reach == Reach::Workgroup &&
-      is_contained({Control::LaneBranch, Control::LaneLoop}, reduction.control))
+  if (infoOf(reduction.op).reach == Reach::Workgroup && dependsOnThread(reduction.control))
     reduction.control = Control::Loop;
 }
 
@@ -157,10 +187,10 @@ static bool needsKernel(const Reduction &reduction) {
          is_contained({Operand::Uniform, Operand::ThreadId}, reduction.operand) ||
          (reduction.operand == Operand::PartlyConstant && !reduction.length()) ||
          reduction.mask == Mask::Prefix || reduction.flaw == Flaw::LeaksStep ||
-         reduction.use == Use::OneLane ||
-         is_contained({Control::LaneBranch, Control::LaneLoop}, reduction.control) ||
+         is_contained({Use::OneLane, Use::Broadcast}, reduction.use) ||
+         dependsOnThread(reduction.control) ||
          (info.reach == Reach::FullWave && (isDataControl || reduction.order == Order::Rotate)) ||
-         (reduction.op == Op::ReduxSync && reduction.clusterSize);
+         (info.has(HasMembers) && reduction.clusterSize);
 }
 
 static void repairBlock(Recipe &recipe, Target target) {
@@ -186,7 +216,7 @@ static void repairReductions(Recipe &recipe, Target target) {
     repairShape(reduction, recipe.isKernel ? maxElements / threads : maxElements);
     repairCluster(reduction, recipe, target);
     repairOperand(reduction, previous, threads);
-    repairUseAndControl(reduction);
+    repairUseAndControl(reduction, target);
     previous = &reduction;
   }
 }
@@ -196,7 +226,7 @@ void repair(Recipe &recipe, Target target) {
   for (Reduction &reduction : recipe.reductions) {
     bringIntoRange(reduction.op, reduction.kind, reduction.operand, reduction.space, reduction.feed,
                    reduction.start, reduction.mask, reduction.order, reduction.flaw, reduction.use,
-                   reduction.control);
+                   reduction.control, reduction.shuffle, reduction.noWrap, reduction.hint);
     repairOp(reduction, recipe.language(), target);
   }
   repairBlock(recipe, target);

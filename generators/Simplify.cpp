@@ -24,6 +24,7 @@ static std::vector<unsigned> complexityOf(const Recipe &recipe, Target target) {
   for (const Reduction &reduction : recipe.reductions)
     add(reduction.op, reduction.control, reduction.operand, reduction.feed, reduction.use,
         reduction.space, reduction.mask, reduction.flaw, reduction.start, reduction.order,
+        reduction.shuffle, reduction.noWrap, reduction.hint, reduction.flushesDenormals,
         rankOf(reduction.type), reduction.kind, reduction.fastMath, !reduction.isUniform,
         reduction.hasRegion, reduction.usesSelect, reduction.isSharedCell, reduction.usesOldValue);
   // A size that is a power of two is simpler than any that is not.
@@ -103,10 +104,10 @@ private:
 
   void simplifyContext() {
     reset(&Reduction::control, &Reduction::operand, &Reduction::feed, &Reduction::use,
-          &Reduction::space);
+          &Reduction::space, &Reduction::shuffle, &Reduction::flushesDenormals);
     reset(&Reduction::mask, &Reduction::flaw, &Reduction::start, &Reduction::order,
           &Reduction::fastMath, &Reduction::hasRegion, &Reduction::usesSelect,
-          &Reduction::isSharedCell, &Reduction::usesOldValue);
+          &Reduction::isSharedCell, &Reduction::usesOldValue, &Reduction::noWrap, &Reduction::hint);
     set(&Reduction::isUniform, true);
 
     // One more element may do what the start value does.
@@ -173,7 +174,11 @@ private:
     set(&Reduction::op,
         original.language() == Language::Mlir ? Op::VectorReduction : Op::VectorReduce);
     set(&Reduction::control,
-        reduction.control == Control::DataBranch ? Control::LaneBranch : Control::Loop);
+        is_contained({Control::DataBranch, Control::BothArms}, reduction.control)
+            ? Control::LaneBranch
+            : Control::Loop);
+    set(&Reduction::shuffle, Shuffle::Reverse);
+    set(&Reduction::hint, Hint::Vectorize);
     if (reduction.operand != Operand::Uniform)
       set(&Reduction::operand, Operand::Constant);
     set(&Reduction::mask, Mask::Loaded);

@@ -44,7 +44,7 @@ static std::vector<Recipe> inEachSize(const Recipe &plain, Target target) {
         });
     for (unsigned length : {2, 3})
       add([&](Recipe &, Reduction &reduction) { reduction.shape = {length}; });
-  } else if (op == Op::MultiReduction) {
+  } else if (info.has(HasDimensions)) {
     for (const SmallVector<unsigned, 3> &shape : {SmallVector<unsigned, 3>{4, 3}, {2, 3, 4}})
       for (unsigned dimensions : {1, 2, 3, 5})
         add([&](Recipe &, Reduction &reduction) {

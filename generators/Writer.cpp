@@ -1,4 +1,5 @@
 #include "generators/Writer.h"
+#include "generators/Generator.h"
 
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/StringExtras.h"
@@ -9,6 +10,9 @@ using llvm::StringRef;
 using llvm::Twine;
 
 namespace lanecheck::gen {
+
+Writer::Writer(const Recipe &recipe, Target target, unsigned number)
+    : recipe(recipe), target(target), name(functionName(number)) {}
 
 void Writer::line(const Twine &content) {
   std::string &destination = isAtEntry ? entry : text;
@@ -82,6 +86,15 @@ llvm::SmallVector<StringRef, 7> fastMathNames(uint8_t flags) {
   for (auto [bit, flagName] : llvm::enumerate(names))
     if (flags >> bit & 1)
       present.push_back(flagName);
+  return present;
+}
+
+llvm::SmallVector<StringRef, 2> noWrapNames(NoWrap noWrap) {
+  llvm::SmallVector<StringRef, 2> present;
+  if (noWrap == NoWrap::Signed || noWrap == NoWrap::Both)
+    present.push_back("nsw");
+  if (noWrap == NoWrap::Unsigned || noWrap == NoWrap::Both)
+    present.push_back("nuw");
   return present;
 }
 

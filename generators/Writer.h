@@ -47,14 +47,17 @@ enum class Predicate { SignedGreater, SignedLess, UnsignedLess, UnsignedAtLeast,
 
 class Writer {
 public:
-  static std::unique_ptr<Writer> forMlir(const Recipe &recipe, Target target, std::string name);
-  static std::unique_ptr<Writer> forLlvm(const Recipe &recipe, Target target, std::string name);
+  /// `number` is the function's place in its module.
+  static std::unique_ptr<Writer> forMlir(const Recipe &recipe, Target target, unsigned number);
+  static std::unique_ptr<Writer> forLlvm(const Recipe &recipe, Target target, unsigned number);
   virtual ~Writer() = default;
 
   const Recipe &recipe;
   const Target target;
 
   virtual std::string spell(Type type) const = 0;
+  /// The type of the pointer or memref.
+  virtual std::string spell(const Array &array) const = 0;
   /// The type and then the name, as LLVM IR writes an operand.
   std::string typed(const Value &value) const { return spell(value.type) + " " + value.name; }
 
@@ -71,15 +74,25 @@ public:
   /// The number of the thread in its workgroup, with x fastest.
   Value threadId();
 
-  virtual Value combine(Kind kind, const Value &left, const Value &right, uint8_t fastMath = 0) = 0;
+  virtual Value combine(Kind kind, const Value &left, const Value &right, uint8_t fastMath = 0,
+                        NoWrap noWrap = NoWrap::None) = 0;
   virtual Value shiftLeft(const Value &value, const Value &amount) = 0;
   virtual Value shiftRight(const Value &value, const Value &amount) = 0;
   virtual Value negate(const Value &value) = 0;
+  virtual Value absolute(const Value &value) = 0;
   /// Between integers, between floats, or from an integer to a float.
   virtual Value convert(const Value &value, Type type, bool isSigned = false) = 0;
-  virtual Value compare(Predicate predicate, const Value &left, const Value &right) = 0;
-  virtual Value select(const Value &condition, const Value &ifTrue, const Value &ifFalse) = 0;
+  virtual Value compare(Predicate predicate, const Value &left, const Value &right,
+                        uint8_t fastMath = 0) = 0;
+  virtual Value select(const Value &condition, const Value &ifTrue, const Value &ifFalse,
+                       uint8_t fastMath = 0) = 0;
   virtual Value splat(const Value &scalar, unsigned length) = 0;
+  /// Picks from the elements of both vectors. `second` may be no value, and a position
+  /// `anyElement`.
+  virtual Value shuffle(const Value &first, const Value &second, llvm::ArrayRef<int> positions) = 0;
+  static constexpr int anyElement = -1;
+  /// The value of one lane, or else of the first that is active. Only for AMDGPU.
+  virtual Value broadcast(const Value &value, std::optional<unsigned> lane) = 0;
 
   virtual Value argument(llvm::StringRef hint, Type type) = 0;
   /// Shared and private arrays belong to the function. Any other is a new argument.
@@ -93,14 +106,15 @@ public:
                        llvm::function_ref<Value()> body) = 0;
   /// `trips` is at least 1. The body takes the iteration and the carried value, which may be none.
   using LoopBody = llvm::function_ref<Value(const Value &, const Value &)>;
-  virtual Value loop(const Value &trips, const Value &initial, LoopBody body) = 0;
+  /// Only LLVM IR has `properties`, which are the nodes of `!llvm.loop`.
+  virtual Value loop(const Value &trips, const Value &initial, LoopBody body,
+                     llvm::ArrayRef<std::string> properties = {}) = 0;
 
   /// The whole function, which returns `result` unless it is a kernel.
   virtual std::string finish(const Value &result) = 0;
 
 protected:
-  Writer(const Recipe &recipe, Target target, std::string name)
-      : recipe(recipe), target(target), name(std::move(name)) {}
+  Writer(const Recipe &recipe, Target target, unsigned number);
 
   /// `axis` is 'x', 'y' or 'z'.
   virtual Value threadCoordinate(char axis) = 0;
@@ -123,11 +137,16 @@ std::optional<std::string> decimalLiteral(ScalarType type, Bits value);
 /// `reassoc`, `nnan` and so on. Both languages spell them alike.
 llvm::SmallVector<llvm::StringRef, 7> fastMathNames(uint8_t flags);
 
+/// `nsw`, `nuw`. Likewise.
+llvm::SmallVector<llvm::StringRef, 2> noWrapNames(NoWrap noWrap);
+
 /// How MLIR's `gpu` and `vector` dialects name a kind: `maxsi`, `minnumf`.
 llvm::StringRef mlirNameOf(Kind kind);
+/// The attribute that follows an op's operands, with a space before it.
+std::string mlirFlags(uint8_t fastMath, NoWrap noWrap = NoWrap::None);
 /// `v4f32`, for the name of an intrinsic.
 std::string mangle(Type type);
-/// `ptr addrspace(1)`.
-std::string pointerType(AddressSpace space);
+/// The fast-math flags as LLVM IR has them after an opcode, each with a space before it.
+std::string llvmFlags(uint8_t fastMath);
 
 } // namespace lanecheck::gen

@@ -37,10 +37,8 @@ TEST(Specimen, StoredNamesKeepTheirMeaning) {
   Specimen specimen = llvm::cantFail(llvm::json::parse<Specimen>(R"({
     "target": "gfx1100:wave64", "strategy": "tree", "opt": 3, "global_isel": true, "block": "4,2",
     "reductions": [{"kind": "smax", "type": "i24", "shape": [5], "feed": "sext"}]})"));
-  Reduction reduction{.kind = Kind::SMax,
-                      .type = ScalarType::integer(24),
-                      .shape = {5},
-                      .feed = Feed::SignExtend};
+  Reduction reduction{
+      .kind = Kind::SMax, .type = ScalarType::integer(24), .shape = {5}, .feed = Feed::SignExtend};
   Configuration configuration{targetNamed("gfx1100:wave64"), Strategy::Tree, 3,
                               /*backendOnly=*/false, Selector::Global};
   EXPECT_EQ(specimen, (Specimen{configuration, {{reduction}, /*isKernel=*/true, {4, 2}}}));

@@ -1,3 +1,4 @@
+#include "generators/Ops.h"
 #include "generators/Random.h"
 #include "harness/check/Checker.h"
 #include "tests/generators/Samples.h"
@@ -45,7 +46,8 @@ void mutateBlindly(Recipe &recipe, Random &random) {
              reduction.reducedDims, reduction.clusterSize, reduction.clusterStride,
              reduction.fastMath, reduction.hasRegion, reduction.isSharedCell, reduction.operand,
              reduction.space, reduction.feed, reduction.start, reduction.mask, reduction.order,
-             reduction.flaw, reduction.use, reduction.control);
+             reduction.flaw, reduction.use, reduction.control, reduction.shuffle, reduction.noWrap,
+             reduction.hint, reduction.usesSelect, reduction.flushesDenormals);
     if (random.percent(25))
       reduction.shape.push_back(random.below(300));
   }
@@ -62,18 +64,57 @@ TEST(Programs, RepairMakesAValidOneOfAnyRecipe) {
     }
 }
 
-// The judge leaves a source that races, or has undefined behaviour, undecided.
+/// The judge leaves a source that races, or has undefined behaviour, undecided.
+void expectDefined(Checker &checker, const Batch &batch) {
+  const Recipe &recipe = batch.recipes.front();
+  std::string text = render(recipe, batch.configuration.target);
+  SourceModule module = llvm::cantFail(checker.read({text, "case"}, batch.language));
+  Case subject{functionName(0), batch.configuration, recipe.block};
+  subject.usesSolver = false;
+  Result result = checker.judge(module, subject, *module.find(subject.function));
+  EXPECT_LE(result.verdict, Verdict::Tested) << result.reason << "\n" << text;
+}
+
 TEST(Programs, HaveNoRaceOrUndefinedBehaviour) {
   Checker checker;
-  for (const Batch &batch : sampleBatches(100)) {
-    const Recipe &recipe = batch.recipes.front();
-    std::string text = render(recipe, batch.configuration.target);
-    SourceModule module = llvm::cantFail(checker.read({text, "case"}, batch.language));
-    Case subject{functionName(0), batch.configuration, recipe.block};
-    subject.usesSolver = false;
-    Result result = checker.judge(module, subject, *module.find(subject.function));
-    EXPECT_LE(result.verdict, Verdict::Tested) << result.reason << "\n" << text;
-  }
+  for (const Batch &batch : sampleBatches(100))
+    expectDefined(checker, batch);
+}
+
+TEST(Programs, OfEachOpHaveNoRaceOrUndefinedBehaviour) {
+  Checker checker;
+  for (Op op : allOf<Op>())
+    for (const Batch &batch : sampleBatches(4, {.ops = {op}}))
+      expectDefined(checker, batch);
+}
+
+/// The module after the middle end.
+std::string optimised(const Reduction &reduction, llvm::StringRef targetName) {
+  Target target = targetNamed(targetName);
+  Recipe recipe{{reduction}, /*isKernel=*/true, {2}};
+  repair(recipe, target);
+  Checker checker;
+  std::string text = render(recipe, target);
+  SourceModule module = llvm::cantFail(checker.read({text, "case"}, recipe.language()));
+  Case subject{functionName(0), {target, Strategy::Native}, recipe.block};
+  return llvm::cantFail(checker.lower(module, subject, Checker::Keep::Stages))
+      .front()
+      .stages.back()
+      .text;
+}
+
+TEST(Programs, ALoopWithAHintReachesTheVectoriser) {
+  for (const char *target : {"sm_90", "gfx942"})
+    for (Op op : {Op::ScalarLoop, Op::SelectLoop})
+      for (Hint hint : {Hint::Vectorize, Hint::Predicate})
+        EXPECT_THAT(optimised({.op = op, .kind = Kind::UMax, .shape = {19}, .hint = hint}, target),
+                    testing::HasSubstr("@llvm.vector.reduce."));
+}
+
+// The vectoriser would take the width as leave to reorder the sum, and be blamed for it.
+TEST(Programs, AnOrderedFloatLoopAsksForNoVectorWidth) {
+  Reduction sum{.op = Op::ScalarLoop, .type = f32, .shape = {19}, .hint = Hint::Vectorize};
+  EXPECT_THAT(optimised(sum, "gfx942"), testing::Not(testing::HasSubstr("reassoc")));
 }
 
 } // namespace

@@ -59,12 +59,16 @@ TEST(RandomBatch, ReachesEveryOpKindAndContext) {
   expectAll(&Reduction::operand);
   expectAll(&Reduction::space);
   expectAll(&Reduction::feed);
+  expectAll(&Reduction::shuffle);
+  expectAll(&Reduction::noWrap);
+  expectAll(&Reduction::hint);
   expectAll(&Reduction::use);
   expectAll(&Reduction::control);
   expectAll(&Reduction::start, Op::VectorReduction);
   expectAll(&Reduction::mask, Op::VectorReduction);
   expectAll(&Reduction::mask, Op::MultiReduction);
   EXPECT_EQ(reached(&Reduction::hasRegion, Op::AllReduce).size(), 2U);
+  EXPECT_EQ(reached(&Reduction::flushesDenormals).size(), 2U);
   auto atomicForm = [](const Reduction &atomic) {
     return std::pair(atomic.isSharedCell, atomic.usesOldValue);
   };
@@ -74,7 +78,7 @@ TEST(RandomBatch, ReachesEveryOpKindAndContext) {
 TEST(RandomBatch, ReachesEveryOrderAndNearMissOfEachWrittenOutOp) {
   for (Op op : allOf<Op>())
     if (infoOf(op).has(IsWrittenOut)) {
-      expectAll(&Reduction::order, op);
+      EXPECT_EQ(reached(&Reduction::order, op).size(), infoOf(op).has(IsButterfly) ? 2U : 4U);
       expectAll(&Reduction::flaw, op);
     }
 }

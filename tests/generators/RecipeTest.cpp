@@ -80,6 +80,8 @@ TEST(Names, AreParsedOrAnsweredWithTheChoices) {
   for (Op op : allOf<Op>())
     EXPECT_EQ(llvm::cantFail(parseOp(nameOf(op))), op);
   EXPECT_EQ(llvm::cantFail(parseOp("all_reduce")), Op::AllReduce);
+  EXPECT_EQ(llvm::cantFail(parseOp("shuffle")), Op::GpuShuffle);
+  EXPECT_EQ(llvm::cantFail(parseOp("dpp")), Op::UpdateDpp);
   EXPECT_EQ(llvm::cantFail(parseKind("umax")), Kind::UMax);
   EXPECT_EQ(llvm::cantFail(parseType("i37")), ScalarType::integer(37));
   EXPECT_EQ(llvm::cantFail(parseType("bf16")), bf16);

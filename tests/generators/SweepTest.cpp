@@ -10,7 +10,7 @@ namespace {
 TEST(Sweep, HasEveryOpAndStrategyOverBothVendors) {
   std::set<Op> ops;
   std::set<Strategy> strategies;
-  Filters filters{.targets = {targetNamed("sm_90"), targetNamed("gfx942")}};
+  Filters filters{.targets = {targetNamed("sm_90"), targetNamed("gfx1100")}};
   for (const Batch &batch : llvm::cantFail(sweepBatches(filters))) {
     EXPECT_LE(batch.recipes.size(), 64U);
     ops.insert(batch.recipes.front().reductions.front().op);

@@ -202,9 +202,9 @@ private:
     if (!vendor && name.starts_with("llvm.nvvm."))
       vendor = Vendor::Nvidia;
 
-    if (name.starts_with("llvm.vector.reduce.")) {
-      bool hasStartValue = call.arg_size() == 2;
-      constructs.reorderableVectorReduce |= !hasStartValue || call.hasAllowReassoc();
+    if (name.starts_with("llvm.vector.reduce.") || name.starts_with("llvm.vp.reduce.")) {
+      bool rounds = name.ends_with(".fadd") || name.ends_with(".fmul");
+      constructs.reorderableVectorReduce |= !rounds || call.hasAllowReassoc();
     } else if (name.starts_with("llvm.amdgcn.wave.reduce.")) {
       constructs.waveReduceOrAtomic = true;
     } else if (!name.starts_with("llvm.nvvm.redux.sync.")) {

@@ -1,19 +1,16 @@
-// The reductions that are one op or intrinsic.
+// The reductions that are one op of MLIR.
 
 #include "generators/Context.h"
 #include "generators/Ops.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MathExtras.h"
 
 using llvm::formatv;
-using llvm::StringLiteral;
+using llvm::SmallVector;
 using llvm::StringRef;
 
 namespace lanecheck::gen {
-
-//===- MLIR
-//------------------------------------------------------------------------------------===//
 
 Value writeAllReduce(Context &context) {
   Writer &writer = context.writer;
@@ -101,8 +98,7 @@ Value writeVectorReduction(Context &context) {
   std::string operands = value.name;
   if (Value start = context.start({reduction.type}))
     operands += ", " + start.name;
-  if (reduction.fastMath)
-    operands += " fastmath<" + llvm::join(fastMathNames(reduction.fastMath), ",") + ">";
+  operands += mlirFlags(reduction.fastMath);
   return defineMasked(context, {reduction.type}, reduction.type.name(),
                       formatv("vector.reduction <{0}>, {1} : {2} into {3}",
                               mlirNameOf(reduction.kind), operands,
@@ -134,90 +130,85 @@ Value writeMultiReduction(Context &context) {
   return shapeCast(writer, result, to, writer.spell(flatResult));
 }
 
-//===- LLVM IR
-//---------------------------------------------------------------------------------===//
+namespace {
 
-/// `fadd`, `fmax`, `fmaximum`, `umin`. Only `llvm.vector.reduce` marks the signed kinds with an s.
-static std::string llvmNameOf(const Reduction &reduction) {
-  StringRef name = nameOf(reduction.kind);
-  name.consume_back("num");
-  if (reduction.op != Op::VectorReduce && reduction.kind != Kind::Sub)
-    name.consume_front("s");
-  return (reduction.type.isFloat() ? "f" : "") + name.str();
+/// An operand or the result of a contraction, as the dimensions of the iteration that it has.
+struct Indexed {
+  SmallVector<unsigned, 3> dimensions, sizes;
+
+  unsigned length() const { return llvm::product_of(sizes); }
+};
+
+} // namespace
+
+/// `affine_map<(d0, d1) -> (d1)>`.
+static std::string indexingMap(unsigned rank, const Indexed &operand) {
+  auto names = [](auto &&dimensions) {
+    return llvm::join(
+        llvm::map_range(dimensions, [](unsigned at) { return "d" + llvm::utostr(at); }), ", ");
+  };
+  return formatv("affine_map<({0}) -> ({1})>", names(llvm::seq(rank)), names(operand.dimensions));
 }
 
-Value writeVectorReduce(Context &context) {
+/// The shape is that of the iteration. A dimension that is kept belongs to either factor or to
+/// both.
+Value writeContraction(Context &context) {
   Writer &writer = context.writer;
   const Reduction &reduction = context.reduction;
-  Type type{reduction.type};
-  Value value = context.operand(), start = context.start(type);
-  std::string flags, arguments = writer.typed(value);
-  for (StringRef flag : fastMathNames(reduction.fastMath))
-    flags += " " + flag.str();
-  if (rounds(reduction))
-    arguments = writer.typed(start ? start : context.identity(type)) + ", " + arguments;
-  Value result = writer.define("r", type,
-                               formatv("call{0} {1} @llvm.vector.reduce.{2}.{3}({4})", flags,
-                                       writer.spell(type), llvmNameOf(reduction),
-                                       mangle(value.type), arguments));
-  return start && !rounds(reduction) ? context.step(start, result) : result;
-}
-
-Value writeWaveReduce(Context &context) {
-  Writer &writer = context.writer;
-  Value value = context.operand();
-  return writer.define("r", value.type,
-                       formatv("call {0} @llvm.amdgcn.wave.reduce.{1}.{2}({3}, i32 0)",
-                               writer.spell(value.type), llvmNameOf(context.reduction),
-                               mangle(value.type), writer.typed(value)));
-}
-
-Value writeReduxSync(Context &context) {
-  Writer &writer = context.writer;
-  const Reduction &reduction = context.reduction;
-  Value value = context.operand();
-  Value members = writer.index(context.activeLanes());
-  if (unsigned size = reduction.clusterSize; size && size < 32) {
-    Value first = writer.combine(Kind::And, writer.threadId(), writer.index(32 - size));
-    Value cluster = writer.shiftLeft(writer.index((1U << size) - 1), first);
-    members = writer.combine(Kind::And, cluster, members);
-  }
-  std::string name = llvmNameOf(reduction);
-  if (reduction.type.isFloat())
-    name = name.substr(0, 4) + (context.detail(Detail::Variant, 2) ? ".abs" : "") +
-           (reduction.kind >= Kind::Minimum ? ".NaN" : "");
-  return writer.define("r", value.type,
-                       formatv("call {0} @llvm.nvvm.redux.sync.{1}({2}, {3})",
-                               writer.spell(value.type), name, writer.typed(value),
-                               writer.typed(members)));
-}
-
-Value writeAtomic(Context &context) {
-  Writer &writer = context.writer;
-  const Reduction &reduction = context.reduction;
-  Value value = context.operand();
-  std::string pointer = pointerType(context.cells().space), cell = context.cells().name;
-  if (reduction.clusterSize) {
-    Value index =
-        writer.shiftRight(writer.threadId(), writer.index(llvm::Log2_32(reduction.clusterSize)));
-    cell = writer
-               .define("at", {},
-                       formatv("getelementptr {0}, {1} {2}, {3}", writer.spell(value.type), pointer,
-                               cell, writer.typed(index)))
-               .name;
+  unsigned rank = reduction.shape.size();
+  Indexed left, right, result;
+  std::vector<std::string> iterators;
+  for (unsigned dimension = 0; dimension < rank; ++dimension) {
+    auto addTo = [&](Indexed &operand, unsigned which) {
+      unsigned later =
+          context.detail(Detail::Width, operand.sizes.size() + 1, 3 * dimension + which);
+      operand.dimensions.insert(operand.dimensions.end() - later, dimension);
+      operand.sizes.insert(operand.sizes.end() - later, reduction.shape[dimension]);
+    };
+    bool isReduced = reduction.reducedDims >> dimension & 1;
+    unsigned owner = context.detail(Detail::Copies, 3, 1 + dimension);
+    if (isReduced || owner != 1)
+      addTo(left, 0);
+    if (isReduced || owner != 0)
+      addTo(right, 1);
+    if (!isReduced)
+      addTo(result, 2);
+    iterators.emplace_back(isReduced ? R"("reduction")" : R"("parallel")");
   }
 
-  bool isAmd = writer.target.isAmd();
-  static constexpr StringLiteral scopes[2][2] = {{"device", "block"}, {"agent", "workgroup"}};
-  // Without these promises AMDGPU turns most atomics on global memory into compare-and-swap loops.
-  StringRef metadata = isAmd && !reduction.isSharedCell
-                           ? ", !amdgpu.no.fine.grained.memory !{}, !amdgpu.no.remote.memory !{}"
-                           : "";
-  Value old = writer.define(
-      "old", value.type,
-      formatv("atomicrmw {0} {1} {2}, {3} syncscope(\"{4}\") {5}{6}", llvmNameOf(reduction),
-              pointer, cell, writer.typed(value), scopes[isAmd][context.detail(Detail::Scope, 2)],
-              context.detail(Detail::Ordering, 8) == 7 ? "seq_cst" : "monotonic", metadata));
+  auto typeOf = [&](const Indexed &operand) { return vectorType(operand.sizes, reduction.type); };
+  auto shaped = [&](const Value &flat, const Indexed &operand) {
+    return shapeCast(writer, flat, writer.spell(flat.type), typeOf(operand)).name;
+  };
+  Value elements = context.operand();
+  if (left.length() < elements.type.length)
+    elements = writer.shuffle(elements, {}, llvm::to_vector(llvm::seq<int>(left.length())));
+  Type flatResult{reduction.type, *resultLength(reduction)};
+  std::string operands = shaped(elements, left);
+  operands += ", " + shaped(context.input("weights", {reduction.type, right.length()}), right);
+  operands += ", " + shaped(context.start(flatResult), result);
+  Value sums = defineMasked(context, flatResult, typeOf(result),
+                            formatv("vector.contract {{indexing_maps = [{0}, {1}, {2}], "
+                                    "iterator_types = [{3}]} {4} : {5}, {6} into {7}",
+                                    indexingMap(rank, left), indexingMap(rank, right),
+                                    indexingMap(rank, result), llvm::join(iterators, ", "),
+                                    operands, typeOf(left), typeOf(right), typeOf(result)));
+  return shapeCast(writer, sums, typeOf(result), writer.spell(flatResult));
+}
+
+Value writeMemRefAtomic(Context &context) {
+  static constexpr StringRef integerNames[] = {"addi", "muli", "andi", "ori", "xori",
+                                               "mins", "maxs", "minu", "maxu"};
+  Writer &writer = context.writer;
+  const Reduction &reduction = context.reduction;
+  StringRef kind = !reduction.type.isFloat() ? integerNames[static_cast<unsigned>(reduction.kind)]
+                   : reduction.kind == Kind::Add ? "addf"
+                                                 : mlirNameOf(reduction.kind);
+  Value value = context.operand();
+  Value old = writer.define("old", value.type,
+                            formatv("memref.atomic_rmw {0} {1}, {2}[{3}] : ({4}, {5}) -> {4}", kind,
+                                    value.name, context.cells().name, context.cellIndex().name,
+                                    writer.spell(value.type), writer.spell(context.cells())));
   return reduction.usesOldValue ? old : Value();
 }
 

@@ -1,0 +1,288 @@
+// Reductions written out as exchanges between the lanes of a wave.
+
+#include "generators/Steps.h"
+
+#include "llvm/Support/MathExtras.h"
+
+using llvm::formatv;
+using llvm::StringRef;
+
+namespace lanecheck::gen {
+
+static unsigned clusterOf(const Context &context) {
+  const Writer &writer = context.writer;
+  unsigned size = context.reduction.clusterSize;
+  return std::min(size ? size : writer.target.waveSize,
+                  llvm::bit_ceil(writer.recipe.block.threads()));
+}
+
+/// One exchange and one step for each power of two below the cluster's size.
+static Value exchangeAndCombine(Context &context, bool isAscending,
+                                llvm::function_ref<Value(const Value &, unsigned)> exchange) {
+  unsigned count = llvm::Log2_32(clusterOf(context));
+  Steps steps(context, count);
+  Value value = context.operand();
+  for (unsigned step = 0; step < count; ++step) {
+    Value received = exchange(value, 1U << (isAscending ? step : count - 1 - step));
+    value = steps.combineOrRepeat(value, received);
+  }
+  return value;
+}
+
+/// The lane `distance` further round the cluster.
+static Value laneAhead(Context &context, const Value &id, unsigned distance) {
+  Writer &writer = context.writer;
+  unsigned size = clusterOf(context);
+  Value ahead = writer.combine(Kind::Add, id, writer.index(distance));
+  Value within = writer.combine(Kind::And, ahead, writer.index(size - 1));
+  Value first = writer.combine(Kind::And, id, writer.index(writer.target.waveSize - size));
+  return writer.convert(writer.combine(Kind::Or, first, within), Type::integer(32));
+}
+
+/// A sum towards the first lane, or a scan towards the last.
+static bool shiftsUp(const Context &context) {
+  return context.reduction.order == Order::Sequential && context.detail(Detail::Variant, 2);
+}
+
+static StringRef shuffleMode(const Context &context, StringRef butterfly) {
+  switch (context.reduction.order) {
+  case Order::Sequential:
+    return shiftsUp(context) ? "up" : "down";
+  case Order::Rotate:
+    return "idx";
+  default:
+    return butterfly;
+  }
+}
+
+static Value shuffleOffset(Context &context, unsigned distance) {
+  if (context.reduction.order == Order::Rotate)
+    return laneAhead(context, context.writer.threadId(), distance);
+  return context.writer.constant(Type::integer(32), Bits(distance));
+}
+
+Value writeGpuShuffles(Context &context) {
+  Writer &writer = context.writer;
+  Order order = context.reduction.order;
+  unsigned lanes = std::min(writer.target.waveSize, writer.recipe.block.threads());
+  auto exchange = [&](const Value &value, unsigned distance) {
+    Value offset = shuffleOffset(context, distance);
+    Value width = writer.constant(Type::integer(32), Bits(lanes));
+    Value other{writer.freshName("s"), value.type};
+    Value isValid{writer.freshName("valid"), Type::integer(1)};
+    writer.line(formatv("{0}, {1} = gpu.shuffle {2} {3}, {4}, {5} : {6}", other.name, isValid.name,
+                        shuffleMode(context, "xor"), value.name, offset.name, width.name,
+                        writer.spell(value.type)));
+    if (order != Order::Sequential)
+      return other;
+    // A lane out of range receives poison.
+    return writer.select(isValid, other, context.identity(value.type));
+  };
+  return exchangeAndCombine(context, order == Order::Tree || shiftsUp(context), exchange);
+}
+
+static Value bitcast(Writer &writer, const Value &value, ScalarType type) {
+  if (value.type.element == type)
+    return value;
+  return writer.define("t", {type},
+                       formatv("bitcast {0} to {1}", writer.typed(value), writer.spell({type})));
+}
+
+/// Moves a value of up to 64 bits as one or two i32.
+static Value moveAsWords(Writer &writer, const Value &value,
+                         llvm::function_ref<Value(const Value &)> move) {
+  Value bits = bitcast(writer, value, ScalarType::integer(value.type.element.width));
+  Value moved = writer.convert(move(writer.convert(bits, {i32})), bits.type);
+  if (bits.type.element.width > 32) {
+    Value amount = writer.constant(bits.type, Bits(32));
+    Value high = move(writer.convert(writer.shiftRight(bits, amount), {i32}));
+    moved =
+        writer.combine(Kind::Or, moved, writer.shiftLeft(writer.convert(high, bits.type), amount));
+  }
+  return bitcast(writer, moved, value.type.element);
+}
+
+/// For the intrinsics that take any value of 16, 32 or 64 bits.
+static Value moveWhole(Writer &writer, const Value &value,
+                       llvm::function_ref<Value(const Value &)> move) {
+  bool isNative = llvm::is_contained({16, 32, 64}, value.type.element.width);
+  return isNative ? move(value) : moveAsWords(writer, value, move);
+}
+
+Value writeNvvmShuffles(Context &context) {
+  Writer &writer = context.writer;
+  unsigned segmentAndClamp = (32 - clusterOf(context)) << 8 | (shiftsUp(context) ? 0 : 31);
+  auto exchange = [&](const Value &value, unsigned distance) {
+    Value offset = shuffleOffset(context, distance);
+    auto move = [&](const Value &word) {
+      return writer.define(
+          "s", word.type,
+          formatv("call {0} @llvm.nvvm.shfl.sync.{1}.{2}(i32 -1, {3}, {4}, i32 {5})",
+                  writer.spell(word.type), shuffleMode(context, "bfly"), mangle(word.type),
+                  writer.typed(word), writer.typed(offset), segmentAndClamp));
+    };
+    return value.type.element == f32 ? move(value) : moveAsWords(writer, value, move);
+  };
+  return exchangeAndCombine(context, context.reduction.order == Order::Tree || shiftsUp(context),
+                            exchange);
+}
+
+namespace {
+
+struct DppControl {
+  unsigned pattern;
+  unsigned rowMask = 0xf;
+  /// Whether every lane receives a value, so that the old one is never seen.
+  bool isTotal = true;
+};
+
+} // namespace
+
+static DppControl dppControl(const Context &context, unsigned distance) {
+  constexpr unsigned swapNeighbours = 0xb1, swapPairs = 0x4e, rowShiftLeft = 0x100,
+                     rowShiftRight = 0x110, rowRotateRight = 0x120, rowMirror = 0x140,
+                     rowHalfMirror = 0x141, rowBroadcast15 = 0x142, rowBroadcast31 = 0x143,
+                     rowXorMask = 0x160;
+  Order order = context.reduction.order;
+  if (distance >= 16)
+    return {distance == 16 ? rowBroadcast15 : rowBroadcast31, distance == 16 ? 0xaU : 0xcU, false};
+  if (order == Order::Sequential)
+    return {(context.detail(Detail::Variant, 4) == 3 ? rowShiftLeft : rowShiftRight) + distance,
+            0xf, false};
+  if (order == Order::Rotate)
+    return {rowRotateRight + distance};
+  if (order == Order::Split && context.writer.target.chip->generation() >= 10)
+    return {rowXorMask + distance};
+  constexpr unsigned butterfly[] = {swapNeighbours, swapPairs, rowHalfMirror, rowMirror};
+  return {butterfly[llvm::Log2_32(distance)]};
+}
+
+Value writeDppMoves(Context &context) {
+  Writer &writer = context.writer;
+  auto exchange = [&](const Value &value, unsigned distance) {
+    DppControl control = dppControl(context, distance);
+    auto move = [&](const Value &word) {
+      // The back end folds a move into its user only for some of these.
+      unsigned choice = context.detail(Detail::OldValue, 4);
+      Value old = choice == 1                      ? word
+                  : choice == 2 && control.isTotal ? Value{"poison", word.type}
+                                                   : context.identity(word.type);
+      return writer.define(
+          "s", word.type,
+          formatv(
+              "call {0} @llvm.amdgcn.update.dpp.{1}({2}, {3}, i32 {4}, i32 {5}, i32 15, i1 {6})",
+              writer.spell(word.type), mangle(word.type), writer.typed(old), writer.typed(word),
+              control.pattern, control.rowMask,
+              context.detail(Detail::OldValue, 2, 1) ? "true" : "false"));
+    };
+    return moveWhole(writer, value, move);
+  };
+  Order order = context.reduction.order;
+  return exchangeAndCombine(context, order == Order::Tree || order == Order::Sequential, exchange);
+}
+
+static Value writeButterfly(Context &context,
+                            llvm::function_ref<Value(const Value &, unsigned)> exchange) {
+  return exchangeAndCombine(context, context.reduction.order == Order::Tree, exchange);
+}
+
+/// The fields of a selector for `count` lanes, from lane `first` on, that reads `distance` across.
+static uint32_t selectors(unsigned distance, unsigned first, unsigned count, unsigned fieldWidth) {
+  uint32_t fields = 0;
+  for (unsigned lane = 0; lane < count; ++lane)
+    fields |= ((first + lane) ^ distance) << lane * fieldWidth;
+  return fields;
+}
+
+Value writeSwizzles(Context &context) {
+  Writer &writer = context.writer;
+  return writeButterfly(context, [&](const Value &value, unsigned distance) {
+    constexpr unsigned quadMode = 0x8000, keepAllBits = 0x1f;
+    unsigned pattern = distance < 4 && context.detail(Detail::Variant, 2)
+                           ? quadMode | selectors(distance, 0, 4, 2)
+                           : distance << 10 | keepAllBits;
+    return moveAsWords(writer, value, [&](const Value &word) {
+      return writer.define(
+          "s", word.type,
+          formatv("call i32 @llvm.amdgcn.ds.swizzle({0}, i32 {1})", writer.typed(word), pattern));
+    });
+  });
+}
+
+Value writePermlanes(Context &context) {
+  Writer &writer = context.writer;
+  auto flag = [&](unsigned which) {
+    return context.detail(Detail::OldValue, 2, which) ? "true" : "false";
+  };
+  return writeButterfly(context, [&](const Value &value, unsigned distance) {
+    return moveWhole(writer, value, [&](const Value &word) {
+      std::string name = "permlane64", arguments = writer.typed(word);
+      if (distance < 8 && context.detail(Detail::Variant, 2)) {
+        name = "mov.dpp8";
+        arguments += formatv(", i32 {0}", selectors(distance, 0, 8, 3));
+      } else if (distance < 32) {
+        name = distance == 16 ? "permlanex16" : "permlane16";
+        Value old = context.detail(Detail::OldValue, 2) ? Value{"poison", word.type} : word;
+        arguments = formatv("{0}, {1}, i32 {2}, i32 {3}, i1 {4}, i1 {5}", writer.typed(old),
+                            arguments, selectors(distance % 16, 0, 8, 4),
+                            selectors(distance % 16, 8, 8, 4), flag(1), flag(2));
+      }
+      return writer.define("s", word.type,
+                           formatv("call {0} @llvm.amdgcn.{1}.{2}({3})", writer.spell(word.type),
+                                   name, mangle(word.type), arguments));
+    });
+  });
+}
+
+/// From the count of the lanes below, as device libraries do it, or from the thread id.
+static Value amdLaneId(Context &context) {
+  Writer &writer = context.writer;
+  unsigned waveSize = writer.target.waveSize;
+  if (writer.recipe.isKernel && context.detail(Detail::Variant, 2, 8) == 0)
+    return writer.combine(Kind::And, writer.threadId(), writer.index(waveSize - 1));
+  Value low = writer.define("lane", {i32}, "call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)");
+  if (waveSize == 32 && context.detail(Detail::Variant, 2, 9))
+    return low;
+  return writer.define("lane", {i32},
+                       "call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, " + writer.typed(low) + ")");
+}
+
+/// For exchanges in which each lane names the one that it reads. `move` takes a word and that lane.
+static Value writeIndexed(Context &context,
+                          llvm::function_ref<Value(const Value &, const Value &)> move) {
+  Writer &writer = context.writer;
+  Order order = context.reduction.order;
+  Value lane = amdLaneId(context);
+  auto exchange = [&](const Value &value, unsigned distance) {
+    Value source;
+    if (order == Order::Rotate)
+      source = laneAhead(context, lane, distance);
+    else if (order == Order::Sequential)
+      source = writer.combine(Kind::Add, lane, writer.index(distance));
+    else
+      source = writer.combine(Kind::Xor, lane, writer.index(distance));
+    return moveAsWords(writer, value, [&](const Value &word) { return move(word, source); });
+  };
+  return exchangeAndCombine(context, order == Order::Tree, exchange);
+}
+
+Value writeBpermutes(Context &context) {
+  Writer &writer = context.writer;
+  return writeIndexed(context, [&](const Value &word, const Value &lane) {
+    Value address = writer.shiftLeft(lane, writer.index(2));
+    return writer.define("s", word.type,
+                         formatv("call i32 @llvm.amdgcn.ds.bpermute({0}, {1})",
+                                 writer.typed(address), writer.typed(word)));
+  });
+}
+
+Value writeWaveShuffles(Context &context) {
+  Writer &writer = context.writer;
+  return writeIndexed(context, [&](const Value &word, const Value &lane) {
+    return writer.define("s", word.type,
+                         formatv("call i32 @llvm.amdgcn.wave.shuffle.i32({0}, {1})",
+                                 writer.typed(word), writer.typed(lane)));
+  });
+}
+
+} // namespace lanecheck::gen
