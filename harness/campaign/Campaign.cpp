@@ -196,7 +196,11 @@ Expected<std::vector<Outcome>> Campaign::work(Checker &checker, const Assignment
     return outcomes;
   }
 
-  Expected<Observed> observed = checkAndObserve(checker, *module, assignment.cases);
+  // Triage gives the whole time to a hang that it does not know.
+  std::vector<Case> cases = assignment.cases;
+  for (Case &subject : cases)
+    subject.patience = Patience::Short;
+  Expected<Observed> observed = checkAndObserve(checker, *module, cases);
   if (!observed)
     return observed.takeError();
   for (auto [index, result, observation] : enumerate(observed->results, observed->observations)) {
@@ -204,7 +208,7 @@ Expected<std::vector<Outcome>> Campaign::work(Checker &checker, const Assignment
     if (isFinding(result.verdict)) {
       if (Error error = triage.file(checker, assignment.recipeOf(index), result).moveInto(filing))
         return error;
-      if (!filing)
+      if (!filing && isFinding(result.verdict))
         static_cast<Judgement &>(result) = {
             Verdict::Undecided,
             formatv("{0} in its batch, but not alone: {1}", nameOf(result.verdict), result.reason)};
@@ -257,11 +261,12 @@ void Campaign::count(const Filing &filing) {
 
 Pipeline::Work Campaign::replay(const std::string &path) {
   return [this, &path](Checker &checker) -> Expected<Pipeline::Commit> {
-    Expected<Replayed> replayed = replayFile(checker, path);
-    if (!replayed)
-      return replayed.takeError();
     auto known = find_if(options.triage.known,
                          [&](const KnownFinding &finding) { return finding.casePath == path; });
+    Patience patience = known == options.triage.known.end() ? Patience::Full : Patience::Least;
+    Expected<Replayed> replayed = replayFile(checker, path, {}, patience);
+    if (!replayed)
+      return replayed.takeError();
     if (known != options.triage.known.end())
       return [this, known, isFixed = replayed->passes] {
         if (isFixed)

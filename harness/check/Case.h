@@ -2,6 +2,7 @@
 // data: they outlive the module that they speak of, and can move between threads.
 #pragma once
 
+#include "harness/toolchain/Patience.h"
 #include "oracles/config/Configuration.h"
 #include "oracles/judge/Judge.h"
 
@@ -23,6 +24,7 @@ struct Case {
   std::string knownInput;
   /// See `Trial::usesSolver`.
   bool usesSolver = true;
+  Patience patience = Patience::Full;
 };
 
 /// The verdict may be any: where the toolchain gave no assembly, `reason` is the first line of its

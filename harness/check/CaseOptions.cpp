@@ -209,6 +209,9 @@ Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOpti
       for (Strategy strategy : strategies) {
         configuration.strategy = strategy;
         cases.push_back({function.signature.name, configuration, *block, options.input});
+        // A saved hang is small, so it is over at once if it is fixed.
+        if (options.found == Verdict::Hang)
+          cases.back().patience = Patience::Short;
       }
     }
   }

@@ -121,7 +121,8 @@ Expected<std::vector<Lowering>> Checker::lower(const SourceModule &module, Array
       continue;
     }
     auto group = find_if(groups, [&](const Group &candidate) {
-      return candidate.request.configuration == subject.configuration;
+      return candidate.request.configuration == subject.configuration &&
+             candidate.request.patience == subject.patience;
     });
     if (group == groups.end())
       group = groups.insert(group, {{.source = module.source->textToLower(),
@@ -129,7 +130,8 @@ Expected<std::vector<Lowering>> Checker::lower(const SourceModule &module, Array
                                      .configuration = subject.configuration,
                                      .keepStages = keep >= Keep::Stages,
                                      .keepPasses = keep == Keep::Passes,
-                                     .keepEvents = keep == Keep::Events}});
+                                     .keepEvents = keep == Keep::Events,
+                                     .patience = subject.patience}});
     group->request.functions.push_back({subject.function, subject.block});
     group->members.push_back(index);
   }

@@ -48,28 +48,41 @@ public:
       return createStringError("nothing in " + path +
                                " fails with these options; give those with which check fails");
     Failure &failure = replayed->failures.front();
-    if (outputPath.ends_with(".bc") ||
-        outputPath.ends_with(failure.language == Language::Mlir ? ".ll" : ".mlir"))
+    bool wantsLlvmIr = failure.language == Language::LlvmIr || outputPath.ends_with(".ll");
+    if (outputPath.ends_with(".bc") || (wantsLlvmIr && outputPath.ends_with(".mlir")))
       return createStringError("the small case is text in the source's language; name it *." +
                                extensionOf(failure.language));
     ShrinkMemory memory;
-    Expected<Failure> small = failure.result.verdict == Verdict::Hang
-                                  ? shrinkHang(checker, checkerOptions.toolchain, failure)
-                                  : shrink(checker, failure, memory);
-    if (!small)
-      return small.takeError();
-    if (Error error = write(checker, *small))
+    Failure small, smallest;
+    if (Error error = shrink(checker, hurried(failure), memory).moveInto(small))
       return error;
-    print(*small);
+    if (wantsLlvmIr || !findingFolder.empty())
+      if (Error error = shrinkFurther(checker, small, memory).moveInto(smallest))
+        return error;
+    Failure &output = wantsLlvmIr ? smallest : small;
+    if (wantsLlvmIr && output.language == Language::Mlir)
+      return createStringError("LLVM IR alone does not show this fault, which is in " +
+                               output.blame.name() + "; name the small case *.mlir");
+
+    // Each step had only a moment. If the last one ends in the whole time, none of them counts.
+    if (failure.result.verdict == Verdict::Hang) {
+      if (Error error = checkPatiently(checker, output))
+        return error;
+      failure.blame = small.blame;
+      if (output.result.verdict != Verdict::Hang)
+        small = smallest = failure;
+    }
+    if (Error error = writeFile(outputPath, caseFileOf(output)))
+      return error;
+    if (!findingFolder.empty())
+      if (Error error = writeFinding(checker, smallest))
+        return error;
+    print(output);
     return ExitStatus::Clean;
   }
 
 private:
-  Error write(Checker &checker, const Failure &small) const {
-    if (Error error = writeFile(outputPath, caseFileOf(small)))
-      return error;
-    if (findingFolder.empty())
-      return Error::success();
+  Error writeFinding(Checker &checker, const Failure &small) const {
     Expected<std::vector<NamedFile>> files =
         filesOf(checker, checkerOptions.toolchain, small, titleOf(small));
     if (!files)

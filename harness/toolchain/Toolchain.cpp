@@ -10,6 +10,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Format.h"
 
 using namespace llvm;
 using namespace lanecheck::protocol;
@@ -114,9 +115,11 @@ void Batch::record(unsigned index, const Failure &failure) {
                   : failure.fault == Fault::Invalid ? Status::Invalid
                   : failure.fault == Fault::Hang    ? Status::Hang
                                                     : Status::Crash;
-  result.message = failure.fault == Fault::Hang
-                       ? "ran past " + utostr(tools.options.hangSeconds) + " s of processor time"
-                       : failure.message;
+  result.message = failure.message;
+  if (failure.fault == Fault::Hang) {
+    double seconds = millisecondsFor(request.patience, tools.options.hangSeconds) / 1000.0;
+    raw_string_ostream(result.message = "") << format("ran past %g s of processor time", seconds);
+  }
   result.stage = failure.stage;
   result.pass = failure.pass;
 }
@@ -128,8 +131,8 @@ void Batch::address(Job &job, const Group &group) const {
     job.functions.push_back({name, block.x, block.y, block.z});
   }
   // A group that runs out of time is only split, so it need not be given the whole limit.
-  constexpr unsigned millisecondsPerFunction = 100;
-  job.milliseconds = tools.options.hangSeconds * 1000;
+  unsigned millisecondsPerFunction = request.patience == Patience::Full ? 100 : 30;
+  job.milliseconds = millisecondsFor(request.patience, tools.options.hangSeconds);
   if (group.size() > 1)
     job.milliseconds = job.milliseconds / 4 + group.size() * millisecondsPerFunction;
 }

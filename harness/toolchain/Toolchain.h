@@ -1,6 +1,7 @@
 // Lowers source text with the LLVM and MLIR under test, which run in a process of their own.
 #pragma once
 
+#include "harness/toolchain/Patience.h"
 #include "oracles/config/Configuration.h"
 
 #include <memory>
@@ -36,6 +37,7 @@ struct LoweringRequest {
   /// after the last.
   bool keepPasses = false;
   bool keepEvents = false;
+  Patience patience = Patience::Full;
 };
 
 struct Lowering {

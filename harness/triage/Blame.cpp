@@ -21,9 +21,7 @@ static Judgement judgeStage(Checker &checker, const SourceModule &source, const 
   return checker.judge(source, subject, *function);
 }
 
-/// A value outside its `range` is poison. The ROCDL conversion makes some for each lane id in
-/// wave64.
-static Stage withoutRanges(Stage stage) {
+Stage withoutRanges(Stage stage) {
   static const Regex range(" range\\(i[0-9]+ [-0-9]+, [-0-9]+\\)");
   while (range.match(stage.text))
     stage.text = range.sub("", stage.text);

@@ -17,12 +17,18 @@ struct Blame {
   Stage before;
 
   bool isBackEnd() const { return stage == "back-end"; }
+  /// The fault is in `opt` or `llc`, so LLVM IR is all that it takes to show it.
+  bool isInLlvm() const { return isBackEnd() || stage == "middle-end"; }
   /// "middle-end (vector-combine)".
   std::string name() const { return pass.empty() ? stage : stage + " (" + pass + ")"; }
 };
 
 /// False for a finding that is a bad access, or the use of an undefined value.
 bool isWrongValue(const Judgement &finding);
+
+/// A value outside its `range` is poison. The ROCDL conversion makes some for each lane id in
+/// wave64.
+Stage withoutRanges(Stage stage);
 
 /// `result` is a finding in this text.
 llvm::Expected<Blame> findBlame(Checker &checker, llvm::StringRef text, Language language,

@@ -1,6 +1,7 @@
 #include "harness/triage/Cause.h"
 
 #include "generators/Generator.h"
+#include "harness/triage/Traits.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -13,12 +14,15 @@ namespace lanecheck {
 
 std::string signatureOf(const Result &result) {
   static const std::pair<Regex, StringRef> rewrites[] = {
+      // The sizes of an intrinsic stand or fall together, with both selectors.
+      {Regex("[Cc]annot select: .*intrinsic.[@%]?(llvm[a-z0-9_.]*).*"), "cannot select \\1"},
+      {Regex("(cannot select llvm[a-z_.]*)[0-9]+"), "\\1*"},
       // Of a node that cannot be selected: its opcode, and for the DAG its element type.
       {Regex("(Cannot select: )(v[0-9]+)?([a-z0-9]+)[^ ]* = ([^ <]+).*"), "\\1\\3 \\4"},
-      {Regex("(select|instruction): .*intrinsic\\(@([^)]*)\\).*"), "\\1: \\2"},
+      {Regex("(instruction): .*intrinsic\\(@([^)]*)\\).*"), "\\1: \\2"},
       {Regex("(select|instruction): .* (G_[A-Z_]+).*"), "\\1: \\2"},
       {Regex(", but got .*"), ""},
-      {Regex("ran past [0-9]+ s of processor time"), "no end"},
+      {Regex("ran past [0-9.]+ s of processor time"), "no end"},
       // One pass folds DPP into any instruction, so which one it was says nothing.
       {Regex("\\(v_[a-z0-9_]+_e64_dpp\\)"), "(v_*_e64_dpp)"},
       {Regex("0x[0-9a-f]{6,}"), "ADDRESS"},
@@ -43,24 +47,49 @@ std::optional<std::string> titleFromMessage(const Result &result) {
   bool namesMnemonic = result.pass == "assembler";
   if (result.stage.empty() || !(namesMnemonic || namesItsCause.match(result.reason)))
     return std::nullopt;
-  return signatureOf(result) + ", in " +
-         placeOf({result.stage, result.pass}, result.subject.configuration.target);
+  std::string signature = signatureOf(result);
+  bool isOfAnySelector = StringRef(signature).starts_with("cannot select llvm.");
+  return signature + ", in " +
+         placeOf({result.stage, isOfAnySelector ? "" : result.pass},
+                 result.subject.configuration.target);
 }
 
-std::vector<std::string> featuresOf(const gen::Recipe &recipe, const Configuration &configuration) {
-  std::vector<std::string> features = gen::featuresOf(recipe);
+StringRef kindOfSymptom(const Judgement &finding) {
+  bool dependsOnInput =
+      is_contained({"elements missing", "foreign elements", "NaN mishandled", "lanes disagree"},
+                   finding.symptom);
+  return dependsOnInput ? "wrong value" : StringRef(finding.symptom);
+}
+
+static std::vector<std::string> featuresOf(const Configuration &configuration,
+                                           Strategy plainStrategy) {
+  std::vector<std::string> features;
   if (configuration.selector == Selector::Global)
     features.emplace_back("GlobalISel");
   if (configuration.optLevel < 2)
     features.push_back("-O" + utostr(configuration.optLevel));
-  if (configuration.strategy != strategiesFor(recipe.constructs(), configuration.target).front())
+  if (configuration.strategy != plainStrategy)
     features.push_back(("by " + nameOf(configuration.strategy)).str());
+  return features;
+}
+
+std::vector<std::string> featuresOf(const gen::Recipe &recipe, const Configuration &configuration) {
+  std::vector<std::string> features = gen::featuresOf(recipe);
+  Strategy plainStrategy = strategiesFor(recipe.constructs(), configuration.target).front();
+  append_range(features, featuresOf(configuration, plainStrategy));
   sort(features);
   return features;
 }
 
 static std::string subjectOf(const Failure &failure) {
   const Configuration &configuration = failure.result.subject.configuration;
+  if (!failure.recipe && failure.language == Language::LlvmIr && failure.blame.isInLlvm()) {
+    // The middle end treats all types alike, and only its cost models prefer one.
+    std::vector<std::string> parts = {traitsOf(failure.text, failure.result.subject.function,
+                                               /*namesTypes=*/failure.blame.isBackEnd())};
+    append_range(parts, featuresOf(configuration, Strategy::Native));
+    return join(parts, ", ");
+  }
   if (!failure.recipe)
     return join(failure.result.reductions, ", ") + " by " + nameOf(configuration.strategy).str();
   std::vector<std::string> parts;
@@ -86,8 +115,9 @@ std::string titleOf(const Failure &failure) {
   if (!result.stage.empty())
     return formatv("{0}: {1}, in {2}", subjectOf(failure), signatureOf(result), place);
   // The back end is one stage with many passes, so there the symptom tells faults apart.
+  StringRef symptom = failure.recipe ? StringRef(result.symptom) : kindOfSymptom(result);
   return formatv("{0}: {1} after {2}", subjectOf(failure),
-                 failure.blame.isBackEnd() ? result.symptom : "wrong", place);
+                 failure.blame.isBackEnd() ? symptom : "wrong", place);
 }
 
 std::string idOf(Verdict verdict, StringRef title) {

@@ -9,26 +9,52 @@
 
 namespace lanecheck {
 
-/// Each is followed by dropping what is then unused.
+/// Each is followed by dropping what is then unused. An editor may know only some of them.
 enum class Edit {
+  // Of the whole function.
+
   /// Keeps only the function and what it refers to.
   Isolate,
+  /// Drops the triple, the metadata and the attributes of calls.
+  DropAnnotations,
+  /// Drops the function's own attributes.
+  DropAttributes,
+  /// Drops unused arguments. Other edits leave them where there are many: a fault may need the
+  /// place of an argument.
+  DropArguments,
+
+  // Of a range of ops.
+
   /// Erases an op whose result is unused, such as a store.
   Erase,
   /// Replaces a result by the op's first, or last, operand of the same type. A branch, or an op
-  /// with regions, gives way to its first or last side.
+  /// with regions, gives way to its first or last side, and a reduction to one of its elements.
   KeepFirst,
   KeepLast,
-  /// Replaces a result by a new argument of a plain function.
+  /// Replaces a result by an existing value that it is known to equal.
+  Fold,
+  /// Replaces a result by a new argument.
   MakeArgument,
   /// Replaces a result by zero.
   MakeZero,
   /// Drops fast-math flags and the like.
   DropFlags,
-};
+  /// Drops those that say which values do not occur, such as `nnan`.
+  DropValueFlags,
+  /// Replaces a result by the nearest earlier value of its type.
+  Reuse,
+  /// Replaces an operation by an addition.
+  MakeSum,
+  /// Replaces a maximum, or an unsigned minimum, by the plain minimum.
+  MakeMinimum,
 
-constexpr Edit allOpEdits[] = {Edit::Erase,        Edit::KeepFirst, Edit::KeepLast,
-                               Edit::MakeArgument, Edit::MakeZero,  Edit::DropFlags};
+  // Of one op, whose result becomes the only output.
+
+  /// A kernel becomes a plain function, and its loads become arguments.
+  Return,
+  /// A kernel's last store takes it.
+  Store,
+};
 
 /// Edits one function of a module.
 class Editor {
@@ -50,5 +76,9 @@ inline std::unique_ptr<Editor> makeEditor(Language language, std::string functio
 
 /// The text with all vectors of one length made shorter, for each length in it.
 std::vector<std::string> withShorterVectors(llvm::StringRef text, Language language);
+
+/// LLVM IR with one of its types replaced by a more common one, for each type in it. They lead to
+/// i32 and float.
+std::vector<std::string> withPlainerTypes(llvm::StringRef text);
 
 } // namespace lanecheck

@@ -21,7 +21,7 @@ std::string caseFileOf(const Failure &failure) {
   return headerOf(failure.result, failure.language) + failure.text;
 }
 
-static std::string toolchainName(const ToolchainOptions &toolchain) {
+std::string toolchainName(const ToolchainOptions &toolchain) {
   if (!toolchain.llc.empty())
     return toolchain.llc;
   return toolchain.llvmPrefix.empty() ? "LLVM " LLVM_VERSION_STRING : toolchain.llvmPrefix;
@@ -40,6 +40,7 @@ static std::string jsonOf(const Failure &failure, StringRef title, StringRef too
   object["format"] = findingFormat;
   object["id"] = idOf(failure.result.verdict, title);
   object["title"] = printable(title);
+  object["title_scheme"] = titleScheme;
   object["toolchain"] = printable(toolchain);
   object["stage"] = failure.blame.stage;
   object["pass"] = printable(failure.blame.pass);

@@ -10,6 +10,9 @@ namespace lanecheck {
 /// The `format` of `finding.json`.
 constexpr unsigned findingFormat = 1;
 
+/// The `toolchain` of `finding.json`.
+std::string toolchainName(const ToolchainOptions &toolchain);
+
 /// The program, after the header that makes `check` replay it.
 std::string caseFileOf(const Failure &failure);
 

@@ -30,7 +30,11 @@ static bool fromJSON(const json::Value &value, KnownFinding &finding, json::Path
     return false;
   }
   return mapper.map("id", finding.id) && mapper.map("title", finding.title) &&
-         mapper.mapOptional("same_cause", finding.otherTitles);
+         mapper.mapOptional("same_cause", finding.otherTitles) &&
+         mapper.mapOptional("title_scheme", finding.titleScheme) &&
+         mapper.mapOptional("verdict", finding.verdict) &&
+         mapper.mapOptional("stage", finding.stage) &&
+         mapper.mapOptional("toolchain", finding.toolchain);
 }
 
 static Error collect(const std::string &folder, std::vector<KnownFinding> &findings) {

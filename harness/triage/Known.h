@@ -14,6 +14,9 @@ struct KnownFinding {
   std::string casePath;
   /// The titles of other findings of the same fault: `same_cause` in `finding.json`.
   std::vector<std::string> otherTitles;
+  /// As saved. They tell whether the title has to be worked out anew, and how.
+  uint64_t titleScheme = 1;
+  std::string verdict, stage, toolchain;
 };
 
 /// Each finding below the folder. It fails on one that another version of lanecheck wrote.

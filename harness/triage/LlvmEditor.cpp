@@ -1,11 +1,12 @@
 #include "harness/triage/Edits.h"
+#include "harness/triage/LlvmEdits.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/Operator.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -15,63 +16,59 @@ using namespace llvm;
 
 namespace lanecheck {
 
-static bool isKernel(const Function &function) { return !isCallableCC(function.getCallingConv()); }
+/// With more, the unused ones are dropped only by `Edit::DropArguments`.
+static constexpr size_t fewArguments = 8;
 
-/// A thread id, or what may be an index or a divisor: not just any value will do for those.
-static bool mustStay(const Instruction &instruction) {
-  const auto *call = dyn_cast<CallInst>(&instruction);
-  return (call && call->arg_empty()) || any_of(instruction.users(), [](const User *user) {
-           return isa<GEPOperator>(user) || cast<Instruction>(user)->isIntDivRem();
-         });
-}
-
-static bool keepOperand(Instruction &instruction, bool keepsFirst) {
-  if (auto *branch = dyn_cast<BranchInst>(&instruction)) {
-    if (branch->isUnconditional())
-      return false;
-    branch->setCondition(ConstantInt::getBool(branch->getContext(), keepsFirst));
-    return true;
-  }
-  Value *kept = nullptr;
-  for (Value *operand : instruction.operand_values())
-    if (operand->getType() == instruction.getType() && operand != &instruction &&
-        !isa<UndefValue, Function>(operand) && !(kept && keepsFirst))
-      kept = operand;
-  // A phi's operand from the loop would come to define itself.
-  if (!kept || (isa<PHINode>(instruction) && isa<Instruction>(kept)))
-    return false;
-  instruction.replaceAllUsesWith(kept);
-  return true;
-}
-
-/// Gives the function the arguments that it uses, and one more for each of `extras`.
-static void rebuildArguments(Function &function, ArrayRef<Value *> extras) {
+/// Replaces the function by one with the signature that its edited body needs.
+static Function &rebuild(Function &function, const SignatureChange &change, bool dropsUnused) {
   SmallVector<Value *> values;
   SmallVector<AttributeSet> attributes;
   for (Argument &argument : function.args())
-    if (!argument.use_empty()) {
+    if (!dropsUnused || !argument.use_empty()) {
       values.push_back(&argument);
       attributes.push_back(function.getAttributes().getParamAttrs(argument.getArgNo()));
     }
-  if (!function.use_empty() || (values.size() == function.arg_size() && extras.empty()))
-    return;
-  append_range(values, extras);
+  append_range(values, change.arguments);
 
   auto types = to_vector(map_range(values, std::mem_fn(&Value::getType)));
-  Function *rebuilt = Function::Create(FunctionType::get(function.getReturnType(), types, false),
+  Type *resultType = change.resultType ? change.resultType : function.getReturnType();
+  Function *rebuilt = Function::Create(FunctionType::get(resultType, types, false),
                                        function.getLinkage(), "", function.getParent());
   rebuilt->copyAttributesFrom(&function);
   rebuilt->copyMetadata(&function, 0);
-  rebuilt->setAttributes(AttributeList::get(function.getContext(),
-                                            function.getAttributes().getFnAttrs(),
-                                            function.getAttributes().getRetAttrs(), attributes));
+  rebuilt->setAttributes(AttributeList::get(
+      function.getContext(), function.getAttributes().getFnAttrs(),
+      change.resultType ? AttributeSet() : function.getAttributes().getRetAttrs(), attributes));
   rebuilt->takeName(&function);
   rebuilt->splice(rebuilt->begin(), &function);
   for (auto [value, argument] : zip_equal(values, rebuilt->args())) {
     value->replaceAllUsesWith(&argument);
     argument.takeName(value);
   }
+  function.replaceAllUsesWith(rebuilt);
   function.eraseFromParent();
+  return *rebuilt;
+}
+
+static void dropAnnotations(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    instruction.dropUnknownNonDebugMetadata();
+    if (auto *call = dyn_cast<CallInst>(&instruction); call && call->getIntrinsicID()) {
+      call->setAttributes({});
+      call->setTailCall(false);
+    }
+  }
+  // Its label takes a line, which helps the reader only where a small function branches.
+  constexpr size_t fewLines = 12;
+  if (function.size() == 1 || function.size() + function.getInstructionCount() > fewLines)
+    function.getEntryBlock().setName("");
+  function.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+  // The case's header names the target.
+  Module &module = *function.getParent();
+  module.setTargetTriple({});
+  module.setDataLayout("");
+  for (NamedMDNode &metadata : make_early_inc_range(module.named_metadata()))
+    metadata.eraseFromParent();
 }
 
 static void dropDeadCode(Function &function) {
@@ -131,19 +128,8 @@ public:
     std::unique_ptr<Module> module = parse(text, context);
     if (!module)
       return std::nullopt;
-    Function &function = *module->getFunction(name);
-    auto all = to_vector(make_pointer_range(instructions(function)));
-    SmallVector<Value *> newArguments;
-    bool changed = edit == Edit::Isolate;
-    for (size_t index = first; index < std::min<size_t>(first + count, all.size()); ++index)
-      changed |= change(*all[index], edit, newArguments);
-    if (!changed)
+    if (edit != Edit::Isolate && !change(*module->getFunction(name), edit, first, count))
       return std::nullopt;
-
-    if (edit != Edit::Isolate)
-      tidy(*module, newArguments);
-    if (edit == Edit::DropFlags && count >= all.size())
-      dropAnnotations(*module);
     StripDebugInfo(*module);
     dropUnusedGlobals(*module, name);
     return print(*module);
@@ -156,65 +142,26 @@ private:
     return module && module->getFunction(name) ? std::move(module) : nullptr;
   }
 
-  static bool change(Instruction &instruction, Edit edit, SmallVectorImpl<Value *> &newArguments) {
-    Type *type = instruction.getType();
-    bool isUsedData = !instruction.use_empty() && !mustStay(instruction) &&
-                      (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy());
-    switch (edit) {
-    case Edit::Isolate:
+  static bool change(Function &function, Edit edit, unsigned first, unsigned count) {
+    SignatureChange signature;
+    if (edit == Edit::DropAnnotations)
+      dropAnnotations(function);
+    else if (edit == Edit::DropAttributes)
+      dropAttributes(function);
+    else if (edit != Edit::DropArguments &&
+             !editInstructions(function, edit, first, count, signature))
       return false;
-    case Edit::Erase:
-      if (instruction.isTerminator() || !instruction.use_empty())
-        return false;
-      instruction.eraseFromParent();
-      return true;
-    case Edit::KeepFirst:
-    case Edit::KeepLast:
-      return keepOperand(instruction, edit == Edit::KeepFirst);
-    case Edit::MakeArgument:
-      if (!isUsedData || isKernel(*instruction.getFunction()))
-        return false;
-      newArguments.push_back(&instruction);
-      return true;
-    case Edit::MakeZero:
-      if (!isUsedData)
-        return false;
-      instruction.replaceAllUsesWith(Constant::getNullValue(type));
-      return true;
-    case Edit::DropFlags:
-      instruction.dropPoisonGeneratingFlags();
-      instruction.dropUnknownNonDebugMetadata();
-      if (isa<FPMathOperator>(instruction))
-        instruction.copyFastMathFlags(FastMathFlags());
-      if (auto *call = dyn_cast<CallInst>(&instruction); call && call->getIntrinsicID()) {
-        call->setAttributes({});
-        call->setTailCall(false);
-      }
-      return true;
-    }
-    llvm_unreachable("unknown edit");
-  }
 
-  void tidy(Module &module, ArrayRef<Value *> newArguments) const {
-    if (!newArguments.empty())
-      rebuildArguments(*module.getFunction(name), newArguments);
-    dropDeadCode(*module.getFunction(name));
-    rebuildArguments(*module.getFunction(name), {});
-  }
-
-  /// What a front end adds to a function and a module. Being convergent is part of the meaning.
-  void dropAnnotations(Module &module) const {
-    Function &function = *module.getFunction(name);
-    bool isConvergent = function.isConvergent();
-    function.setAttributes({});
-    if (isConvergent)
-      function.setConvergent();
-    function.clearMetadata();
-    // The case's header names the target.
-    module.setTargetTriple({});
-    module.setDataLayout("");
-    for (NamedMDNode &metadata : make_early_inc_range(module.named_metadata()))
-      metadata.eraseFromParent();
+    Function &edited = rebuild(function, signature, /*dropsUnused=*/false);
+    if (verifyFunction(edited))
+      return false;
+    dropDeadCode(edited);
+    // A loop has lost its way out.
+    if (none_of(instructions(edited), IsaPred<ReturnInst>))
+      return false;
+    if (edited.use_empty() && (edit == Edit::DropArguments || edited.arg_size() <= fewArguments))
+      rebuild(edited, {}, /*dropsUnused=*/true);
+    return true;
   }
 
   const std::string name;

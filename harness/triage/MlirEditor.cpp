@@ -64,13 +64,23 @@ static bool keepOperand(Operation *op, bool keepsFirst) {
   return kept && replace(op, kept);
 }
 
+static Value nearestEarlierValue(Operation *op, Type type) {
+  for (Operation *earlier = op->getPrevNode(); earlier; earlier = earlier->getPrevNode())
+    for (Value result : earlier->getResults())
+      if (result.getType() == type)
+        return result;
+  for (Value argument : op->getBlock()->getArguments())
+    if (argument.getType() == type)
+      return argument;
+  Operation *parent = op->getParentOp();
+  return isa<FunctionOpInterface>(parent) ? Value() : nearestEarlierValue(parent, type);
+}
+
 static bool change(FunctionOpInterface function, Operation *op, Edit edit) {
   Type type = op->getNumResults() ? op->getResult(0).getType() : Type();
   // Indices stay: they bound loops and accesses, and tell the threads apart.
   bool isData = type && !isa<MemRefType>(type) && getElementTypeOrSelf(type).isIntOrFloat();
   switch (edit) {
-  case Edit::Isolate:
-    return false;
   case Edit::Erase:
     if (op->hasTrait<OpTrait::IsTerminator>() || !op->use_empty())
       return false;
@@ -81,7 +91,10 @@ static bool change(FunctionOpInterface function, Operation *op, Edit edit) {
     return keepOperand(op, edit == Edit::KeepFirst);
   case Edit::MakeArgument: {
     unsigned position = function.getNumArguments();
-    return isData && function->getName().getStringRef() == "func.func" &&
+    // Vectors of an odd width have faults of their own in the calling conventions.
+    bool isOddVector = isData && isa<VectorType>(type) &&
+                       !llvm::has_single_bit(getElementTypeOrSelf(type).getIntOrFloatBitWidth());
+    return isData && !isOddVector && function->getName().getStringRef() == "func.func" &&
            succeeded(function.insertArgument(position, type, {}, op->getLoc())) &&
            replace(op, function.getArgument(position));
   }
@@ -97,8 +110,13 @@ static bool change(FunctionOpInterface function, Operation *op, Edit edit) {
   case Edit::DropFlags:
     op->setDiscardableAttrs(ArrayRef<NamedAttribute>());
     return true;
+  case Edit::Reuse: {
+    Value earlier = isData ? nearestEarlierValue(op, type) : Value();
+    return earlier && replace(op, earlier);
   }
-  llvm_unreachable("unknown edit");
+  default:
+    return false;
+  }
 }
 
 static void dropDeadCode(FunctionOpInterface function) {
@@ -162,6 +180,10 @@ public:
 
   std::optional<std::string> apply(StringRef text, Edit edit, unsigned first,
                                    unsigned count) override {
+    if (!llvm::is_contained({Edit::Isolate, Edit::Erase, Edit::KeepFirst, Edit::KeepLast,
+                             Edit::MakeArgument, Edit::MakeZero, Edit::DropFlags, Edit::Reuse},
+                            edit))
+      return std::nullopt;
     OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(text, &context);
     FunctionOpInterface function = find(*module);
     if (!function)

@@ -8,7 +8,8 @@ using namespace llvm;
 
 namespace lanecheck {
 
-Expected<Replayed> replayFile(Checker &checker, StringRef path, const CaseOptions &given) {
+Expected<Replayed> replayFile(Checker &checker, StringRef path, const CaseOptions &given,
+                              Patience patienceWithHang) {
   Expected<SourceFile> file = SourceFile::read(path);
   if (!file)
     return file.takeError();
@@ -25,6 +26,9 @@ Expected<Replayed> replayFile(Checker &checker, StringRef path, const CaseOption
     Expected<std::vector<Case>> cases = planCases(*module, *options);
     if (!cases)
       return cases.takeError();
+    if (options->found == Verdict::Hang)
+      for (Case &subject : *cases)
+        subject.patience = patienceWithHang;
     Expected<std::vector<Result>> results = checker.check(*module, *cases);
     if (!results)
       return results.takeError();

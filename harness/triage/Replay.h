@@ -13,8 +13,10 @@ struct Replayed {
   bool passes = true;
 };
 
-/// The file's header supplies what `given` leaves open.
+/// The file's header supplies what `given` leaves open. A saved hang is given
+/// `patienceWithHang`.
 llvm::Expected<Replayed> replayFile(Checker &checker, llvm::StringRef path,
-                                    const CaseOptions &given = {});
+                                    const CaseOptions &given = {},
+                                    Patience patienceWithHang = Patience::Short);
 
 } // namespace lanecheck

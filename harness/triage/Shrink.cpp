@@ -3,6 +3,9 @@
 #include "generators/Generator.h"
 #include "harness/triage/Edits.h"
 
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
+
 using namespace llvm;
 
 namespace lanecheck {
@@ -27,8 +30,20 @@ Expected<T> ShrinkMemory::Table<T>::get(StringRef key, function_ref<Expected<T>(
 namespace {
 
 constexpr int maxChecks = 2000;
-/// A step that still hangs takes the whole time limit.
-constexpr int checksPerHang = 100;
+/// A step that hangs takes all the time that it is given.
+constexpr int checksPerHang = 100, checksPerHurriedHang = 20;
+/// Shorter programs are not worth the edits that seldom help.
+constexpr size_t shortEnough = 12;
+/// Edits of one op at a time wait until the function is this small.
+constexpr unsigned fewOps = 64;
+
+bool isLong(StringRef text) { return text.count('\n') > shortEnough; }
+
+/// The symptom may be another, such as an element that is missing because a zero took its place.
+bool confusesZeros(const Result &result) {
+  StringRef reason = result.reason;
+  return reason.contains("expected -0, got 0 ") || reason.contains("expected 0, got -0 ");
+}
 
 class Shrinker {
 public:
@@ -47,16 +62,46 @@ public:
         return module.takeError();
       startedDefined = !best.result.stage.empty() && isDefined(*module, subject());
       editor = makeEditor(best.language, subject().function);
-      tryEdit(Edit::Isolate, 0, 0);
+      tryEdit(Edit::Isolate);
     }
     for (bool progressed = true; progressed;) {
-      progressed = shrinkOptions();
+      // Attributes may pin the launch, and a smaller launch makes each further step cheaper.
+      progressed = editor && tryEdit(Edit::DropAnnotations);
+      progressed |= editor && tryEdit(Edit::DropAttributes);
+      progressed |= shrinkOptions();
       progressed |= best.recipe ? shrinkRecipe() : shrinkBlock();
       progressed |= editor && shrinkIr();
+      // Only now: while needless ops are left, these could turn one into another fault's trigger.
+      progressed = progressed || (editor && makePlainer());
     }
     if (!problem.empty())
       return createStringError(problem);
     return std::move(best);
+  }
+
+  /// The same failure, from the LLVM IR that the blamed pass was given. Nothing if it takes more.
+  Expected<std::optional<Failure>> descend() {
+    needsSolver = true;
+    Stage input = best.blame.before;
+    if (input.text.empty() && !take(lastStage(), input))
+      return createStringError(problem);
+    auto tryStage = [&](const Stage &stage) {
+      return stage.language == Language::LlvmIr && attempt([&](Failure &failure, Case &changed) {
+               failure = {stage.text, stage.language, std::move(failure.result), {}, best.blame};
+               Configuration &configuration = changed.configuration;
+               configuration.backendOnly = best.blame.isBackEnd();
+               // Only the back end's own strategies are still to run.
+               bool isOfBackEnd =
+                   best.language == Language::LlvmIr &&
+                   is_contained({Strategy::Dpp, Strategy::Iterative}, configuration.strategy);
+               if (!isOfBackEnd)
+                 configuration.strategy = Strategy::Native;
+             });
+    };
+    bool descended = tryStage(withoutRanges(input)) || tryStage(input);
+    if (!problem.empty())
+      return createStringError(problem);
+    return descended ? std::optional(std::move(best)) : std::nullopt;
   }
 
   static Expected<Blame> blameOf(Checker &checker, ShrinkMemory &memory, const Failure &failure) {
@@ -71,8 +116,22 @@ private:
 
   static std::string keyOf(const Failure &failure) {
     const Case &subject = failure.result.subject;
-    return optionsOf(subject) + (subject.usesSolver ? " z3 " : " ") + subject.knownInput + "\n" +
-           failure.text;
+    return join_items(' ', optionsOf(subject), subject.usesSolver ? "z3" : "",
+                      utostr(static_cast<unsigned>(subject.patience)), subject.knownInput,
+                      failure.text);
+  }
+
+  /// What the toolchain had made when it gave up.
+  Expected<Stage> lastStage() {
+    Expected<SourceModule> module = checker.read({best.text, "case"}, best.language);
+    if (!module)
+      return module.takeError();
+    Expected<std::vector<Lowering>> lowerings =
+        checker.lower(*module, subject(), Checker::Keep::Stages);
+    if (!lowerings)
+      return lowerings.takeError();
+    ArrayRef<Stage> stages = lowerings->front().stages;
+    return stages.empty() ? Stage{.language = Language::Mlir} : stages.back();
   }
 
   /// An edit may leave text that does not verify, or a launch that the kernel rules out.
@@ -123,11 +182,17 @@ private:
   }
 
   bool failsAlike(const Result &result) const {
-    if (result.verdict != best.result.verdict || signatureOf(result) != signature)
+    const Result &old = best.result;
+    // The judge sees only some schedules of a race, and then the lanes may merely disagree.
+    if (best.recipe && old.symptom == "lanes disagree" && result.verdict == Verdict::Race)
+      return true;
+    if (result.verdict != old.verdict || signatureOf(result) != signature)
       return false;
     // A recipe also changes its kind and type, and with them the way in which a value is wrong.
-    return result.symptom == best.result.symptom ||
-           (best.recipe && isWrongValue(result) && isWrongValue(best.result));
+    if (best.recipe && isWrongValue(result) && isWrongValue(old))
+      return true;
+    return kindOfSymptom(result) == kindOfSymptom(old) ||
+           (confusesZeros(result) && confusesZeros(old));
   }
 
   /// Makes the changed case the best if it fails in the same way.
@@ -143,7 +208,7 @@ private:
               candidate.result))
       return false;
     if (candidate.result.verdict == Verdict::Hang)
-      checksLeft -= checksPerHang;
+      checksLeft -= subject().patience == Patience::Least ? checksPerHurriedHang : checksPerHang;
     if (!failsAlike(candidate.result))
       return false;
     if (blamesEachStep && !(take(blameOf(checker, memory, candidate), candidate.blame) &&
@@ -208,26 +273,68 @@ private:
     });
   }
 
-  bool tryEdit(Edit edit, unsigned first, unsigned count) {
+  bool tryText(const std::string &text) {
+    return attempt([&](Failure &failure, Case &) { failure.text = text; });
+  }
+
+  bool tryEdit(Edit edit, unsigned first = 0, unsigned count = 0) {
     std::optional<std::string> text = editor->apply(best.text, edit, first, count);
     auto sizeOf = [](StringRef text) { return std::pair(text.count('\n'), text.size()); };
     // Isolating also turns bitcode into text, and may spell the rest at greater length.
-    return text && (edit == Edit::Isolate || sizeOf(*text) < sizeOf(best.text)) &&
-           attempt([&](Failure &failure, Case &) { failure.text = *text; });
+    bool mayGrow = is_contained({Edit::Isolate, Edit::MakeSum, Edit::MakeMinimum}, edit);
+    if (!text || (!mayGrow && sizeOf(*text) >= sizeOf(best.text)))
+      return false;
+    return attempt([&](Failure &failure, Case &changed) {
+      failure.text = *text;
+      if (edit == Edit::Return)
+        changed.block = {target().waveSize};
+    });
   }
 
-  /// Each edit on halves of the function, then on quarters, down to single ops.
+  /// On halves of the function, then on quarters, down to single ops.
+  bool tryOnRanges(Edit edit) {
+    bool progressed = false;
+    for (unsigned count = bit_ceil(editor->opCount(best.text)); count; count /= 2)
+      for (unsigned piece = divideCeil(editor->opCount(best.text), count); piece && checksLeft > 0;
+           --piece)
+        progressed |= tryEdit(edit, (piece - 1) * count, count);
+    return progressed;
+  }
+
+  /// The earliest value that is wrong becomes the output.
+  bool tryOnEarliest(Edit edit) {
+    unsigned count = editor->opCount(best.text);
+    return count <= fewOps && any_of(seq(count), [&](unsigned op) { return tryEdit(edit, op, 1); });
+  }
+
+  bool tryAny(ArrayRef<std::string> texts) {
+    return any_of(texts, [&](const std::string &text) { return tryText(text); });
+  }
+
   bool shrinkIr() {
     bool progressed = false;
-    for (Edit edit : allOpEdits)
-      for (unsigned count = bit_ceil(editor->opCount(best.text)); count; count /= 2)
-        for (unsigned piece = divideCeil(editor->opCount(best.text), count);
-             piece && checksLeft > 0; --piece)
-          progressed |= tryEdit(edit, (piece - 1) * count, count);
-    for (std::string &text : withShorterVectors(best.text, best.language))
-      if (attempt([&](Failure &failure, Case &) { failure.text = text; }))
-        return true;
+    for (Edit edit : {Edit::Erase, Edit::Fold, Edit::KeepFirst, Edit::KeepLast})
+      progressed |= tryOnRanges(edit);
+    progressed |= tryOnEarliest(Edit::Return) || tryOnEarliest(Edit::Store);
+    for (Edit edit : {Edit::MakeArgument, Edit::MakeZero, Edit::DropFlags, Edit::DropValueFlags})
+      progressed |= tryOnRanges(edit);
+    progressed |= tryEdit(Edit::DropArguments);
+    while (tryAny(withShorterVectors(best.text, best.language)))
+      progressed = true;
     return progressed;
+  }
+
+  /// What is still there afterwards is needed by the fault, and not by this case of it.
+  bool makePlainer() {
+    if (isLong(best.text) && tryOnRanges(Edit::Reuse))
+      return true;
+    if (best.language == Language::Mlir)
+      return false;
+    bool progressed = false;
+    while (tryAny(withPlainerTypes(best.text)))
+      progressed = true;
+    progressed |= tryOnRanges(Edit::MakeSum);
+    return tryOnRanges(Edit::MakeMinimum) || progressed;
   }
 
   Checker &checker;
@@ -258,31 +365,50 @@ Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory
   if (Error error = Shrinker::blameOf(checker, memory, *small).moveInto(small->blame))
     return error;
   // A race shows on few inputs, so in a large case an early stage may have seemed right.
-  bool wasUnsure = !failure.blame.doubt.empty() || failure.result.verdict == Verdict::Race;
+  bool wasUnsure = !failure.blame.doubt.empty() || small->result.verdict == Verdict::Race;
   if (wasUnsure || small->blame.name() == failure.blame.name())
     return small;
   return Shrinker(checker, memory, condition, std::move(failure), /*blamesEachStep=*/true).run();
 }
 
-Expected<Failure> shrinkHang(Checker &checker, ToolchainOptions toolchain, Failure failure) {
-  toolchain.hangSeconds = 1;
-  Checker impatient({.toolchain = toolchain});
-  ShrinkMemory memory;
-  Expected<Failure> small = shrink(impatient, failure, memory);
-  if (!small)
-    return small;
-  // The recipe gives the title. The text may get shorter than any recipe's.
-  if (std::optional<gen::Recipe> recipe = std::exchange(small->recipe, std::nullopt)) {
-    small = shrink(impatient, std::move(*small), memory);
-    if (!small)
-      return small;
-    small->recipe = std::move(recipe);
+Expected<Failure> shrinkFurther(Checker &checker, Failure shrunk, ShrinkMemory &memory) {
+  const Configuration &configuration = shrunk.result.subject.configuration;
+  bool isBackEndAlone = shrunk.language == Language::LlvmIr && configuration.backendOnly &&
+                        configuration.strategy == Strategy::Native;
+  if (shrunk.blame.isInLlvm() && !isBackEndAlone) {
+    Expected<std::optional<Failure>> lower =
+        Shrinker(checker, memory, nullptr, shrunk, /*blamesEachStep=*/false).descend();
+    if (!lower)
+      return lower.takeError();
+    if (*lower)
+      return shrink(checker, std::move(**lower), memory);
   }
-  failure.blame = small->blame;
-  if (Error error = checker.check(small->text, small->language, small->result.subject)
-                        .moveInto(small->result))
-    return error;
-  return small->result.verdict == Verdict::Hang ? std::move(*small) : std::move(failure);
+
+  // A recipe writes each step of its op and its context, needed or not.
+  bool isTitledByIr = shrunk.language == Language::LlvmIr && shrunk.blame.isInLlvm();
+  if (!shrunk.recipe || !(isTitledByIr || isLong(shrunk.text)))
+    return shrunk;
+  std::optional<gen::Recipe> recipe = std::exchange(shrunk.recipe, std::nullopt);
+  Expected<Failure> small = shrink(checker, std::move(shrunk), memory);
+  if (small && !isTitledByIr)
+    small->recipe = std::move(recipe);
+  return small;
+}
+
+Failure hurried(Failure failure) {
+  if (failure.result.verdict == Verdict::Hang)
+    failure.result.subject.patience = Patience::Least;
+  return failure;
+}
+
+Error checkPatiently(Checker &checker, Failure &failure) {
+  Case subject = failure.result.subject;
+  Patience patience = std::exchange(subject.patience, Patience::Full);
+  Error error = checker.check(failure.text, failure.language, subject).moveInto(failure.result);
+  // Writing a hang's files lowers it once more.
+  if (failure.result.verdict == Verdict::Hang)
+    failure.result.subject.patience = patience;
+  return error;
 }
 
 } // namespace lanecheck

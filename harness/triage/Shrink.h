@@ -37,8 +37,15 @@ using ShrinkCondition = llvm::function_ref<llvm::Expected<bool>(const Failure &)
 llvm::Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory,
                                ShrinkCondition condition = nullptr);
 
-/// The same, but a step counts as hanging after one second. Only the end is given the whole time by
-/// `checker`, which tests `toolchain`; if it finishes in that, the failure is left as it was.
-llvm::Expected<Failure> shrinkHang(Checker &checker, ToolchainOptions toolchain, Failure failure);
+/// Takes a shrunk failure beyond what its source can express. A fault in LLVM is shrunk on from the
+/// IR that the blamed pass was given, and comes back without a recipe. Any other keeps its recipe,
+/// which still gives the title but no longer the text.
+llvm::Expected<Failure> shrinkFurther(Checker &checker, Failure shrunk, ShrinkMemory &memory);
+
+/// Makes each step of shrinking count as a hang almost at once. Other failures stay as they are.
+Failure hurried(Failure failure);
+
+/// Checks the failure again with the whole `--hang-time`, and keeps the result.
+llvm::Error checkPatiently(Checker &checker, Failure &failure);
 
 } // namespace lanecheck

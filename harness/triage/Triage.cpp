@@ -1,6 +1,7 @@
 #include "harness/triage/Triage.h"
 
 #include "generators/Generator.h"
+#include "harness/triage/Replay.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
@@ -12,95 +13,180 @@ namespace lanecheck {
 /// One in so many of the cases that look like repeats is shrunk all the same.
 static constexpr unsigned repeatsPerAudit = 64;
 
-std::optional<Filing> Triage::knownAs(Verdict verdict, StringRef title) const {
-  std::string id = idOf(verdict, title);
+static Filing filingOfKnown(const KnownFinding &known, Verdict verdict) {
+  return {known.id, parseVerdict(known.verdict).value_or(verdict), known.title, /*isKnown=*/true};
+}
+
+std::optional<Filing> Triage::filingOf(Verdict verdict, StringRef title) {
   for (const KnownFinding &known : options.known)
-    if (known.id == id || is_contained(known.otherTitles, title))
-      return Filing{known.id, parseVerdict(StringRef(known.id).rsplit('-').first).value_or(verdict),
-                    known.title, /*isKnown=*/true};
-  return std::nullopt;
+    if ((known.title == title && known.verdict == nameOf(verdict)) ||
+        known.id == idOf(verdict, title) || is_contained(known.otherTitles, title))
+      return filingOfKnown(known, verdict);
+  std::scoped_lock lock(mutex);
+  auto filing = filings.find(idOf(verdict, title));
+  return filing == filings.end() ? std::nullopt : std::optional(filing->second);
 }
 
 std::optional<Filing> Triage::recall(const gen::Recipe &recipe, const Result &result,
                                      bool mayPresume) {
-  std::optional<std::string> title = titleFromMessage(result), id;
+  if (std::optional<std::string> title = titleFromMessage(result))
+    return filingOf(result.verdict, *title);
   std::scoped_lock lock(mutex);
-  if (title)
-    id = idOf(result.verdict, *title);
-  else if (mayPresume)
-    id = repeats.explain(recipe, result);
-  if (id && filings.contains(*id))
-    return filings[*id];
-  return title ? knownAs(result.verdict, *title) : std::nullopt;
+  std::optional<std::string> id = mayPresume ? repeats.explain(recipe, result) : std::nullopt;
+  return id ? std::optional(filings.at(*id)) : std::nullopt;
 }
 
-/// A recipe writes each step of its op and its context, needed or not.
-Expected<std::vector<NamedFile>> Triage::shortestFiles(Checker &checker, Failure failure,
-                                                       StringRef title) {
-  constexpr size_t shortEnough = 12;
-  if (failure.recipe && failure.result.verdict != Verdict::Hang &&
-      StringRef(failure.text).count('\n') > shortEnough) {
-    failure.recipe.reset();
-    if (Error error = shrink(checker, failure, memory).moveInto(failure))
-      return error;
+/// The title that the case would get today.
+static Expected<std::string> presentTitleOf(Checker &checker, StringRef casePath) {
+  Expected<Replayed> replayed = replayFile(checker, casePath, {}, Patience::Least);
+  if (!replayed)
+    return replayed.takeError();
+  if (replayed->failures.empty())
+    return "";
+  if (std::optional<std::string> title = titleFromMessage(replayed->failures.front().result))
+    return *title;
+  ShrinkMemory memory;
+  Expected<Failure> small = shrink(checker, hurried(replayed->failures.front()), memory);
+  if (small)
+    small = shrinkFurther(checker, std::move(*small), memory);
+  if (!small)
+    return small.takeError();
+  return titleOf(*small);
+}
+
+/// It costs a shrink for each, so it is left until a finding would otherwise be new.
+Expected<std::optional<Filing>> Triage::knownByAnOlderTitle(Checker &checker, const Failure &small,
+                                                            StringRef title) {
+  std::scoped_lock lock(retitlingMutex);
+  std::optional<Checker> builtIn;
+  for (const KnownFinding &known : options.known) {
+    if (known.titleScheme >= titleScheme || !small.blame.isInLlvm() ||
+        known.stage != small.blame.stage || known.verdict != nameOf(small.result.verdict) ||
+        !sys::fs::exists(known.casePath))
+      continue;
+    auto [entry, isNew] = presentTitles.try_emplace(known.casePath);
+    // With another toolchain, the old case could shrink into a new fault and so hide it.
+    bool isOfBuiltIn = known.toolchain == toolchainName({});
+    if (isNew && isOfBuiltIn && !builtIn)
+      builtIn.emplace();
+    if (isNew)
+      if (Error error = presentTitleOf(isOfBuiltIn ? *builtIn : checker, known.casePath)
+                            .moveInto(entry->second))
+        return error;
+    if (entry->second == title)
+      return filingOfKnown(known, small.result.verdict);
   }
-  return filesOf(checker, toolchain, failure, title);
+  return std::nullopt;
 }
 
-Expected<Filing> Triage::save(Checker &checker, const Failure &shrunk) {
-  std::string title = titleOf(shrunk);
-  Verdict verdict = shrunk.result.verdict;
-  Filing filing{idOf(verdict, title), verdict, title};
+Expected<Filing> Triage::save(Checker &checker, const Failure &failure, StringRef title) {
+  Verdict verdict = failure.result.verdict;
+  Filing filing{idOf(verdict, title), verdict, title.str()};
   std::string folder = options.outFolder + "/findings/" + filing.id;
-  if (std::optional<Filing> known = knownAs(verdict, title)) {
-    filing = *known;
-  } else if (!sys::fs::exists(folder)) {
-    Expected<std::vector<NamedFile>> files = shortestFiles(checker, shrunk, title);
+  if (!sys::fs::exists(folder)) {
+    Expected<std::vector<NamedFile>> files = filesOf(checker, toolchain, failure, title);
     if (!files)
       return files.takeError();
     if (Error error = writeFolder(folder, *files, options.outFolder).takeError())
       return error;
   }
+  return filing;
+}
+
+/// Nothing if it seemed to hang, and ends when it is given the whole time.
+Expected<std::optional<Filing>> Triage::identify(Checker &checker, const Failure &shrunk,
+                                                 bool mayPresume) {
+  Verdict verdict = shrunk.result.verdict;
+  std::string provisionalTitle = titleOf(shrunk), title = provisionalTitle;
+  bool isFinal = !shrunk.blame.isInLlvm() || titleFromMessage(shrunk.result);
+  std::optional<Filing> filing =
+      isFinal || (mayPresume && shrunk.recipe) ? filingOf(verdict, title) : std::nullopt;
+  Failure small;
+  if (!filing) {
+    if (Error error = shrinkFurther(checker, shrunk, memory).moveInto(small))
+      return error;
+    // A recipe's title also speaks of the options, which shrinking by the IR may have changed.
+    if (!small.recipe)
+      title = titleOf(small);
+    filing = filingOf(verdict, title);
+  }
+  if (!filing)
+    if (Error error = knownByAnOlderTitle(checker, small, title).moveInto(filing))
+      return error;
+  if (!filing) {
+    if (verdict == Verdict::Hang)
+      if (Error error = checkPatiently(checker, small))
+        return error;
+    if (small.result.verdict != verdict)
+      return std::nullopt;
+    if (Error error = save(checker, small, title).moveInto(filing))
+      return error;
+  }
   std::scoped_lock lock(mutex);
-  filings[filing.id] = filing;
+  for (const std::string &id : {filing->id, idOf(verdict, title), idOf(verdict, provisionalTitle)})
+    filings.try_emplace(id, *filing);
   return filing;
 }
 
 Expected<std::optional<Filing>> Triage::file(Checker &checker, const gen::Recipe &recipe,
-                                             const Result &result) {
+                                             Result &result) {
   Case subject = result.subject;
-  Failure failure{gen::render(recipe, subject.configuration.target), recipe.language(), {}, recipe};
+  Failure failure{gen::render(recipe, subject.configuration.target), recipe.language(), result,
+                  recipe};
   bool isAudited = xxh3_64bits(failure.text) % repeatsPerAudit == 0;
   if (std::optional<Filing> filing = recall(recipe, result, /*mayPresume=*/!isAudited))
     return filing;
 
-  subject.function = gen::functionName(0);
+  subject.function = failure.result.subject.function = gen::functionName(0);
   subject.knownInput = result.input;
-  if (Error error = checker.check(failure.text, failure.language, subject).moveInto(failure.result))
-    return error;
-  if (!isFinding(failure.result.verdict))
-    return std::nullopt;
-  if (std::optional<Filing> filing = recall(recipe, failure.result, /*mayPresume=*/false))
-    return filing;
+  // The toolchain reports a hang only of a function that it has compiled alone.
+  if (result.verdict != Verdict::Hang) {
+    if (Error error =
+            checker.check(failure.text, failure.language, subject).moveInto(failure.result))
+      return error;
+    if (!isFinding(failure.result.verdict))
+      return std::nullopt;
+    if (std::optional<Filing> filing = recall(recipe, failure.result, /*mayPresume=*/false))
+      return filing;
+  }
 
-  Expected<Failure> shrunk = failure.result.verdict == Verdict::Hang
-                                 ? shrinkHang(checker, toolchain, failure)
-                                 : shrink(checker, failure, memory);
+  Expected<Failure> shrunk = shrink(checker, hurried(failure), memory);
   if (!shrunk)
     return shrunk.takeError();
-  Expected<Filing> filing = save(checker, *shrunk);
+  Expected<std::optional<Filing>> filing = identify(checker, *shrunk, /*mayPresume=*/!isAudited);
   if (!filing)
-    return filing.takeError();
-  std::scoped_lock lock(mutex);
-  repeats.learn(recipe, result, *shrunk, filing->id);
-  return *filing;
+    return filing;
+  if (*filing) {
+    std::scoped_lock lock(mutex);
+    repeats.learn(recipe, result, *shrunk, (*filing)->id);
+    return filing;
+  }
+
+  // The small case is only slow. The large one may be too, or it is a hang that does not shrink.
+  if (Error error = checkPatiently(checker, failure))
+    return error;
+  failure.blame = shrunk->blame;
+  if (failure.result.verdict == Verdict::Hang)
+    return save(checker, failure, titleOf(failure));
+  failure.result.subject = result.subject;
+  result = std::move(failure.result);
+  if (!isFinding(result.verdict))
+    return std::nullopt;
+  result.subject.patience = Patience::Full;
+  return file(checker, recipe, result);
 }
 
 Expected<Filing> Triage::file(Checker &checker, Failure failure) {
-  Expected<Failure> shrunk = shrink(checker, std::move(failure), memory);
+  Expected<Failure> shrunk = shrink(checker, hurried(failure), memory);
   if (!shrunk)
     return shrunk.takeError();
-  return save(checker, *shrunk);
+  Expected<std::optional<Filing>> filing = identify(checker, *shrunk, /*mayPresume=*/false);
+  if (!filing)
+    return filing.takeError();
+  if (*filing)
+    return **filing;
+  failure.blame = shrunk->blame;
+  return save(checker, failure, titleOf(failure));
 }
 
 } // namespace lanecheck

@@ -35,19 +35,22 @@ public:
       : options(std::move(options)), toolchain(std::move(toolchain)) {}
 
   /// Unless the case repeats a finding: checks it again alone, shrinks it and saves it. Nothing if
-  /// it does not fail alone.
+  /// it does not fail alone. A campaign may give its cases `Patience::Short`: a hang is then given
+  /// the whole time here, unless it repeats a finding, and if it ends, `result` is replaced.
   llvm::Expected<std::optional<Filing>> file(Checker &checker, const gen::Recipe &recipe,
-                                             const Result &result);
+                                             Result &result);
 
   /// The same for a case that has no recipe, and has failed alone.
   llvm::Expected<Filing> file(Checker &checker, Failure failure);
 
 private:
-  std::optional<Filing> knownAs(Verdict verdict, llvm::StringRef title) const;
+  std::optional<Filing> filingOf(Verdict verdict, llvm::StringRef title);
   std::optional<Filing> recall(const gen::Recipe &recipe, const Result &result, bool mayPresume);
-  llvm::Expected<std::vector<NamedFile>> shortestFiles(Checker &checker, Failure failure,
-                                                       llvm::StringRef title);
-  llvm::Expected<Filing> save(Checker &checker, const Failure &shrunk);
+  llvm::Expected<std::optional<Filing>> knownByAnOlderTitle(Checker &checker, const Failure &small,
+                                                            llvm::StringRef title);
+  llvm::Expected<std::optional<Filing>> identify(Checker &checker, const Failure &shrunk,
+                                                 bool mayPresume);
+  llvm::Expected<Filing> save(Checker &checker, const Failure &failure, llvm::StringRef title);
 
   const TriageOptions options;
   const ToolchainOptions toolchain;
@@ -55,8 +58,12 @@ private:
 
   std::mutex mutex;
   Repeats repeats;
-  /// By id.
+  /// By the id of each title that has led to them, provisional ones too.
   std::map<std::string, Filing> filings;
+
+  std::mutex retitlingMutex;
+  /// For known findings of an older title scheme, by the path of the case. Empty if it passes.
+  std::map<std::string, std::string> presentTitles;
 };
 
 } // namespace lanecheck

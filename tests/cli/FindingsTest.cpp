@@ -98,9 +98,46 @@ join:
                           "--strategy iterative --opt 3 -o small.ll");
   ASSERT_EQ(shrink.status, 0) << shrink.errors;
   std::string small = read("small.ll");
-  EXPECT_THAT(small, HasSubstr("--strategy native --block 2 --opt 2"));
-  EXPECT_THAT(small, Not(ContainsRegex("bystander|%log|mul|br ")));
+  EXPECT_THAT(small, ContainsRegex("--strategy native --block [0-9]+ --opt 2"));
+  EXPECT_THAT(small, Not(ContainsRegex("bystander|kernel|%log|mul|br ")));
   EXPECT_EQ(run("lanecheck check small.ll").status, 1);
+}
+
+TEST_F(Shrink, GivesCasesOfOneBackEndFaultOneTitle) {
+  write("a.mlir", R"(func.func @f(%in: vector<4xf32>, %k: f32) -> f16 {
+  %r = vector.reduction <mul>, %in : vector<4xf32> into f32
+  %t = arith.truncf %r : f32 to f16
+  return %t : f16
+})");
+  write("b.ll", R"(define amdgpu_kernel void @g(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %v = load <2 x float>, ptr addrspace(1) %in
+  %a = extractelement <2 x float> %v, i32 0
+  %b = extractelement <2 x float> %v, i32 1
+  %m = call float @llvm.minimum.f32(float %a, float 2.0)
+  %p = fmul float %m, %b
+  %t = fptrunc float %p to half
+  store half %t, ptr addrspace(1) %out
+  ret void
+})");
+  run("lanecheck shrink a.mlir --target gfx942 --strategy native -o a.ll --finding a;"
+      "lanecheck shrink b.ll --target gfx1030 --block 1 -o small.ll --finding b");
+  for (const char *path : {"a/finding.json", "b/finding.json"})
+    EXPECT_THAT(read(path), HasSubstr("\"fmul, fptrunc f16: wrong sign of zero after AMDGPU"));
+  EXPECT_LE(linesOfIr(read("a.ll")), 6U);
+}
+
+TEST_F(Shrink, KeepsUnusedArgumentsThatPutAnotherOnTheStack) {
+  std::string arguments, body = "  %s0 = zext i1 %a0 to i32\n";
+  llvm::raw_string_ostream out(body);
+  for (unsigned index = 1; index < 32; ++index) {
+    arguments += ", i1 %a" + std::to_string(index);
+    out << "  %z" << index << " = zext i1 %a" << index << " to i32\n"
+        << "  %s" << index << " = add i32 %s" << index - 1 << ", %z" << index << "\n";
+  }
+  write("many.ll", "define i32 @f(i1 %a0" + arguments + ") {\n" + body + "  ret i32 %s31\n}\n");
+  Invocation shrink = run("lanecheck shrink many.ll --target gfx1100 --backend-only -o small.ll");
+  ASSERT_EQ(shrink.status, 0) << shrink.errors;
+  EXPECT_LE(linesOfIr(read("small.ll")), 5U);
 }
 
 TEST_F(Shrink, RefusesAFileThatPassesAndWritesNothing) {
@@ -142,7 +179,31 @@ TEST_F(Findings, AFaultPlantedInTheSameOpAndTargetDoesNotHideBehindAKnownOne) {
   EXPECT_THAT(honest.output, HasSubstr("0 new findings, 1 known"));
   Invocation planted = run(fuzz + "--llc ./planted --cases 8 --out b");
   EXPECT_EQ(planted.status, 1);
-  EXPECT_THAT(planted.output, ContainsRegex("new .* llvm.amdgcn.wave.reduce add i32: "));
+  EXPECT_THAT(planted.output, ContainsRegex("new .* amdgcn.wave.reduce.add: .* back-end"));
+}
+
+TEST_F(Findings, AFaultPlantedInTheBackEndDoesNotHideBehindAKnownOneThere) {
+  write("first", "#!/bin/sh\nllc \"$@\" | sed 's/min.s32/max.s32/'\n");
+  write("both", "#!/bin/sh\n./first \"$@\" | sed 's/xor.b32/or.b32/'\n");
+  std::string fuzz = "lanecheck fuzz --jobs 1 --op llvm.vector.reduce --kind smin --kind xor "
+                     "--type i32 --cases 24 --opt 2 --target sm_80 --strategy native ";
+  Invocation first = run("chmod +x first both;" + fuzz + "--llc ./first --known none --out a");
+  EXPECT_THAT(first.output, HasSubstr("1 new finding, 0 known")) << first.errors;
+  Invocation both = run(fuzz + "--llc ./both --known a --out b");
+  EXPECT_THAT(both.output, HasSubstr("1 new finding, 1 known"));
+  EXPECT_THAT(both.output, ContainsRegex("new .* xor: wrong value after NVPTX back-end"));
+}
+
+TEST_F(Findings, OneWithATitleOfTheFirstSchemeIsStillKnownAndStillReported) {
+  // It was found in another op, so no case here has its old title.
+  std::string fuzz = "lanecheck fuzz --jobs 1 --op llvm.vector.reduce --kind minnum --type f16 "
+                     "--target sm_60 --cases 100 ";
+  EXPECT_EQ(run(fuzz + "--known none --out a").status, 1);
+  Invocation known = run(fuzz + "--known " LANECHECK_SOURCE_DIR "/tests/triage/scheme1 --out b");
+  EXPECT_EQ(known.status, 0);
+  EXPECT_THAT(known.output, ContainsRegex("known .* wrong-code-6bad452b"));
+  run("lanecheck report b --out b");
+  EXPECT_EQ(run("grep -q 'shuffle-chain minnum f16' b/*.html").status, 0);
 }
 
 TEST_F(Findings, TheCorpusIsCheckedFirstAndAFixedFindingIsNamed) {

@@ -1,1 +1,1 @@
-lanecheck_test(triage SOURCES CauseTest.cpp EditsTest.cpp LIBRARIES lanecheck-triage)
+lanecheck_test(triage SOURCES CauseTest.cpp EditsTest.cpp TraitsTest.cpp LIBRARIES lanecheck-triage)

@@ -37,6 +37,14 @@ TEST(Cause, AnotherNodeOrTypeIsAnotherCrash) {
             titleOfCrash("Cannot select: bf16 = fadd"));
 }
 
+TEST(Cause, AnIntrinsicThatCannotBeSelectedIsOneCrashInAllSizesAndSelectors) {
+  EXPECT_EQ(titleOfCrash("Cannot select: intrinsic %llvm.amdgcn.permlane16.swap"),
+            titleOfCrash("cannot select: %:vgpr_32(s32), %:vgpr(s32) = G_INTRINSIC_CONVERGENT "
+                         "intrinsic(@llvm.amdgcn.permlane32.swap), %:vgpr(s32), 0"));
+  EXPECT_NE(titleOfCrash("Cannot select: intrinsic %llvm.amdgcn.permlane16.swap"),
+            titleOfCrash("Cannot select: intrinsic %llvm.amdgcn.permlane64"));
+}
+
 TEST(Cause, AVagueMessageIsNotEnough) {
   EXPECT_FALSE(titleOfCrash("Do not know how to promote this operator!"));
   EXPECT_FALSE(titleOfCrash("Segmentation fault"));

@@ -1,5 +1,7 @@
 #include "harness/triage/Edits.h"
 
+#include "llvm/ADT/Sequence.h"
+
 #include <gmock/gmock.h>
 
 namespace lanecheck {
@@ -70,7 +72,8 @@ TEST(Edits, NoneBringsInAnUndefinedValue) {
         {Language::Mlir, mlirSource}}) {
     std::unique_ptr<Editor> editor = makeEditor(language, "f");
     unsigned count = editor->opCount(source), applied = 0;
-    for (Edit edit : allOpEdits)
+    for (Edit edit : llvm::enum_seq_inclusive(Edit::Isolate, Edit::Store,
+                                              llvm::force_iteration_on_noniterable_enum))
       for (unsigned first = 0; first < count; ++first)
         for (unsigned length : {1U, count})
           if (std::optional<std::string> text = editor->apply(source, edit, first, length)) {
@@ -84,6 +87,47 @@ TEST(Edits, NoneBringsInAnUndefinedValue) {
 TEST(Edits, ShorterVectorsRenameTheirIntrinsicsAndStayPowersOfTwo) {
   EXPECT_THAT(withShorterVectors("@r.v4i8(<4 x i8> %v4, i8 4)", Language::LlvmIr),
               testing::ElementsAre("@r.v1i8(<1 x i8> %v4, i8 4)", "@r.v2i8(<2 x i8> %v4, i8 4)"));
+}
+
+TEST(Edits, ShorterVectorsKeepEitherEndOfAConstant) {
+  EXPECT_THAT(withShorterVectors("<2 x i8> <i8 1, i8 2>", Language::LlvmIr),
+              testing::ElementsAre("<1 x i8> <i8 1>", "<1 x i8> <i8 2>"));
+}
+
+TEST(Edits, APlainerTypeKeepsTheValuesOfConstantsAndLeavesNamesAlone) {
+  EXPECT_THAT(
+      withPlainerTypes("call half @llvm.minnum.f16(half %half, half 0xH8000)"),
+      testing::ElementsAre("call float @llvm.minnum(float %half, float 0x8000000000000000)"));
+}
+
+TEST(Edits, AKernelBecomesAFunctionFromItsLoadsToOneValue) {
+  constexpr llvm::StringLiteral kernel = R"(define ptx_kernel void @f(ptr %in, ptr %out) {
+  %v = load i8, ptr %in
+  %wide = sext i8 %v to i32
+  %sum = add i32 %wide, 1
+  store i32 %sum, ptr %out
+  ret void
+})";
+  EXPECT_EQ(makeLlvmEditor("f")->apply(kernel, Edit::Return, 1, 1),
+            "define i32 @f(i8 %v) {\n  %wide = sext i8 %v to i32\n  ret i32 %wide\n}\n");
+}
+
+TEST(Edits, NoneMakesALoopEndless) {
+  constexpr llvm::StringLiteral loop = R"(define void @f() {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 2
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+})";
+  EXPECT_FALSE(makeLlvmEditor("f")->apply(loop, Edit::MakeZero, 0, 6));
+  EXPECT_FALSE(makeLlvmEditor("f")->apply(loop, Edit::KeepFirst, 0, 6));
+  EXPECT_THAT(makeLlvmEditor("f")->apply(loop, Edit::KeepLast, 0, 6),
+              Optional(Not(HasSubstr("br "))));
 }
 
 } // namespace

@@ -1,69 +1,7 @@
 ; lanecheck: --target gfx1150 --strategy native --block 32 --opt 2 --isel dag --backend-only
-; lanecheck-input: in15@0=1
+; lanecheck-input: in@0=0
 ; lanecheck-found: wrong-code
 define i32 @f0(i1 %in, i1 %other, i1 %in1, i1 %other1, i1 %in2, i1 %other2, i1 %in3, i1 %other3, i1 %in4, i1 %other4, i1 %in5, i1 %other5, i1 %in6, i1 %other6, i1 %in7, i1 %other7, i1 %in8, i1 %other8, i1 %in9, i1 %other9, i1 %in10, i1 %other10, i1 %in11, i1 %other11, i1 %in12, i1 %other12, i1 %in13, i1 %other13, i1 %in14, i1 %other14, i1 %in15, i1 %other15) {
-  %t = zext i1 %in to i32
-  %t1 = zext i1 %other to i32
-  %t2 = mul i32 %t, %t1
-  %t3 = zext i1 %in1 to i32
-  %t4 = zext i1 %other1 to i32
-  %t5 = mul i32 %t3, %t4
-  %t6 = zext i1 %in2 to i32
-  %t7 = zext i1 %other2 to i32
-  %t8 = mul i32 %t6, %t7
-  %t9 = zext i1 %in3 to i32
-  %t10 = zext i1 %other3 to i32
-  %t11 = mul i32 %t9, %t10
-  %t12 = zext i1 %in4 to i32
-  %t13 = zext i1 %other4 to i32
-  %t14 = mul i32 %t12, %t13
-  %t15 = zext i1 %in5 to i32
-  %t16 = zext i1 %other5 to i32
-  %t17 = mul i32 %t15, %t16
-  %t18 = zext i1 %in6 to i32
-  %t19 = zext i1 %other6 to i32
-  %t20 = mul i32 %t18, %t19
-  %t21 = zext i1 %in7 to i32
-  %t22 = zext i1 %other7 to i32
-  %t23 = mul i32 %t21, %t22
-  %t24 = zext i1 %in8 to i32
-  %t25 = zext i1 %other8 to i32
-  %t26 = mul i32 %t24, %t25
-  %t27 = zext i1 %in9 to i32
-  %t28 = zext i1 %other9 to i32
-  %t29 = mul i32 %t27, %t28
-  %t30 = zext i1 %in10 to i32
-  %t31 = zext i1 %other10 to i32
-  %t32 = mul i32 %t30, %t31
-  %t33 = zext i1 %in11 to i32
-  %t34 = zext i1 %other11 to i32
-  %t35 = mul i32 %t33, %t34
-  %t36 = zext i1 %in12 to i32
-  %t37 = zext i1 %other12 to i32
-  %t38 = mul i32 %t36, %t37
-  %t39 = zext i1 %in13 to i32
-  %t40 = zext i1 %other13 to i32
-  %t41 = mul i32 %t39, %t40
-  %t42 = zext i1 %in14 to i32
-  %t43 = zext i1 %other14 to i32
-  %t44 = mul i32 %t42, %t43
-  %t45 = zext i1 %in15 to i32
   %t46 = zext i1 %other15 to i32
-  %t47 = mul i32 %t45, %t46
-  %t48 = add i32 %t2, %t26
-  %t49 = add i32 %t5, %t29
-  %t50 = add i32 %t8, %t32
-  %t51 = add i32 %t11, %t35
-  %t52 = add i32 %t14, %t38
-  %t53 = add i32 %t17, %t41
-  %t54 = add i32 %t20, %t44
-  %t55 = add i32 %t23, %t47
-  %t56 = add i32 %t48, %t52
-  %t57 = add i32 %t49, %t53
-  %t58 = add i32 %t50, %t54
-  %t59 = add i32 %t51, %t55
-  %t60 = add i32 %t56, %t58
-  %t61 = add i32 %t57, %t59
-  %t62 = add i32 %t60, %t61
-  ret i32 %t62
+  ret i32 %t46
 }

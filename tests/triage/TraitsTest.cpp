@@ -1,0 +1,34 @@
+#include "harness/triage/Traits.h"
+
+#include <gmock/gmock.h>
+
+namespace lanecheck {
+namespace {
+
+std::string traits(const std::string &signature, const std::string &body) {
+  return traitsOf("define " + signature + " {\n" + body + "\n}\n", "f", /*namesTypes=*/true);
+}
+
+TEST(Traits, AReductionIsNamedAsItsStep) {
+  EXPECT_EQ(traits("half @f(<3 x half> %v)",
+                   "%r = call half @llvm.vector.reduce.fmin(<3 x half> %v) ret half %r"),
+            "minnum f16");
+  EXPECT_EQ(traits("half @f(half %a, half %b)",
+                   "%r = call half @llvm.minnum(half %a, half %b) ret half %r"),
+            "minnum f16");
+}
+
+TEST(Traits, AFaultThatNeedsFlagsIsNotOneThatDoesNot) {
+  EXPECT_EQ(traits("float @f(float %a)", "%r = fmul nnan float %a, %a ret float %r"),
+            "fast math, fmul");
+}
+
+TEST(Traits, AddressesAndMovesAreNamedOnlyIfNothingElseIsLeft) {
+  std::string load = "%x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x() %i = zext i32 %x to i64 "
+                     "%at = getelementptr i16, ptr %p, i64 %i %v = load i16, ptr %at ";
+  EXPECT_EQ(traits("i16 @f(ptr %p)", load + "%r = xor i16 %v, 1 ret i16 %r"), "xor i16");
+  EXPECT_EQ(traits("i16 @f(ptr %p)", load + "ret i16 %v"), "moves i16");
+}
+
+} // namespace
+} // namespace lanecheck
