@@ -195,6 +195,7 @@ TEST_F(Rules, EveryFloatRuleKeepsTheValue) {
     check(terms.fma(format, a, b, number(-0.0)));
     for (Op op : {FMinNum, FMaxNum, FMinimumNumber, FMaximumNumber, FMinimum, FMaximum}) {
       check(terms.floatBinary(op, format, a, a));
+      checkIfChanged(terms.floatBinary(op, format, terms.floatBinary(op, format, a, b), b));
       check(terms.floatBinary(op, format, quietA, quietB));
       check(terms.floatBinary(op, format, a, number(isFloatMin(op) ? INFINITY : -INFINITY)),
             aIsNaN);

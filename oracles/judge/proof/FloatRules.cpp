@@ -71,7 +71,7 @@ static Term flushOnce(Simplifier &simplifier, Term term) {
 }
 
 /// A power of two of which every finite value of `value` is a multiple. Rounding keeps that so.
-static int finestExponent(Format format, Term value, unsigned depth = 8) {
+static int finestExponent(Format format, Term value, unsigned &budget) {
   int finest =
       APFloat::semanticsMinExponent(semanticsOf(format)) - static_cast<int>(fractionWidth(format));
   if (value.isConstant()) {
@@ -85,9 +85,10 @@ static int finestExponent(Format format, Term value, unsigned depth = 8) {
                ? finest
                : std::ilogb(number) - static_cast<int>(fractionWidth(format)) + lowestBit;
   }
-  if (depth == 0)
+  if (budget == 0)
     return finest;
-  auto of = [&](unsigned index) { return finestExponent(format, value.operand(index), depth - 1); };
+  --budget;
+  auto of = [&](unsigned index) { return finestExponent(format, value.operand(index), budget); };
   if (value.op() == Op::Select)
     return std::min(of(1), of(2));
   if (negatedFloat(value))
@@ -97,7 +98,7 @@ static int finestExponent(Format format, Term value, unsigned depth = 8) {
   if (value.op() == Op::SignedToFloat || value.op() == Op::UnsignedToFloat)
     return 0;
   if (widenedFloat(value))
-    return finestExponent(value.format(), value.operand(0), depth - 1);
+    return finestExponent(value.format(), value.operand(0), budget);
   if (value.op() == Op::Quiet)
     return of(0);
   // An overflow may round to the largest finite value, whose last bit is 2^5 or more.
@@ -113,8 +114,9 @@ static int finestExponent(Format format, Term value, unsigned depth = 8) {
 /// flush(x) -> x, where x is too coarse to be a denormal, as a widened half is.
 static Term nothingToFlush(Simplifier &, Term term) {
   int smallestNormal = APFloat::semanticsMinExponent(semanticsOf(term.format()));
-  return finestExponent(term.format(), term.operand(0)) >= smallestNormal ? term.operand(0)
-                                                                          : Term();
+  unsigned budget = 128;
+  return finestExponent(term.format(), term.operand(0), budget) >= smallestNormal ? term.operand(0)
+                                                                                  : Term();
 }
 
 /// A sum is -0 only if both of its operands are.
@@ -196,6 +198,16 @@ static Term minMaxIdentity(Simplifier &simplifier, Term term) {
                    (isLeast && (term.op() == Op::FMinimum || term.op() == Op::FMaximum ||
                                 simplifier.isNeverNaN(format, x)));
   return isNeutral ? simplifier.terms.quiet(format, x) : Term();
+}
+
+/// max(max(a, b), b) -> max(a, b)
+static Term minMaxRepeated(Simplifier &, Term term) {
+  for (unsigned index : {0, 1})
+    if (Term inner = term.operand(index); inner.op() == term.op() &&
+                                          inner.format() == term.format() &&
+                                          is_contained(inner.operands(), term.operand(1 - index)))
+      return inner;
+  return {};
 }
 
 /// maximum(x, NaN) -> NaN, and maximumnum(x, inf) -> inf
@@ -306,6 +318,7 @@ ArrayRef<Rule> floatRules() {
       {"min or max identity", selecting | opSet(FMinNum, FMaxNum), minMaxIdentity},
       {"sign out of product", opSet(FMul, Fma), signOutOfProduct},
       {"min or max absorbed", selecting, minMaxAbsorbed},
+      {"min or max repeated", selecting, minMaxRepeated},
       {"unify min or max", opSet(FMinNum, FMaxNum, FMinimum, FMaximum), unifyMinMax},
       {"select narrow", selecting | comparing, selectNarrow},
       {"convert once", opSet(FConvert), convertOnce},
