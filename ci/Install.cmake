@@ -4,7 +4,7 @@
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/lanecheck)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus ${PROJECT_BINARY_DIR}/share/lanecheck/corpus SYMBOLIC)
 
-install(TARGETS lanecheck lanecheck-worker lanecheck-z3 DESTINATION bin)
+install(TARGETS lanecheck lanecheck-run lanecheck-worker lanecheck-z3 DESTINATION bin)
 install(DIRECTORY corpus docs DESTINATION share/lanecheck USE_SOURCE_PERMISSIONS)
 install(FILES README.md LICENSE DESTINATION share/lanecheck)
 install(FILES CHANGELOG.md DESTINATION share/lanecheck OPTIONAL)

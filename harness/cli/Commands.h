@@ -12,5 +12,7 @@ std::unique_ptr<Command> shrinkCommand();
 std::unique_ptr<Command> explainCommand();
 std::unique_ptr<Command> gateCommand();
 std::unique_ptr<Command> reportCommand();
+std::unique_ptr<Command> exportCommand();
+std::unique_ptr<Command> replayCommand();
 
 } // namespace lanecheck

@@ -18,8 +18,8 @@ int main(int argc, char **argv) {
   std::signal(SIGXFSZ, SIG_IGN);
 
   const std::unique_ptr<Command> commands[] = {
-      checkCommand(),   fuzzCommand(), sweepCommand(),  shrinkCommand(),
-      explainCommand(), gateCommand(), reportCommand(),
+      checkCommand(), fuzzCommand(),   sweepCommand(),  shrinkCommand(), explainCommand(),
+      gateCommand(),  reportCommand(), exportCommand(), replayCommand(),
   };
   ExitStatus status = ExitStatus::Clean;
   llvm::thread(checkerStackBytes, [&] { status = runCommandLine(argc, argv, commands); }).join();
