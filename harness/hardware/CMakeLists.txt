@@ -17,4 +17,4 @@ target_compile_options(lanecheck-run PRIVATE -O0)
 add_library(lanecheck-hardware
   Caller.cpp InstructionForms.cpp InstructionKernels.cpp KernelWriter.cpp Prediction.cpp
   SourceCase.cpp)
-target_link_libraries(lanecheck-hardware PUBLIC lanecheck-bundle lanecheck-check)
+target_link_libraries(lanecheck-hardware PUBLIC lanecheck-bundle lanecheck-check PRIVATE lanecheck-process)

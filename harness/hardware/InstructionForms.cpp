@@ -2,12 +2,15 @@
 
 #include "harness/hardware/InstructionKernels.h"
 #include "harness/hardware/KernelWriter.h"
+#include "harness/process/ChildProcess.h"
 #include "harness/toolchain/Ptxas.h"
 #include "oracles/machine/ptx/Pattern.h"
 
 #include "llvm/ADT/Sequence.h"
-#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+
+#include <map>
 
 using namespace llvm;
 
@@ -69,59 +72,65 @@ std::vector<InstructionForm> modelledForms() {
       if (form.opcode != row.opcode || !seen.insert(mnemonic).second)
         continue;
       // A call's operands are optional only in that a function may have no results or arguments.
-      unsigned most = form.operandLetters.size();
-      for (unsigned operands :
-           seq_inclusive(form.is(ptx::Control::Call) ? most : form.requiredOperands, most))
+      unsigned most =
+          form.is(ptx::Control::Call) ? form.requiredOperands : form.operandLetters.size();
+      for (unsigned operands : seq_inclusive(form.requiredOperands, most))
         forms.push_back({mnemonic, operands});
     }
   }
   return forms;
 }
 
-/// For each kernel, whether `ptxas` accepts it for the chip. They are assembled as one module.
-static std::vector<bool> acceptedFor(StringRef chip, ArrayRef<StringRef> kernels) {
-  std::string module = moduleHeader(chip);
-  std::vector<size_t> lastLines;
-  lastLines.reserve(kernels.size());
-  size_t lines = StringRef(module).count('\n');
-  for (StringRef kernel : kernels) {
-    module += kernel;
-    lastLines.push_back(lines += kernel.count('\n'));
+/// Gives this target to each form that has none yet, unless `ptxas` rejects it there. It only
+/// parses them, as one module, which takes a small part of the time of assembling.
+static Error tryTarget(StringRef target, MutableArrayRef<InstructionForm> forms,
+                       ArrayRef<std::string> kernels) {
+  std::vector<size_t> candidates;
+  for (auto [index, form] : enumerate(forms))
+    if (form.target.empty()) {
+      form.target = target;
+      candidates.push_back(index);
+    }
+  // It stops at the first error of syntax, so it runs again on the forms that are left.
+  for (;;) {
+    std::string module = moduleHeader(target);
+    std::map<size_t, size_t> formByLastLine;
+    size_t lines = StringRef(module).count('\n');
+    for (size_t index : candidates) {
+      module += kernels[index];
+      formByLastLine[lines += StringRef(kernels[index]).count('\n')] = index;
+    }
+    Expected<Exit> exit = runProgram(
+        {"ptxas", "-arch=compute_100a", "-o", "/proc/self/fd/1", "/proc/self/fd/0"}, module);
+    if (!exit)
+      return exit.takeError();
+    if (exit->succeeded())
+      return Error::success();
+    for (StringRef line : split(exit->errors, '\n'))
+      if (std::optional<protocol::Rejection> rejection = rejectionIn(line))
+        if (auto found = formByLastLine.lower_bound(rejection->line); found != formByLastLine.end())
+          forms[found->second].target.clear();
+    if (std::erase_if(candidates, [&](size_t index) { return forms[index].target.empty(); }) == 0)
+      return createStringError(StringRef(exit->errors).split('\n').first);
   }
-  std::vector<bool> isAccepted(kernels.size(), true);
-  for (const protocol::Rejection &rejection :
-       rejectionsOfPtxas(module, *cantFail(Target::parse(chip)).chip, /*onlyNewForms=*/false))
-    isAccepted[lower_bound(lastLines, rejection.line) - lastLines.begin()] = false;
-  return isAccepted;
 }
 
 Expected<std::vector<InstructionForm>> keepValidForms(std::vector<InstructionForm> forms) {
-  // A `ptxas` that cannot be run rejects nothing.
-  if (acceptedFor("sm_100a", {definitionsFor({"add.sat.f64", 3})}).front())
-    return createStringError("the kernels for instructions need the ptxas of CUDA 12.9 or later on "
-                             "the PATH, to tell which forms exist");
   std::vector<std::string> kernels;
   kernels.reserve(forms.size());
   for (InstructionForm &form : forms) {
     kernels.push_back(definitionsFor(form));
     form.target.clear();
   }
-  auto accepted = [&](StringRef chip, ArrayRef<size_t> indices) {
-    std::vector<bool> isAccepted = acceptedFor(
-        chip, map_to_vector(indices, [&](size_t index) { return StringRef(kernels[index]); }));
-    std::vector<size_t> kept;
-    for (auto [position, index] : enumerate(indices))
-      if (isAccepted[position])
-        kept.push_back(index);
-    return kept;
-  };
-  std::vector<size_t> left(seq(forms.size()).begin(), seq(forms.size()).end());
-  for (StringRef chip :
-       {"sm_70", "sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_100a", "sm_60"}) {
-    for (size_t index : accepted(chip, left))
-      forms[index].target = chip;
-    erase_if(left, [&](size_t index) { return !forms[index].target.empty(); });
-  }
+  // With no forms, only the module's header can be at fault.
+  if (Error error = tryTarget("sm_100a", {}, {}))
+    return createStringError("the kernels for instructions need the ptxas of CUDA 12.9 or later on "
+                             "the PATH, to tell which forms exist: " +
+                             toString(std::move(error)));
+  for (StringRef target :
+       {"sm_70", "sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_100a", "sm_60"})
+    if (Error error = tryTarget(target, forms, kernels))
+      return error;
   erase_if(forms, [](const InstructionForm &form) { return form.target.empty(); });
   return forms;
 }

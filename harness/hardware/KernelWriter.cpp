@@ -173,8 +173,6 @@ std::string KernelWriter::argument(const Bytes &bytes) {
 BundledCase KernelWriter::finish() {
   bundled.kernel = name;
   bundled.block = {threads, 1, 1};
-  // Headers break after the parenthesis, as LLVM's do: that is how ptxas's errors find their
-  // function.
   bundled.ptx = preamble + ".visible .entry " + name + "(\n  " + join(parameters, ", ") +
                 ")\n{\n  .reg .b32 %thread;\n  mov.u32 %thread, %tid.x;\n" + body + "  ret;\n}\n";
   return std::move(bundled);

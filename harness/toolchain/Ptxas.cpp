@@ -74,6 +74,15 @@ static std::string withBodiesOf(const StringSet<> &wanted, StringRef ptx,
   return text;
 }
 
+std::optional<protocol::Rejection> rejectionIn(StringRef line) {
+  // ptxas FILE, line 12; error   : Arguments mismatch for instruction 'add'
+  StringRef rest = line.split(", line ").second;
+  unsigned number = 0;
+  if (rest.consumeInteger(10, number) || rest.starts_with("; warning"))
+    return std::nullopt;
+  return protocol::Rejection{number, ("ptxas: " + rest.split(": ").second).str()};
+}
+
 std::vector<protocol::Rejection> rejectionsOfPtxas(StringRef ptx, const Chip &chip,
                                                    bool onlyNewForms) {
   static std::mutex mutex;
@@ -100,14 +109,10 @@ std::vector<protocol::Rejection> rejectionsOfPtxas(StringRef ptx, const Chip &ch
         withBodiesOf(wanted, ptx, definitions), secondsForPtxas));
     if (!exit)
       return rejections;
-    for (StringRef line : split(exit->errors, '\n')) {
-      // ptxas FILE, line 12; error   : Arguments mismatch for instruction 'add'
-      StringRef rest = line.split(", line ").second;
-      unsigned number = 0;
-      if (!rest.consumeInteger(10, number) && !rest.starts_with("; warning") &&
-          wanted.erase(functionAtLine(definitions, number)))
-        rejections.push_back({number, ("ptxas: " + rest.split(": ").second).str()});
-    }
+    for (StringRef line : split(exit->errors, '\n'))
+      if (std::optional<protocol::Rejection> rejection = rejectionIn(line);
+          rejection && wanted.erase(functionAtLine(definitions, rejection->line)))
+        rejections.push_back(std::move(*rejection));
     accepted = exit->succeeded();
     if (!accepted && wanted.size() == countBefore)
       return rejections;

@@ -13,4 +13,7 @@ namespace lanecheck {
 std::vector<protocol::Rejection> rejectionsOfPtxas(llvm::StringRef ptx, const Chip &chip,
                                                    bool onlyNewForms);
 
+/// The error in a line of what `ptxas` prints, if it is one with a place in the PTX.
+std::optional<protocol::Rejection> rejectionIn(llvm::StringRef line);
+
 } // namespace lanecheck
