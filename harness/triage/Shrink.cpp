@@ -34,6 +34,8 @@ constexpr int maxChecks = 2000;
 constexpr int checksPerHang = 100, checksPerHurriedHang = 20;
 /// Shorter programs are not worth the edits that seldom help.
 constexpr size_t shortEnough = 12;
+/// In bytes. Such a program compiles in a moment, or never.
+constexpr size_t smallText = 16384;
 /// Edits of one op at a time wait until the function is this small.
 constexpr unsigned fewOps = 64;
 
@@ -50,7 +52,9 @@ public:
   Shrinker(Checker &checker, ShrinkMemory &memory, ShrinkCondition condition, Failure failure,
            bool blamesEachStep)
       : checker(checker), memory(memory), condition(condition), best(std::move(failure)),
-        signature(signatureOf(best.result)), blamesEachStep(blamesEachStep) {}
+        signature(signatureOf(best.result)), blamesEachStep(blamesEachStep),
+        patience(best.text.size() < smallText ? std::max(subject().patience, Patience::Short)
+                                              : subject().patience) {}
 
   Expected<Failure> run() {
     // Z3 is slow to prove the steps that pass. It helps only if no hostile input shows the fault.
@@ -203,12 +207,17 @@ private:
     // Without an input, the cases of a recipe are the same ones that other shrinks try.
     candidate.result.subject.knownInput = best.recipe && !needsSolver ? "" : best.result.input;
     candidate.result.subject.usesSolver = needsSolver;
+    candidate.result.subject.patience = patience;
     change(candidate, candidate.result.subject);
     if (!take(memory.results.get(keyOf(candidate), [&] { return check(candidate); }),
               candidate.result))
       return false;
-    if (candidate.result.verdict == Verdict::Hang)
-      checksLeft -= subject().patience == Patience::Least ? checksPerHurriedHang : checksPerHang;
+    candidate.result.subject.patience = subject().patience;
+    if (candidate.result.verdict == Verdict::Hang) {
+      checksLeft -= patience == Patience::Least ? checksPerHurriedHang : checksPerHang;
+      if (best.text.size() < smallText)
+        patience = Patience::Least;
+    }
     if (!failsAlike(candidate.result))
       return false;
     if (blamesEachStep && !(take(blameOf(checker, memory, candidate), candidate.blame) &&
@@ -343,6 +352,8 @@ private:
   Failure best;
   const std::string signature;
   const bool blamesEachStep;
+  /// That of the steps. An edit may run into a hang that is not the failure's own.
+  Patience patience;
   std::unique_ptr<Editor> editor;
   /// Set for a file on which the toolchain dies, if the reference can run it. Recipes are defined.
   bool startedDefined = false;
