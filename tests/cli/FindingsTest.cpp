@@ -206,6 +206,18 @@ TEST_F(Findings, OneWithATitleOfTheFirstSchemeIsStillKnownAndStillReported) {
   EXPECT_EQ(run("grep -q 'shuffle-chain minnum f16' b/*.html").status, 0);
 }
 
+TEST_F(Findings, AHangIsSavedOnlyAfterTheWholeTimeAndReplaysInATenthOfIt) {
+  write("odd.ll", R"(define <1 x i32> @f(<1 x i24> %a, <1 x i24> %b) {
+  %sum = add <1 x i24> %a, %b
+  %wide = zext <1 x i24> %sum to <1 x i32>
+  ret <1 x i32> %wide
+})");
+  Invocation shrink =
+      run("lanecheck shrink odd.ll --target gfx1100 --backend-only --hang-time 1 -o small.ll");
+  EXPECT_THAT(shrink.output, HasSubstr("ran past 1 s")) << shrink.errors;
+  EXPECT_THAT(run("lanecheck check small.ll --hang-time 3").output, HasSubstr("ran past 0.3 s"));
+}
+
 TEST_F(Findings, TheCorpusIsCheckedFirstAndAFixedFindingIsNamed) {
   run("mkdir -p seeds known/old; cp cases/shuffle_chain.ll seeds; cp cases/fmax.ll "
       "known/old/case.ll");
