@@ -43,7 +43,7 @@ static void check(const gen::Specimen &specimen) {
   SourceModule module = orExit(checker->read({text, "case"}, recipe.language()));
   Case subject{gen::functionName(0), configuration, recipe.block};
   Observed observed = orExit(checkAndObserve(*checker, module, subject));
-  const Result &result = observed.results.front();
+  Result &result = observed.results.front();
   for (Feature feature : observed.observations.front().features)
     counters[feature % std::size(counters)] = 1;
   if (!isFinding(result.verdict))
