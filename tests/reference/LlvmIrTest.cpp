@@ -227,6 +227,19 @@ TEST(LlvmIr, AConditionalStepStaysPartOfItsSum) {
               testing::UnorderedElementsAre(argument(0), step, argument(2)));
 }
 
+TEST(LlvmIr, AConditionalStepStaysPartOfItsProduct) {
+  Interpreted product(R"(define float @f(float %a, float %b, float %d, i1 %c) {
+    %more = fmul reassoc float %a, %b
+    %chosen = select i1 %c, float %more, float %a
+    %r = fmul reassoc float %chosen, %d
+    ret float %r
+  })");
+  auto argument = [&](unsigned index) { return product.launch->argument(index, 0); };
+  Term step = product.terms.select(argument(3), argument(1), product.terms.constant(32, f32(1)));
+  EXPECT_THAT(product.returned().bits.operands(),
+              testing::UnorderedElementsAre(argument(0), step, argument(2)));
+}
+
 TEST(LlvmIr, AWidenedProductMayBeFused) {
   Interpreted mixed(R"(define float @f(half %a) {
     %p = fmul contract half %a, %a

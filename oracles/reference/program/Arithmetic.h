@@ -15,6 +15,7 @@ struct Origin {
   Op step;
   uint32_t flags;
   llvm::SmallVector<Term, 2> elements;
+  Format format = Format::None;
 };
 
 struct Register : Value {
@@ -52,7 +53,7 @@ private:
   Register combineFloats(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   Register combineInAnyOrder(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   Register negate(Register a);
-  /// Keeps `c ? sum + x : sum` a sum, whose last element is `c ? x : -0`.
+  /// Keeps `c ? sum + x : sum` a sum, whose last element is `c ? x : -0`. A product likewise.
   const Origin *originOfChoice(Term condition, const Register &ifTrue, const Register &ifFalse);
   /// Applies `nnan`, `ninf` and `nsz` to a result.
   Register relax(uint32_t flags, Format format, Register a);

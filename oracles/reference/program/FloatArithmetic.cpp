@@ -25,6 +25,10 @@ bool canSplice(Meaning outer, const Origin &inner) {
   return outer.flags & inner.flags & Reassociate;
 }
 
+bool isReassociable(const Origin &origin) {
+  return origin.step == Op::FAdd || (origin.step == Op::FMul && (origin.flags & Reassociate));
+}
+
 /// Whether a sum may skip the rounding of this product, by fusing it or by factoring it out.
 bool canFuse(Meaning outer, const Origin &inner) {
   return outer.step == Op::FAdd && (inner.step == Op::FMul || inner.step == Op::FConvert) &&
@@ -102,18 +106,20 @@ const Origin *Arithmetic::originOfChoice(Term condition, const Register &ifTrue,
   for (bool addsIfTrue : {true, false}) {
     const Origin *longer = (addsIfTrue ? ifTrue : ifFalse).origin;
     const Register &shorter = addsIfTrue ? ifFalse : ifTrue;
-    if (!longer || longer->step != Op::FAdd)
+    if (!longer || !isReassociable(*longer))
       continue;
-    bool isSum = shorter.origin && shorter.origin->step == Op::FAdd;
-    ArrayRef<Term> kept = isSum ? ArrayRef<Term>(shorter.origin->elements) : ArrayRef(shorter.bits);
+    bool isChain =
+        shorter.origin && shorter.origin->step == longer->step && isReassociable(*shorter.origin);
+    ArrayRef<Term> kept =
+        isChain ? ArrayRef<Term>(shorter.origin->elements) : ArrayRef(shorter.bits);
     ArrayRef<Term> all = longer->elements;
     bool keepsFront = all.take_front(kept.size()) == kept;
     if (!keepsFront && all.take_back(kept.size()) != kept)
       continue;
 
-    Origin &merged =
-        origins.emplace_back(Origin{Op::FAdd, longer->flags, llvm::SmallVector<Term, 2>(kept)});
-    Term nothing = terms.constant(kept[0].width(), signBit(kept[0].width()));
+    Origin &merged = origins.emplace_back(
+        Origin{longer->step, longer->flags, llvm::SmallVector<Term, 2>(kept), longer->format});
+    Term nothing = terms.floatConstant(longer->format, longer->step == Op::FAdd ? -0.0 : 1.0);
     for (Term added : keepsFront ? all.drop_front(kept.size()) : all.drop_back(kept.size()))
       merged.elements.push_back(addsIfTrue ? terms.select(condition, added, nothing)
                                            : terms.select(condition, nothing, added));
@@ -124,7 +130,7 @@ const Origin *Arithmetic::originOfChoice(Term condition, const Register &ifTrue,
 
 Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
                                        ArrayRef<Register> operands) {
-  Origin own{meaning.step, meaning.flags};
+  Origin own{meaning.step, meaning.flags, {}, format};
   for (const Register &operand : operands) {
     const Origin *inner = operand.origin;
     if (inner && canSplice(meaning, *inner) &&
