@@ -22,6 +22,13 @@ std::string optionsOf(const Case &subject) {
                  configuration.backendOnly ? " --backend-only" : "");
 }
 
+static std::vector<std::string> notesOf(const Result &result) {
+  std::vector<std::string> notes = result.notes;
+  if (result.witness)
+    notes.push_back(result.witness->sentence());
+  return notes;
+}
+
 json::Object toJson(const Result &result) {
   const Configuration &configuration = result.subject.configuration;
   json::Object object{{"function", printable(result.subject.function)},
@@ -46,7 +53,7 @@ json::Object toJson(const Result &result) {
   addText("stage", result.stage);
   addText("pass", result.pass);
   addLines("details", result.details);
-  addLines("notes", result.notes);
+  addLines("notes", notesOf(result));
   addLines("reductions", result.reductions);
   return object;
 }
@@ -80,7 +87,7 @@ void printResult(raw_ostream &out, const Result &result) {
     if (!result.stage.empty())
       printLine("stage: " + result.stage + (result.pass.empty() ? "" : ", pass " + result.pass));
   }
-  for (const std::string &note : result.notes)
+  for (const std::string &note : notesOf(result))
     printLine("note: " + note);
 }
 

@@ -5,6 +5,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <malloc.h>
 #include <mutex>
 
 using namespace llvm;
@@ -90,6 +91,9 @@ private:
 } // namespace
 
 Error Pipeline::run() const {
+  // Each case frees what the next one needs; giving it back to the system costs page faults.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   unsigned threadCount = hardware_concurrency(jobs).compute_thread_count();
   Execution execution(*this, threadCount);
   std::deque<llvm::thread> threads;

@@ -26,30 +26,19 @@ struct Column {
   StringRef strategy() const { return nameOf(result.subject.configuration.strategy); }
 };
 
-/// An input on which right lowerings round differently.
-struct Witness {
-  std::string input, output, inSequence;
-  StringMap<std::string> byStrategy;
-};
+std::optional<OrderWitness> takeWitness(MutableArrayRef<Column> columns) {
+  for (Column &column : columns)
+    if (column.result.witness)
+      return std::exchange(column.result.witness, std::nullopt);
+  return std::nullopt;
+}
 
-/// Takes the judge's note out of the results. It ends `: with INPUT, OUTPUT is 1 in sequence, 2 by
-/// tree, 3 by split`.
-std::optional<Witness> takeWitness(MutableArrayRef<Column> columns) {
-  for (Column &column : columns) {
-    std::vector<std::string> &notes = column.result.notes;
-    auto note =
-        find_if(notes, [](StringRef text) { return text.starts_with("the order matters"); });
-    if (note == notes.end())
-      continue;
-    auto [setting, outcomes] = StringRef(*note).split(": with ").second.rsplit(" is ");
-    auto [input, output] = setting.rsplit(", ");
-    auto [inSequence, others] = outcomes.split(" in sequence, ");
-    Witness witness{input.str(), output.str(), inSequence.str()};
-    for (StringRef outcome : split(others, ", "))
-      witness.byStrategy[outcome.split(" by ").second] = outcome.split(" by ").first;
-    notes.erase(note);
-    return witness;
-  }
+std::optional<std::string> valueOn(const std::optional<OrderWitness> &witness,
+                                   const Column &column) {
+  if (witness)
+    for (const auto &[strategy, value] : witness->byCandidate)
+      if (strategy == column.strategy())
+        return value;
   return std::nullopt;
 }
 
@@ -57,14 +46,14 @@ json::Object jsonOf(const AssemblyLine &line) {
   return json::Object{{"line", line.number}, {"text", printable(line.text)}};
 }
 
-json::Object jsonOf(const Column &column, const std::optional<Witness> &witness) {
+json::Object jsonOf(const Column &column, const std::optional<OrderWitness> &witness) {
   const Explanation &explanation = column.explanation;
   json::Object object = toJson(column.result);
-  if (witness && witness->byStrategy.contains(column.strategy()))
+  if (std::optional<std::string> value = valueOn(witness, column))
     object["witness"] = json::Object{{"input", printable(witness->input)},
                                      {"output", printable(witness->output)},
                                      {"in_sequence", witness->inSequence},
-                                     {"value", witness->byStrategy.lookup(column.strategy())}};
+                                     {"value", *value}};
   if (!explanation.obstacle.empty()) {
     object["not_explained"] = printable(explanation.obstacle);
     return object;
@@ -96,7 +85,7 @@ json::Object jsonOf(const Column &column, const std::optional<Witness> &witness)
   return object;
 }
 
-void printTable(ArrayRef<Column> columns, const std::optional<Witness> &witness) {
+void printTable(ArrayRef<Column> columns, const std::optional<OrderWitness> &witness) {
   auto row = [&](StringRef label, function_ref<std::string(const Column &)> cell) {
     std::string line = formatv("  {0,-24}", label);
     for (const Column &column : columns)
@@ -126,10 +115,8 @@ void printTable(ArrayRef<Column> columns, const std::optional<Witness> &witness)
   });
   if (!witness)
     return;
-  row("result on the witness", [&](const Column &column) {
-    std::string value = witness->byStrategy.lookup(column.strategy());
-    return value.empty() ? "-" : value;
-  });
+  row("result on the witness",
+      [&](const Column &column) { return valueOn(witness, column).value_or("-"); });
   outs() << "\n  witness: " << printable(witness->input) << "\n    In sequence, "
          << printable(witness->output) << " is " << witness->inSequence
          << ". The source allows each of these results.\n";
@@ -314,7 +301,7 @@ Expected<std::vector<Column>> ExplainCommand::columnsOf(Checker &checker,
 }
 
 void ExplainCommand::print(const SourceFile &file, MutableArrayRef<Column> columns) const {
-  std::optional<Witness> witness = takeWitness(columns);
+  std::optional<OrderWitness> witness = takeWitness(columns);
   if (json) {
     for (const Column &column : columns) {
       json::Object object = jsonOf(column, witness);

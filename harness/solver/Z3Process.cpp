@@ -26,10 +26,13 @@ static Error dump(StringRef script, StringRef folder) {
 Z3Process::Z3Process(Z3Options options) : options(std::move(options)) {}
 Z3Process::~Z3Process() = default;
 
+static const ExitOnError orExit("lanecheck: error: ", /*DefaultErrorExitCode=*/2);
+
+void Z3Process::keep(StringRef script) { orExit(dump(script, options.dumpFolder)); }
+
 std::optional<std::string> Z3Process::run(StringRef script) {
-  ExitOnError orExit("lanecheck: error: ", /*DefaultErrorExitCode=*/2);
-  if (!options.dumpFolder.empty())
-    orExit(dump(script, options.dumpFolder));
+  if (keepsScripts())
+    keep(script);
   if (!process) {
     process = orExit(ChildProcess::start({installedPath("bin/lanecheck-z3")}));
     process->limitMemory(memoryLimit);

@@ -25,6 +25,8 @@ public:
   ~Z3Process() override;
 
   std::optional<std::string> run(llvm::StringRef script) override;
+  bool keepsScripts() const override { return !options.dumpFolder.empty(); }
+  void keep(llvm::StringRef script) override;
 
 private:
   Z3Options options;

@@ -47,7 +47,7 @@ private:
     return variable.contains(VariableKind::Schedule) && schedule.valueOf(variable);
   }
 
-  TermTable<unsigned> indexOf;
+  DenseMap<Term, unsigned> indexOf;
 };
 
 } // namespace

@@ -14,6 +14,8 @@ public:
   /// Tries the input under `variants` settings of undefined values and of scheduling.
   std::optional<Counterexample> test(const Launch::InputValues &values, unsigned variants);
 
+  /// The terms that each input is evaluated on.
+  size_t size() const { return source.terms().size() + emitted.terms().size(); }
   /// Whether the emitted code's outputs hold a race at all.
   bool mayRace() const { return holdsRace; }
   /// Whether any input so far left an output to compare.

@@ -28,6 +28,8 @@ public:
     for (const Candidate &candidate : trial.candidates) {
       outputsOfEach.emplace_back();
       try {
+        // Runs have their own limits.
+        terms.allowWork(INT64_MAX);
         judgements.push_back(judge(*candidate.code));
       } catch (const std::runtime_error &error) {
         judgements.push_back({.verdict = Verdict::Undecided, .reason = error.what()});
@@ -48,9 +50,9 @@ private:
         last = &judgement;
       }
     try {
+      allowWork();
       if (last)
-        if (std::optional<std::string> witness = findOrderWitness(launch, lemmas.oracle, right))
-          last->notes.push_back(*witness);
+        last->witness = findOrderWitness(launch, lemmas.oracle, right);
     } catch (const TermError &error) {
       last->notes.push_back(std::string("the orders were not compared: ") + error.what());
     }
@@ -86,6 +88,13 @@ private:
     return judgement;
   }
 
+  /// For the proof, and again for the search that follows it.
+  void allowWork() {
+    constexpr int64_t leastSteps = 1'000'000, stepsForEachTerm = 100, thoroughFactor = 100;
+    terms.allowWork((leastSteps + stepsForEachTerm * termsOfRuns) *
+                    (trial.isThorough ? thoroughFactor : 1));
+  }
+
   /// Sets the prover's obstacle if the step cannot be finished.
   static bool attempt(Prover &prover, bool (Prover::*step)()) {
     try {
@@ -99,24 +108,28 @@ private:
   Judgement judgeOnTerms(const Executable &code, Run &emitted) {
     Outputs &outputs = outputsOfEach.back() = pairOutputs(*source, emitted);
     requireNoRaceInSource(terms, expectedTerms(outputs.values));
-    Prover prover(launch, lemmas, outputs.values, source->undefinedIf, trial.isThorough);
-    Inquiry search(lemmas.oracle, trial.isThorough);
-    bool isProved = attempt(prover, &Prover::compareForms);
-
-    // A few inputs even after a proof: they cost little, and do not rest on the prover.
+    Prover prover(terms, lemmas, outputs.values, source->undefinedIf, ration);
     Comparison comparison(launch, outputs.values, source->undefinedIf);
     Refuter refuter(trial, code, &comparison);
+    termsOfRuns = static_cast<int64_t>(comparison.size());
     bool lanesHaveOwnInputs =
         any_of(launch.inputs(), [](const Input &input) { return input.lane; });
     unsigned samples = lanesHaveOwnInputs ? 4 : 3 * hostilePatternCount();
+
+    // A few inputs come first. They do not rest on the prover, and spare it most of the wrong code.
     std::optional<Counterexample> found = refuter.tryKnownInput();
-    if (!found)
-      found = isProved ? refuter.tryHostileInputs(1, lanesHaveOwnInputs ? 1 : 2)
-                       : refuter.tryHostileInputs(0, samples);
+    bool isSuspect = !found && refuter.suspects(1, lanesHaveOwnInputs ? 1 : 2);
+    if (isSuspect)
+      found = refuter.tryHostileInputs(0, samples);
+    allowWork();
+    bool isProved = !found && attempt(prover, &Prover::compareForms);
+    if (!found && !isProved && !isSuspect)
+      found = refuter.tryHostileInputs(0, samples);
     if (!found && !isProved && trial.usesSolver)
       isProved = attempt(prover, &Prover::closeGaps);
     if (!found && !isProved && trial.usesSolver)
-      found = searchGaps(launch, search, refuter, outputs.values, prover.gaps, trial.isThorough);
+      found = search(refuter, outputs, prover);
+    terms.allowWork(INT64_MAX);
     if (found)
       return describe(*found, compareInputs(terms, outputs.values[found->firstIndex]));
     if (!isProved) {
@@ -135,6 +148,18 @@ private:
       judgement.notes.emplace_back(
           "the proof assumes no signalling NaN among the operands of minnum or maxnum");
     return judgement;
+  }
+
+  std::optional<Counterexample> search(Refuter &refuter, const Outputs &outputs,
+                                       const Prover &prover) {
+    Inquiry inquiry(lemmas.oracle, ration);
+    allowWork();
+    try {
+      return searchGaps(launch, inquiry, refuter, outputs.values, prover.gaps, trial.isThorough);
+    } catch (const TermError &) {
+      // The inputs that were tried still stand.
+      return std::nullopt;
+    }
   }
 
   /// What equal outputs still leave open, if anything.
@@ -157,10 +182,13 @@ private:
 
   const Trial &trial;
   Lemmas &lemmas;
+  SolverRation ration{trial.isThorough};
   TermBuilder terms;
   Launch launch;
   std::unique_ptr<Run> source;
   std::optional<Stop> sourceStop;
+  /// Of the source's outputs and the last candidate's.
+  int64_t termsOfRuns = 0;
   /// By candidate. Empty for one that ran on constants.
   std::deque<Outputs> outputsOfEach;
 };

@@ -8,6 +8,18 @@
 
 namespace lanecheck {
 
+/// An input on which right lowerings of an unordered reduction round differently.
+struct OrderWitness {
+  /// `v[0]=16 v[1]=1e30 and the rest -0`, and the output that shows it.
+  std::string input, output;
+  /// That output in the source's own order.
+  std::string inSequence;
+  /// The same for each candidate, after its name.
+  std::vector<std::pair<std::string, std::string>> byCandidate;
+
+  std::string sentence() const;
+};
+
 struct Judgement {
   /// `Proved`, `Tested`, `Undecided`, `WrongCode` or `Race`.
   Verdict verdict = Verdict::Undecided;
@@ -20,10 +32,12 @@ struct Judgement {
   /// A finding: the kind of departure in a few words that name no size, lane or value, such as
   /// "elements missing". One fault tends to give one symptom.
   std::string symptom;
-  /// Assumptions, contested readings, and where this order rounds differently from another.
+  /// Assumptions and contested readings.
   std::vector<std::string> notes;
   /// A finding: the names of the buffers that hold wrong outputs, and "result", in order.
   std::vector<std::string> wrongBuffers;
+  /// It speaks of all right candidates of a thorough trial, and the last of them has it.
+  std::optional<OrderWitness> witness;
 };
 
 struct Candidate {

@@ -8,7 +8,6 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -122,8 +121,16 @@ private:
 
 } // namespace
 
-std::optional<std::string> findOrderWitness(Launch &launch, SmtOracle &oracle,
-                                            ArrayRef<NamedOutputs> lowerings) {
+std::string OrderWitness::sentence() const {
+  std::string text = "the order matters, and each is allowed: with " + input + ", " + output +
+                     " is " + inSequence + " in sequence";
+  for (const auto &[name, value] : byCandidate)
+    text += (Twine(", ") + value + " by " + name).str();
+  return text;
+}
+
+std::optional<OrderWitness> findOrderWitness(Launch &launch, SmtOracle &oracle,
+                                             ArrayRef<NamedOutputs> lowerings) {
   ArrayRef<Output> outputs = lowerings[0].outputs;
   const Output *output = find_if(outputs, [](const Output &candidate) {
     return candidate.type().isFloat() && sensitiveChoiceIn(candidate.expected.bits);
@@ -132,7 +139,7 @@ std::optional<std::string> findOrderWitness(Launch &launch, SmtOracle &oracle,
     return std::nullopt;
   Term choice = sensitiveChoiceIn(output->expected.bits);
 
-  SmallVector<std::string> names = {"in sequence"};
+  SmallVector<std::string> names;
   std::vector<Term> orders = firstReading(launch.terms, output->expected.bits);
   for (const NamedOutputs &lowering : lowerings) {
     const Output *same = find_if(lowering.outputs, [&](const Output &other) {
@@ -140,7 +147,7 @@ std::optional<std::string> findOrderWitness(Launch &launch, SmtOracle &oracle,
     });
     if (same == lowering.outputs.end())
       continue;
-    names.push_back("by " + lowering.name);
+    names.push_back(lowering.name);
     orders.push_back(same->actual());
   }
   WitnessSearch search(launch, oracle, choice, orders, output->type().format);
@@ -156,13 +163,15 @@ std::optional<std::string> findOrderWitness(Launch &launch, SmtOracle &oracle,
       shown.push_back({input, entry->second});
   Evaluator whole(orders);
   whole.run([&](Term variable) { return values.lookup(variable); });
-  SmallVector<std::string> outcomes;
-  for (auto [index, name] : enumerate(names))
-    outcomes.push_back(formatValue(output->type(), whole.valueOfRoot(index)) + " " + name);
   ScalarType type = ScalarType::floating(choice.format());
-  return "the order matters, and each is allowed: with " + formatInput(shown) + " and the rest " +
-         formatValue(type, identityOf(choice.attributes().step, type)) + ", " +
-         output->place.name() + " is " + join(outcomes, ", ");
+  OrderWitness witness{.input = formatInput(shown) + " and the rest " +
+                                formatValue(type, identityOf(choice.attributes().step, type)),
+                       .output = output->place.name(),
+                       .inSequence = formatValue(output->type(), whole.valueOfRoot(0))};
+  for (auto [index, name] : enumerate(names))
+    witness.byCandidate.emplace_back(name,
+                                     formatValue(output->type(), whole.valueOfRoot(index + 1)));
+  return witness;
 }
 
 } // namespace lanecheck

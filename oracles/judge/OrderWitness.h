@@ -12,9 +12,9 @@ struct NamedOutputs {
   llvm::ArrayRef<Output> outputs;
 };
 
-/// One sentence with the input and each order's result. Nothing if the source has no unordered sum
-/// or product, if all orders are the same, or if Z3 finds no input.
-std::optional<std::string> findOrderWitness(Launch &launch, SmtOracle &oracle,
-                                            llvm::ArrayRef<NamedOutputs> lowerings);
+/// Nothing if the source has no unordered sum or product, if all orders are the same, or if Z3
+/// finds no input.
+std::optional<OrderWitness> findOrderWitness(Launch &launch, SmtOracle &oracle,
+                                             llvm::ArrayRef<NamedOutputs> lowerings);
 
 } // namespace lanecheck

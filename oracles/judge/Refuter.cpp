@@ -5,6 +5,7 @@
 #include "oracles/simt/StrictLoads.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 #include <map>
 
@@ -51,15 +52,20 @@ Counterexample Refuter::minimise(Counterexample counterexample) {
           map_range(counterexample.inputs, [](const InputValue &entry) { return entry.value; })) &&
       none_of(counterexample.inputs, [](const InputValue &entry) { return entry.input.lane; }))
     return counterexample;
-  int attempts = comparison ? 96 : 24;
-  auto tryWithout = [&](function_ref<bool(const Input &, size_t)> isDropped) {
-    std::vector<InputValue> inputs = counterexample.inputs;
-    bool changed = false;
-    for (auto [index, entry] : enumerate(inputs))
-      if (isDropped(entry.input, index))
-        changed |= std::exchange(entry.value, 0) != 0;
-    if (!changed || attempts-- <= 0)
+  size_t attempts = comparison ? 96 : 24;
+  // A campaign shrinks the program of a large case before anyone reads its input.
+  constexpr size_t fewestAttempts = 4, termsForAllAttempts = 1000;
+  if (comparison && !trial.isThorough)
+    attempts = std::clamp(attempts * termsForAllAttempts / (comparison->size() + 1), fewestAttempts,
+                          attempts);
+  auto tryWithout = [&](size_t from, size_t length, function_ref<bool(const Input &)> isDropped) {
+    auto changes = [&](const InputValue &entry) { return entry.value && isDropped(entry.input); };
+    if (none_of(ArrayRef(counterexample.inputs).drop_front(from).take_front(length), changes))
       return;
+    --attempts;
+    std::vector<InputValue> inputs = counterexample.inputs;
+    for (InputValue &entry : MutableArrayRef(inputs).drop_front(from).take_front(length))
+      entry.value = changes(entry) ? 0 : entry.value;
     auto byOrdinal = [&](const Input &, unsigned ordinal) {
       return ordinal < inputs.size() ? inputs[ordinal].value : 0;
     };
@@ -69,12 +75,12 @@ Counterexample Refuter::minimise(Counterexample counterexample) {
   };
 
   if (!counterexample.outputs.empty())
-    tryWithout([lane = counterexample.outputs[0].thread](const Input &input, size_t) {
+    tryWithout(0, SIZE_MAX, [lane = counterexample.outputs[0].thread](const Input &input) {
       return input.lane && input.lane != lane;
     });
   for (size_t length = PowerOf2Ceil(counterexample.inputs.size()) / 2; length > 0; length /= 2)
     for (size_t from = 0; from < counterexample.inputs.size() && attempts > 0; from += length)
-      tryWithout([&](const Input &, size_t index) { return index - from < length; });
+      tryWithout(from, length, [](const Input &) { return true; });
   return counterexample;
 }
 
@@ -105,6 +111,11 @@ std::optional<Counterexample> Refuter::tryInput(const Launch::InputValues &value
   return found ? confirm(std::move(*found)) : std::nullopt;
 }
 
+bool Refuter::suspects(unsigned first, unsigned count) {
+  return any_of(seq(first, first + count),
+                [&](unsigned sample) { return test(hostileInputs(sample)).has_value(); });
+}
+
 std::optional<Counterexample> Refuter::tryKnownInput() {
   if (trial.knownInput.empty())
     return std::nullopt;
@@ -122,12 +133,6 @@ std::optional<Counterexample> Refuter::tryKnownInput() {
   return found;
 }
 
-/// The limits on steps, and on how far from a buffer's start an access may be.
-static bool mayComeOfLargeCount(StringRef reason) {
-  return reason.starts_with("no end after") || reason.starts_with("an access more than") ||
-         reason.starts_with("an access outside the known");
-}
-
 /// A scalar integer argument may be the length of a loop.
 static Launch::InputValues withSmallCounts(Launch::InputValues values) {
   return [values = std::move(values)](const Input &input, unsigned ordinal) {
@@ -143,7 +148,7 @@ std::optional<Counterexample> Refuter::tryHostileInputs(unsigned first, unsigned
       if (!keepsCountsSmall)
         return test(hostileInputs(sample));
     } catch (const Stop &stop) {
-      if (!mayComeOfLargeCount(stop.what()))
+      if (!stop.mayComeOfLargeCount)
         throw;
       keepsCountsSmall = true;
       notes.insert(stop.what() +

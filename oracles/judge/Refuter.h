@@ -17,6 +17,8 @@ public:
   std::optional<Counterexample> tryKnownInput();
   /// Samples from `first` on. A race among them outranks a wrong value.
   std::optional<Counterexample> tryHostileInputs(unsigned first, unsigned count);
+  /// Whether one of those samples seems to fail. Nothing is replayed.
+  bool suspects(unsigned first, unsigned count);
 
   /// The inputs that the code has passed.
   unsigned passed() const { return passes; }

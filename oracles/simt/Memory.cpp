@@ -55,7 +55,7 @@ Place Memory::State::locate(const Access &access, bool isStore) {
   auto after = regions.upper_bound(address);
   if (after == regions.begin() || address - std::prev(after)->first > UINT32_MAX / 2) {
     if (side == Side::Source)
-      undecided("an access outside the known buffers, at line " + Twine(access.line));
+      undecidedForCount("an access outside the known buffers, at line " + Twine(access.line));
     fail("outside every buffer");
   }
   Region &region = std::prev(after)->second;
@@ -63,8 +63,8 @@ Place Memory::State::locate(const Access &access, bool isStore) {
   uint64_t offset = address - buffer.address, end = offset + size;
   if (side == Side::Source && end > Launch::maxBufferBytes &&
       (buffer.isOpenEnded || end <= buffer.size))
-    undecided("an access more than " + Twine(Launch::maxBufferBytes) + " bytes into '" +
-              buffer.name + "', at line " + Twine(access.line));
+    undecidedForCount("an access more than " + Twine(Launch::maxBufferBytes) + " bytes into '" +
+                      buffer.name + "', at line " + Twine(access.line));
   if (side == Side::Source && buffer.isOpenEnded)
     buffer.size = std::max(buffer.size, end);
   bool mayOverhang = side == Side::Emitted && !isStore;

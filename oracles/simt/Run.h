@@ -35,7 +35,8 @@ public:
   /// Call before each instruction of a wave. It ends an endless loop.
   void step(unsigned line) {
     if (++steps > maxSteps)
-      undecided("no end after " + llvm::Twine(maxSteps) + " steps, at line " + llvm::Twine(line));
+      undecidedForCount("no end after " + llvm::Twine(maxSteps) + " steps, at line " +
+                        llvm::Twine(line));
     if (onStep)
       onStep(line);
   }

@@ -25,10 +25,17 @@ struct Stop : std::runtime_error {
   Kind kind;
   /// `NeedsConcreteInputs`: the term that had to be a constant, where there is one.
   Term open;
+  /// `Undecided`: a limit on steps or on addresses, which a smaller count in the input may keep to.
+  bool mayComeOfLargeCount = false;
 };
 
 [[noreturn]] inline void undecided(const llvm::Twine &message) {
   throw Stop(Stop::Kind::Undecided, message);
+}
+[[noreturn]] inline void undecidedForCount(const llvm::Twine &message) {
+  Stop stop(Stop::Kind::Undecided, message);
+  stop.mayComeOfLargeCount = true;
+  throw Stop(stop);
 }
 [[noreturn]] inline void needConcreteInputs(const llvm::Twine &message, Term open = {}) {
   throw Stop(Stop::Kind::NeedsConcreteInputs, message, open);

@@ -11,24 +11,41 @@ namespace lanecheck {
 
 Evaluator::Evaluator(ArrayRef<Term> roots, function_ref<bool(Term)> isLeaf)
     : order(postOrder(roots, isLeaf)), isVariable(order.size()), values(order.size()) {
-  slots.reserve(order.size());
+  TermTable<uint32_t> placed;
+  auto place = [&](Term term) {
+    return term.isConstant() ? slotForConstant(term.value()) : placed.lookup(term);
+  };
+  operandSlots.reserve(2 * order.size());
   for (auto [slot, term] : enumerate(order)) {
     if (term.op() == Op::Variable || (isLeaf && isLeaf(term)))
       isVariable.set(slot);
     else
       for (Term operand : term.operands())
-        operandSlots.push_back(slotOf(operand));
-    slots[term] = slot;
+        operandSlots.push_back(place(operand));
+    placed.insert(term, slot);
   }
   for (Term root : roots)
-    rootSlots.push_back(slotOf(root));
+    rootSlots.push_back(place(root));
 }
 
-uint32_t Evaluator::slotOf(Term term) {
-  auto [entry, isNewConstant] = slots.try_emplace(term, values.size());
-  if (isNewConstant)
-    values.push_back(term.value());
-  return entry->second;
+uint32_t Evaluator::slotOf(Term term) const {
+  if (slots.empty()) {
+    slots.reserve(order.size());
+    for (auto [slot, placed] : enumerate(order))
+      slots[placed] = slot;
+  }
+  return slots.at(term);
+}
+
+uint32_t Evaluator::slotForConstant(Bits value) {
+  // Lanes come one after another, and tend to have the same few constants.
+  constexpr size_t recent = 4;
+  for (size_t slot = std::max(order.size() + recent, values.size()) - recent; slot < values.size();
+       ++slot)
+    if (values[slot] == value)
+      return slot;
+  values.push_back(value);
+  return values.size() - 1;
 }
 
 void Evaluator::run(function_ref<Bits(Term)> valueOfVariable) {
@@ -60,7 +77,7 @@ bool Evaluator::isRoundedProduct(Term element, unsigned leeway) const {
     return false;
   if (element.operands().size() != 2)
     return true;
-  const Allowed &a = setOf(element.operand(0)), &b = setOf(element.operand(1));
+  Allowed a = setOf(element.operand(0)), b = setOf(element.operand(1));
   return !a.isExact() || !b.isExact() || !isExactProduct(element.format(), a.value, b.value);
 }
 
@@ -71,9 +88,10 @@ static bool maySignal(Format format, const Allowed &set) {
 }
 
 void Evaluator::runOnSets(function_ref<Allowed(Term)> setOfVariable) {
-  if (sets.empty())
-    for (Bits value : values)
-      sets.push_back(Allowed::exactly(value));
+  if (sets.empty()) {
+    auto exact = map_range(values, Allowed::exactly);
+    sets.assign(exact.begin(), exact.end());
+  }
   SmallVector<Allowed, 4> operands;
   std::vector<AnyOrderElement> elements;
   bool metSignallingNaN = false;

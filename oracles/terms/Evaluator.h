@@ -20,26 +20,27 @@ public:
   void run(llvm::function_ref<Bits(Term variable)> valueOfVariable);
   Bits valueOfRoot(size_t index) const { return values[rootSlots[index]]; }
   /// Of any term at or below the roots.
-  Bits valueOf(Term term) const {
-    return term.isConstant() ? term.value() : values[slots.at(term)];
-  }
+  Bits valueOf(Term term) const { return term.isConstant() ? term.value() : values[slotOf(term)]; }
 
   /// Gives each term the set of values that its choices allow.
   void runOnSets(llvm::function_ref<Allowed(Term variable)> setOfVariable);
   const Allowed &setOfRoot(size_t index) const { return sets[rootSlots[index]]; }
-  const Allowed &setOf(Term term) const { return sets[slots.at(term)]; }
+  Allowed setOf(Term term) const {
+    return term.isConstant() ? Allowed::exactly(term.value()) : sets[slotOf(term)];
+  }
 
   /// The terms that are not constants, operands first.
   llvm::ArrayRef<Term> terms() const { return order; }
 
 private:
-  uint32_t slotOf(Term term);
+  uint32_t slotOf(Term term) const;
+  uint32_t slotForConstant(Bits value);
   bool isRoundedProduct(Term element, unsigned leeway) const;
 
   std::vector<Term> order;
   llvm::BitVector isVariable;
-  /// `order[i]` has slot i, and the constants follow.
-  llvm::DenseMap<Term, uint32_t> slots;
+  /// `order[i]` has slot i, and the constants follow. Filled when it is first needed.
+  mutable llvm::DenseMap<Term, uint32_t> slots;
   std::vector<uint32_t> operandSlots, rootSlots;
   std::vector<Bits> values;
   std::vector<Allowed> sets;

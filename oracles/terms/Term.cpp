@@ -6,6 +6,12 @@ using namespace llvm;
 
 namespace lanecheck {
 
+bool Term::precedesWithConstant(Term other) const {
+  if (isConstant() != other.isConstant())
+    return other.isConstant();
+  return std::pair(width(), value()) < std::pair(other.width(), other.value());
+}
+
 StringRef nameOf(Op op) {
   // clang-format off
   static constexpr StringLiteral names[] = {

@@ -146,7 +146,6 @@ struct alignas(8) Node {
   /// Rises in order of creation, so operands have lower ids than their users.
   uint32_t id;
   uint32_t operandCount;
-  uint32_t hash;
   Attributes attributes;
 
   static constexpr uint8_t choiceBit = 0x80;
@@ -193,10 +192,7 @@ public:
 
   /// A total order that is the same in every run: by age, with constants last.
   bool operator<(Term other) const {
-    if (isConstant() != other.isConstant())
-      return other.isConstant();
-    return isConstant() ? std::pair(width(), value()) < std::pair(other.width(), other.value())
-                        : id() < other.id();
+    return isConstant() || other.isConstant() ? precedesWithConstant(other) : id() < other.id();
   }
 
 private:
@@ -209,6 +205,7 @@ private:
     return Term(value << inlineShift | width << 1 | 1);
   }
   bool isInline() const { return raw & 1; }
+  bool precedesWithConstant(Term other) const;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the handle is a tagged pointer.
   const Node &node() const { return *reinterpret_cast<const Node *>(raw); }
   uint8_t contents() const { return isInline() ? 0 : node().contents; }

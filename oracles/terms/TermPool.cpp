@@ -8,16 +8,19 @@ using namespace llvm;
 
 namespace lanecheck {
 
-TermPool::TermPool() : buckets(1024) {}
+TermPool::TermPool() : buckets(4096) { nodes.reserve(buckets.size()); }
+
+void TermPool::failForWork() { throw TermError("the limit on work for one case was reached"); }
 
 Term TermPool::allocate(Node header, ArrayRef<Term> words) {
-  if (nodeCount == maxTerms)
+  if (size() == maxTerms)
     throw TermError("more than " + std::to_string(maxTerms) + " terms");
-  header.id = nodeCount++;
+  header.id = size();
   void *memory = arena.Allocate(sizeof(Node) + words.size() * sizeof(Term), alignof(Node));
   Node *node = new (memory) Node(header);
   std::uninitialized_copy(words.begin(), words.end(), reinterpret_cast<Term *>(node + 1));
-  return Term(reinterpret_cast<uint64_t>(node));
+  nodes.push_back(Term(reinterpret_cast<uint64_t>(node)));
+  return nodes.back();
 }
 
 Term TermPool::variable(VariableKind kind, unsigned width, const Twine &label) {
@@ -45,6 +48,7 @@ Term TermPool::largeConstant(unsigned width, Bits value) {
 }
 
 Term TermPool::intern(Op op, unsigned width, ArrayRef<Term> operands, Attributes attributes) {
+  spend(operands.size());
   uint8_t contents = isChoice(op) ? Node::choiceBit : 0;
   for (Term operand : operands)
     contents |= operand.contents();
@@ -62,33 +66,37 @@ Term TermPool::findOrAdd(Node header, ArrayRef<Term> words) {
                   (static_cast<unsigned>(header.op) << 8 | header.width);
   for (Term word : words)
     hash = (std::rotl(hash, 23) ^ word.raw) * multiplier;
-  header.hash = hash >> 32;
+  hash >>= 32;
 
   size_t mask = buckets.size() - 1;
-  size_t index = header.hash & mask;
-  for (; buckets[index]; index = (index + 1) & mask) {
-    const Node &node = buckets[index].node();
-    if (node.hash == header.hash && node.op == header.op && node.width == header.width &&
+  size_t index = hash & mask;
+  for (; buckets[index].id != Bucket::noId; index = (index + 1) & mask) {
+    if (buckets[index].hash != hash)
+      continue;
+    Term candidate = nodes[buckets[index].id];
+    const Node &node = candidate.node();
+    if (node.op == header.op && node.width == header.width &&
         node.operandCount == header.operandCount && node.attributes == header.attributes &&
         std::equal(words.begin(), words.end(), reinterpret_cast<const Term *>(&node + 1)))
-      return buckets[index];
+      return candidate;
   }
-  Term added = buckets[index] = allocate(header, words);
+  Term added = allocate(header, words);
+  buckets[index] = {static_cast<uint32_t>(hash), added.id()};
   if (++internedCount * 2 > buckets.size())
     grow();
   return added;
 }
 
 void TermPool::grow() {
-  std::vector<Term> larger(buckets.size() * 4);
+  std::vector<Bucket> larger(buckets.size() * 4);
   size_t mask = larger.size() - 1;
-  for (Term term : buckets) {
-    if (!term)
+  for (Bucket bucket : buckets) {
+    if (bucket.id == Bucket::noId)
       continue;
-    size_t index = term.node().hash & mask;
-    while (larger[index])
+    size_t index = bucket.hash & mask;
+    while (larger[index].id != Bucket::noId)
       index = (index + 1) & mask;
-    larger[index] = term;
+    larger[index] = bucket;
   }
   buckets = std::move(larger);
 }

@@ -13,7 +13,7 @@
 
 namespace lanecheck {
 
-/// Operands of the wrong width, or more than `TermPool::maxTerms` terms.
+/// Operands of the wrong width, more than `TermPool::maxTerms` terms, or more work than is allowed.
 struct TermError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -50,9 +50,26 @@ public:
   Term intern(Op op, unsigned width, llvm::ArrayRef<Term> operands, Attributes attributes = {});
 
   /// One more than the highest id.
-  uint32_t size() const { return nodeCount; }
+  uint32_t size() const { return nodes.size(); }
+
+  /// From now on, more than this many steps are an error. Steps are the same on every machine.
+  void allowWork(int64_t steps) { stepsLeft = steps; }
+  int64_t workLeft() const { return stepsLeft; }
+  /// `intern` counts its own. Any loop over terms that need not intern one should count its turns.
+  void spend(size_t steps = 1) {
+    stepsLeft -= static_cast<int64_t>(steps);
+    if (stepsLeft < 0)
+      failForWork();
+  }
 
 private:
+  /// It has the hash, so that a search need not look at other nodes.
+  struct Bucket {
+    static constexpr uint32_t noId = UINT32_MAX;
+    uint32_t hash = 0, id = noId;
+  };
+
+  [[noreturn]] static void failForWork();
   Term largeConstant(unsigned width, Bits value);
   /// `words` follow the header: the operands, or the halves of a constant.
   Term findOrAdd(Node header, llvm::ArrayRef<Term> words);
@@ -60,10 +77,12 @@ private:
   void grow();
 
   llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 32768> arena;
-  std::vector<Term> buckets;
+  /// By id.
+  std::vector<Term> nodes;
+  std::vector<Bucket> buckets;
   std::vector<Variable> variableTable;
-  uint32_t nodeCount = 0;
   uint32_t internedCount = 0;
+  int64_t stepsLeft = INT64_MAX;
 };
 
 } // namespace lanecheck

@@ -49,7 +49,9 @@ void orderedSum(const Workgroup &group) {
 TEST(Judge, ProvesATreeForAnUnorderedSumAndShowsThatTheOrderMatters) {
   Judgement judgement = judge(f32, unorderedSum, treeWith(addF32, addF32));
   EXPECT_EQ(judgement.verdict, Verdict::Proved);
-  EXPECT_THAT(judgement.notes, testing::ElementsAre(HasSubstr("the order matters")));
+  OrderWitness witness = judgement.witness.value_or(OrderWitness());
+  ASSERT_EQ(witness.byCandidate.size(), 1U);
+  EXPECT_NE(witness.byCandidate[0].second, witness.inSequence);
 }
 
 TEST(Judge, RefutesATreeForAnOrderedSumWithAnInputThatReplays) {
@@ -329,6 +331,38 @@ TEST(Judge, OnlyProductsThatAllowItMayBeFused) {
   };
   EXPECT_EQ(judge(f32, source, fusing(2)).verdict, Verdict::Proved);
   EXPECT_NE(judge(f32, source, fusing(0)).verdict, Verdict::Proved);
+}
+
+TEST(Judge, AFrozenValueThatIsStoredTwiceMustBeOneValue) {
+  auto frozen = [](const Workgroup &group) {
+    Term value = group.terms.variable(VariableKind::Unspecified, 32);
+    for (unsigned thread : {0, 1})
+      group.out(thread, value, thread);
+  };
+  auto storing = [](Bits second) {
+    return [=](const Workgroup &group) {
+      group.out(0, group.number(0), 0);
+      group.out(1, group.number(second), 1);
+    };
+  };
+  EXPECT_EQ(judge(i32, frozen, storing(0)).verdict, Verdict::Proved);
+  EXPECT_NE(judge(i32, frozen, storing(7)).verdict, Verdict::Proved);
+}
+
+TEST(Judge, OneLaneThatDiffersFromTheRestDoesNotShareTheirProof) {
+  auto adding = [](unsigned oddThread) {
+    return [=](const Workgroup &group) {
+      TermBuilder &terms = group.terms;
+      for (unsigned thread = 0; thread < 8; ++thread) {
+        Term own = group.in(2 * thread, thread), other = group.in(2 * thread + 1, thread);
+        Term compared = thread == oddThread ? other : own;
+        Term isRare = terms.eq(compared, group.number(0x4a5b6c7d));
+        group.out(thread, terms.select(isRare, own, terms.add(own, other)), thread);
+      }
+    };
+  };
+  EXPECT_EQ(judge(i32, adding(8), adding(8)).verdict, Verdict::Proved);
+  EXPECT_EQ(judge(i32, adding(8), adding(5)).verdict, Verdict::WrongCode);
 }
 
 TEST(Judge, WhatExcusesOneOutputDoesNotExcuseAnother) {

@@ -140,5 +140,19 @@ TEST_F(Forms, FloatSumsInDifferentOrdersStayApart) {
   EXPECT_NE(formOf(tree(elements, add)), formOf(sequence(elements, add)));
 }
 
+TEST(NormalForm, EndsWhenItsWorkIsUsedUp) {
+  TermBuilder terms;
+  Term chain = terms.variable(VariableKind::Input, 32);
+  for (unsigned link = 0; link < 100; ++link)
+    chain = terms.binary(Op::UMax, chain, terms.variable(VariableKind::Input, 32));
+  auto normalise = [&](int64_t steps) {
+    terms.allowWork(steps);
+    Simplifier simplifier(terms);
+    return NormalForm(simplifier).of(simplifier.simplify(chain));
+  };
+  EXPECT_THROW(normalise(100), TermError);
+  EXPECT_EQ(normalise(10'000).operands().size(), 101U);
+}
+
 } // namespace
 } // namespace lanecheck

@@ -30,7 +30,7 @@ TEST(Smt, Z3AgreesWithTheEvaluatorOnEveryOp) {
       Term wanted = terms.constant(step.width(), random.evaluate(step));
       anyDiffers = terms.bitOr(anyDiffers, differ(terms, Format::None, step, wanted));
     }
-    EXPECT_EQ(oracle.ask({.goal = anyDiffers, .wantsModel = true}).kind, Answer::Kind::Never)
+    EXPECT_EQ(oracle.askSolver({.goal = anyDiffers, .wantsModel = true}).kind, Answer::Kind::Never)
         << "seed " << seed;
   }
   EXPECT_EQ(counts.size(), static_cast<size_t>(Op::AnyOrder) - static_cast<size_t>(Op::Add));
@@ -43,7 +43,7 @@ TEST(Smt, AModelMeetsTheGoalInTheEvaluator) {
   Term x = terms.variable(VariableKind::Input, 16), y = terms.variable(VariableKind::Input, 3);
   Term sum = terms.floatBinary(Op::FAdd, Format::F16, x, terms.intToFloat(y, true, Format::F16));
   Term goal = terms.bitAnd(terms.eq(sum, terms.floatConstant(Format::F16, 0.5)), terms.bit(y, 2));
-  Answer answer = oracle.ask({.goal = goal, .wantsModel = true});
+  Answer answer = oracle.askSolver({.goal = goal, .wantsModel = true});
   ASSERT_EQ(answer.kind, Answer::Kind::Sometimes);
   Evaluator evaluator(goal);
   evaluator.run([&](Term variable) { return answer.model.lookup(variable); });
@@ -57,7 +57,7 @@ TEST(Smt, AProofMayNotLeanOnTheBitsOfAComputedNaN) {
   Term x = terms.variable(VariableKind::Input, 32);
   Term isOddNaN =
       terms.bitAnd(terms.isNaN(Format::F32, x), terms.bit(terms.quiet(Format::F32, x), 0));
-  EXPECT_EQ(oracle.ask({isOddNaN}).kind, Answer::Kind::Sometimes);
+  EXPECT_EQ(oracle.askSolver({isOddNaN}).kind, Answer::Kind::Sometimes);
 }
 
 TEST(Smt, AHardQuestionRunsOutOfEffort) {
@@ -69,7 +69,7 @@ TEST(Smt, AHardQuestionRunsOutOfEffort) {
   Term goal =
       differ(terms, Format::None, terms.mul(terms.mul(a, b), c),
              terms.add(terms.mul(a, terms.mul(b, terms.sub(c, a))), terms.mul(terms.mul(a, a), b)));
-  EXPECT_EQ(oracle.ask({.goal = goal, .effort = 50'000}).kind, Answer::Kind::Unknown);
+  EXPECT_EQ(oracle.askSolver({.goal = goal, .effort = 50'000}).kind, Answer::Kind::Unknown);
 }
 
 } // namespace

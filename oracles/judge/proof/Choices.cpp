@@ -1,6 +1,6 @@
 #include "oracles/judge/proof/Choices.h"
 
-#include "oracles/judge/proof/Transform.h"
+#include "oracles/terms/Walk.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -23,7 +23,8 @@ static Term leftToRight(TermBuilder &terms, Term choice, ArrayRef<Term> elements
 /// Rebuilds the roots, with `choose` giving each choice its value from its rebuilt operands.
 static std::vector<Term> settle(TermBuilder &terms, ArrayRef<Term> roots,
                                 function_ref<Term(Term, ArrayRef<Term>)> choose) {
-  return imagesOf(roots, isSettled, [&](Term term, ArrayRef<Term> operands) {
+  auto keepSettled = [](Term term) { return isSettled(term) ? term : Term(); };
+  return substitute(terms, roots, keepSettled, [&](Term term, ArrayRef<Term> operands) {
     return term.op() == Op::Variable ? terms.zero(term.width())
            : isChoice(term.op())     ? choose(term, operands)
                                      : terms.rebuild(term, operands);

@@ -2,10 +2,10 @@
 
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/proof/Shape.h"
-#include "oracles/judge/proof/Transform.h"
 #include "oracles/terms/Evaluator.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
@@ -225,7 +225,7 @@ static bool holdsInSimulation(Term predicate, ScalarType type, Term first, Term 
 }
 
 std::optional<unsigned> Lifter::placeInResult(Term stretch, const Meaning &meaning, Term assumed) {
-  constexpr size_t maxKept = 1 << 16;
+  constexpr size_t maxKept = 1 << 14;
   auto [place, isNewHere] = places.try_emplace({stretch, &meaning, assumed});
   if (!isNewHere)
     return place->second;
@@ -235,13 +235,17 @@ std::optional<unsigned> Lifter::placeInResult(Term stretch, const Meaning &meani
   Term meant = apply(meaning, operands);
   if (lemmas.known.size() >= maxKept)
     lemmas.known.clear();
-  auto [lemma, isNew] = lemmas.known.try_emplace(
-      shapeOf({meant, stretch, assumed}, [](Term term) { return term.op() == Op::Variable; }).key);
+  std::string shape =
+      shapeOf({meant, stretch, assumed}, [](Term term) { return term.op() == Op::Variable; });
+  if (auto known = lemmas.known.find(shape); known != lemmas.known.end())
+    return place->second = known->second;
 
+  // Only the first case to need a lemma does this work, and no verdict may depend on which that is.
+  scope_exit restoreBudget([&, left = terms.workLeft()] { terms.allowWork(left); });
+  terms.allowWork(INT64_MAX);
   unsigned width = stretch.width();
   Format format = meaning.result.format;
-  for (unsigned lowest = 0; isNew && !lemma->second && lowest + width <= meant.width();
-       lowest += width) {
+  for (unsigned lowest = 0; !place->second && lowest + width <= meant.width(); lowest += width) {
     Term departs = differ(terms, Format::None, stretch, terms.extract(meant, lowest, width));
     if (format != Format::None) {
       // A float op gives any quiet NaN, so in its place the code may give any quiet NaN.
@@ -253,9 +257,9 @@ std::optional<unsigned> Lifter::placeInResult(Term stretch, const Meaning &meani
     Term failure = terms.bitAnd(assumed, departs);
     if (!holdsInSimulation(failure, meaning.operand, operands[0], assumed) &&
         lemmas.oracle.ask({.goal = failure, .effort = 20'000'000}).kind == Answer::Kind::Never)
-      lemma->second = lowest;
+      place->second = lowest;
   }
-  return place->second = lemma->second;
+  return lemmas.known[shape] = place->second;
 }
 
 Term Lifter::liftTerm(Term term) {
@@ -292,8 +296,8 @@ Term Lifter::liftTerm(Term term) {
 std::vector<Term> Lifter::lift(ArrayRef<Term> roots) {
   if (meanings.empty())
     return roots.vec();
-  auto isInSource = [&](Term term) { return sourceTerms.contains(term); };
-  return imagesOf(roots, isInSource, [&](Term term, ArrayRef<Term> operands) {
+  auto keepSource = [&](Term term) { return sourceTerms.contains(term) ? term : Term(); };
+  return substitute(terms, roots, keepSource, [&](Term term, ArrayRef<Term> operands) {
     Term rebuilt = operands.empty() ? term : terms.rebuild(term, operands);
     Term lifted = liftTerm(rebuilt);
     return lifted ? lifted : rebuilt;

@@ -54,7 +54,7 @@ private:
   Simplifier &simplifier;
   TermBuilder &terms;
   Lemmas &lemmas;
-  llvm::DenseSet<Term> sourceTerms;
+  TermTable<bool> sourceTerms;
   llvm::SmallVector<Meaning> meanings;
   /// Those that the source takes a wide minimum or maximum with. Code has them only in words.
   llvm::SmallSetVector<Term, 4> wideConstants;

@@ -7,6 +7,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <map>
+
 using namespace llvm;
 
 namespace lanecheck {
@@ -24,7 +26,7 @@ public:
     if (term.isConstant())
       constant += factor * term.value();
     else
-      waiting[term] += factor;
+      waiting.add(term, factor);
   }
 
   /// Opens all that was added. Gives the width of the widest carry that is left, else 0.
@@ -49,7 +51,8 @@ private:
   TermBuilder &terms;
   unsigned width;
   Bits constant = 0;
-  std::map<Term, Bits> waiting, closed;
+  WaitingTerms waiting;
+  std::map<Term, Bits> closed;
   SmallVector<Term> wrappedSums;
   /// The factor of `base >> shift`, for a normal form `base`.
   std::map<std::pair<Term, unsigned>, Bits> shiftedBases;
@@ -177,13 +180,9 @@ bool LinearCombination::open(Term term, Bits factor) {
 }
 
 unsigned LinearCombination::expand() {
-  constexpr unsigned maxSteps = 1'000'000;
-  // The youngest first, so that a shared sum is opened once.
-  for (unsigned steps = 0; !waiting.empty(); ++steps) {
-    if (steps == maxSteps)
-      throw TermError("a sum has too many parts for a proof");
-    auto [term, factor] = *waiting.rbegin();
-    waiting.erase(term);
+  while (!waiting.empty()) {
+    terms.spend(2);
+    auto [term, factor] = waiting.takeYoungest();
     if (auto earlier = closed.find(term); earlier != closed.end()) {
       factor += earlier->second;
       closed.erase(earlier);

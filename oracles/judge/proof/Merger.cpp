@@ -5,16 +5,19 @@
 #include "oracles/terms/Walk.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/SetOperations.h"
 
 using namespace llvm;
 
 namespace lanecheck {
 
-DenseSet<Term> commonTerms(Term a, Term b) {
-  DenseSet<Term> common(from_range, postOrder(a));
-  set_intersect(common, DenseSet<Term>(from_range, postOrder(b)));
-  return common;
+DenseSet<Term> commonTerms(TermPool &terms, Term a, Term b) {
+  std::vector<Term> belowA = postOrder(a), belowB = postOrder(b);
+  terms.spend(belowA.size() + belowB.size());
+  TermTable<bool> isBelowA;
+  for (Term term : belowA)
+    isBelowA.insert(term);
+  erase_if(belowB, [&](Term term) { return !isBelowA.contains(term); });
+  return {from_range, belowB};
 }
 
 Merger::Merger(NormalForm &normalForm, Inquiry &inquiry, ArrayRef<Term> source)
@@ -43,6 +46,7 @@ const Merger::Samples &Merger::samplesOf(Term root) {
     auto [entry, isNew] = samples.try_emplace(term);
     if (!isNew)
       continue;
+    terms.spend(sampleCount / 4);
     known.clear();
     for (Term operand : term.operands())
       known.push_back(operand.isConstant() ? nullptr : &samples.at(operand));
@@ -83,7 +87,7 @@ std::optional<uint64_t> Merger::signatureOf(Term term, Format format) {
 bool Merger::isEqual(Term term, Term meant, Format format) {
   // One small step: more is for the normal forms to settle, which they do far more quickly.
   constexpr size_t maxStep = 40;
-  DenseSet<Term> common = commonTerms(term, meant);
+  DenseSet<Term> common = commonTerms(terms, term, meant);
   auto isCommon = [&](Term other) { return common.contains(other); };
   if (isCommon(meant) || isCommon(term) || !isEasyForSolver({term, meant}, isCommon, maxStep))
     return false;

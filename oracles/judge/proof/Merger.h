@@ -35,6 +35,6 @@ private:
 };
 
 /// The terms that are at or below both.
-llvm::DenseSet<Term> commonTerms(Term a, Term b);
+llvm::DenseSet<Term> commonTerms(TermPool &terms, Term a, Term b);
 
 } // namespace lanecheck

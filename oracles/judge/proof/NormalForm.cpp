@@ -12,6 +12,33 @@ namespace lanecheck {
 
 constexpr Bits maxRepeats = 1 << 16;
 
+void WaitingTerms::add(Term term, Bits count) {
+  heap.push_back({count, term, term.id()});
+  std::push_heap(heap.begin(), heap.end());
+}
+
+std::pair<Term, Bits> WaitingTerms::takeYoungest() {
+  std::pair<Term, Bits> youngest = {heap.front().term, 0};
+  while (!heap.empty() && heap.front().term == youngest.first) {
+    std::pop_heap(heap.begin(), heap.end());
+    youngest.second += heap.pop_back_val().count;
+  }
+  return youngest;
+}
+
+/// Sorts the entries, and joins those of one term.
+static void gather(CountedTerms &entries) {
+  if (!is_sorted(entries, less_first()))
+    std::sort(entries.begin(), entries.end(), less_first());
+  size_t kept = 0;
+  for (auto [term, count] : entries)
+    if (kept && entries[kept - 1].first == term)
+      entries[kept - 1].second += count;
+    else
+      entries[kept++] = {term, count};
+  entries.truncate(kept);
+}
+
 /// The 2008 minimum and maximum are not associative for signalling NaNs.
 static bool isSetLike(Op op) {
   return op == Op::And || op == Op::Or || isIntegerMinMax(op) ||
@@ -59,7 +86,9 @@ static Term widenChain(NormalForm &normalForm, Op op, Term term) {
 
 Term NormalForm::of(Term root) {
   // Chains are flattened without recursion. A long run of float steps is not, so go up it first.
-  auto isDone = [&](Term term) { return forms.contains(term); };
+  auto isDone = [&](Term term) { return forms.contains(term) || !climbed.insert(term); };
+  if (root.operands().empty() || forms.contains(root))
+    return formOf(root);
   for (Term term : postOrder(root, isDone))
     if (term.op() == Op::FAdd || term.op() == Op::FMul || term.op() == Op::Fma)
       formOf(term);
@@ -71,8 +100,8 @@ Term NormalForm::formOf(Term term) {
   if (term.operands().empty())
     return term;
   // A term that is met again while its form is made stands for itself, which ends a cycle.
-  if (auto [known, isNew] = forms.try_emplace(term, term); !isNew)
-    return known->second;
+  if (!forms.insert(term, term))
+    return forms.lookup(term);
   SaveAndRestore deeper(depth, depth + 1);
   if (depth > maxDepth)
     throw TermError("terms nest too deeply for a proof");
@@ -138,61 +167,65 @@ static bool isLinkOf(Simplifier &simplifier, Op op, Term term) {
 }
 
 /// The operands of the whole chain, each with how often it occurs.
-std::map<Term, Bits> NormalForm::leavesOf(Term root) {
+CountedTerms NormalForm::leavesOf(Term root) {
   constexpr unsigned maxWidenings = 4;
-  std::map<Term, Bits> waiting = {{root, 1}}, leaves;
-  SmallDenseMap<Term, unsigned, 16> widenings;
-  // The youngest first, so that a shared link is opened once.
-  auto youngest = [&] {
-    auto constants = waiting.lower_bound(Term::boolean(false));
-    return constants == waiting.begin() ? constants : std::prev(constants);
-  };
-  while (!waiting.empty()) {
-    auto [term, count] = *youngest();
-    waiting.erase(term);
+  CountedTerms leaves;
+  WaitingTerms waiting;
+  SmallDenseMap<Term, unsigned> widenings;
+  for (waiting.add(root, 1); !waiting.empty();) {
+    terms.spend();
+    auto [term, count] = waiting.takeYoungest();
+    bool isLink = isLinkOf(simplifier, root.op(), term);
+    Term link = isLink ? term : widenChain(*this, root.op(), term);
     // A widened link may have been merged with the very term that it came from, so it can recur.
-    Term link = isLinkOf(simplifier, root.op(), term) ? term
-                : widenings[term]++ < maxWidenings    ? widenChain(*this, root.op(), term)
-                                                      : Term();
-    if (!link || link.attributes() != root.attributes()) {
-      leaves[term] += count;
+    if (!link || link.attributes() != root.attributes() ||
+        (!isLink && widenings[term]++ >= maxWidenings)) {
+      leaves.emplace_back(term, count);
       continue;
     }
     // A power must not wrap round to a small one.
     if (root.op() == Op::Mul)
       count = std::min(count, maxRepeats);
     for (Term operand : link.operands())
-      waiting[operand] += count;
+      if (operand.isConstant())
+        leaves.emplace_back(operand, count);
+      else
+        waiting.add(operand, count);
   }
+  std::reverse(leaves.begin(), leaves.end());
+  gather(leaves);
   return leaves;
 }
 
-/// A select adds nothing to a set that already holds all that either of its arms has. So it is with
-/// a race between partial results, where the whole result joins them.
-static void dropAbsorbedSelects(Term chain, std::map<Term, Bits> &forms) {
+/// Each member of a set counts once. A select adds nothing to a set that already holds all that
+/// either of its arms has. So it is with a race between partial results, which the whole joins.
+static void countAsSet(Term chain, CountedTerms &forms) {
+  auto contains = [&](Term form) {
+    return std::binary_search(forms.begin(), forms.end(), std::pair(form, Bits(0)), less_first());
+  };
   ScalarType type = {static_cast<uint8_t>(chain.width()), chain.format()};
   auto isHeld = [&](auto &self, Term form, unsigned depth) -> bool {
-    if (form.is(identityOf(chain.op(), type)) || (form.op() != Op::Select && forms.contains(form)))
+    if (form.is(identityOf(chain.op(), type)) || (form.op() != Op::Select && contains(form)))
       return true;
     bool isLink = form.op() == chain.op() && form.attributes() == chain.attributes();
     return depth && (isLink || form.op() == Op::Select) &&
            all_of(form.operands().drop_front(isLink ? 0 : 1),
                   [&](Term part) { return self(self, part, depth - 1); });
   };
-  std::erase_if(forms, [&](auto entry) {
-    return entry.first.op() == Op::Select && isHeld(isHeld, entry.first, 8);
-  });
+  for (auto &[form, count] : forms)
+    count = form.op() != Op::Select || !isHeld(isHeld, form, 8);
 }
 
 Term NormalForm::formOfChain(Term term) {
-  std::map<Term, Bits> counts;
-  for (auto [leaf, count] : leavesOf(term))
-    counts[formOf(leaf)] += count;
+  CountedTerms counts = leavesOf(term);
+  for (Term &leaf : make_first_range(counts))
+    leaf = formOf(leaf);
+  gather(counts);
   if (isSetLike(term.op()))
-    dropAbsorbedSelects(term, counts);
+    countAsSet(term, counts);
   SmallVector<Term, 16> operands;
   for (auto [form, count] : counts) {
-    count = isSetLike(term.op()) ? 1 : term.op() == Op::Xor ? count % 2 : count;
+    count = term.op() == Op::Xor ? count % 2 : count;
     if (count >= maxRepeats)
       throw TermError("a product has too many factors for a proof");
     operands.append(static_cast<size_t>(count), form);

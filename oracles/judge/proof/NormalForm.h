@@ -6,9 +6,29 @@
 
 #include "oracles/judge/proof/Simplifier.h"
 
-#include <map>
-
 namespace lanecheck {
+
+/// Terms with how often each occurs. Taking the youngest first, a shared one is opened once.
+class WaitingTerms {
+public:
+  /// Not for a constant.
+  void add(Term term, Bits count);
+  bool empty() const { return heap.empty(); }
+  std::pair<Term, Bits> takeYoungest();
+
+private:
+  struct Entry {
+    Bits count;
+    Term term;
+    uint32_t id;
+
+    bool operator<(const Entry &other) const { return id < other.id; }
+  };
+  llvm::SmallVector<Entry, 16> heap;
+};
+
+/// Sorted, with each term once.
+using CountedTerms = llvm::SmallVector<std::pair<Term, Bits>, 16>;
 
 class NormalForm {
 public:
@@ -36,10 +56,12 @@ public:
 private:
   Term compute(Term term);
   Term formOfWords(Term term);
-  std::map<Term, Bits> leavesOf(Term term);
+  CountedTerms leavesOf(Term term);
   Term joinLeaves(Term term, llvm::SmallVectorImpl<Term> &forms);
 
-  llvm::DenseMap<Term, Term> forms;
+  TermTable<Term> forms;
+  /// The terms that `of` has gone up from.
+  TermTable<bool> climbed;
   llvm::DenseMap<Term, Bits> upperBounds;
   unsigned depth = 0;
 };

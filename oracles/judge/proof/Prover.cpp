@@ -2,17 +2,17 @@
 
 #include "oracles/judge/proof/Choices.h"
 #include "oracles/judge/proof/Merger.h"
-#include "oracles/judge/proof/Shape.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/ADT/StringSet.h"
 
 using namespace llvm;
 
 namespace lanecheck {
+
+/// The most outputs of a group that are proved by cases.
+constexpr size_t maxSplits = 128;
 
 static bool isOpen(Term term) {
   return term.containsChoice() || term.contains(VariableKind::Unspecified);
@@ -20,47 +20,6 @@ static bool isOpen(Term term) {
 
 static bool isMinOrMaxNum(Term term) {
   return term.op() == Op::AnyOrder && isFloatMinMax(term.attributes().step);
-}
-
-/// The lanes of a plain function usually do the same to their own arguments, and one proof serves
-/// for all. A kernel's outputs are one group.
-std::vector<Prover::Group> Prover::distinctGroups() const {
-  std::vector<Group> byLane(launch.signature.isKernel ? 1 : launch.threadCount() + 1);
-  for (auto [index, output] : enumerate(outputs))
-    byLane[launch.signature.isKernel || !output.place.lane ? 0 : *output.place.lane + 1].push_back(
-        index);
-  if (launch.signature.isKernel)
-    return byLane;
-
-  TermTable<unsigned> ownerOf;
-  for (const Input &input : launch.inputs())
-    ownerOf[input.term] = input.lane ? *input.lane + 1 : 0;
-  StringSet<> seen;
-  std::vector<Group> groups;
-  for (auto [owner, group] : enumerate(byLane)) {
-    SmallVector<Term> roots = {undefinedIf};
-    std::string types;
-    for (size_t index : group) {
-      const Output &output = outputs[index];
-      roots.append({output.expected.bits, output.expected.poison, output.actual()});
-      types += static_cast<char>(output.type().format);
-    }
-    bool readsOtherLanes = false;
-    Shape shape = shapeOf(roots, [&](Term term) {
-      if (term.op() != Op::Variable)
-        return false;
-      unsigned inputOwner = ownerOf.lookup(term);
-      readsOtherLanes |= inputOwner && inputOwner != owner;
-      return term.contains(VariableKind::Undefined) || (inputOwner && inputOwner == owner);
-    });
-    if (readsOtherLanes) {
-      auto all = seq(outputs.size());
-      return {Group(all.begin(), all.end())};
-    }
-    if (!group.empty() && seen.insert(shape.key + types).second)
-      groups.push_back(std::move(group));
-  }
-  return groups;
 }
 
 /// If an op that passes every NaN on gives none, then none of its operands is one.
@@ -146,7 +105,7 @@ std::array<Prover::Group, 2> Prover::splitByAssumption(const Group &group) const
   return parts;
 }
 
-std::vector<Gap> Prover::compareGroup(const Group &group, Effort effort) {
+std::vector<Gap> Prover::compareGroup(const Group &group, Effort effort, size_t enough) {
   Simplifier simplifier(terms);
   NormalForm normalForm(simplifier);
   auto simplified = [&](size_t index, Term term) {
@@ -189,6 +148,8 @@ std::vector<Gap> Prover::compareGroup(const Group &group, Effort effort) {
       if (wantedSimple != got && normalForm.of(wantedSimple) != normalForm.of(got))
         found.push_back(
             {index, normalForm.of(wantedSimple), normalForm.of(got), {}, choices.missedTree});
+      if (found.size() == enough)
+        break;
     }
     readingCount = choices.readingCount;
     if (reading == 0 || found.size() < fewest.size()) {
@@ -217,25 +178,19 @@ std::vector<Gap> Prover::compareGroup(const Group &group, Effort effort) {
 }
 
 bool Prover::compareForms() {
-  // Each group with its own assumptions goes over the terms again.
-  constexpr size_t maxWork = 2'000'000;
-  size_t work = 0;
   std::vector<Group> groups;
-  for (Group &group : distinctGroups()) {
+  for (Group &group : distinctGroups(outputs, undefinedIf)) {
     dropOpenOutputs(group);
     append_range(groups, splitByAssumption(group));
   }
   for (const Group &group : groups) {
-    if (group.empty() || compareGroup(group, Effort::Rules).empty())
+    if (group.empty() || holds(group, Effort::Rules))
       continue;
     MapVector<Term, Group> byPoison;
     for (size_t index : group)
       byPoison[outputs[index].expected.poison].push_back(index);
     for (const auto &[poison, part] : byPoison) {
-      work += postOrder(outputs[part[0]].actual()).size();
-      if (work > maxWork)
-        throw TermError("too many different assumptions for a proof");
-      std::vector<Gap> found = compareGroup(part, Effort::AssumptionsAndLemmas);
+      std::vector<Gap> found = compareGroup(part, Effort::AssumptionsAndLemmas, maxSplits + 1);
       if (!found.empty() && holdsByCases(part, found))
         continue;
       if (!found.empty())
@@ -252,7 +207,7 @@ bool Prover::closes(Term expected, Term actual, Format format, ArrayRef<Term> ex
                     unsigned depth) {
   if (expected == actual)
     return true;
-  DenseSet<Term> common = commonTerms(expected, actual);
+  DenseSet<Term> common = commonTerms(terms, expected, actual);
   // First with all that they share left out, then with as little as is easy.
   for (bool opensEasyTerms : {false, true}) {
     auto isLeaf = [&](Term term) {
@@ -320,15 +275,13 @@ bool Prover::holdsInBothCases(size_t index, Term condition) {
     inCase.expected = {known[0],
                        terms.bitOr(known[1], value ? terms.bitNot(condition) : condition)};
     inCase.place.term = known[2];
-    if (!known[1].isTrue() &&
-        !compareGroup({outputs.size() - 1}, Effort::AssumptionsAndLemmas).empty())
+    if (!known[1].isTrue() && !holds({outputs.size() - 1}, Effort::AssumptionsAndLemmas))
       return false;
   }
   return true;
 }
 
 bool Prover::holdsByCases(Group group, ArrayRef<Gap> found) {
-  constexpr size_t maxSplits = 128;
   DenseMap<Term, Term> treesBefore = trees;
   bool disagreedBefore = treesDisagree;
   if (found.size() > maxSplits)
@@ -336,12 +289,11 @@ bool Prover::holdsByCases(Group group, ArrayRef<Gap> found) {
   erase_if(group, [&](size_t index) {
     return any_of(found, [&](const Gap &gap) { return gap.output == index; });
   });
-  auto holds = [&](const Gap &gap) {
+  auto closesByCases = [&](const Gap &gap) {
     return any_of(lastConditionsOf(outputs[gap.output].expected.bits),
                   [&](Term condition) { return holdsInBothCases(gap.output, condition); });
   };
-  if (all_of(found, holds) &&
-      (group.empty() || compareGroup(group, Effort::AssumptionsAndLemmas).empty()))
+  if (all_of(found, closesByCases) && (group.empty() || holds(group, Effort::AssumptionsAndLemmas)))
     return true;
   trees = std::move(treesBefore);
   treesDisagree = disagreedBefore;
@@ -352,7 +304,7 @@ bool Prover::closeGaps() {
   constexpr unsigned maxDepth = 8;
   for (const Group &group : openGroups) {
     std::set<std::tuple<Term, Term, Format>> closed;
-    for (const Gap &gap : compareGroup(group, Effort::MergedValues)) {
+    for (const Gap &gap : compareGroup(group, Effort::MergedValues, /*enough=*/SIZE_MAX)) {
       Format format = outputs[gap.output].type().format;
       if (!closed.insert({gap.expected, gap.actual, format}).second ||
           closes(gap.expected, gap.actual, format, *gap.excluded, maxDepth))

@@ -1,8 +1,8 @@
 // Proves that each output of the emitted code is one that the source allows, on every input.
 #pragma once
 
+#include "oracles/judge/proof/Groups.h"
 #include "oracles/judge/proof/Lifter.h"
-#include "oracles/simt/Outputs.h"
 
 namespace lanecheck {
 
@@ -18,10 +18,10 @@ struct Gap {
 
 class Prover {
 public:
-  Prover(Launch &launch, Lemmas &lemmas, llvm::ArrayRef<Output> outputs, Term undefinedIf,
-         bool isThorough)
-      : launch(launch), terms(launch.terms), lemmas(lemmas), inquiry(lemmas.oracle, isThorough),
-        outputs(outputs), undefinedIf(undefinedIf) {}
+  Prover(TermBuilder &terms, Lemmas &lemmas, llvm::ArrayRef<Output> outputs, Term undefinedIf,
+         SolverRation &ration)
+      : terms(terms), lemmas(lemmas), inquiry(lemmas.oracle, ration), outputs(outputs),
+        undefinedIf(undefinedIf) {}
 
   /// Whether the normal forms are equal. If not, `gaps` holds those that are not.
   bool compareForms();
@@ -34,21 +34,21 @@ public:
   bool assumesNoSignallingNaN = false;
 
 private:
-  using Group = std::vector<size_t>;
+  using Group = OutputGroup;
   /// Each includes those before it.
   enum class Effort { Rules, AssumptionsAndLemmas, MergedValues };
 
-  std::vector<Group> distinctGroups() const;
   void dropOpenOutputs(Group &group) const;
   std::array<Group, 2> splitByAssumption(const Group &group) const;
-  std::vector<Gap> compareGroup(const Group &group, Effort effort);
+  /// Stops once it has `enough` gaps.
+  std::vector<Gap> compareGroup(const Group &group, Effort effort, size_t enough);
+  bool holds(const Group &group, Effort effort) { return compareGroup(group, effort, 1).empty(); }
   std::vector<Term> assume(Simplifier &simplifier, llvm::ArrayRef<Term> expected, Term poison);
   bool holdsInBothCases(size_t output, Term condition);
   bool holdsByCases(Group group, llvm::ArrayRef<Gap> found);
   bool closes(Term expected, Term actual, Format format, llvm::ArrayRef<Term> excluded,
               unsigned depth);
 
-  Launch &launch;
   TermBuilder &terms;
   Lemmas &lemmas;
   Inquiry inquiry;

@@ -2,42 +2,42 @@
 
 #include "oracles/terms/Walk.h"
 
-#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
+
+#include <bit>
 
 using namespace llvm;
 
 namespace lanecheck {
 
-Shape shapeOf(ArrayRef<Term> roots, function_ref<bool(Term)> isLeaf) {
-  Shape shape;
-  auto put = [&](auto value) {
-    shape.key.append(reinterpret_cast<const char *>(&value), sizeof value);
-  };
+std::string shapeOf(ArrayRef<Term> roots, function_ref<bool(Term)> isLeaf) {
   std::vector<Term> order = postOrder(roots, isLeaf);
-  DenseMap<Term, uint32_t> positions(order.size());
+  SmallVector<uint32_t, 512> words = {static_cast<uint32_t>(order.size()),
+                                      static_cast<uint32_t>(roots.size())};
+  TermTable<uint32_t> positions;
   auto putReference = [&](Term term) {
     if (!term.isConstant())
-      return put(positions.at(term));
-    put(~static_cast<uint32_t>(term.width()));
-    put(term.value());
+      return words.push_back(positions.lookup(term));
+    words.push_back(~term.width());
+    for (unsigned lowest = 0; lowest < term.width(); lowest += 32)
+      words.push_back(static_cast<uint32_t>(term.value() >> lowest));
   };
-  for (Term term : order) {
-    positions[term] = shape.size++;
+  for (auto [position, term] : enumerate(order)) {
+    positions.insert(term, position);
     bool isRenamed = isLeaf(term);
-    put(std::array{static_cast<uint8_t>(isRenamed ? Op::Constant : term.op()),
-                   static_cast<uint8_t>(term.width())});
-    if (isRenamed) {
-      shape.leaves.push_back(term);
+    words.push_back(static_cast<uint32_t>(isRenamed ? Op::Constant : term.op()) << 8 |
+                    term.width());
+    if (isRenamed)
       continue;
-    }
-    put(term.attributes());
-    put(static_cast<uint32_t>(term.operands().size()));
+    for (uint32_t word : std::bit_cast<std::array<uint32_t, 2>>(term.attributes()))
+      words.push_back(word);
+    words.push_back(term.operands().size());
     for (Term operand : term.operands())
       putReference(operand);
   }
   for (Term root : roots)
     putReference(root);
-  return shape;
+  return {reinterpret_cast<const char *>(words.data()), words.size_in_bytes()};
 }
 
 } // namespace lanecheck

@@ -33,6 +33,8 @@ Term Simplifier::rewrite(Term term) {
 }
 
 Term Simplifier::simplify(Term root) {
+  if (Term known = root.isConstant() ? root : results.lookup(root))
+    return known;
   struct Frame {
     Term term;
     unsigned nextOperand = 0;
@@ -41,7 +43,8 @@ Term Simplifier::simplify(Term root) {
   };
   SmallVector<Frame, 16> stack;
   auto enter = [&](Term term) {
-    if (!term.isConstant() && results.try_emplace(term).second)
+    terms.spend();
+    if (!term.isConstant() && results.insert(term))
       stack.push_back({term});
   };
   // A term that is met again while it is being worked on stands for itself, which ends a cycle.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracles/terms/TermBuilder.h"
+#include "oracles/terms/TermTable.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
@@ -69,7 +70,7 @@ private:
   Term dropNaNBitsOfSelect(Format format, Term value, unsigned depth);
 
   /// Null while a term is being worked on.
-  llvm::DenseMap<Term, Term> results;
+  TermTable<Term> results;
   llvm::DenseMap<Float, Term> floats;
   llvm::DenseSet<Term> falsehoods;
   llvm::DenseSet<Float> notNaN, notSignalling, notInfinite;

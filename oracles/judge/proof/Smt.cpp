@@ -1,10 +1,12 @@
 #include "oracles/judge/proof/Smt.h"
 
-#include "oracles/terms/Evaluator.h"
+#include "oracles/judge/proof/BitLevel.h"
+#include "oracles/judge/proof/Shape.h"
 #include "oracles/terms/Walk.h"
 
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -47,53 +49,91 @@ bool isEasyForSolver(ArrayRef<Term> roots, function_ref<bool(Term)> isLeaf, size
   return true;
 }
 
-Answer Inquiry::ask(Question question) {
+/// Roughly the gates of the circuit that Z3 builds. Its own limit hardly counts that work.
+static uint64_t gatesOf(const Question &question) {
+  auto isLeaf = [&](Term term) { return question.isLeaf && question.isLeaf(term); };
+  uint64_t gates = 0;
+  for (Term term : postOrder(question.goal, isLeaf)) {
+    Op op = term.op();
+    if (isLeaf(term) || term.operands().empty() || (op >= Op::Concat && op <= Op::SignExtend))
+      continue;
+    uint64_t width = term.operands().back().width(), forEachBit = 1;
+    if (Term factor = term.operands().back(); op == Op::Mul && factor.isConstant())
+      forEachBit = 3 * __builtin_popcountg(factor.value());
+    else if (op >= Op::Mul && op <= Op::SRem)
+      forEachBit = 2 * width;
+    else if (op >= Op::FAdd && op <= Op::Fma)
+      forEachBit = op == Op::FAdd ? 60 : 60 + 2 * width;
+    else if (op >= Op::RoundToIntegral)
+      forEachBit = 15;
+    else if (op != Op::Select && !isBitwise(op))
+      forEachBit = isFloatMinMax(op) ? 8 : 3;
+    gates += width * forEachBit * std::max<size_t>(1, term.operands().size() - 1);
+  }
+  return gates;
+}
+
+Answer Inquiry::askWithinRation(Question question) {
+  constexpr uint64_t maxGates = 20'000;
+  constexpr unsigned effortForProof = 250'000, effortForSearch = 100'000;
+  Answer answer = oracle.askDiagrams(question);
+  if (answer.kind != Answer::Kind::Unknown || ration.hasGivenUp ||
+      (question.wantsModel && ration.hasSearched) || gatesOf(question) > maxGates)
+    return answer;
+  question.effort = question.wantsModel ? effortForSearch : effortForProof;
+  answer = oracle.askSolver(question);
+  ration.hasSearched |= question.wantsModel;
+  ration.hasGivenUp = answer.kind == Answer::Kind::Unknown && !question.wantsModel;
+  return answer;
+}
+
+Answer Inquiry::ask(const Question &question) {
   if (isSpent())
     return {};
-  question.effort = effort;
-  Answer answer = oracle.ask(question);
+  Answer answer = ration.isThorough ? oracle.ask(question) : askWithinRation(question);
   failuresLeft -= answer.kind != Answer::Kind::Never;
   return answer;
 }
 
-/// A question on a few bits is quicker to try out than to send. The evaluator has only one NaN, so
-/// it proves nothing about floats.
-static Answer tryEveryValue(const Question &question) {
-  constexpr size_t maxSteps = 100'000;
-  Evaluator evaluator(question.goal, question.isLeaf);
-  DenseMap<Term, unsigned> offsets;
-  unsigned bits = 0;
-  for (Term term : evaluator.terms()) {
-    if (term.op() == Op::Variable || (question.isLeaf && question.isLeaf(term)))
-      offsets[term] = std::exchange(bits, bits + term.width());
-    else if (takesFloats(term.op()))
-      return {};
-  }
-  if (bits > 16 || evaluator.terms().size() << bits > maxSteps)
-    return {};
-  for (Bits all = 0; all <= lowBits(bits); ++all) {
-    evaluator.run([&](Term leaf) { return all >> offsets[leaf]; });
-    if (!evaluator.valueOfRoot(0))
-      continue;
-    Answer answer{Answer::Kind::Sometimes};
-    for (Term leaf : make_first_range(offsets))
-      answer.model[leaf] = evaluator.valueOf(leaf);
-    return answer;
-  }
-  return {Answer::Kind::Never};
+Answer SmtOracle::ask(const Question &question) {
+  Answer answer = askDiagrams(question);
+  return answer.kind == Answer::Kind::Unknown ? askSolver(question) : answer;
 }
 
-Answer SmtOracle::ask(const Question &question) {
-  if (Answer answer = tryEveryValue(question); answer.kind != Answer::Kind::Unknown)
-    return answer;
-  constexpr unsigned maxKept = 4096;
+Answer SmtOracle::askDiagrams(const Question &question) {
+  constexpr size_t maxKept = 1 << 16;
+  auto isLeaf = [&](Term term) {
+    return term.op() == Op::Variable || (question.isLeaf && question.isLeaf(term));
+  };
+  // The top bit stays clear of the set's own markers.
+  uint64_t shape = (xxh3_64bits(shapeOf(question.goal, isLeaf)) >> 2) * 2 + question.wantsModel;
+  if (hardShapes.contains(shape))
+    return {};
+  Answer answer = decideBitByBit(question);
+  if (answer.kind == Answer::Kind::Unknown) {
+    if (hardShapes.size() == maxKept)
+      hardShapes.clear();
+    hardShapes.insert(shape);
+  } else if (solver.keepsScripts()) {
+    std::vector<Term> leaves;
+    solver.keep(toSmtLib(question, leaves));
+  }
+  return answer;
+}
+
+Answer SmtOracle::askSolver(const Question &question) {
+  constexpr size_t maxKeptBytes = 16 << 20;
   std::vector<Term> leaves;
   std::string script = toSmtLib(question, leaves);
-  if (replies.size() >= maxKept)
+  if (keptBytes > maxKeptBytes) {
     replies.clear();
+    keptBytes = 0;
+  }
   auto [entry, isNew] = replies.try_emplace(script);
-  if (isNew)
+  if (isNew) {
+    keptBytes += script.size();
     entry->second = solver.run(script).value_or("");
+  }
 
   // An error comes before the verdict, and so makes it unknown.
   auto [verdict, rest] = StringRef(entry->second).split('\n');

@@ -6,6 +6,7 @@
 #include "oracles/terms/TermBuilder.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -33,29 +34,45 @@ struct Answer {
 class SmtOracle {
 public:
   explicit SmtOracle(Solver &solver) : solver(solver) {}
+  /// The first of the two below that knows.
   Answer ask(const Question &question);
+  /// See BitLevel.h.
+  Answer askDiagrams(const Question &question);
+  Answer askSolver(const Question &question);
 
 private:
   Solver &solver;
   /// Z3's replies, by script.
   llvm::StringMap<std::string> replies;
+  size_t keptBytes = 0;
+  /// Hashes of the shapes on which the diagrams gave up.
+  llvm::DenseSet<uint64_t> hardShapes;
+};
+
+/// What Z3 may still do for one trial. A query costs as much as several whole cases, and one that
+/// fails for one lowering tends to fail for the next.
+struct SolverRation {
+  /// A thorough trial has no ration, and may take seconds.
+  bool isThorough = false;
+  bool hasGivenUp = false, hasSearched = false;
 };
 
 /// The questions about one case, under a budget that counts answers and not time.
 class Inquiry {
 public:
-  /// A thorough inquiry may take seconds. Any other takes a fraction of one.
-  Inquiry(SmtOracle &oracle, bool isThorough)
-      : oracle(oracle), effort(isThorough ? 5'000'000 : 250'000),
-        failuresLeft(isThorough ? 12 : 2) {}
+  Inquiry(SmtOracle &oracle, SolverRation &ration)
+      : oracle(oracle), ration(ration), failuresLeft(ration.isThorough ? 12 : 2) {}
 
   /// An answer other than `Never` uses up some of the budget.
-  Answer ask(Question question);
+  Answer ask(const Question &question);
   bool isSpent() const { return failuresLeft == 0; }
 
 private:
+  Answer askWithinRation(Question question);
+
   SmtOracle &oracle;
-  unsigned effort, failuresLeft;
+  SolverRation &ration;
+  unsigned failuresLeft;
 };
 
 /// Whether Z3 can be expected to decide a question on these terms at once.

@@ -85,6 +85,7 @@ uint64_t TreeMatcher::hashOf(Term root, Op step, unsigned leeway) {
   DenseMap<Term, uint64_t> &hashes = indices[{step, leeway}].hashes;
   SmallVector<Term> stack = {root};
   while (!stack.empty()) {
+    terms.spend();
     Term term = stack.back();
     if (term.isConstant() || hashes.contains(term)) {
       stack.pop_back();
@@ -162,6 +163,7 @@ bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
   // The youngest first, so that a shared subtree is opened once.
   std::map<std::tuple<Term, Format, bool>, uint64_t> waiting = {{{root, format, false}, 1}};
   while (!waiting.empty()) {
+    terms.spend();
     auto [place, times] = *waiting.rbegin();
     auto [term, readAs, isNegated] = place;
     waiting.erase(place);

@@ -11,51 +11,19 @@ namespace lanecheck::amdgcn {
 // These bound the depth of recursion, and the time.
 constexpr unsigned maxDepth = 64;
 constexpr uint32_t maxAtoms = 20'000;
-constexpr size_t maxChoices = 200'000;
 
 Formula Conditions::newAtom() {
   if (++atoms > maxAtoms)
     needConcreteInputs("too many lane masks depend on data");
-  return decision(atoms, Formula::True, Formula::False);
-}
-
-Formula Conditions::decision(uint32_t atom, Formula ifTrue, Formula ifFalse) {
-  if (ifTrue == ifFalse)
-    return ifTrue;
-  auto [entry, isNew] = unique.try_emplace({atom, ifTrue, ifFalse}, Formula(decisions.size()));
-  if (isNew)
-    decisions.push_back({atom, ifTrue, ifFalse});
-  return entry->second;
+  return diagrams.atom(atoms);
 }
 
 Formula Conditions::choose(Formula condition, Formula ifTrue, Formula ifFalse) {
-  if (ifTrue == condition)
-    ifTrue = Formula::True;
-  if (condition == Formula::True || ifTrue == ifFalse)
-    return ifTrue;
-  if (condition == Formula::False)
-    return ifFalse;
-  if (ifTrue == Formula::True && ifFalse == Formula::False)
-    return condition;
-  Triple key = {static_cast<uint32_t>(condition), ifTrue, ifFalse};
-  if (auto known = chosen.find(key); known != chosen.end())
-    return known->second;
-  if (chosen.size() > maxChoices)
+  try {
+    return diagrams.choose(condition, ifTrue, ifFalse);
+  } catch (const DecisionDiagrams::TooLarge &) {
     needConcreteInputs("too many lane masks depend on data");
-
-  auto rootOf = [&](Formula formula) { return decisions[static_cast<uint32_t>(formula)]; };
-  uint32_t atom = std::max({rootOf(condition).atom, rootOf(ifTrue).atom, rootOf(ifFalse).atom});
-  auto branch = [&](bool holds) {
-    auto restrict = [&](Formula formula) {
-      Decision root = rootOf(formula);
-      return root.atom != atom ? formula : holds ? root.ifTrue : root.ifFalse;
-    };
-    return choose(restrict(condition), restrict(ifTrue), restrict(ifFalse));
-  };
-  Formula high = branch(true);
-  Formula result = decision(atom, high, branch(false));
-  chosen[key] = result;
-  return result;
+  }
 }
 
 static bool worksBitByBit(Op op) {

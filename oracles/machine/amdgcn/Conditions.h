@@ -5,16 +5,12 @@
 // answer is sound and some implications are missed.
 #pragma once
 
+#include "oracles/terms/DecisionDiagrams.h"
 #include "oracles/terms/TermBuilder.h"
 
 #include "llvm/ADT/DenseMap.h"
 
-#include <tuple>
-
 namespace lanecheck::amdgcn {
-
-/// Equivalent formulas are equal.
-enum class Formula : uint32_t { False, True };
 
 class Conditions {
 public:
@@ -48,23 +44,17 @@ public:
   unsigned dataAtomCount() const { return dataAtoms; }
 
 private:
-  struct Decision {
-    /// Newer atoms are nearer the root. The two constants have 0.
-    uint32_t atom;
-    Formula ifTrue, ifFalse;
-  };
-  using Triple = std::tuple<uint32_t, Formula, Formula>;
+  static constexpr uint32_t maxChoices = 250'000;
 
   Formula translate(Term predicate, unsigned depth);
   Formula translateBit(Term whole, unsigned index, unsigned depth);
   Formula newAtom();
-  Formula decision(uint32_t atom, Formula ifTrue, Formula ifFalse);
   Formula choose(Formula condition, Formula ifTrue, Formula ifFalse);
   bool agreeWhere(Formula given, Term a, Term b);
 
   TermBuilder &terms;
-  std::vector<Decision> decisions = {{}, {}};
-  llvm::DenseMap<Triple, Formula> unique, chosen;
+  /// Newer atoms are nearer the root.
+  DecisionDiagrams diagrams{maxChoices};
   llvm::DenseMap<Term, Formula> formulas;
   llvm::DenseMap<Formula, Term> representatives;
   std::vector<Formula> facts;

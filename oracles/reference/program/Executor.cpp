@@ -287,7 +287,7 @@ private:
   void countStore() {
     constexpr unsigned maxStores = 1'000'000;
     if (++group.storeCount > maxStores)
-      undecided("no end after " + Twine(maxStores) + " stores, at line " + Twine(line));
+      undecidedForCount("no end after " + Twine(maxStores) + " stores, at line " + Twine(line));
   }
 
   Register atomic(const Instruction &instruction, unsigned lane) {
