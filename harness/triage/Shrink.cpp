@@ -342,6 +342,9 @@ private:
     bool progressed = false;
     while (tryAny(withPlainerTypes(best.text)))
       progressed = true;
+    // A lone operation is the subject of the fault. Another in its place may have its own.
+    if (editor->opCount(best.text) <= 2)
+      return progressed;
     progressed |= tryOnRanges(Edit::MakeSum);
     return tryOnRanges(Edit::MakeMinimum) || progressed;
   }

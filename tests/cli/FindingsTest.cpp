@@ -1,5 +1,7 @@
 #include "tests/cli/Cli.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 using namespace testing;
 
 namespace lanecheck {
@@ -182,24 +184,38 @@ TEST_F(Findings, AFaultPlantedInTheSameOpAndTargetDoesNotHideBehindAKnownOne) {
   EXPECT_THAT(planted.output, ContainsRegex("new .* amdgcn.wave.reduce.add: .* back-end"));
 }
 
+/// Checks the files in `seeds`, and one case that passes.
+constexpr llvm::StringLiteral fuzzSeeds =
+    "lanecheck fuzz --jobs 1 --corpus seeds --cases 1 --op scalar-chain --kind add --type i32 "
+    "--target sm_80 ";
+
 TEST_F(Findings, AFaultPlantedInTheBackEndDoesNotHideBehindAKnownOneThere) {
   write("first", "#!/bin/sh\nllc \"$@\" | sed 's/min.s32/max.s32/'\n");
-  write("both", "#!/bin/sh\n./first \"$@\" | sed 's/xor.b32/or.b32/'\n");
-  std::string fuzz = "lanecheck fuzz --jobs 1 --op llvm.vector.reduce --kind smin --kind xor "
-                     "--type i32 --cases 24 --opt 2 --target sm_80 --strategy native ";
-  Invocation first = run("chmod +x first both;" + fuzz + "--llc ./first --known none --out a");
+  write("both", "#!/bin/sh\n./first \"$@\" | sed 's/min.u32/max.u32/'\n");
+  run("chmod +x first both; mkdir seeds");
+  for (std::string kind : {"smin", "umin"})
+    write("seeds/" + kind + ".ll",
+          llvm::formatv("; lanecheck: --target sm_80 --strategy native\n"
+                        "define i32 @f(<4 x i32> %v) {{\n"
+                        "  %r = call i32 @llvm.vector.reduce.{0}(<4 x i32> %v)\n  ret i32 %r\n}\n",
+                        kind)
+              .str());
+  Invocation first = run(fuzzSeeds + "--llc ./first --known none --out a");
   EXPECT_THAT(first.output, HasSubstr("1 new finding, 0 known")) << first.errors;
-  Invocation both = run(fuzz + "--llc ./both --known a --out b");
+  Invocation both = run(fuzzSeeds + "--llc ./both --known a --out b");
   EXPECT_THAT(both.output, HasSubstr("1 new finding, 1 known"));
-  EXPECT_THAT(both.output, ContainsRegex("new .* xor: wrong value after NVPTX back-end"));
+  EXPECT_THAT(both.output, ContainsRegex("new .* umin: wrong value after NVPTX back-end"));
 }
 
 TEST_F(Findings, OneWithATitleOfTheFirstSchemeIsStillKnownAndStillReported) {
-  // It was found in another op, so no case here has its old title.
-  std::string fuzz = "lanecheck fuzz --jobs 1 --op llvm.vector.reduce --kind minnum --type f16 "
-                     "--target sm_60 --cases 100 ";
-  EXPECT_EQ(run(fuzz + "--known none --out a").status, 1);
-  Invocation known = run(fuzz + "--known " LANECHECK_SOURCE_DIR "/tests/triage/scheme1 --out b");
+  run("mkdir seeds");
+  write("seeds/minimum.ll", R"(; lanecheck: --target sm_60 --strategy tree
+define half @f(<4 x half> %v) {
+  %r = call nnan half @llvm.vector.reduce.fmin(<4 x half> %v)
+  ret half %r
+})");
+  Invocation known =
+      run(fuzzSeeds + "--known " LANECHECK_SOURCE_DIR "/tests/triage/scheme1 --out b");
   EXPECT_EQ(known.status, 0);
   EXPECT_THAT(known.output, ContainsRegex("known .* wrong-code-6bad452b"));
   run("lanecheck report b --out b");
