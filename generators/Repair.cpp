@@ -109,11 +109,6 @@ static void dropFieldsOfOtherOps(Reduction &reduction) {
     reduction.noWrap = NoWrap::None;
   if (!info.has(IsLoop))
     reduction.hint = Hint::None;
-  // The vectoriser takes a width that is asked for as leave to reorder floats.
-  bool mayRound =
-      rounds(reduction) || (reduction.type.isFloat() && reduction.flaw == Flaw::MixesKinds);
-  if (reduction.hint > Hint::Interleave && mayRound && !(reduction.fastMath & Reassoc))
-    reduction.hint = Hint::Interleave;
 }
 
 static bool canFollow(const Reduction &reduction, const Reduction &previous) {

@@ -3,6 +3,7 @@ add_library(lanecheck-reference
   llvmir/LlvmCalls.cpp
   llvmir/LlvmDecoder.cpp
   llvmir/LlvmIntrinsics.cpp
+  llvmir/LlvmLoops.cpp
   llvmir/LlvmMemory.cpp
   llvmir/LlvmSource.cpp
   mlir/LlvmDialect.cpp

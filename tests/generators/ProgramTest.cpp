@@ -111,11 +111,5 @@ TEST(Programs, ALoopWithAHintReachesTheVectoriser) {
                     testing::HasSubstr("@llvm.vector.reduce."));
 }
 
-// The vectoriser would take the width as leave to reorder the sum, and be blamed for it.
-TEST(Programs, AnOrderedFloatLoopAsksForNoVectorWidth) {
-  Reduction sum{.op = Op::ScalarLoop, .type = f32, .shape = {19}, .hint = Hint::Vectorize};
-  EXPECT_THAT(optimised(sum, "gfx942"), testing::Not(testing::HasSubstr("reassoc")));
-}
-
 } // namespace
 } // namespace lanecheck::gen

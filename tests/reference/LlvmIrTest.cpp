@@ -146,6 +146,33 @@ TEST(LlvmIr, OnlyReassocFreesTheOrderOfASum) {
   EXPECT_TRUE(Interpreted::allows(relaxed.returned(), f32(1)));
 }
 
+TEST(LlvmIr, ARequestForVectorsFreesTheOrderOfALoop) {
+  auto allowsAnotherOrder = [](llvm::StringRef hint) {
+    Interpreted sum(R"(define float @f(<3 x float> %v) {
+    entry:
+      br label %loop
+    loop:
+      %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+      %carried = phi float [ -0.0, %entry ], [ %r, %loop ]
+      %e = extractelement <3 x float> %v, i32 %i
+      %r = fadd float %carried, %e
+      %next = add i32 %i, 1
+      %more = icmp ult i32 %next, 3
+      br i1 %more, label %loop, label %done, !llvm.loop !0
+    done:
+      ret float %r
+    }
+    !0 = distinct !{!0, !{)" +
+                        hint.str() + "}}",
+                    given({f32(1), f32(0x1p30), f32(-0x1p30)}));
+    return Interpreted::allows(sum.returned(), f32(1));
+  };
+  EXPECT_TRUE(allowsAnotherOrder(R"(!"llvm.loop.vectorize.width", i32 2)"));
+  EXPECT_TRUE(allowsAnotherOrder(R"(!"llvm.loop.vectorize.enable", i1 true)"));
+  EXPECT_FALSE(allowsAnotherOrder(R"(!"llvm.loop.vectorize.width", i32 1)"));
+  EXPECT_FALSE(allowsAnotherOrder(R"(!"llvm.loop.interleave.count", i32 2)"));
+}
+
 TEST(LlvmIr, FastMathFlagsRelaxOnlyWhatTheyName) {
   Numbers withNaN{f32(1), f32(NAN), f32(2)}, withInfinity{f32(1), f32(INFINITY), f32(2)};
   EXPECT_TRUE(Interpreted::allows(Interpreted(sumOfThree("nnan"), given(withNaN)).returned(), 7));

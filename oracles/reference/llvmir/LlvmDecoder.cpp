@@ -148,6 +148,7 @@ Slots LlvmDecoder::inlineCall(llvm::Function &function, ArrayRef<Slots> argument
   Frame own;
   own.flags = flagsFromAttributes(function);
   llvm::SaveAndRestore<Frame *> inCallee(frame, &own);
+  findReorderableSteps(function);
   builder.allowFlushing(allowsFlushing(function.getDenormalMode(llvm::APFloat::IEEEsingle())),
                         allowsFlushing(function.getDenormalMode(llvm::APFloat::IEEEdouble())));
 
@@ -265,7 +266,7 @@ uint32_t LlvmDecoder::flagsOf(llvm::User &op) const {
     setIf(math->hasNoNaNs(), NoNaNs);
     setIf(math->hasNoInfs(), NoInfinities);
     setIf(math->hasNoSignedZeros(), NoSignedZeros);
-    setIf(math->hasAllowReassoc(), Reassociate);
+    setIf(math->hasAllowReassoc() || frame->reorderableSteps.contains(&op), Reassociate);
     setIf(math->hasAllowContract(), Contract);
     setIf(math->hasAllowReciprocal(), Reciprocal);
     setIf(math->hasApproxFunc() || math->getFPAccuracy() > 0, Approximate);

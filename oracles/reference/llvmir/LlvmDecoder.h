@@ -3,6 +3,7 @@
 
 #include "oracles/reference/program/ProgramBuilder.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
 
@@ -34,6 +35,8 @@ private:
     unsigned exit = 0;
     /// The fast-math flags that the function's attributes give to every op.
     uint32_t flags = 0;
+    /// The steps that count as `reassoc`, because their loop asks to be vectorised.
+    llvm::DenseSet<llvm::User *> reorderableSteps;
   };
 
   Slots inlineCall(llvm::Function &function, llvm::ArrayRef<Slots> arguments);
@@ -51,6 +54,9 @@ private:
   /// Gives poison or undefined behaviour where `range`, `nofpclass` or `noundef` does not hold.
   Slots promise(Slots values, llvm::AttributeSet attributes);
   Slots promiseRange(const Slots &values, const llvm::ConstantRange &range);
+
+  // LlvmLoops.cpp
+  void findReorderableSteps(llvm::Function &function);
 
   // LlvmMemory.cpp
   Slot addressOf(llvm::GlobalVariable &variable);
