@@ -44,6 +44,8 @@ static Function &rebuild(Function &function, const SignatureChange &change, bool
   for (auto [value, argument] : zip_equal(values, rebuilt->args())) {
     value->replaceAllUsesWith(&argument);
     argument.takeName(value);
+    if (auto *replaced = dyn_cast<Instruction>(value))
+      replaced->eraseFromParent();
   }
   function.replaceAllUsesWith(rebuilt);
   function.eraseFromParent();

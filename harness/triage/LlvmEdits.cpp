@@ -61,6 +61,8 @@ static bool replace(Instruction &instruction, Value *value) {
   if (isa<Instruction>(value) && value->use_empty() && !value->hasName())
     value->takeName(&instruction);
   instruction.replaceAllUsesWith(value);
+  // It may not count as dead: a shuffle between lanes has an effect.
+  instruction.eraseFromParent();
   return true;
 }
 

@@ -112,6 +112,15 @@ TEST(Edits, AKernelBecomesAFunctionFromItsLoadsToOneValue) {
             "define i32 @f(i8 %v) {\n  %wide = sext i8 %v to i32\n  ret i32 %wide\n}\n");
 }
 
+TEST(Edits, AReplacedCallGoesThoughItHasAnEffect) {
+  constexpr llvm::StringLiteral shuffle = R"(define i32 @f(i32 %v) {
+  %other = call i32 @llvm.nvvm.shfl.sync.bfly.i32(i32 -1, i32 %v, i32 1, i32 31)
+  ret i32 %other
+})";
+  for (Edit edit : {Edit::MakeArgument, Edit::MakeZero})
+    EXPECT_THAT(makeLlvmEditor("f")->apply(shuffle, edit, 0, 1), Optional(Not(HasSubstr("shfl"))));
+}
+
 TEST(Edits, NoneMakesALoopEndless) {
   constexpr llvm::StringLiteral loop = R"(define void @f() {
 entry:
