@@ -48,8 +48,10 @@ static SetVector<Instruction *> loopControlOf(Function &function) {
   for (BasicBlock &block : function)
     if (Loop *loop = loops.getLoopFor(&block); loop && loop->isLoopExiting(&block))
       addOperands(block.getTerminator());
-  for (size_t index = 0; index < control.size(); ++index)
-    addOperands(control[index]);
+  // The list grows meanwhile.
+  size_t next = 0;
+  while (next < control.size())
+    addOperands(control[next++]);
   return control;
 }
 
