@@ -94,7 +94,9 @@ static bool change(FunctionOpInterface function, Operation *op, Edit edit) {
     // Vectors of an odd width have faults of their own in the calling conventions.
     bool isOddVector = isData && isa<VectorType>(type) &&
                        !llvm::has_single_bit(getElementTypeOrSelf(type).getIntOrFloatBitWidth());
-    return isData && !isOddVector && function->getName().getStringRef() == "func.func" &&
+    bool takesIt = function->getName().getStringRef() == "func.func" ||
+                   (op->hasTrait<OpTrait::ConstantLike>() && !isa<VectorType>(type));
+    return isData && !isOddVector && takesIt &&
            succeeded(function.insertArgument(position, type, {}, op->getLoc())) &&
            replace(op, function.getArgument(position));
   }
@@ -111,7 +113,8 @@ static bool change(FunctionOpInterface function, Operation *op, Edit edit) {
     op->setDiscardableAttrs(ArrayRef<NamedAttribute>());
     return true;
   case Edit::Reuse: {
-    Value earlier = isData ? nearestEarlierValue(op, type) : Value();
+    Value earlier =
+        isData || isa_and_nonnull<IndexType>(type) ? nearestEarlierValue(op, type) : Value();
     return earlier && replace(op, earlier);
   }
   default:
