@@ -186,7 +186,7 @@ Error ExportCommand::write() {
     if (!exported.cases.empty())
       return;
     ++leftOut[exported.whyLeftOut];
-    leftAFileOut |= item.isFromFile;
+    leftAFileOut |= item.isFromFile && !exported.isDeclined;
     if (item.isFromFile)
       errs() << printable(formatv("left out: {0} @{1} {2}: {3}\n", item.origin,
                                   item.subject.function, optionsOf(item.subject),

@@ -81,6 +81,11 @@ std::vector<InstructionForm> modelledForms() {
   return forms;
 }
 
+static Expected<Exit> runPtxas(StringRef architecture, StringRef module) {
+  return runProgram(
+      {"ptxas", "-arch=" + architecture.str(), "-o", "/proc/self/fd/1", "/proc/self/fd/0"}, module);
+}
+
 /// Gives this target to each form that has none yet, unless `ptxas` rejects it there. It only
 /// parses them, as one module, which takes a small part of the time of assembling.
 static Error tryTarget(StringRef target, MutableArrayRef<InstructionForm> forms,
@@ -100,8 +105,7 @@ static Error tryTarget(StringRef target, MutableArrayRef<InstructionForm> forms,
       module += kernels[index];
       formByLastLine[lines += StringRef(kernels[index]).count('\n')] = index;
     }
-    Expected<Exit> exit = runProgram(
-        {"ptxas", "-arch=compute_100a", "-o", "/proc/self/fd/1", "/proc/self/fd/0"}, module);
+    Expected<Exit> exit = runPtxas("compute_100a", module);
     if (!exit)
       return exit.takeError();
     if (exit->succeeded())
@@ -113,6 +117,31 @@ static Error tryTarget(StringRef target, MutableArrayRef<InstructionForm> forms,
     if (std::erase_if(candidates, [&](size_t index) { return forms[index].target.empty(); }) == 0)
       return createStringError(StringRef(exit->errors).split('\n').first);
   }
+}
+
+/// Takes the target from those of the forms that do not assemble. `ptxas` parses a few that the
+/// manual lacks, such as `ld.v8.b16`, and then dies with no word of where.
+static Error assemble(ArrayRef<InstructionForm *> forms) {
+  constexpr size_t kernelsInAModule = 64;
+  if (forms.empty())
+    return Error::success();
+  if (forms.size() <= kernelsInAModule) {
+    std::string &target = forms.front()->target;
+    std::string module = moduleHeader(target);
+    for (const InstructionForm *form : forms)
+      module += definitionsFor(*form);
+    // CUDA 13 makes no code for the oldest chips.
+    Expected<Exit> exit =
+        runPtxas(target == "sm_60" || target == "sm_70" ? "sm_75" : target, module);
+    if (!exit || exit->succeeded())
+      return exit.takeError();
+    if (forms.size() == 1) {
+      target.clear();
+      return Error::success();
+    }
+  }
+  size_t half = forms.size() / 2;
+  return joinErrors(assemble(forms.take_front(half)), assemble(forms.drop_front(half)));
 }
 
 Expected<std::vector<InstructionForm>> keepValidForms(std::vector<InstructionForm> forms) {
@@ -128,9 +157,16 @@ Expected<std::vector<InstructionForm>> keepValidForms(std::vector<InstructionFor
                              "the PATH, to tell which forms exist: " +
                              toString(std::move(error)));
   for (StringRef target :
-       {"sm_70", "sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_100a", "sm_60"})
+       {"sm_70", "sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_100a", "sm_60"}) {
     if (Error error = tryTarget(target, forms, kernels))
       return error;
+    std::vector<InstructionForm *> parsed;
+    for (InstructionForm &form : forms)
+      if (form.target == target)
+        parsed.push_back(&form);
+    if (Error error = assemble(parsed))
+      return error;
+  }
   erase_if(forms, [](const InstructionForm &form) { return form.target.empty(); });
   return forms;
 }

@@ -49,6 +49,8 @@ public:
       writeAddressSpaces();
     else if (letters.contains('a'))
       writeAccess();
+    else if (form.name == "fns")
+      writeNthBit();
     else if (letters.size() > 1)
       writeArithmetic();
     else
@@ -104,6 +106,13 @@ private:
     compute(sources);
     line("{0}.u32 {1}, 0, 0;", subtracts ? "subc" : "addc", flag);
     output(flag, word);
+  }
+
+  /// Few edge values are a bit's position, and the result for the others is undefined.
+  void writeNthBit() {
+    threads = threadsForPairs;
+    compute({input(word), input(word, [](unsigned thread) { return thread / edgeCount % 32; }),
+             input(word, [](unsigned thread) { return scramble(thread) % 11 - 5; })});
   }
 
   void writeWithoutResult() {

@@ -287,7 +287,8 @@ Expected<ExportedCases> exportCase(Checker &checker, const SourceModule &module,
   Result result = checker.judge(module, subject, *lowerings).front();
   if (!is_contained({Verdict::Proved, Verdict::Tested, Verdict::WrongCode, Verdict::Race},
                     result.verdict))
-    return ExportedCases{.whyLeftOut = ("its verdict is " + nameOf(result.verdict)).str()};
+    return ExportedCases{.whyLeftOut = ("its verdict is " + nameOf(result.verdict)).str(),
+                         .isDeclined = result.verdict == Verdict::Declined};
   const std::string &ptx = *lowerings->front().assembly;
   if (StringRef(ptx).contains("\n.extern"))
     return ExportedCases{.whyLeftOut = "it uses a function or a variable that it does not define"};

@@ -11,6 +11,7 @@ struct ExportedCases {
   std::vector<BundledCase> cases;
   /// If there are none.
   std::string whyLeftOut;
+  bool isDeclined = false;
 };
 
 struct InputChoice {

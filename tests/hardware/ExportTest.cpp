@@ -97,6 +97,12 @@ TEST_F(Export, NamesWhatItLeavesOutAndKeepsAnOlderBundle) {
   EXPECT_EQ(run("ls").output, "b\ncases\n");
 }
 
+TEST_F(Export, AStrategyThatDeclinesIsNoFailure) {
+  EXPECT_EQ(
+      exported("cases/subgroup_add.mlir --inputs 2 --strategy redux --strategy shuffle").size(),
+      2U);
+}
+
 TEST_F(Export, RefusesBadUsage) {
   for (const char *arguments : {"-o b", "--cases 1", "-o b --cases 1 --target gfx942",
                                 "-o no/such/b --cases 1", "-o /dev/full --cases 1", "-o b none.ll"})
