@@ -19,6 +19,11 @@ include_directories(${PROJECT_SOURCE_DIR})
 # The term evaluator uses the host's floats, which must round once for each operation.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 
+option(LANECHECK_SANITIZE "Set up the programs and tests for ASan and UBSan" OFF)
+if(LANECHECK_SANITIZE)
+  include(tests/sanitize/Sanitize.cmake)
+endif()
+
 add_subdirectory(oracles)
 add_subdirectory(generators)
 add_subdirectory(harness)

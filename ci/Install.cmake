@@ -5,6 +5,12 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/lanecheck)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus ${PROJECT_BINARY_DIR}/share/lanecheck/corpus SYMBOLIC)
 
 install(TARGETS lanecheck lanecheck-run lanecheck-worker lanecheck-z3 DESTINATION bin)
+# All that `cmake --install` needs.
+add_custom_target(programs)
+add_dependencies(programs lanecheck)
+if(TARGET lanecheck-fuzzer)
+  add_dependencies(programs lanecheck-fuzzer)
+endif()
 install(DIRECTORY corpus docs DESTINATION share/lanecheck USE_SOURCE_PERMISSIONS)
 install(FILES README.md LICENSE DESTINATION share/lanecheck)
 install(FILES CHANGELOG.md DESTINATION share/lanecheck OPTIONAL)

@@ -142,7 +142,9 @@ Exit ChildProcess::wait(std::optional<double> seconds) {
 
 void ChildProcess::limitMemory(uint64_t bytes) {
   rlimit limit = {bytes, bytes};
-  prlimit(pid, RLIMIT_DATA, &limit, nullptr);
+  // ASan's shadow memory alone is past any limit.
+  if (!LLVM_ADDRESS_SANITIZER_BUILD)
+    prlimit(pid, RLIMIT_DATA, &limit, nullptr);
 }
 
 Expected<Exit> runProgram(ArrayRef<std::string> command, StringRef input,

@@ -2,6 +2,10 @@ add_subdirectory(worker)
 # Only the compiler's edges are to be counted, also where the rest of lanecheck is instrumented.
 target_compile_options(lanecheck-worker PRIVATE
   $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=fuzzer-no-link>)
+# The sanitizers' build keeps assertions, but the worker must see LLVM's headers as LLVM did.
+if(LANECHECK_SANITIZE AND NOT LLVM_ENABLE_ASSERTIONS)
+  target_compile_definitions(lanecheck-worker PRIVATE NDEBUG)
+endif()
 
 # For --llvm, the worker's sources lie beside the programs.
 file(GLOB worker_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} worker/*)

@@ -164,7 +164,9 @@ static void serve(function_ref<void(const Job &, Reply &)> runJob) {
   dup2(errorLog.file, STDERR_FILENO);
   dup2(errorLog.file, STDOUT_FILENO);
   rlimit memory = {memoryLimit, memoryLimit}, noCore = {0, 0};
-  setrlimit(RLIMIT_DATA, &memory);
+  // ASan's shadow memory alone is past any limit.
+  if (!LLVM_ADDRESS_SANITIZER_BUILD)
+    setrlimit(RLIMIT_DATA, &memory);
   setrlimit(RLIMIT_CORE, &noCore);
   catchSignals();
   install_fatal_error_handler(onFatalError, &reply);
