@@ -10,7 +10,8 @@ add_library(lanecheck-runner runner/Driver.cpp runner/Gpu.cpp runner/Supervisor.
 target_link_libraries(lanecheck-runner PUBLIC lanecheck-bundle ${CMAKE_DL_LIBS})
 add_executable(lanecheck-run runner/Main.cpp)
 target_link_libraries(lanecheck-run PRIVATE CLI11::CLI11 lanecheck-runner)
-target_link_options(lanecheck-run PRIVATE -static-libstdc++ -static-libgcc)
+# Unused parts of the C++ library would ask for a newer C library.
+target_link_options(lanecheck-run PRIVATE -static-libstdc++ LINKER:--gc-sections)
 target_compile_definitions(lanecheck-run PRIVATE LANECHECK_VERSION="${PROJECT_VERSION}")
 target_compile_options(lanecheck-run PRIVATE -O0)
 
