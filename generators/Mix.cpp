@@ -37,6 +37,11 @@ static bool refusesInBackEnd(const Reduction &reduction, const Configuration &co
   if (target.chip->hasBothWaveSizes && target.waveSize == 64 &&
       swapsRows(reduction, configuration.strategy))
     return true;
+  if (reduction.op == Op::WaveShuffle && target.chip->generation() == 10 && target.waveSize == 64)
+    return true;
+  unsigned length = resultLength(reduction).value_or(0);
+  if (reduction.use == Use::Broadcast && length && (length == 1 || !llvm::has_single_bit(length)))
+    return true;
   if (configuration.selector == Selector::Global)
     return reduction.type == bf16;
   return reduction.type == bf16 && (reduction.fastMath & NoNaNs) &&

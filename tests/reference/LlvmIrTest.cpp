@@ -254,6 +254,17 @@ TEST(LlvmIr, AConditionalStepStaysPartOfItsSum) {
               testing::UnorderedElementsAre(argument(0), step, argument(2)));
 }
 
+TEST(LlvmIr, ConditionalStepsMayStandOnBothSidesOfASum) {
+  Interpreted sum(R"(define float @f(float %a, float %b, float %d, float %e, i1 %c) {
+    %first = fadd reassoc float %b, %a
+    %second = fadd reassoc float %first, %d
+    %chosen = select i1 %c, float %second, float %a
+    %r = fadd reassoc float %chosen, %e
+    ret float %r
+  })");
+  EXPECT_THAT(sum.returned().bits.operands(), testing::SizeIs(4));
+}
+
 TEST(LlvmIr, AConditionalStepStaysPartOfItsProduct) {
   Interpreted product(R"(define float @f(float %a, float %b, float %d, i1 %c) {
     %more = fmul reassoc float %a, %b

@@ -113,14 +113,15 @@ const Origin *Arithmetic::originOfChoice(Term condition, const Register &ifTrue,
     ArrayRef<Term> kept =
         isChain ? ArrayRef<Term>(shorter.origin->elements) : ArrayRef(shorter.bits);
     ArrayRef<Term> all = longer->elements;
-    bool keepsFront = all.take_front(kept.size()) == kept;
-    if (!keepsFront && all.take_back(kept.size()) != kept)
+    size_t before = std::search(all.begin(), all.end(), kept.begin(), kept.end()) - all.begin();
+    if (before == all.size())
       continue;
 
     Origin &merged = origins.emplace_back(
         Origin{longer->step, longer->flags, llvm::SmallVector<Term, 2>(kept), longer->format});
     Term nothing = terms.floatConstant(longer->format, longer->step == Op::FAdd ? -0.0 : 1.0);
-    for (Term added : keepsFront ? all.drop_front(kept.size()) : all.drop_back(kept.size()))
+    for (Term added :
+         llvm::concat<const Term>(all.take_front(before), all.drop_front(before + kept.size())))
       merged.elements.push_back(addsIfTrue ? terms.select(condition, added, nothing)
                                            : terms.select(condition, nothing, added));
     return &merged;
