@@ -132,6 +132,8 @@ private:
     terms.allowWork(INT64_MAX);
     if (found)
       return describe(*found, compareInputs(terms, outputs.values[found->firstIndex]));
+    if (!refuter.doubt.empty())
+      undecided(refuter.doubt);
     if (!isProved) {
       requireKnownHardware(terms, actualTerms(outputs.values));
       return tested(refuter, prover.obstacle);

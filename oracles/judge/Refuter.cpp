@@ -96,9 +96,9 @@ std::optional<Counterexample> Refuter::confirm(Counterexample counterexample) {
       ++passes;
       return std::nullopt;
     }
-    if (!result.dependsOnAtomicOrder && result.whyInconclusive.empty())
-      undecided("a failure on symbolic terms did not repeat on constants, with the input " +
-                formatInput(counterexample.inputs));
+    if (!result.dependsOnAtomicOrder && result.whyInconclusive.empty() && doubt.empty())
+      doubt = "a failure on symbolic terms did not repeat on constants, with the input " +
+              formatInput(counterexample.inputs);
     whyInconclusive = result.whyInconclusive;
     return std::nullopt;
   }

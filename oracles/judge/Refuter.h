@@ -24,6 +24,9 @@ public:
   unsigned passed() const { return passes; }
   /// Why an input showed nothing, if one did not.
   std::string whyInconclusive;
+  /// Set if a failure did not repeat, as when it needs one undefined value. Another input may still
+  /// make a finding, but the code can no longer pass.
+  std::string doubt;
   /// The notes of the source's runs on constants.
   std::set<std::string> notes;
 

@@ -122,6 +122,10 @@ static Allowed withEitherZero(Format format, const Allowed &set) {
   return set;
 }
 
+static bool isCertainNaN(Format format, const Allowed &set) {
+  return set.isExact() ? isNaN(format, set.value) : set.format == format && set.isOnlyNaN();
+}
+
 Allowed applyToSets(Term term, ArrayRef<Allowed> operands) {
   switch (term.op()) {
   case Op::Select:
@@ -145,6 +149,20 @@ Allowed applyToSets(Term term, ArrayRef<Allowed> operands) {
     }
     return {applyToValues(term, values).value, applyToValues(term, open).value};
   }
+  case Op::Xor:
+    // The negatives of a range of floats.
+    if (const Allowed &set = operands[0];
+        set.format != Format::None && term.operand(1).is(signBit(set.format)))
+      return Allowed::range(set.format, -1 - set.highest, -1 - set.lowest, set.mayBeNaN);
+    break;
+  case Op::FAdd:
+  case Op::FMul:
+  case Op::Fma:
+  case Op::FMinimum:
+  case Op::FMaximum:
+    if (any_of(operands, [&](const Allowed &set) { return isCertainNaN(term.format(), set); }))
+      return Allowed::anyNaN(term.format());
+    break;
   case Op::IsNaN:
     if (operands[0].format == term.format() && !operands[0].mayBeNaN)
       return Allowed::exactly(0);

@@ -130,5 +130,26 @@ TEST(Allowed, SetsHoldWhatAnyNaNPayloadOrUnspecifiedValueLeadsTo) {
   }
 }
 
+TEST(Allowed, NegationKeepsARangeOrANaN) {
+  TermBuilder terms;
+  Format f16 = Format::F16;
+  Term x = terms.variable(VariableKind::Input, 16);
+  Term term = terms.fneg(x);
+  for (Allowed set : {Allowed::anyNaN(f16), Allowed::range(f16, -90, -20),
+                      Allowed::range(f16, -90, 20, true), Allowed::range(f16, 20, 90)}) {
+    Allowed result = applyToSets(term, {set, Allowed::exactly(term.operand(1).value())});
+    for (Bits value = 0; value <= 0xffff; ++value)
+      ASSERT_EQ(result.contains(value), set.contains(value ^ 0x8000));
+  }
+}
+
+TEST(Allowed, ANaNPlusAnythingIsANaN) {
+  TermBuilder terms;
+  Term x = terms.variable(VariableKind::Input, 32), y = terms.variable(VariableKind::Input, 32);
+  EXPECT_TRUE(applyToSets(terms.floatBinary(Op::FAdd, Format::F32, x, y),
+                          {Allowed::anything(32), Allowed::anyNaN(Format::F32)})
+                  .isOnlyNaN());
+}
+
 } // namespace
 } // namespace lanecheck
