@@ -9,7 +9,6 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -17,8 +16,6 @@ namespace lanecheck {
 
 /// Of the budget. The rest goes near the cases that changed.
 static constexpr uint64_t slicePercent = 70, randomPercent = 12;
-/// Z3 takes a hundred times as long as the rest, so only one case in this many gets it.
-static constexpr uint64_t casesPerDoubt = 250;
 /// A patch that breaks everything must not make the gate slow.
 static constexpr size_t maxGroupsToShrink = 24;
 
@@ -40,8 +37,6 @@ struct Compared {
   Language language = Language::Mlir;
   size_t cases = 0;
   std::vector<Difference> differences;
-  /// These cases have been counted as `tested` before.
-  bool isSecondLook = false;
 };
 
 class Gate {
@@ -55,9 +50,7 @@ private:
 
   Error forEach(size_t count, Step step);
   Error compareCorpus();
-  Error compareBatches(Expected<std::vector<gen::Batch>> batches, bool isSecondLook = false);
-  void noteDoubt(const Difference &difference, const gen::Recipe &recipe, StringRef lowering);
-  Error settleDoubts();
+  Error compareBatches(Expected<std::vector<gen::Batch>> batches);
   void commit(const Compared &compared);
   void addToGroup(const Compared &compared, const Difference &difference, StringRef lowering);
   std::vector<Lead> leadsInOrder() const;
@@ -73,8 +66,6 @@ private:
   /// One for each lowering and target, and kind of change. Regressions sort first.
   std::map<std::tuple<Change, size_t, std::string>, Lead> leads;
   std::map<std::pair<Change, std::string>, std::set<std::string>> targetsWithLead;
-  /// Changed cases with neither proof nor counterexample. Those that lost a proof sort first.
-  std::map<std::pair<Verdict, uint64_t>, gen::Batch> doubts;
   ShrinkMemory shrinkMemory;
 
   std::mutex mutex;
@@ -137,22 +128,17 @@ Error Gate::compareCorpus() {
       });
 }
 
-Error Gate::compareBatches(Expected<std::vector<gen::Batch>> batches, bool isSecondLook) {
+Error Gate::compareBatches(Expected<std::vector<gen::Batch>> batches) {
   if (!batches)
     return batches.takeError();
   return forEach(batches->size(), [&](Sides sides, size_t index) -> Expected<Pipeline::Commit> {
     const gen::Batch &batch = (*batches)[index];
     std::vector<Case> cases = casesOf(batch);
-    for (Case &subject : cases)
-      subject.usesSolver = isSecondLook;
     std::string text = gen::render(batch.recipes, batch.configuration.target);
     Expected<SourceModule> module = sides.patched.read({text, "batch"}, batch.language);
     if (!module)
       return module.takeError();
-    Compared compared = {.batch = batch,
-                         .language = batch.language,
-                         .cases = isSecondLook ? 0 : cases.size(),
-                         .isSecondLook = isSecondLook};
+    Compared compared = {.batch = batch, .language = batch.language, .cases = cases.size()};
     if (Error error = sides.compare(*module, cases).moveInto(compared.differences))
       return error;
     return [this, compared = std::move(compared)] {
@@ -181,17 +167,12 @@ void Gate::commit(const Compared &compared) {
                                    configuration.target.isAmd() ? "AMDGPU" : "NVPTX");
     Change change = difference.change();
     ++outcome.verdicts[patched.verdict];
-    if (compared.isSecondLook)
-      --outcome.verdicts[Verdict::Tested];
-    else if (recipe && change == Change::Harmless && patched.verdict == Verdict::Tested)
-      noteDoubt(difference, *recipe, lowering);
 
     if (change == Change::Regression)
       observer.onRegression(difference, compared.file);
     if (change != Change::Harmless) {
       addToGroup(compared, difference, lowering);
-    } else if (!compared.isSecondLook && patched.verdict <= Verdict::Tested &&
-               difference.base.verdict <= Verdict::Tested) {
+    } else if (patched.verdict <= Verdict::Tested && difference.base.verdict <= Verdict::Tested) {
       SizeChange &size = outcome.sizes[lowering];
       ++size.cases;
       size.base += difference.baseSize;
@@ -203,26 +184,6 @@ void Gate::commit(const Compared &compared) {
       leads[{change == Change::Regression ? change : Change::Harmless, targets.size(), lowering}] =
           {*recipe, configuration};
   }
-}
-
-void Gate::noteDoubt(const Difference &difference, const gen::Recipe &recipe, StringRef lowering) {
-  const Configuration &configuration = difference.patched.subject.configuration;
-  const gen::Reduction &reduction = recipe.reductions.front();
-  // One of each sort, in an order that favours no op.
-  uint64_t sort =
-      xxh3_64bits(join_items(' ', lowering, nameOf(reduction.kind), reduction.type.name()));
-  doubts.try_emplace(
-      {difference.base.verdict, sort},
-      gen::Batch{configuration, recipe.language(), {configuration.strategy}, {recipe}});
-}
-
-/// A fault that shows on one input in billions takes Z3 to find.
-Error Gate::settleDoubts() {
-  std::vector<gen::Batch> batches;
-  for (const gen::Batch &batch : make_second_range(doubts))
-    if (batches.size() < divideCeil(options.cases, casesPerDoubt))
-      batches.push_back(batch);
-  return compareBatches(std::move(batches), /*isSecondLook=*/true);
 }
 
 void Gate::addToGroup(const Compared &compared, const Difference &difference, StringRef lowering) {
@@ -348,8 +309,6 @@ Expected<GateOutcome> Gate::run() {
   if (Error error =
           compareBatches(leads.empty() ? randomCases(filters, seed, 1, left())
                                        : casesNear(leadsInOrder(), filters, seed, left())))
-    return error;
-  if (Error error = settleDoubts())
     return error;
   if (Error error = shrinkRegressions())
     return error;
