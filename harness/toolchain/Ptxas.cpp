@@ -4,6 +4,7 @@
 #include "harness/toolchain/Diagnosis.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -45,20 +46,60 @@ static void appendForm(StringRef instruction, std::string &form) {
   }
 }
 
-/// Calls `action` with the form of each instruction, until it returns true.
-static bool anyForm(StringRef function, const Chip &chip, function_ref<bool(StringRef)> action) {
+static void forEachForm(StringRef function, function_ref<void(const std::string &)> action) {
   std::string form;
   for (StringRef line : split(function, '\n')) {
-    line = line.split("//").first.trim();
-    if (!line.ends_with(";") || line.starts_with("."))
+    line = line.ltrim();
+    if (line.starts_with(".") || line.starts_with("//"))
       continue;
-    form = chip.name;
+    line = line.take_until([](char letter) { return letter == '/'; }).rtrim();
+    if (!line.ends_with(";"))
+      continue;
+    form.clear();
     appendForm(line, form);
-    if (action(form))
-      return true;
+    action(form);
   }
-  return false;
 }
+
+namespace {
+
+/// What `ptxas` has accepted in this process.
+class AcceptedForms {
+public:
+  /// The functions with a new form. With `isOneEnough`, only the first to have each.
+  StringSet<> functionsToCheck(ArrayRef<Definition> functions, const Chip &chip, bool isOneEnough) {
+    std::scoped_lock lock(mutex);
+    StringSet<> wanted, covered;
+    for (const Definition &function : functions)
+      forEachForm(function.text, [&](const std::string &form) {
+        auto entry = chipsByForm.find(form);
+        bool isKnown = entry != chipsByForm.end() && any_of(entry->second, [&](const Chip *other) {
+                         return takesAllThat(chip, *other);
+                       });
+        if (!isKnown && (covered.insert(form).second || !isOneEnough))
+          wanted.insert(function.name);
+      });
+    return wanted;
+  }
+
+  void add(StringRef function, const Chip &chip) {
+    std::scoped_lock lock(mutex);
+    forEachForm(function, [&](const std::string &form) { chipsByForm[form].insert(&chip); });
+  }
+
+private:
+  /// PTX is forward compatible, but for the features of a chip whose name ends in a letter, and
+  /// the warp instructions with no `.sync`, which end at sm_70.
+  static bool takesAllThat(const Chip &chip, const Chip &other) {
+    return &chip == &other || (other.version <= chip.version && isDigit(other.name.back()) &&
+                               (other.version < 70) == (chip.version < 70));
+  }
+
+  std::mutex mutex;
+  StringMap<SmallPtrSet<const Chip *, 4>> chipsByForm;
+};
+
+} // namespace
 
 /// The text with the bodies of all other functions blank, so that lines keep their numbers.
 static std::string withBodiesOf(const StringSet<> &wanted, StringRef ptx,
@@ -85,22 +126,21 @@ std::optional<protocol::Rejection> rejectionIn(StringRef line) {
 
 std::vector<protocol::Rejection> rejectionsOfPtxas(StringRef ptx, const Chip &chip,
                                                    bool onlyNewForms) {
-  static std::mutex mutex;
-  static StringSet<> acceptedForms;
+  static AcceptedForms acceptedForms;
   std::string architecture = nearestKnownChip(chip).str();
   if (architecture.empty())
     return {};
 
   std::vector<Definition> definitions = definitionsIn(ptx);
   StringSet<> wanted;
-  for (std::lock_guard lock(mutex); const Definition &function : definitions)
-    if (!onlyNewForms ||
-        anyForm(function.text, chip, [](StringRef form) { return !acceptedForms.contains(form); }))
-      wanted.insert(function.name);
+  if (onlyNewForms)
+    wanted = acceptedForms.functionsToCheck(definitions, chip, /*isOneEnough=*/true);
+  else
+    wanted.insert_range(map_range(definitions, std::mem_fn(&Definition::name)));
 
   // It stops at the first syntax error, so it runs again on the functions that are left.
   std::vector<protocol::Rejection> rejections;
-  for (bool accepted = false; !accepted;) {
+  for (bool accepted = false, isSample = onlyNewForms; !accepted;) {
     size_t countBefore = wanted.size();
     if (wanted.empty())
       return rejections;
@@ -109,6 +149,11 @@ std::vector<protocol::Rejection> rejectionsOfPtxas(StringRef ptx, const Chip &ch
         withBodiesOf(wanted, ptx, definitions), secondsForPtxas));
     if (!exit)
       return rejections;
+    // The functions that were left to another may have its fault too.
+    if (std::exchange(isSample, false) && !exit->succeeded()) {
+      wanted = acceptedForms.functionsToCheck(definitions, chip, /*isOneEnough=*/false);
+      continue;
+    }
     for (StringRef line : split(exit->errors, '\n'))
       if (std::optional<protocol::Rejection> rejection = rejectionIn(line);
           rejection && wanted.erase(functionAtLine(definitions, rejection->line)))
@@ -118,13 +163,9 @@ std::vector<protocol::Rejection> rejectionsOfPtxas(StringRef ptx, const Chip &ch
       return rejections;
   }
 
-  if (onlyNewForms)
-    for (std::lock_guard lock(mutex); const Definition &function : definitions)
-      if (wanted.contains(function.name))
-        anyForm(function.text, chip, [](StringRef form) {
-          acceptedForms.insert(form);
-          return false;
-        });
+  for (const Definition &function : definitions)
+    if (onlyNewForms && wanted.contains(function.name))
+      acceptedForms.add(function.text, chip);
   return rejections;
 }
 

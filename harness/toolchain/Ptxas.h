@@ -8,8 +8,8 @@
 namespace lanecheck {
 
 /// The first error in each function that has one. With `onlyNewForms`, a function is skipped if
-/// `ptxas` has accepted each of its opcodes, with operands of the same kinds and for the same chip,
-/// earlier in this process. Safe to call from several threads.
+/// `ptxas` accepts each of its opcodes elsewhere in this process, with operands of the same kinds
+/// and for the same chip or an older one. Safe to call from several threads.
 std::vector<protocol::Rejection> rejectionsOfPtxas(llvm::StringRef ptx, const Chip &chip,
                                                    bool onlyNewForms);
 

@@ -170,7 +170,7 @@ Error Batch::run(Job &job, const Group &group) {
   for (const auto &[name, hashes] : reply->events)
     if (Group copy = group; std::optional<unsigned> index = take(copy, name))
       append_range(results[*index].events, hashes);
-  bool isBackEnd = job.task == Task::Compile || job.task == Task::Export;
+  bool isBackEnd = job.task == Task::Compile || job.task == Task::Export || job.onlyCompiles;
   std::shared_ptr<const std::string> assembly;
   if (isBackEnd && !reply->output.empty()) {
     findRejections(*reply, group);
@@ -280,7 +280,8 @@ Expected<std::vector<Lowering>> Batch::lower() {
              .keep = !request.keepStages  ? Keep::Nothing
                      : request.keepPasses ? Keep::Passes
                                           : Keep::Stages,
-             .wantsEvents = request.keepEvents};
+             .wantsEvents = request.keepEvents,
+             .onlyCompiles = tools.options.onlyCompiles};
   if (Error error = run(job, all))
     return error;
   return std::move(results);

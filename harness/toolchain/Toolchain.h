@@ -66,6 +66,8 @@ struct ToolchainOptions {
   std::string llc;
   /// Options as `llc` takes them, and pass plugins as `opt` loads them.
   std::vector<std::string> backendFlags, passPlugins;
+  /// The baseline of the speed benchmark: the worker compiles in one go, and checks nothing.
+  bool onlyCompiles = false;
 };
 
 /// A shell script of stock `mlir-opt`, `mlir-translate`, `opt` and `llc` commands that lower as the

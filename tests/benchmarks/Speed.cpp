@@ -119,7 +119,7 @@ void warmUp(Toolchain &toolchain, const gen::Batch &batch) {
 
 void Row::run(const Settings &settings) {
   Checker checker(campaignOptions());
-  Toolchain toolchain({.ptxas = ToolchainOptions::Ptxas::Nothing});
+  Toolchain toolchain({.ptxas = ToolchainOptions::Ptxas::Nothing, .onlyCompiles = true});
   // All ways take each batch in turn, so that a change in the machine's load falls on all alike.
   for (uint64_t index = 0; whole.cases < settings.cases; ++index) {
     gen::Batch batch = batchAt(settings.seed, index, filters);

@@ -126,11 +126,12 @@ TEST(Failures, WhatPtxasRejectsIsInvalidEachTime) {
     GTEST_SKIP() << "ptxas is not on the PATH";
   std::string source =
       product("a") + withBody("b", R"(call void asm sideeffect "add.s32 $0;", "r"(i32 %a))") +
-      withBody("c", R"(call void asm sideeffect "what is this;", ""())") + product("d");
+      withBody("c", R"(call void asm sideeffect "what is this;", ""())") + product("d") +
+      withBody("e", R"(call void asm sideeffect "add.s32 $0;", "r"(i32 %a))");
   Toolchain toolchain({.ptxas = ToolchainOptions::Ptxas::NewForms});
   for (const char *target : {"sm_60", "sm_90", "sm_90"})
     EXPECT_THAT(statusesOf(cantFail(toolchain.lower(requestFor(source, target)))),
-                ElementsAre(Lowered, Invalid, Invalid, Lowered));
+                ElementsAre(Lowered, Invalid, Invalid, Lowered, Invalid));
 }
 
 TEST(Failures, WhatLlvmsAssemblerRejectsIsInvalidEachTime) {

@@ -73,6 +73,14 @@ TEST(Lowering, TreePairsNeighboursAndSplitPairsHalvesAfterPaddingWithTheIdentity
   EXPECT_THAT(split, AllOf(HasSubstr("splat (float -0.0"), HasSubstr("fadd reassoc float %start")));
 }
 
+TEST(Lowering, TreeAndSplitAreTheSameWhenTheyGoOnFromTheMiddleEndOfNative) {
+  Toolchain toolchain;
+  for (Strategy strategy : {Strategy::Native, Strategy::Tree, Strategy::Split}) {
+    LoweringRequest request = requestFor(vectorSum, "gfx942", strategy);
+    EXPECT_EQ(*llvm::cantFail(toolchain.lower(request)).front().assembly, assemblyOf(request));
+  }
+}
+
 TEST(Lowering, ATreeOfFloatMaximaIsNotACompareAndSelect) {
   const char *source = R"(
 define float @largest(<4 x float> %v) {

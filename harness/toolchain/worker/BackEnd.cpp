@@ -25,8 +25,10 @@ namespace {
 /// `-verify-machineinstrs` has it, it costs more than the compilation.
 class VerifyingPassManager final : public legacy::PassManager {
 public:
+  bool verifies = true;
+
   void add(Pass *pass) override {
-    if (pass->getPassName().ends_with("Assembly Printer"))
+    if (verifies && pass->getPassName().ends_with("Assembly Printer"))
       PassManager::add(createMachineVerifierPass("Before printing"));
     // A module pass sends the functions round again.
     bool wasInFunction = std::exchange(isInFunction, pass->getPassKind() < PT_CallGraphSCC);
@@ -98,6 +100,7 @@ void runBackEnd(Attempt &attempt, Module &module, TargetMachine &machine) {
   raw_svector_ostream stream(assembly);
   {
     VerifyingPassManager passes;
+    passes.verifies = !attempt.job.onlyCompiles;
     passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
     if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile))
       return attempt.fail(protocol::Fault::Unusable, "the target cannot print assembly");
@@ -110,7 +113,8 @@ void runBackEnd(Attempt &attempt, Module &module, TargetMachine &machine) {
     StringRef features = function.getFnAttribute("target-features").getValueAsString();
     return !features.empty() && features != machine.getTargetFeatureString();
   });
-  if (machine.getTarget().hasMCAsmParser() && !hasOwnFeatures && !attempt.isOver()) {
+  if (machine.getTarget().hasMCAsmParser() && !hasOwnFeatures && !attempt.isOver() &&
+      !attempt.job.onlyCompiles) {
     notePass("assembler");
     attempt.reply.rejections = assembleWhatIsNew(attempt.reply.output, machine);
   }

@@ -21,10 +21,11 @@ endif()
 add_executable(lanecheck-worker
   BackEnd.cpp DeviceLibrary.cpp Events.cpp Export.cpp Main.cpp MiddleEnd.cpp Mlir.cpp
   MlirRegistry.cpp Module.cpp Strategies.cpp Unreadable.cpp Watch.cpp)
-# Its time is spent in LLVM, so optimising it would only slow the build.
+# Most of its time is spent in LLVM, so only the files that walk over the IR are optimised.
 target_compile_options(lanecheck-worker PRIVATE -O0 -fno-exceptions -fvisibility-inlines-hidden
   $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
-set_source_files_properties(Events.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(Events.cpp MiddleEnd.cpp Mlir.cpp Module.cpp Strategies.cpp Watch.cpp
+  PROPERTIES COMPILE_OPTIONS -O2)
 # An instrumented LLVM or plugin calls this when it is loaded.
 target_link_options(lanecheck-worker PRIVATE
   LINKER:--export-dynamic-symbol=__sanitizer_cov_8bit_counters_init)

@@ -41,8 +41,13 @@ void defineDeviceLibrary(llvm::Module &module);
 
 // Strategies.cpp
 
-/// Declines each function in which the strategy has nothing to lower.
+/// The live functions in which this strategy has nothing to lower.
+std::vector<const protocol::Function *>
+functionsIdleUnder(llvm::StringRef strategy, const Attempt &attempt, llvm::Module &module);
+/// Declines those of the job's own strategy.
 void declineWhereStrategyIsIdle(Attempt &attempt, llvm::Module &module);
+/// `tree` and `split`, which differ from `native` only after the middle end.
+bool expandsVectors(llvm::StringRef strategy);
 /// `iterative` and `dpp`: sets the hint of each wave reduction. True if there was one.
 bool hintWaveReductions(llvm::StringRef strategy, llvm::Module &module);
 /// `tree` and `split`: expands each vector reduction whose order is free. True if there was one.

@@ -6,6 +6,7 @@
 #include "Mlir.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -72,6 +73,8 @@ private:
   /// Kept, because a subtarget takes longer to set up than a kernel takes to compile.
   StringMap<std::unique_ptr<TargetMachine>> machines;
   std::vector<cl::Option *> flagsOfLastJob;
+  /// The last `native` job that `tree` and `split` can go on from, and the bitcode that it made.
+  std::string sharedJob, sharedBitcode;
 };
 
 } // namespace
@@ -122,29 +125,55 @@ TargetMachine *Worker::machineFor(Attempt &attempt) {
   return machine.get();
 }
 
+static void snapshot(const Attempt &attempt, const Module &module) {
+  if (attempt.keepsStages())
+    keepSnapshot(textOf(module), /*isMlir=*/false);
+}
+
+static void enterStrategy(const Attempt &attempt) {
+  noteStage("strategy");
+  notePass(attempt.pipeline.strategy);
+}
+
+/// Equal for jobs that differ in their strategy alone.
+static std::string keyOf(Job job) {
+  job.pipeline.strategy.clear();
+  return encode(job);
+}
+
+/// The steps after the middle end, which would fold an integer split back into the intrinsic.
+static void finishPreparing(Attempt &attempt, Module &module, TargetMachine &machine) {
+  enterStrategy(attempt);
+  if (expandVectorReductions(attempt.pipeline.strategy, module, machine)) {
+    snapshot(attempt, module);
+    verify(attempt, module, Fault::Invalid);
+  }
+  if (attempt.isOver())
+    return;
+  if (attempt.job.onlyCompiles)
+    return runBackEnd(attempt, module, machine);
+  bool usesGlobalIsel = is_contained(attempt.pipeline.flags, "global-isel=1");
+  noteOperations(module, attempt.pipeline.triple + (usesGlobalIsel ? " global" : ""));
+  raw_string_ostream stream(attempt.reply.output);
+  WriteBitcodeToFile(module, stream);
+}
+
 void Worker::prepare(Attempt &attempt, Module &module, TargetMachine &machine) {
   StringRef strategy = attempt.pipeline.strategy;
-  auto snapshot = [&] {
-    if (attempt.keepsStages())
-      keepSnapshot(textOf(module), /*isMlir=*/false);
-  };
-  auto enterStrategy = [&] {
-    noteStage("strategy");
-    notePass(strategy);
-  };
-
   retarget(attempt, module, machine);
-  snapshot();
+  snapshot(attempt, module);
   // A source that the verifier rejects for this target is not the toolchain's fault.
   verify(attempt, module, attempt.job.task == Task::PrepareMlir ? Fault::Invalid : Fault::Declined);
   if (attempt.isOver())
     return;
-  enterStrategy();
+  enterStrategy(attempt);
   declineWhereStrategyIsIdle(attempt, module);
+  bool mayShare = strategy == "native" && !attempt.keepsStages() && !attempt.job.onlyCompiles &&
+                  functionsIdleUnder("tree", attempt, module).empty();
   if (!attempt.reply.refusals.empty())
     dropUnreached(attempt, module);
   if (hintWaveReductions(strategy, module))
-    snapshot();
+    snapshot(attempt, module);
 
   if (!attempt.pipeline.middleEnd.empty() && !attempt.isOver()) {
     runMiddleEnd(attempt, module, machine, [&](PassBuilder &builder) {
@@ -156,18 +185,11 @@ void Worker::prepare(Attempt &attempt, Module &module, TargetMachine &machine) {
   }
   if (attempt.isOver())
     return;
-  // After the middle end, which would fold an integer split back into the intrinsic.
-  enterStrategy();
-  if (expandVectorReductions(strategy, module, machine)) {
-    snapshot();
-    verify(attempt, module, Fault::Invalid);
+  finishPreparing(attempt, module, machine);
+  if (mayShare && attempt.liveFunctions().size() == attempt.job.functions.size()) {
+    sharedJob = keyOf(attempt.job);
+    sharedBitcode = attempt.reply.output;
   }
-  if (attempt.isOver())
-    return;
-  bool usesGlobalIsel = is_contained(attempt.pipeline.flags, "global-isel=1");
-  noteOperations(module, attempt.pipeline.triple + (usesGlobalIsel ? " global" : ""));
-  raw_string_ostream stream(attempt.reply.output);
-  WriteBitcodeToFile(module, stream);
 }
 
 void Worker::run(const Job &job, Reply &reply) {
@@ -180,6 +202,9 @@ void Worker::run(const Job &job, Reply &reply) {
   context.setDiagnosticHandler(std::make_unique<ErrorRecorder>(attempt));
   if (job.task == Task::Compile || job.task == Task::Export)
     noteStage("back-end");
+  else if (expandsVectors(job.pipeline.strategy) && keyOf(job) == sharedJob)
+    return finishPreparing(attempt, *cantFail(parseBitcodeFile({sharedBitcode, "case"}, context)),
+                           *machine);
   std::unique_ptr<Module> module = job.task == Task::PrepareMlir
                                        ? mlir.lower(attempt, context)
                                        : readModule(attempt, context, *machine);

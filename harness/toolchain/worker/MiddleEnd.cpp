@@ -37,9 +37,10 @@ void runMiddleEnd(Attempt &attempt, Module &module, TargetMachine &machine,
   skipOptNone.registerCallbacks(callbacks);
   // Looking up short names costs a table for each job, which only a lone function is worth.
   bool isAlone = attempt.job.functions.size() == 1;
-  callbacks.registerBeforeNonSkippedPassCallback([&](StringRef pass, const Any &unit) {
-    notePass(isAlone ? shortName(pass) : pass, functionIn(unit));
-  });
+  if (!attempt.job.onlyCompiles)
+    callbacks.registerBeforeNonSkippedPassCallback([&](StringRef pass, const Any &unit) {
+      notePass(isAlone ? shortName(pass) : pass, functionIn(unit));
+    });
   if (wantsEvents())
     callbacks.registerAfterPassCallback(
         [](StringRef pass, const Any &unit, const PreservedAnalyses &preserved) {

@@ -163,7 +163,7 @@ void verify(Attempt &attempt, Module &module, Fault fault) {
   std::string problem;
   raw_string_ostream stream(problem);
   auto takeProblem = [&] { return StringRef(std::exchange(problem, "")).split('\n').first.str(); };
-  if (!verifyModule(module, &stream))
+  if (attempt.job.onlyCompiles || !verifyModule(module, &stream))
     return;
   std::string firstProblem = takeProblem();
   for (Function &function : module)

@@ -63,9 +63,12 @@ struct Job {
   unsigned milliseconds = 0;
   unsigned release = 0;
   bool wantsEvents = false;
+  /// A job that prepares goes on to the assembly, with no verifier and no assembler.
+  bool onlyCompiles = false;
 
   auto fields() {
-    return std::tie(task, input, functions, pipeline, keep, milliseconds, release, wantsEvents);
+    return std::tie(task, input, functions, pipeline, keep, milliseconds, release, wantsEvents,
+                    onlyCompiles);
   }
 };
 

@@ -71,13 +71,13 @@ static bool isWaveReduction(const Instruction &instruction) {
   return call && call->getCalledFunction()->getName().starts_with("llvm.amdgcn.wave.reduce.");
 }
 
-static bool expandsVectors(StringRef strategy) { return strategy == "tree" || strategy == "split"; }
+bool expandsVectors(StringRef strategy) { return strategy == "tree" || strategy == "split"; }
 static bool takesHint(StringRef strategy) { return strategy == "iterative" || strategy == "dpp"; }
 
-void declineWhereStrategyIsIdle(Attempt &attempt, Module &module) {
-  StringRef strategy = attempt.pipeline.strategy;
+std::vector<const protocol::Function *> functionsIdleUnder(StringRef strategy,
+                                                           const Attempt &attempt, Module &module) {
   if (strategy == "native")
-    return;
+    return {};
   auto isLoweredByStrategy = [&](const Instruction &instruction) {
     if (expandsVectors(strategy))
       return asReorderable(instruction) || isReorderableUnderMask(instruction);
@@ -87,11 +87,19 @@ void declineWhereStrategyIsIdle(Attempt &attempt, Module &module) {
     auto *function = dyn_cast<Function>(global);
     return function && any_of(instructions(*function), isLoweredByStrategy);
   };
-  for (const protocol::Function *live : attempt.liveFunctions())
-    if (!attempt.strategyApplies.contains(live->name) &&
-        none_of(reachedFrom(*module.getFunction(live->name)), hasWork))
-      attempt.refuse(live->name, protocol::Fault::Declined,
-                     "the function has no op that the " + strategy + " strategy lowers");
+  std::vector<const protocol::Function *> idle = attempt.liveFunctions();
+  erase_if(idle, [&](const protocol::Function *live) {
+    return attempt.strategyApplies.contains(live->name) ||
+           any_of(reachedFrom(*module.getFunction(live->name)), hasWork);
+  });
+  return idle;
+}
+
+void declineWhereStrategyIsIdle(Attempt &attempt, Module &module) {
+  StringRef strategy = attempt.pipeline.strategy;
+  for (const protocol::Function *idle : functionsIdleUnder(strategy, attempt, module))
+    attempt.refuse(idle->name, protocol::Fault::Declined,
+                   "the function has no op that the " + strategy + " strategy lowers");
 }
 
 bool hintWaveReductions(StringRef strategy, Module &module) {

@@ -65,8 +65,9 @@ struct Journal {
 
 } // namespace
 
-/// Leaks and ever-growing tables are shed by replacing the server after this much work.
-static constexpr unsigned functionsPerServer = 20000;
+/// Leaks and ever-growing tables are shed by replacing the server once it has grown this much since
+/// its first job.
+static constexpr long kilobytesOfGrowth = 128 << 10;
 static constexpr unsigned fatalErrorsPerServer = 40;
 static constexpr rlim_t memoryLimit = rlim_t(8) << 30;
 static constexpr unsigned framesInMessage = 3;
@@ -155,12 +156,19 @@ static void catchSignals() {
     sigaction(signal, &action, nullptr);
 }
 
+static bool hasGrownTooMuch() {
+  rusage usage = {};
+  getrusage(RUSAGE_SELF, &usage);
+  static const long first = usage.ru_maxrss;
+  return usage.ru_maxrss - first > kilobytesOfGrowth;
+}
+
 /// The server's life. Most crashes are the back end's fatal errors, and a new process for each
 /// would cost more than the compilation. Those are left by a jump, and the job's objects are
 /// abandoned.
 static void serve(function_ref<void(const Job &, Reply &)> runJob) {
   static Reply reply;
-  static unsigned functions, fatalErrors;
+  static unsigned fatalErrors;
   dup2(errorLog.file, STDERR_FILENO);
   dup2(errorLog.file, STDOUT_FILENO);
   rlimit memory = {memoryLimit, memoryLimit}, noCore = {0, 0};
@@ -171,14 +179,13 @@ static void serve(function_ref<void(const Job &, Reply &)> runJob) {
   catchSignals();
   install_fatal_error_handler(onFatalError, &reply);
 
-  while (functions < functionsPerServer && fatalErrors < fatalErrorsPerServer) {
+  do {
     std::optional<std::string> frame = readFrame(parentSocket);
     if (!frame)
       _exit(1);
     notes->owesReply = true;
     notes->snapshots = 0;
     const Job job = decode<Job>(*frame);
-    functions += job.functions.size();
     reply = {};
     startEvents(job);
     noteStage("source");
@@ -194,7 +201,7 @@ static void serve(function_ref<void(const Job &, Reply &)> runJob) {
     limitProcessorTime(0);
     if (!sendReply(reply))
       _exit(1);
-  }
+  } while (fatalErrors < fatalErrorsPerServer && !hasGrownTooMuch());
 }
 
 /// The innermost functions of LLVM or MLIR that have a symbol. The server was forked from this

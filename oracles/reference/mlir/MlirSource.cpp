@@ -229,7 +229,7 @@ private:
 
 llvm::Expected<std::unique_ptr<Source>> MlirReader::read(llvm::MemoryBufferRef text) {
   // A context never frees an attribute or a location, so a long campaign must leave it behind.
-  constexpr size_t bytesForEachContext = 32 << 20;
+  constexpr size_t bytesForEachContext = 4 << 20;
   if (!context || bytesInContext > bytesForEachContext) {
     // A dialect is loaded only when a module uses it.
     mlir::DialectRegistry registry;
