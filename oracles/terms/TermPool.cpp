@@ -15,6 +15,10 @@ void TermPool::failForWork() { throw TermError("the limit on work for one case w
 Term TermPool::allocate(Node header, ArrayRef<Term> words) {
   if (size() == maxTerms)
     throw TermError("more than " + std::to_string(maxTerms) + " terms");
+  // A sum that an endless loop goes on adding to has few terms, each longer than the last.
+  constexpr size_t maxMebibytes = 512;
+  if (arena.getBytesAllocated() > maxMebibytes << 20)
+    throw TermError("more than " + std::to_string(maxMebibytes) + " MiB of terms");
   header.id = size();
   void *memory = arena.Allocate(sizeof(Node) + words.size() * sizeof(Term), alignof(Node));
   Node *node = new (memory) Node(header);

@@ -65,18 +65,23 @@ static double secondsUsedBy(int who) {
          static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
 }
 
+ProcessorTime ProcessorTime::soFar() {
+  ProcessorTime time{.own = secondsUsedBy(RUSAGE_SELF), .programs = secondsUsedBy(RUSAGE_CHILDREN)};
+  std::vector<Process> tree = processTree();
+  for (const Process &process : drop_begin(tree))
+    (isSolver(process) ? time.solver : time.toolchain) += process.seconds;
+  return time;
+}
+
 void ProcessorTime::measure(function_ref<void()> action) {
-  auto addChildren = [&](double sign) {
-    std::vector<Process> tree = processTree();
-    for (const Process &process : drop_begin(tree))
-      (isSolver(process) ? solver : toolchain) += sign * process.seconds;
-    programs += sign * secondsUsedBy(RUSAGE_CHILDREN);
-  };
-  addChildren(-1);
-  own -= secondsUsedBy(RUSAGE_SELF);
+  ProcessorTime before = soFar();
+  // Reading the process table takes time too.
+  before.own = secondsUsedBy(RUSAGE_SELF);
   action();
-  own += secondsUsedBy(RUSAGE_SELF);
-  addChildren(+1);
+  ProcessorTime after = soFar();
+  for (auto part : {&ProcessorTime::own, &ProcessorTime::toolchain, &ProcessorTime::solver,
+                    &ProcessorTime::programs})
+    this->*part += after.*part - before.*part;
 }
 
 double peakMegabytes() {

@@ -13,6 +13,7 @@ struct ProcessorTime {
   double programs = 0;
 
   double total() const { return own + toolchain + solver + programs; }
+  static ProcessorTime soFar();
   /// Adds what is used while the action runs.
   void measure(llvm::function_ref<void()> action);
 };

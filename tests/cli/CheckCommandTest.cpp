@@ -135,6 +135,19 @@ TEST_F(Check, AnEndlessLoopEndsWithAVerdict) {
   EXPECT_THAT(run(checkOnSm90 + "spin.ll").all("verdict"), ElementsAre("undecided"));
 }
 
+TEST_F(Check, AnEndlessFloatSumEndsWithAVerdictBeforeTheMemoryDoes) {
+  write("sum.ll", R"(define void @sum(float %x, ptr %out) {
+entry:
+  br label %again
+again:
+  %sum = phi float [ %x, %entry ], [ %next, %again ]
+  %next = fadd reassoc float %sum, %x
+  store float %next, ptr %out
+  br label %again
+})");
+  EXPECT_THAT(run(checkOnSm90 + "sum.ll").all("reason"), Contains(HasSubstr("more than")));
+}
+
 TEST_F(Check, PrintsTheSameWhateverTheJobs) {
   std::string functions;
   for (unsigned index = 0; index < 20; ++index)

@@ -36,6 +36,7 @@ public:
   Term either(Term a, Term b) { return a.isFalse() ? b : b.isFalse() ? a : terms.bitOr(a, b); }
 
 private:
+  const Origin *keep(Origin origin);
   // These give the poison that the op itself makes, without that of its operands.
   Value evaluateInteger(const Instruction &instruction, llvm::ArrayRef<Register> operands);
   Value integerStep(Meaning meaning, Term a, Term b);
@@ -66,6 +67,7 @@ private:
   TermBuilder &terms;
   const Program &program;
   std::deque<Origin> origins;
+  size_t keptElements = 0;
 };
 
 } // namespace lanecheck::reference

@@ -1,4 +1,5 @@
 #include "oracles/reference/program/Arithmetic.h"
+#include "oracles/simt/Stop.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -85,6 +86,16 @@ Register Arithmetic::relax(uint32_t flags, Format format, Register a) {
   return a;
 }
 
+const Origin *Arithmetic::keep(Origin origin) {
+  // Each turn of a loop copies its sum's elements, so an endless one would fill the memory.
+  constexpr size_t maxElements = 64'000'000;
+  keptElements += origin.elements.size();
+  if (keptElements > maxElements)
+    undecided("more than " + llvm::Twine(maxElements) +
+              " elements in the steps of float reductions");
+  return &origins.emplace_back(std::move(origin));
+}
+
 Register Arithmetic::negate(Register a) {
   Register result{{terms.fneg(a.bits), a.poison}};
   if (!a.origin)
@@ -92,11 +103,11 @@ Register Arithmetic::negate(Register a) {
   // -(a + b) is -a + -b, except for the sign of a zero.
   bool isProduct = a.origin->step == Op::FMul || a.origin->step == Op::FConvert;
   if (isProduct || (a.origin->step == Op::FAdd && (a.origin->flags & NoSignedZeros))) {
-    Origin &negated = origins.emplace_back(*a.origin);
+    Origin negated = *a.origin;
     for (Term &element : llvm::MutableArrayRef(negated.elements)
                              .take_front(isProduct ? 1 : negated.elements.size()))
       element = terms.fneg(element);
-    result.origin = &negated;
+    result.origin = keep(std::move(negated));
   }
   return result;
 }
@@ -117,14 +128,13 @@ const Origin *Arithmetic::originOfChoice(Term condition, const Register &ifTrue,
     if (before == all.size())
       continue;
 
-    Origin &merged = origins.emplace_back(
-        Origin{longer->step, longer->flags, llvm::SmallVector<Term, 2>(kept), longer->format});
+    Origin merged{longer->step, longer->flags, llvm::SmallVector<Term, 2>(kept), longer->format};
     Term nothing = terms.floatConstant(longer->format, longer->step == Op::FAdd ? -0.0 : 1.0);
     for (Term added :
          llvm::concat<const Term>(all.take_front(before), all.drop_front(before + kept.size())))
       merged.elements.push_back(addsIfTrue ? terms.select(condition, added, nothing)
                                            : terms.select(condition, nothing, added));
-    return &merged;
+    return keep(std::move(merged));
   }
   return nullptr;
 }
@@ -171,7 +181,7 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
     result.bits = terms.anyZeroSign(format, result.bits);
   if (isMinOrMaxNum(own.step) || meaning.has(Reassociate) ||
       (own.step == Op::FMul && meaning.has(Contract)))
-    result.origin = &origins.emplace_back(std::move(own));
+    result.origin = keep(std::move(own));
   return result;
 }
 
@@ -306,8 +316,7 @@ Register Arithmetic::evaluateFloat(const Instruction &instruction, ArrayRef<Regi
     Term wide = terms.convert(from, to, product->elements[0]);
     for (Term factor : llvm::drop_begin(product->elements))
       wide = terms.floatBinary(Op::FMul, to, wide, terms.convert(from, to, factor));
-    relaxed.origin =
-        &origins.emplace_back(Origin{Op::FConvert, product->flags, {terms.oneOf({result, wide})}});
+    relaxed.origin = keep({Op::FConvert, product->flags, {terms.oneOf({result, wide})}});
   }
   return relaxed;
 }
