@@ -124,6 +124,36 @@ std::optional<protocol::Rejection> rejectionIn(StringRef line) {
   return protocol::Rejection{number, ("ptxas: " + rest.split(": ").second).str()};
 }
 
+namespace {
+struct Outcome {
+  bool isAccepted = false;
+  std::vector<protocol::Rejection> rejections;
+};
+} // namespace
+
+/// `ptxas` judges each instruction as it reads it. So where only the forms matter, a stray brace
+/// at the end spares the far greater work of making code.
+static Outcome runPtxas(std::string text, const std::string &architecture, bool onlyReads) {
+  size_t strayLine = StringRef(text).count('\n') + 2;
+  if (onlyReads)
+    text += "\n}\n";
+  std::optional<Exit> exit = expectedToOptional(runProgram(
+      {"ptxas", "-arch=" + architecture, "-O0", "-c", "-o", "/proc/self/fd/1", "/proc/self/fd/0"},
+      text, secondsForPtxas));
+  Outcome outcome;
+  if (!exit)
+    return outcome;
+  outcome.isAccepted = exit->succeeded();
+  for (StringRef line : split(exit->errors, '\n')) {
+    std::optional<protocol::Rejection> rejection = rejectionIn(line);
+    if (rejection && rejection->line == strayLine)
+      outcome.isAccepted = outcome.rejections.empty();
+    else if (rejection)
+      outcome.rejections.push_back(std::move(*rejection));
+  }
+  return outcome;
+}
+
 std::vector<protocol::Rejection> rejectionsOfPtxas(StringRef ptx, const Chip &chip,
                                                    bool onlyNewForms) {
   static AcceptedForms acceptedForms;
@@ -140,26 +170,20 @@ std::vector<protocol::Rejection> rejectionsOfPtxas(StringRef ptx, const Chip &ch
 
   // It stops at the first syntax error, so it runs again on the functions that are left.
   std::vector<protocol::Rejection> rejections;
-  for (bool accepted = false, isSample = onlyNewForms; !accepted;) {
-    size_t countBefore = wanted.size();
-    if (wanted.empty())
-      return rejections;
-    std::optional<Exit> exit = expectedToOptional(runProgram(
-        {"ptxas", "-arch=" + architecture, "-O0", "-c", "-o", "/proc/self/fd/1", "/proc/self/fd/0"},
-        withBodiesOf(wanted, ptx, definitions), secondsForPtxas));
-    if (!exit)
-      return rejections;
+  for (bool isSample = onlyNewForms; !wanted.empty();) {
+    Outcome outcome = runPtxas(withBodiesOf(wanted, ptx, definitions), architecture, onlyNewForms);
+    if (outcome.isAccepted)
+      break;
     // The functions that were left to another may have its fault too.
-    if (std::exchange(isSample, false) && !exit->succeeded()) {
+    if (std::exchange(isSample, false)) {
       wanted = acceptedForms.functionsToCheck(definitions, chip, /*isOneEnough=*/false);
       continue;
     }
-    for (StringRef line : split(exit->errors, '\n'))
-      if (std::optional<protocol::Rejection> rejection = rejectionIn(line);
-          rejection && wanted.erase(functionAtLine(definitions, rejection->line)))
-        rejections.push_back(std::move(*rejection));
-    accepted = exit->succeeded();
-    if (!accepted && wanted.size() == countBefore)
+    size_t countBefore = wanted.size();
+    for (protocol::Rejection &rejection : outcome.rejections)
+      if (wanted.erase(functionAtLine(definitions, rejection.line)))
+        rejections.push_back(std::move(rejection));
+    if (wanted.size() == countBefore)
       return rejections;
   }
 

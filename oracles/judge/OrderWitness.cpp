@@ -38,13 +38,13 @@ public:
 
   /// The values that told most orders apart. Empty if none told two apart.
   DenseMap<Term, Bits> run() {
-    constexpr unsigned attempts = 48;
+    constexpr unsigned attempts = 24;
     size_t possible = countDistinct(restrictTo(launch, orders, inputs, held));
     for (unsigned attempt = 0; attempt < attempts && inputs.size() >= 3 && mostResults < possible;
          ++attempt) {
       // Orders part ways among near neighbours, so the range widens slowly.
-      size_t size = std::min<size_t>(inputs.size(), 3 + attempt / 16);
-      size_t range = std::min(inputs.size(), size + attempt % 16 * (attempt % 16) / 4);
+      size_t size = std::min<size_t>(inputs.size(), 3 + attempt / 8);
+      size_t range = std::min(inputs.size(), size + attempt % 8 * (attempt % 8));
       SmallSetVector<Term, 8> free;
       for (uint64_t draw = attempt << 8; free.size() < size; ++draw)
         free.insert(inputs[scramble(draw) % range]);
@@ -73,9 +73,10 @@ private:
   }
 
   void searchAmong(ArrayRef<Term> free) {
-    constexpr unsigned samples = 1024;
+    constexpr unsigned samples = 256;
     std::vector<Term> roots = restrictTo(launch, orders, free, held);
-    if (countDistinct(roots) <= mostResults)
+    size_t possible = countDistinct(roots);
+    if (possible <= mostResults)
       return;
     append_range(roots, free);
     roots = substitute(terms, roots,
@@ -95,15 +96,15 @@ private:
         best[input] = evaluator.valueOfRoot(orders.size() + index);
     };
 
-    // Z3 tells two orders apart quickly. For three it takes seconds, and sampling does not.
-    if (!std::exchange(hasAskedSolver, true)) {
+    for (uint64_t sample = 0; sample < samples && mostResults < possible; ++sample)
+      consider([&](Term variable) { return scramble(sample << 32 | variable.id()); });
+    // Z3 tells two orders apart where sampling does not. For three it takes seconds.
+    if (best.empty() && !std::exchange(hasAskedSolver, true)) {
       Term other = *find_if(roots, [&](Term root) { return root != roots[0]; });
       Answer answer =
           oracle.ask({.goal = differ(terms, resultFormat, roots[0], other), .wantsModel = true});
       consider([&](Term variable) { return answer.model.lookup(variable); });
     }
-    for (uint64_t sample = 0; sample < samples; ++sample)
-      consider([&](Term variable) { return scramble(sample << 32 | variable.id()); });
   }
 
   Launch &launch;

@@ -12,8 +12,8 @@ struct NamedOutputs {
   llvm::ArrayRef<Output> outputs;
 };
 
-/// Nothing if the source has no unordered sum or product, if all orders are the same, or if Z3
-/// finds no input.
+/// Nothing if the source has no unordered sum or product, if all orders are the same, or if neither
+/// sampling nor Z3 finds an input.
 std::optional<OrderWitness> findOrderWitness(Launch &launch, SmtOracle &oracle,
                                              llvm::ArrayRef<NamedOutputs> lowerings);
 

@@ -44,7 +44,8 @@ static Rivals rivalsOf(Memory::State &state, Place place, const Access &access, 
   bool tolerates = toleratesAtomics(access, isLoad, state);
   Rivals rivals;
   if (store && store->access.isAtomic && tolerates) {
-    state.sawUnorderedAtomic |= !followsAll(state, store, place.offset, event);
+    state.sawUnorderedAtomic =
+        state.sawUnorderedAtomic || !followsAll(state, store, place.offset, event);
     store = byte.newestPlain;
   }
   for (; store && !state.ordering.isBeforeLastBarrier(store->event);
