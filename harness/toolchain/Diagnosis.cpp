@@ -47,6 +47,10 @@ void diagnose(protocol::Failure &failure) {
     if (StringRef problem = after(log, "*** Bad machine code: "); !problem.empty()) {
       failure.fault = Fault::Invalid;
       failure.message = ("bad machine code: " + problem.rtrim(" *")).str();
+    } else if (StringRef(failure.message).starts_with("Broken function found")) {
+      // The verifier gives its reason first.
+      failure.fault = Fault::Invalid;
+      failure.message = log.split('\n').first;
     } else if (StringRef claim = after(log, ": Assertion `"); !claim.empty()) {
       failure.message = ("assertion `" + claim).str();
     } else if (StringRef place = after(log, "UNREACHABLE executed at "); !place.empty()) {

@@ -159,6 +159,15 @@ TEST(Diagnosis, MessagesLoseWhatDiffersBetweenCasesOfOneFault) {
             "unable to legalize instruction: %:_(s7) = G_X %:_");
 }
 
+TEST(Diagnosis, IrThatTheBackEndBreaksIsInvalid) {
+  protocol::Failure failure = {.message = "Broken function found, compilation aborted!",
+                               .log = "Invalid bitcast\n  %b = bitcast <1 x i24> %a to i32\n"
+                                      "Running pass 'Module Verifier' on function '@f'\n"};
+  diagnose(failure);
+  EXPECT_EQ(failure.fault, protocol::Fault::Invalid);
+  EXPECT_EQ(failure.message, "Invalid bitcast");
+}
+
 TEST(Diagnosis, TheMachineVerifiersComplaintIsInvalid) {
   protocol::Failure failure = {.message = "Found 1 machine code errors.",
                                .log = "*** Bad machine code: Illegal register ***\n"

@@ -102,7 +102,9 @@ void runBackEnd(Attempt &attempt, Module &module, TargetMachine &machine) {
     VerifyingPassManager passes;
     passes.verifies = !attempt.job.onlyCompiles;
     passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
-    if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile))
+    // As in `llc`. IR that the back end's own passes break would else show as any fault at all.
+    if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile,
+                                    /*DisableVerify=*/false))
       return attempt.fail(protocol::Fault::Unusable, "the target cannot print assembly");
     passes.run(module);
   }
