@@ -25,6 +25,8 @@ std::string signatureOf(const Result &result) {
       {Regex("ran past [0-9.]+ s of processor time"), "no end"},
       // One pass folds DPP into any instruction, so which one it was says nothing.
       {Regex("\\(v_[a-z0-9_]+_e64_dpp\\)"), "(v_*_e64_dpp)"},
+      // Where ptxas quotes what it objects to, the line's other modifiers say nothing.
+      {Regex("(ptxas: .*'.*) \\([^)]*\\)$"), "\\1"},
       {Regex("0x[0-9a-f]{6,}"), "ADDRESS"},
   };
   std::string signature = result.stage.empty() ? "" : result.reason;
@@ -43,9 +45,11 @@ static std::string placeOf(const Blame &blame, Target target) {
 std::optional<std::string> titleFromMessage(const Result &result) {
   // An instruction, an op, an assertion or a stack.
   static const Regex namesItsCause(
-      "annot select|unable to legalize|' op |assertion|unreachable| in [A-Za-z]+::");
-  bool namesMnemonic = result.pass == "assembler";
-  if (result.stage.empty() || !(namesMnemonic || namesItsCause.match(result.reason)))
+      "annot select|unable to legalize|' op |assertion|unreachable| in [A-Za-z]+(::| < )");
+  // The assembler and LLVM's verifier name the rule that an instruction breaks.
+  bool namesRule = result.pass == "assembler" || result.pass == "Module Verifier" ||
+                   (result.verdict == Verdict::Invalid && result.stage == "translation");
+  if (result.stage.empty() || !(namesRule || namesItsCause.match(result.reason)))
     return std::nullopt;
   std::string signature = signatureOf(result);
   bool isOfAnySelector = StringRef(signature).starts_with("cannot select llvm.");
@@ -90,8 +94,11 @@ static std::string subjectOf(const Failure &failure) {
     append_range(parts, featuresOf(configuration, Strategy::Native));
     return join(parts, ", ");
   }
-  if (!failure.recipe)
-    return join(failure.result.reductions, ", ") + " by " + nameOf(configuration.strategy).str();
+  if (!failure.recipe) {
+    std::string reductions = join(failure.result.reductions, ", ");
+    return formatv("{0} by {1}", reductions.empty() ? "no reduction" : reductions,
+                   nameOf(configuration.strategy));
+  }
   std::vector<std::string> parts;
   for (const gen::Reduction &reduction : failure.recipe->reductions) {
     // Where the back end fails only on what surrounds a reduction, any op would do.

@@ -15,7 +15,7 @@ enum class Edit {
 
   /// Keeps only the function and what it refers to.
   Isolate,
-  /// Drops the triple, the metadata and the attributes of calls.
+  /// Drops the triple, the attributes of calls, and all metadata but that of loops.
   DropAnnotations,
   /// Drops the function's own attributes.
   DropAttributes,
@@ -31,13 +31,13 @@ enum class Edit {
   /// with regions, gives way to its first or last side, and a reduction to one of its elements.
   KeepFirst,
   KeepLast,
-  /// Replaces a result by an existing value that it is known to equal.
+  /// Replaces a result by an existing value that it is known to equal, or that as an index it does.
   Fold,
   /// Replaces a result by a new argument.
   MakeArgument,
   /// Replaces a result by zero.
   MakeZero,
-  /// Drops fast-math flags and the like.
+  /// Drops fast-math flags and the like, and a loop's hints.
   DropFlags,
   /// Drops those that say which values do not occur, such as `nnan`.
   DropValueFlags,
@@ -45,7 +45,7 @@ enum class Edit {
   Reuse,
   /// Replaces an operation by an addition.
   MakeSum,
-  /// Replaces a maximum, or an unsigned minimum, by the plain minimum.
+  /// Replaces a maximum, or any integer operation but a sum, by the plain minimum.
   MakeMinimum,
 
   // Of one op, whose result becomes the only output.

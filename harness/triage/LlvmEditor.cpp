@@ -54,7 +54,7 @@ static Function &rebuild(Function &function, const SignatureChange &change, bool
 
 static void dropAnnotations(Function &function) {
   for (Instruction &instruction : instructions(function)) {
-    instruction.dropUnknownNonDebugMetadata();
+    instruction.dropUnknownNonDebugMetadata(LLVMContext::MD_loop);
     if (auto *call = dyn_cast<CallInst>(&instruction); call && call->getIntrinsicID()) {
       call->setAttributes({});
       call->setTailCall(false);

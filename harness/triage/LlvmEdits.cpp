@@ -98,6 +98,22 @@ static bool keepOperand(Instruction &instruction, bool keepsFirst) {
          replace(instruction, kept);
 }
 
+/// An address takes an index of any width, so one need not be extended first.
+static bool bypassExtendedIndex(Instruction &instruction) {
+  if (!isa<ZExtInst, SExtInst>(instruction) || instruction.use_empty() ||
+      !all_of(instruction.users(), IsaPred<GetElementPtrInst>))
+    return false;
+  for (Use &use : make_early_inc_range(instruction.uses()))
+    use.set(instruction.getOperand(0));
+  return true;
+}
+
+/// A pointer argument that is only cast to another address space can be given in that one.
+static bool onlyCastsArgument(const Instruction &instruction) {
+  return isa<AddrSpaceCastInst>(instruction) && isa<Argument>(instruction.getOperand(0)) &&
+         instruction.getOperand(0)->hasOneUse();
+}
+
 static Value *nearestEarlierValue(Instruction &instruction) {
   for (Instruction *earlier = instruction.getPrevNode(); earlier; earlier = earlier->getPrevNode())
     if (earlier->getType() == instruction.getType())
@@ -109,6 +125,10 @@ static Value *nearestEarlierValue(Instruction &instruction) {
 }
 
 static bool dropFlags(Instruction &instruction, bool keepsReassociation) {
+  if (instruction.hasMetadata(LLVMContext::MD_loop) && !keepsReassociation) {
+    instruction.setMetadata(LLVMContext::MD_loop, nullptr);
+    return true;
+  }
   if (!isa<FPMathOperator>(instruction)) {
     bool hadFlags = !keepsReassociation && instruction.hasPoisonGeneratingFlags();
     if (hadFlags)
@@ -154,9 +174,17 @@ static bool makeSum(Instruction &instruction) {
 
 static bool makeMinimum(Instruction &instruction) {
   static constexpr std::pair<StringLiteral, StringLiteral> minimumOf[] = {
-      {".smax", ".smin"},        {".umax", ".smin"},       {".umin", ".smin"},
-      {".maxnum", ".minnum"},    {".maximum", ".minimum"}, {".fmax", ".fmin"},
-      {".fmaximum", ".fminimum"}};
+      {".smax", ".smin"},         {".umax", ".smin"},
+      {".umin", ".smin"},         {".maxnum", ".minnum"},
+      {".maximum", ".minimum"},   {".fmax", ".fmin"},
+      {".fmaximum", ".fminimum"}, {".maximumnum", ".minimumnum"}};
+  // Some faults need only that an operation is no sum. They should not have a title for each.
+  if (isa<BinaryOperator>(instruction) && instruction.getType()->isIntOrIntVectorTy() &&
+      instruction.getOpcode() != Instruction::Add)
+    return replace(instruction,
+                   IRBuilder<>(&instruction)
+                       .CreateBinaryIntrinsic(Intrinsic::smin, instruction.getOperand(0),
+                                              instruction.getOperand(1)));
   auto *call = dyn_cast<IntrinsicInst>(&instruction);
   if (!call)
     return false;
@@ -229,10 +257,12 @@ static bool change(Instruction &instruction, Edit edit, SignatureChange &signatu
   case Edit::KeepLast:
     return keepOperand(instruction, edit == Edit::KeepFirst);
   case Edit::Fold:
-    return !instruction.use_empty() &&
-           replace(instruction, simplifyInstruction(&instruction, instruction.getDataLayout()));
+    return bypassExtendedIndex(instruction) ||
+           (!instruction.use_empty() &&
+            replace(instruction, simplifyInstruction(&instruction, instruction.getDataLayout())));
   case Edit::MakeArgument:
-    if (!isReplaceable(instruction) || !instruction.getFunction()->use_empty() ||
+    if (!(isReplaceable(instruction) || onlyCastsArgument(instruction)) ||
+        !instruction.getFunction()->use_empty() ||
         !maySitInSignature(instruction, instruction.getFunction()->hasKernelCallingConv()))
       return false;
     signature.arguments.push_back(&instruction);

@@ -79,7 +79,15 @@ static bool needsSignExtension(const Instruction &instruction) {
          hasOddWidth(instruction.getOperand(0)->getType());
 }
 
+/// Elements of an odd width straddle registers, so to regroup them is more than a move.
+static bool repacksOddWidth(const Instruction &instruction) {
+  return isa<BitCastInst>(instruction) &&
+         (hasOddWidth(instruction.getType()) || hasOddWidth(instruction.getOperand(0)->getType()));
+}
+
 static std::string nameOf(const Instruction &instruction, bool namesTypes) {
+  if (repacksOddWidth(instruction))
+    return "bitcast of odd width";
   // No register has such a width, so each of these starts with the same step.
   if (needsSignExtension(instruction))
     return "sext of odd width";
@@ -103,9 +111,10 @@ static bool onlyMoves(const Instruction &instruction) {
   // That is how a value of an odd width comes to be.
   if (isa<TruncInst>(instruction))
     return hasOddWidth(instruction.getType());
-  return isa<UnaryOperator, LoadInst, StoreInst, PHINode, BitCastInst, FreezeInst,
-             ShuffleVectorInst, ExtractElementInst, InsertElementInst, ExtractValueInst,
-             InsertValueInst>(instruction);
+  if (isa<BitCastInst>(instruction))
+    return !repacksOddWidth(instruction);
+  return isa<UnaryOperator, LoadInst, StoreInst, PHINode, FreezeInst, ShuffleVectorInst,
+             ExtractElementInst, InsertElementInst, ExtractValueInst, InsertValueInst>(instruction);
 }
 
 /// The outputs and what they are computed from, without addresses and the conditions of branches.
@@ -164,6 +173,14 @@ static std::set<std::string> operationsOf(const Function &function, bool namesTy
   return names.empty() ? std::set<std::string>{"moves"} : names.begin()->second;
 }
 
+static std::set<std::string> floatTypesOf(const Function &function, bool namesTypes) {
+  std::set<std::string> names;
+  for (const Instruction *instruction : dataFlowOf(function))
+    if (const Type *type = typeOf(*instruction); type->isFPOrFPVectorTy())
+      names.insert("arithmetic" + (namesTypes ? suffixOf(type) : ""));
+  return names;
+}
+
 std::string traitsOf(StringRef text, StringRef name, bool namesTypes) {
   LLVMContext context;
   SMDiagnostic diagnostic;
@@ -180,10 +197,13 @@ std::string traitsOf(StringRef text, StringRef name, bool namesTypes) {
 
   // A fault that needs control flow is one of registers or masks. A type only happens to suit it.
   bool isStraight = function->size() == 1;
-  std::string traits = join(operationsOf(*function, namesTypes && isStraight), ", ");
-  if (function->getDenormalMode(APFloat::IEEEsingle()) != DenormalMode::getIEEE() ||
-      function->getDenormalMode(APFloat::IEEEdouble()) != DenormalMode::getIEEE())
-    traits += ", denormals flushed";
+  namesTypes &= isStraight;
+  // A fault that needs a denormal mode is one of that mode, and shows in each operation of a type.
+  bool flushes = function->getDenormalMode(APFloat::IEEEsingle()) != DenormalMode::getIEEE() ||
+                 function->getDenormalMode(APFloat::IEEEdouble()) != DenormalMode::getIEEE();
+  std::string traits = flushes
+                           ? join(floatTypesOf(*function, namesTypes), ", ") + ", denormals flushed"
+                           : join(operationsOf(*function, namesTypes), ", ");
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
   FindFunctionBackedges(*function, backEdges);
   if (!isStraight)

@@ -59,8 +59,9 @@ Expected<std::optional<Filing>> Triage::knownByAnOlderTitle(Checker &checker, co
                                                             StringRef title) {
   std::scoped_lock lock(retitlingMutex);
   std::optional<Checker> builtIn;
+  bool wasTitledOtherwise = small.blame.isInLlvm() || titleFromMessage(small.result);
   for (const KnownFinding &known : options.known) {
-    if (known.titleScheme >= titleScheme || !small.blame.isInLlvm() ||
+    if (known.titleScheme >= titleScheme || !wasTitledOtherwise ||
         known.stage != small.blame.stage || known.verdict != nameOf(small.result.verdict) ||
         !sys::fs::exists(known.casePath))
       continue;

@@ -45,6 +45,26 @@ TEST(Cause, AnIntrinsicThatCannotBeSelectedIsOneCrashInAllSizesAndSelectors) {
             titleOfCrash("Cannot select: intrinsic %llvm.amdgcn.permlane64"));
 }
 
+TEST(Cause, AStackIsEnoughWhetherItStartsInAMethodOrNot) {
+  EXPECT_TRUE(titleOfCrash("Segmentation fault in Legalizer::run"));
+  EXPECT_TRUE(titleOfCrash("Segmentation fault in getDef < Legalizer::run"));
+}
+
+TEST(Cause, ARuleOfTheVerifierIsEnough) {
+  Result result = resultOn("gfx942");
+  result.verdict = Verdict::Invalid;
+  result.reason = "Invalid bitcast";
+  result.stage = "translation";
+  EXPECT_EQ(titleFromMessage(result), "Invalid bitcast, in translation");
+}
+
+TEST(Cause, OtherModifiersDoNotSplitAComplaintOfPtxas) {
+  Result result = resultOn("sm_90");
+  result.stage = "back-end";
+  result.reason = "ptxas: Illegal modifier '.ftz' for instruction 'setp' (setp.lt.ftz.bf16)";
+  EXPECT_EQ(signatureOf(result), "ptxas: Illegal modifier '.ftz' for instruction 'setp'");
+}
+
 TEST(Cause, AVagueMessageIsNotEnough) {
   EXPECT_FALSE(titleOfCrash("Do not know how to promote this operator!"));
   EXPECT_FALSE(titleOfCrash("Segmentation fault"));

@@ -121,6 +121,42 @@ TEST(Edits, AReplacedCallGoesThoughItHasAnEffect) {
     EXPECT_THAT(makeLlvmEditor("f")->apply(shuffle, edit, 0, 1), Optional(Not(HasSubstr("shfl"))));
 }
 
+TEST(Edits, AnAddressLosesItsCasts) {
+  constexpr llvm::StringLiteral kernel = R"(define ptx_kernel void @f(ptr %flat, i32 %i) {
+  %out = addrspacecast ptr %flat to ptr addrspace(1)
+  %wide = zext i32 %i to i64
+  %at = getelementptr i32, ptr addrspace(1) %out, i64 %wide
+  store i32 1, ptr addrspace(1) %at
+  ret void
+})";
+  EXPECT_THAT(makeLlvmEditor("f")->apply(kernel, Edit::MakeArgument, 0, 1),
+              Optional(HasSubstr("@f(i32 %i, ptr addrspace(1) %out)")));
+  EXPECT_THAT(makeLlvmEditor("f")->apply(kernel, Edit::Fold, 1, 1),
+              Optional(AllOf(HasSubstr("%out, i32 %i"), Not(HasSubstr("zext")))));
+}
+
+TEST(Edits, AnyIntegerOperationButASumBecomesAMinimum) {
+  EXPECT_THAT(
+      makeLlvmEditor("f")->apply(llvmSource, Edit::MakeMinimum, 0, 6),
+      Optional(AllOf(HasSubstr("%product = call i32 @llvm.smin"), HasSubstr("%sum = add"))));
+}
+
+TEST(Edits, TheTripleGoesApartFromTheHintsOfALoop) {
+  constexpr llvm::StringLiteral loop = R"(target triple = "nvptx64-nvidia-cuda"
+define void @f(i1 %more) {
+  br label %loop
+loop:
+  br i1 %more, label %loop, label %done, !llvm.loop !0
+done:
+  ret void
+}
+!0 = distinct !{!0, !{!"llvm.loop.vectorize.width", i32 4}})";
+  EXPECT_THAT(makeLlvmEditor("f")->apply(loop, Edit::DropAnnotations, 0, 0),
+              Optional(AllOf(HasSubstr("vectorize"), Not(HasSubstr("triple")))));
+  EXPECT_THAT(makeLlvmEditor("f")->apply(loop, Edit::DropFlags, 0, 3),
+              Optional(Not(HasSubstr("vectorize"))));
+}
+
 TEST(Edits, NoneMakesALoopEndless) {
   constexpr llvm::StringLiteral loop = R"(define void @f() {
 entry:

@@ -23,6 +23,19 @@ TEST(Traits, AFaultThatNeedsFlagsIsNotOneThatDoesNot) {
             "fast math, fmul");
 }
 
+TEST(Traits, AFaultOfADenormalModeIsNamedByItsTypeAlone) {
+  std::string flushing = R"( "denormal-fp-math-f32"="preserve-sign")";
+  EXPECT_EQ(traits("half @f(half %a)" + flushing, "%r = fadd half %a, %a ret half %r"),
+            "arithmetic f16, denormals flushed");
+  EXPECT_EQ(traits("i1 @f(half %a)" + flushing, "%r = fcmp ogt half %a, 0.0 ret i1 %r"),
+            "arithmetic f16, denormals flushed");
+}
+
+TEST(Traits, RepackingElementsOfAnOddWidthIsMoreThanAMove) {
+  EXPECT_EQ(traits("i48 @f(<2 x i24> %a)", "%r = bitcast <2 x i24> %a to i48 ret i48 %r"),
+            "bitcast of odd width");
+}
+
 TEST(Traits, AddressesAndMovesAreNamedOnlyIfNothingElseIsLeft) {
   std::string load = "%x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x() %i = zext i32 %x to i64 "
                      "%at = getelementptr i16, ptr %p, i64 %i %v = load i16, ptr %at ";
