@@ -1,5 +1,7 @@
 #include "harness/check/CaseOptions.h"
 
+#include "harness/toolchain/Ptxas.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -56,15 +58,16 @@ static std::optional<StringRef> commentIn(StringRef line) {
 }
 
 static constexpr StringLiteral optionsKey = "lanecheck:", inputKey = "lanecheck-input:",
-                               foundKey = "lanecheck-found:";
+                               foundKey = "lanecheck-found:", byPtxas = " by ptxas";
 
 static Error readHeaderLine(StringRef comment, CaseOptions &header) {
   if (comment.consume_front(inputKey))
     return header.set("--input", comment.trim());
   if (comment.consume_front(foundKey)) {
-    header.found = parseVerdict(comment.trim());
-    return header.found ? Error::success()
-                        : createStringError("unknown verdict '" + comment.trim() + "'");
+    comment = comment.trim();
+    header.foundByPtxas = comment.consume_back(byPtxas);
+    header.found = parseVerdict(comment);
+    return header.found ? Error::success() : createStringError("unknown verdict '" + comment + "'");
   }
   // Prose may start with the program's name too.
   if (!comment.consume_front(optionsKey) || !comment.ltrim().starts_with("--"))
@@ -122,8 +125,9 @@ std::string headerOf(const Result &result, Language language) {
   addLine(optionsKey, optionsOf(result.subject));
   if (!result.input.empty())
     addLine(inputKey, result.input);
+  bool isByPtxas = StringRef(result.reason).starts_with(ptxasPrefix);
   if (isFinding(result.verdict))
-    addLine(foundKey, nameOf(result.verdict));
+    addLine(foundKey, nameOf(result.verdict).str() + (isByPtxas ? byPtxas.str() : ""));
   return header;
 }
 
@@ -140,6 +144,15 @@ std::string withoutHeader(StringRef text) {
     text = rest;
   }
   return kept + text.str();
+}
+
+void doubtPassesWithoutPtxas(MutableArrayRef<Result> results) {
+  for (Result &result : results)
+    if (result.verdict <= Verdict::Tested &&
+        !hasPtxasFor(*result.subject.configuration.target.chip))
+      static_cast<Judgement &>(result) = {
+          Verdict::Undecided,
+          "it takes ptxas to see this finding, and none for the chip is on the PATH"};
 }
 
 //===- From options to cases ----------------------------------------------===//

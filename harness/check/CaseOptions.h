@@ -22,6 +22,8 @@ struct CaseOptions {
   std::string input;
   /// The verdict that a saved finding had.
   std::optional<Verdict> found;
+  /// Its header says `invalid by ptxas`.
+  bool foundByPtxas = false;
 
   /// Sets `--target` or another option above that takes a value. On failure the message lists the
   /// valid choices.
@@ -36,6 +38,10 @@ std::string headerOf(const Result &result, Language language);
 
 /// The text without such lines.
 std::string withoutHeader(llvm::StringRef text);
+
+/// Where the tool that made a saved finding is missing, a pass does not mean that it is fixed. This
+/// makes such results of its replay undecided.
+void doubtPassesWithoutPtxas(llvm::MutableArrayRef<Result> results);
 
 /// The cases by function, then target, then strategy. Fails if the block size contradicts a
 /// kernel's own bound.

@@ -23,6 +23,7 @@ struct PlannedModule {
   StringRef piece;
   /// Set for a saved finding.
   std::optional<Verdict> found;
+  bool foundByPtxas;
   std::vector<Case> cases;
   std::vector<Result> results;
 };
@@ -165,8 +166,8 @@ Error CheckCommand::planModule(const SourceFile &file, StringRef piece,
   if (cases->empty())
     return Error::success();
 
-  PlannedModule &module =
-      modules.emplace_back(PlannedModule{&file, piece, options.found, std::move(*cases)});
+  PlannedModule &module = modules.emplace_back(
+      PlannedModule{&file, piece, options.found, options.foundByPtxas, std::move(*cases)});
   std::map<std::string, Unit> byTarget;
   for (auto [index, subject] : enumerate(module.cases))
     byTarget.try_emplace(subject.configuration.target.name(), Unit{&module})
@@ -192,6 +193,8 @@ Expected<Pipeline::Commit> CheckCommand::work(Checker &checker, const Unit &unit
                            : checkAgainst({assembly, assemblyPath}, checker, *source, cases);
   if (!results)
     return results.takeError();
+  if (module.foundByPtxas)
+    doubtPassesWithoutPtxas(*results);
 
   return [this, &unit, &module, results = std::move(*results)]() mutable -> Error {
     module.results.resize(module.cases.size());

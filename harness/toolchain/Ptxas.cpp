@@ -26,6 +26,8 @@ static StringRef nearestKnownChip(const Chip &chip) {
   return "";
 }
 
+bool hasPtxasFor(const Chip &chip) { return !nearestKnownChip(chip).empty(); }
+
 /// `add.s32 %r1, %r2, 5;` becomes `add.s32 %r,%r,0`: registers keep their class, numbers become 0,
 /// and names become `_`.
 static void appendForm(StringRef instruction, std::string &form) {
@@ -121,7 +123,7 @@ std::optional<protocol::Rejection> rejectionIn(StringRef line) {
   unsigned number = 0;
   if (rest.consumeInteger(10, number) || rest.starts_with("; warning"))
     return std::nullopt;
-  return protocol::Rejection{number, ("ptxas: " + rest.split(": ").second).str()};
+  return protocol::Rejection{number, (ptxasPrefix + rest.split(": ").second).str()};
 }
 
 namespace {

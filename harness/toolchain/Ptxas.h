@@ -7,6 +7,12 @@
 
 namespace lanecheck {
 
+/// Each of its messages starts so.
+constexpr llvm::StringLiteral ptxasPrefix = "ptxas: ";
+
+/// Whether there is a `ptxas` that can check code for this chip.
+bool hasPtxasFor(const Chip &chip);
+
 /// The first error in each function that has one. With `onlyNewForms`, a function is skipped if
 /// `ptxas` accepts each of its opcodes elsewhere in this process, with operands of the same kinds
 /// and for the same chip or an older one. Safe to call from several threads.

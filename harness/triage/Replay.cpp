@@ -32,6 +32,8 @@ Expected<Replayed> replayFile(Checker &checker, StringRef path, const CaseOption
     Expected<std::vector<Result>> results = checker.check(*module, *cases);
     if (!results)
       return results.takeError();
+    if (options->foundByPtxas)
+      doubtPassesWithoutPtxas(*results);
     std::set<Verdict> seen;
     for (Result &result : *results) {
       replayed.passes &= result.verdict <= Verdict::Tested;

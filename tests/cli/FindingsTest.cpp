@@ -244,6 +244,20 @@ TEST_F(Findings, TheCorpusIsCheckedFirstAndAFixedFindingIsNamed) {
   EXPECT_THAT(fuzz.output, ContainsRegex("fixed +crash-0 +an old crash"));
 }
 
+TEST_F(Findings, OneThatPtxasMadeIsNotCalledFixedWithoutPtxas) {
+  // It knows no chip, which is as good as being absent.
+  write("ptxas", "#!/bin/sh\n");
+  std::string withoutPtxas = "chmod +x ptxas; PATH=$PWD:$PATH; ";
+  std::string folder = LANECHECK_SOURCE_DIR "/corpus/known/nvptx-b128";
+  Invocation check = run(withoutPtxas + "lanecheck check " + folder);
+  EXPECT_THAT(check.output, ContainsRegex("undecided .* it takes ptxas"));
+  EXPECT_THAT(check.output, Not(HasSubstr("fixed")));
+  run("mkdir seeds; cp cases/fmax.ll seeds");
+  Invocation fuzz = run(withoutPtxas + fuzzSeeds.str() + "--known " + folder);
+  EXPECT_EQ(fuzz.status, 0) << fuzz.errors;
+  EXPECT_THAT(fuzz.output, Not(HasSubstr("fixed")));
+}
+
 TEST_F(Findings, AKnownFindingOfAnotherFormatIsRefused) {
   run("mkdir -p known/future");
   write("known/future/finding.json", R"({"format": 2})");
@@ -255,7 +269,10 @@ TEST_F(Findings, AKnownFindingOfAnotherFormatIsRefused) {
 TEST_F(Findings, TheShippedOnesStillFailAndTheSeedsPass) {
   Invocation known = run("lanecheck check --json " LANECHECK_SOURCE_DIR "/corpus/known");
   EXPECT_THAT(known.all("verdict"), Not(IsEmpty()));
-  EXPECT_EQ(known.all("verdict"), known.all("saved_verdict"));
+  for (auto [verdict, saved, reason] :
+       llvm::zip_equal(known.all("verdict"), known.all("saved_verdict"), known.all("reason")))
+    EXPECT_TRUE(verdict == saved || llvm::StringRef(reason).starts_with("it takes ptxas"))
+        << reason;
   EXPECT_EQ(run("lanecheck check " LANECHECK_SOURCE_DIR "/corpus/seeds").status, 0);
 }
 
