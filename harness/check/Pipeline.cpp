@@ -7,6 +7,7 @@
 #include <deque>
 #include <malloc.h>
 #include <mutex>
+#include <sys/resource.h>
 
 using namespace llvm;
 
@@ -16,6 +17,18 @@ namespace {
 /// How far the threads may run ahead of one slow piece of work. It bounds the memory.
 constexpr size_t maxWaitingPerThread = 64;
 constexpr std::chrono::milliseconds tickInterval(250);
+
+/// After a large case, the few blocks that outlive it keep the heap from shrinking by itself.
+void releaseSpareMemory() {
+  constexpr long newPagesBetweenTrims = 16 << 10;
+  thread_local long faultsAtLastTrim = 0;
+  rusage usage = {};
+  getrusage(RUSAGE_THREAD, &usage);
+  if (usage.ru_minflt - faultsAtLastTrim < newPagesBetweenTrims)
+    return;
+  faultsAtLastTrim = usage.ru_minflt;
+  malloc_trim(0);
+}
 
 class Execution {
 public:
@@ -40,6 +53,7 @@ public:
       Pipeline::Commit commit;
       if (Error error = work(*checker).moveInto(commit))
         commit = [message = toString(std::move(error))] { return createStringError(message); };
+      releaseSpareMemory();
       lock.lock();
       slot = std::move(commit);
       changed.notify_all();
