@@ -27,8 +27,14 @@ bool Ordering::met(std::vector<Meeting> WaveHistory::*kind, Event earlier, Event
   if (earlier.thread / waveSize != later.thread / waveSize)
     return false;
   const std::vector<Meeting> &meetings = waves[later.thread / waveSize].*kind;
+  if (meetings.empty() || meetings.back().time < earlier.time)
+    return false;
   // Order passes on: whoever meets a lane that has met the earlier thread comes after it too.
   uint64_t informed = uint64_t(1) << earlier.thread % waveSize;
+  // Usually the last meeting is enough, which spares the search.
+  if (Meeting last = meetings.back(); last.time < later.time && (last.lanes & informed) &&
+                                      last.lanes >> later.thread % waveSize & 1)
+    return true;
   auto meeting =
       llvm::partition_point(meetings, [&](Meeting other) { return other.time < earlier.time; });
   for (; meeting != meetings.end() && meeting->time < later.time; ++meeting) {

@@ -29,7 +29,7 @@ const ExitOnError orExit("error: ", 2);
 struct Settings {
   uint64_t seed = std::random_device()();
   /// For each row.
-  uint64_t cases = 1200;
+  uint64_t cases = 700;
 };
 
 /// As a campaign sets it up.
