@@ -22,20 +22,14 @@ static Term median(Alu &x) {
   return x.combine(max, binary<min>(x), x.combine(min, binary<max>(x), x.c));
 }
 
-/// As the manuals define it, which decides the sign of a zero and the result for a NaN.
+/// It orders -0 below +0. The manuals look for the largest operand with `==`, which the chips take
+/// bit for bit (LLVM pull request 201896).
 static Term floatMedian(Alu &x) {
   TermBuilder &terms = x.terms;
   Format format = x.sourceType().format;
-  Term largest = chain<Op::FMaxNum>(x);
-  auto isLargest = [&](Term value) {
-    return terms.compare(FloatPredicate::OEq, format, largest, value);
-  };
-  Term middle = terms.select(
-      isLargest(x.a), x.combine(Op::FMaxNum, x.b, x.c),
-      terms.select(isLargest(x.b), x.combine(Op::FMaxNum, x.a, x.c), binary<Op::FMaxNum>(x)));
   Term hasNaN =
       terms.bitOr(terms.compare(FloatPredicate::Uno, format, x.a, x.b), terms.isNaN(format, x.c));
-  return terms.select(hasNaN, chain<Op::FMinNum>(x), middle);
+  return terms.select(hasNaN, chain<Op::FMinNum>(x), median<Op::FMinNum, Op::FMaxNum>(x));
 }
 
 /// Rounds the product, and flushes denormals whatever the mode.
