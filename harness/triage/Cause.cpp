@@ -27,6 +27,8 @@ std::string signatureOf(const Result &result) {
       {Regex("\\(v_[a-z0-9_]+_e64_dpp\\)"), "(v_*_e64_dpp)"},
       // Where ptxas quotes what it objects to, the line's other modifiers say nothing.
       {Regex("(ptxas: .*'.*) \\([^)]*\\)$"), "\\1"},
+      // Which it is depends only on the vector's length.
+      {Regex("know how to (widen|scalarize) "), "know how to widen or scalarize "},
       {Regex("0x[0-9a-f]{6,}"), "ADDRESS"},
   };
   std::string signature = result.stage.empty() ? "" : result.reason;
@@ -85,12 +87,18 @@ std::vector<std::string> featuresOf(const gen::Recipe &recipe, const Configurati
   return features;
 }
 
+/// All targets share the type legaliser, and its message says what sort of type it is given.
+static bool isOfTypeLegaliser(const Result &result) {
+  return StringRef(result.reason).starts_with("Do not know how to ");
+}
+
 static std::string subjectOf(const Failure &failure) {
   const Configuration &configuration = failure.result.subject.configuration;
   if (!failure.recipe && failure.language == Language::LlvmIr && failure.blame.isInLlvm()) {
     // The middle end treats all types alike, and only its cost models prefer one.
-    std::vector<std::string> parts = {traitsOf(failure.text, failure.result.subject.function,
-                                               /*namesTypes=*/failure.blame.isBackEnd())};
+    bool namesTypes = failure.blame.isBackEnd() && !isOfTypeLegaliser(failure.result);
+    std::vector<std::string> parts = {
+        traitsOf(failure.text, failure.result.subject.function, namesTypes)};
     append_range(parts, featuresOf(configuration, Strategy::Native));
     return join(parts, ", ");
   }
@@ -119,6 +127,8 @@ std::string titleOf(const Failure &failure) {
   // Both GPU conversions take the `vector` ops through the same patterns.
   if (failure.blame.stage == "conversion" && !StringRef(subjectOf(failure)).contains("gpu."))
     place = "conversion";
+  if (isOfTypeLegaliser(result))
+    place = "back-end (type legalisation)";
   if (!result.stage.empty())
     return formatv("{0}: {1}, in {2}", subjectOf(failure), signatureOf(result), place);
   // The back end is one stage with many passes, so there the symptom tells faults apart.

@@ -65,6 +65,20 @@ TEST(Cause, OtherModifiersDoNotSplitAComplaintOfPtxas) {
   EXPECT_EQ(signatureOf(result), "ptxas: Illegal modifier '.ftz' for instruction 'setp'");
 }
 
+TEST(Cause, AGapInTheTypeLegaliserIsOneForAllTargetsAndVectors) {
+  auto titleOn = [](llvm::StringRef target, const std::string &type, const std::string &action) {
+    Result result = resultOn(target);
+    result.subject.function = "f";
+    result.stage = "back-end";
+    result.reason = "Do not know how to " + action + " the result of this operator!";
+    std::string text = "define " + type + " @f(" + type + " %v) { %r = add " + type +
+                       " %v, %v ret " + type + " %r }";
+    return titleOf({text, Language::LlvmIr, result, std::nullopt, {"back-end"}});
+  };
+  EXPECT_THAT(titleOn("sm_90", "<1 x i32>", "scalarize"), testing::StartsWith("add: "));
+  EXPECT_EQ(titleOn("sm_90", "<1 x i32>", "scalarize"), titleOn("gfx942", "<3 x i16>", "widen"));
+}
+
 TEST(Cause, AVagueMessageIsNotEnough) {
   EXPECT_FALSE(titleOfCrash("Do not know how to promote this operator!"));
   EXPECT_FALSE(titleOfCrash("Segmentation fault"));
