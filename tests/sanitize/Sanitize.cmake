@@ -13,3 +13,11 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/CTestCustom.cmake CONTENT [[
 set(CTEST_CUSTOM_PRE_TEST "\"${script}\" clear \"${reports}\"")
 set(CTEST_CUSTOM_POST_TEST "\"${script}\" check \"${reports}\"")
 ]])
+
+# Instrumented code takes much longer to optimise than to compile, so only the terms are, where
+# most of the time goes. Only what the parsers' fuzzers reach has their counters.
+set(name $<TARGET_PROPERTY:NAME>)
+set(fuzzed "lanecheck-amdgcn$<SEMICOLON>lanecheck-ptx$<SEMICOLON>lanecheck-simt")
+add_compile_options(
+  $<$<NOT:$<STREQUAL:${name},lanecheck-terms>>:-O0>
+  $<$<NOT:$<IN_LIST:${name},${fuzzed}>>:-fno-sanitize=fuzzer-no-link>)
