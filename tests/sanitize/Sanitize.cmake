@@ -3,7 +3,7 @@
 add_library(sanitizer-options OBJECT ${CMAKE_CURRENT_LIST_DIR}/Options.cpp)
 set_target_properties(sanitizer-options PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(sanitizer-options PRIVATE -fno-sanitize=all)
-link_libraries(sanitizer-options $<TARGET_OBJECTS:sanitizer-options>)
+link_libraries(sanitizer-options)
 
 # To lanecheck, a worker that a sanitizer stops is a compiler that crashed, and a test may expect
 # just that. So the test preset sends all reports to files, and any file fails the run.
