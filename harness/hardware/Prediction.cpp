@@ -194,11 +194,9 @@ Expected<Score> replayRecording(const std::string &path, raw_ostream &out) try {
   out << harmless(path + ": " + reader.device->describe()) << "\n";
   Score score;
   while (std::optional<BundledCase> subject = reader.next()) {
-    Error error = predict(*subject);
-    out << score.add(subject->name,
-                     error ? Assessment{Agreement::Disagrees,
-                                        {"the model cannot run it: " + toString(std::move(error))}}
-                           : assess(*subject));
+    std::string problem = toString(predict(*subject));
+    Assessment cannotRun{Agreement::Disagrees, {"the model cannot run it: " + problem}};
+    out << score.add(subject->name, problem.empty() ? assess(*subject) : cannotRun);
   }
   out << score.summary();
   return score;

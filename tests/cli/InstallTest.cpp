@@ -27,7 +27,7 @@ TEST_F(Install, AMovedTreeChecksWithItsOwnWorkerAndCorpus) {
 }
 
 TEST_F(Install, HoldsWhatTheBuildTreeSharesAndNoPathIntoTheCheckout) {
-  for (std::string folder : {"corpus", "process", "toolchain"}) {
+  for (llvm::StringRef folder : {"corpus", "process", "toolchain"}) {
     Invocation compared =
         run("diff -r 'a tree/share/lanecheck/" + folder + "' '" BUILD_DIR "/share/lanecheck/" +
             folder + "' && find 'a tree' -type l");

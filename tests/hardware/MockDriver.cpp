@@ -97,7 +97,7 @@ Result cuModuleLoadDataEx(Module **module, const char *text, unsigned count, con
                           void **values) {
   if (count != 2 || options[0] != 5 || options[1] != 6)
     return InvalidValue;
-  if (std::atof(std::strstr(text, ".version ") + std::strlen(".version ")) > 8.45)
+  if (std::stod(std::strstr(text, ".version ") + std::strlen(".version ")) > 8.45)
     return UnsupportedPtxVersion;
   if (std::strstr(text, "invalid")) {
     std::snprintf(static_cast<char *>(values[0]), reinterpret_cast<size_t>(values[1]),
