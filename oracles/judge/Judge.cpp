@@ -28,8 +28,7 @@ public:
     for (const Candidate &candidate : trial.candidates) {
       outputsOfEach.emplace_back();
       try {
-        // Runs have their own limits.
-        terms.allowWork(INT64_MAX);
+        terms.allowWork(stepsForRuns(trial));
         judgements.push_back(judge(*candidate.code));
       } catch (const std::runtime_error &error) {
         judgements.push_back({.verdict = Verdict::Undecided, .reason = error.what()});
@@ -129,7 +128,7 @@ private:
       isProved = attempt(prover, &Prover::closeGaps);
     if (!found && !isProved && trial.usesSolver)
       found = search(refuter, outputs, prover);
-    terms.allowWork(INT64_MAX);
+    terms.allowWork(stepsForRuns(trial));
     if (found)
       return describe(*found, compareInputs(terms, outputs.values[found->firstIndex]));
     if (!refuter.doubt.empty())

@@ -120,6 +120,7 @@ static Replay replayOnce(const Trial &trial, const Executable &code,
                          const Launch::InputValues &values, const RunOptions &forEmitted,
                          std::optional<Pinning> pinning, std::string &openValue) {
   TermBuilder terms;
+  terms.allowWork(stepsForRuns(trial));
   Launch launch(terms, *trial.signature, trial.target, trial.block, values);
   Replay result;
   bool isSourceDefined = false;

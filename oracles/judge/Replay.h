@@ -15,6 +15,10 @@ struct Replay {
   std::set<std::string> notes;
 };
 
+/// The steps on terms that running a source and one lowering may take. In a campaign that bounds
+/// the memory of a case. A thorough trial has only the limits of the runs and of the pool.
+inline int64_t stepsForRuns(const Trial &trial) { return trial.isThorough ? INT64_MAX : 4'000'000; }
+
 /// Throws `Stop` if the case is undecided.
 Replay replay(const Trial &trial, const Executable &code, const Launch::InputValues &values,
               const RunOptions &forEmitted = {});
