@@ -82,7 +82,8 @@ static void changeOnce(Recipe &recipe, Random &random) {
 
 static Recipe mutate(Recipe recipe, Target target, Random &random) {
   constexpr unsigned attempts = 30;
-  unsigned changesLeft = random.oneOf({1, 1, 2, 2, 3, 4});
+  // A mutant with fewer changes shows little that its parent did not.
+  unsigned changesLeft = random.between(2, 6);
   // Many changes are to a field that the op does not have, and `repair` undoes them.
   for (unsigned attempt = 0; attempt < attempts && changesLeft; ++attempt) {
     Recipe changed = recipe;
@@ -167,42 +168,28 @@ static bool passes(const Recipe &recipe, Target target, const Filters &filters) 
          });
 }
 
-/// The batch, still empty, in which a specimen has all the strategies that are likely to take it.
-static Batch batchAround(const Specimen &lead, const Filters &filters) {
-  Batch batch{lead.configuration, lead.recipe.language(),
-              strategiesIn(filters, lead.recipe, lead.configuration.target)};
-  Strategy plainest = batch.strategies.front();
-  erase_if(batch.strategies, [&](Strategy strategy) {
-    batch.configuration.strategy = strategy;
-    return isUsuallyRefused(lead.recipe, batch.configuration);
-  });
-  if (batch.strategies.empty())
-    batch.strategies = {plainest};
-  batch.configuration.strategy = batch.strategies.front();
-  return batch;
-}
-
 static bool fits(const Recipe &recipe, const Batch &batch, const Filters &filters) {
   Target target = batch.configuration.target;
-  auto strategies = strategiesFor(recipe.constructs(), target);
   return recipe.language() == batch.language && passes(recipe, target, filters) &&
-         all_of(batch.strategies,
-                [&](Strategy strategy) { return is_contained(strategies, strategy); });
+         is_contained(strategiesIn(filters, recipe, target), batch.configuration.strategy);
 }
 
 Batch mutatedBatch(ArrayRef<Specimen> parents, size_t caseCount, const Filters &filters,
                    Random random) {
   constexpr unsigned attempts = 50;
+  auto batchOf = [](const Specimen &specimen) {
+    return Batch{
+        specimen.configuration, specimen.recipe.language(), {specimen.configuration.strategy}};
+  };
+  // The parents' rare features have been seen in their own configuration.
   Specimen lead = parents.front();
-  if (random.percent(50)) {
-    changeConfiguration(lead, filters, random);
-    if (!passes(lead.recipe, lead.configuration.target, filters))
-      lead = parents.front();
-  }
-  Batch batch = batchAround(lead, filters);
+  changeConfiguration(lead, filters, random);
+  if (!fits(lead.recipe, batchOf(lead), filters))
+    lead = parents.front();
+  Batch batch = batchOf(lead);
   Target target = batch.configuration.target;
 
-  while (batch.recipes.size() * batch.strategies.size() < caseCount) {
+  while (batch.recipes.size() < caseCount) {
     Recipe chosen = lead.recipe;
     for (unsigned attempt = 0; attempt < attempts; ++attempt) {
       Recipe recipe = anyOf(parents, random).recipe;

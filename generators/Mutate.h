@@ -17,8 +17,8 @@ Specimen crossOver(Specimen first, const Specimen &second, Random &random);
 /// Whether mutants of the two are likely to fit in one batch.
 bool areAkin(const Specimen &first, const Specimen &second);
 
-/// Mutants and crosses of the parents that make at least `caseCount` cases, in the configuration of
-/// the first parent or one near it. They pass the filters, as the first parent must.
+/// `caseCount` mutants and crosses of the parents, in the configuration of the first parent or one
+/// near it. They pass the filters, as the first parent must.
 Batch mutatedBatch(llvm::ArrayRef<Specimen> parents, size_t caseCount, const Filters &filters,
                    Random random);
 

@@ -13,7 +13,7 @@ namespace lanecheck {
 /// A feature that this many cases have had is no longer worth steering towards.
 static constexpr uint32_t commonSightings = 64;
 static constexpr size_t maxCorpusSize = 30'000;
-static constexpr unsigned parentsPerBatch = 12, randomBatchPercent = 20;
+static constexpr unsigned parentsPerBatch = 32, randomBatchPercent = 10;
 
 void Guide::learn(const gen::Specimen &specimen, const Observation &observation) {
   std::vector<Feature> firstSeen;
@@ -41,7 +41,9 @@ std::vector<double> Guide::weighCorpus() {
     double rarity = 0;
     for (Feature feature : entry.features)
       rarity += 1.0 / std::max(sightings.lookup(feature), 1U);
-    weights.push_back(rarity / static_cast<double>(entry.cost * (1 + entry.timesChosen)));
+    double promise = rarity / static_cast<double>(entry.cost * (1 + entry.timesChosen));
+    // Squared, or the many middling entries would outweigh the best.
+    weights.push_back(promise * promise);
   }
   return weights;
 }
@@ -77,7 +79,7 @@ std::vector<gen::Specimen> Guide::chooseParents(gen::Random &random) {
 
 void Guide::finishBatch(gen::Random random) {
   // Short at first, for quick feedback, and later long enough to keep many threads busy.
-  constexpr uint64_t shortestLead = 32, longestLead = 512, batchesPerStep = 32;
+  constexpr uint64_t shortestLead = 32, longestLead = 256, batchesPerStep = 32;
   plans.pop_front();
   size_t lead = std::min(shortestLead + ++finishedBatches / batchesPerStep, longestLead);
   while (plans.size() < lead)
