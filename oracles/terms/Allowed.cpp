@@ -28,6 +28,11 @@ bool Allowed::contains(Bits candidate) const {
 Allowed Allowed::asRange(Format wanted) const {
   if (format == wanted)
     return *this;
+  // Such as a denormal that may be flushed: one sign, and all between two magnitudes.
+  if (format == Format::None && !(openBits & signBit(wanted)) && !isNaN(wanted, value | openBits)) {
+    int64_t least = rankOf(wanted, value), most = rankOf(wanted, value | openBits);
+    return {.format = wanted, .lowest = std::min(least, most), .highest = std::max(least, most)};
+  }
   if (format != Format::None || (openBits & ~signBit(wanted))) {
     auto infinity = static_cast<int64_t>(infinityBits(wanted));
     return range(wanted, -infinity - 1, infinity, /*mayBeNaN=*/true);

@@ -111,6 +111,12 @@ private:
                       });
     if (!magnitudeOf(format, bestFlushed) && zeroIsOpen && hasZero[0] && hasZero[1])
       result = result.join(zero(false, /*isEither=*/true));
+    // A denormal may win as the zero that it is compared as, and be kept.
+    if ((leeway & FlushSteps) && !magnitudeOf(format, bestFlushed))
+      for (const AnyOrderElement &element : elements)
+        if (Bits bits = element.allowed.asPattern().value;
+            isDenormal(format, bits) && (zeroIsOpen || (bits & signBit(format)) == bestFlushed))
+          result = result.asRange(format).join(Allowed::exactly(bits));
     return result;
   }
 

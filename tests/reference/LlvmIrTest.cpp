@@ -305,6 +305,24 @@ TEST(LlvmIr, TheDenormalModeAllowsFlushing) {
   EXPECT_TRUE(allowsZero(R"("denormal-fp-math-f32"="preserve-sign,preserve-sign")"));
 }
 
+TEST(LlvmIr, TheDenormalModeLetsAMinimumKeepADenormalThatTiesWithZero) {
+  const char *flushing = R"("denormal-fp-math"="preserve-sign")";
+  for (const char *minimum : {"minnum", "minimum", "minimumnum"}) {
+    auto allowsDenormal = [&](const char *attribute, float other) {
+      std::string text = formatv(R"(define float @f(float %a, float %b) {0} {{
+        %r = call float @llvm.{1}.f32(float %a, float %b)
+        ret float %r
+      })",
+                                 attribute, minimum);
+      return Interpreted::allows(Interpreted(text, given({f32(other), 3})).returned(), 3);
+    };
+    EXPECT_TRUE(allowsDenormal(flushing, 0)) << minimum;
+    EXPECT_FALSE(allowsDenormal(flushing, -0.0)) << minimum;
+    EXPECT_FALSE(allowsDenormal(flushing, -1)) << minimum;
+    EXPECT_FALSE(allowsDenormal("", 0)) << minimum;
+  }
+}
+
 TEST(LlvmIr, TheDenormalModeAllowsFlushingTheFactorsOfAMultiplyAdd) {
   auto allows = [](const char *attribute, float result) {
     std::string text = formatv(R"(define float @f(float %a, float %b, float %c) {0} {{

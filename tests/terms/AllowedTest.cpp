@@ -54,6 +54,14 @@ Term randomTree(RandomTerms &random, Term choice) {
   return terms.convert(accumulator, format, waiting[0]);
 }
 
+TEST(Allowed, ADenormalOrItsZeroIsARangeOfOneSign) {
+  Allowed range = Allowed::exactly(0x8000).join(Allowed::exactly(0x8003)).asRange(Format::F16);
+  EXPECT_TRUE(range.contains(0x8000));
+  EXPECT_TRUE(range.contains(0x8003));
+  EXPECT_FALSE(range.contains(0x8004));
+  EXPECT_FALSE(range.contains(0));
+}
+
 TEST(AnyOrder, AllowsWhatEveryRandomTreeGives) {
   for (unsigned seed = 0; seed < 4000; ++seed) {
     RandomTerms random(seed);

@@ -36,6 +36,19 @@ bool canFuse(Meaning outer, const Origin &inner) {
          (outer.flags & inner.flags & (Contract | Reassociate));
 }
 
+/// A minimum or maximum may compare its operands flushed, and give the winner as it was. So each of
+/// the `candidates` that flushes to the same zero as the result is as good.
+Term flushedOrKept(TermBuilder &terms, Format format, Term result, ArrayRef<Register> candidates) {
+  Term flushed = terms.flushDenormal(format, result);
+  llvm::SmallVector<Term, 4> readings = {flushed, result};
+  for (const Register &candidate : candidates) {
+    Term ties =
+        terms.compare(IntPredicate::Eq, terms.flushDenormal(format, candidate.bits), flushed);
+    readings.push_back(terms.select(ties, candidate.bits, result));
+  }
+  return terms.oneOf(readings);
+}
+
 /// Of two factors. Flushing a factor can take away a product that is itself no denormal.
 Term productOf(TermBuilder &terms, Format format, ArrayRef<Term> factors, bool mayFlush) {
   Term product = terms.floatBinary(Op::FMul, format, factors[0], factors[1]);
@@ -197,7 +210,8 @@ Register Arithmetic::combineFloats(Meaning meaning, Format format, ArrayRef<Regi
     for (const Register &operand : operands.drop_front())
       result = {{terms.floatBinary(meaning.step, format, result.bits, operand.bits)}};
     if (meaning.has(MayFlush) || flushes(format))
-      result = {{terms.oneOf({terms.flushDenormal(format, result.bits), result.bits})}};
+      result = {
+          {flushedOrKept(terms, format, result.bits, rounds ? ArrayRef<Register>() : operands)}};
   }
 
   result.poison = poisonOf(operands);
