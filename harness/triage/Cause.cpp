@@ -47,7 +47,7 @@ static std::string placeOf(const Blame &blame, Target target) {
 std::optional<std::string> titleFromMessage(const Result &result) {
   // An instruction, an op, an assertion or a stack.
   static const Regex namesItsCause(
-      "annot select|unable to legalize|' op |assertion|unreachable| in [A-Za-z]+(::| < )");
+      "annot select|unable to (legalize|map)|' op |assertion|unreachable| in [A-Za-z]+(::| < )");
   // The assembler and LLVM's verifier name the rule that an instruction breaks.
   bool namesRule = result.pass == "assembler" || result.pass == "Module Verifier" ||
                    (result.verdict == Verdict::Invalid && result.stage == "translation");
