@@ -136,16 +136,22 @@ TEST_F(Check, AnEndlessLoopEndsWithAVerdict) {
 }
 
 TEST_F(Check, AnEndlessFloatSumEndsWithAVerdictBeforeTheMemoryDoes) {
-  write("sum.ll", R"(define void @sum(float %x, ptr %out) {
+  write("sum.ll", R"(define ptx_kernel void @sum(float %x, ptr %out) {
 entry:
   br label %again
 again:
   %sum = phi float [ %x, %entry ], [ %next, %again ]
+  %even = phi i32 [ 0, %entry ], [ %later, %again ]
   %next = fadd reassoc float %sum, %x
+  %later = add i32 %even, 2
+  %isFive = icmp eq i32 %later, 5
+  br i1 %isFive, label %done, label %again
+done:
   store float %next, ptr %out
-  br label %again
+  ret void
 })");
-  EXPECT_THAT(run(checkOnSm90 + "sum.ll").all("reason"), Contains(HasSubstr("more than")));
+  EXPECT_THAT(run(checkOnSm90 + "--block 1 sum.ll").all("reason"),
+              Contains(HasSubstr("more than")));
 }
 
 TEST_F(Check, PrintsTheSameWhateverTheJobs) {
