@@ -146,31 +146,65 @@ TEST(LlvmIr, OnlyReassocFreesTheOrderOfASum) {
   EXPECT_TRUE(Interpreted::allows(relaxed.returned(), f32(1)));
 }
 
-TEST(LlvmIr, ARequestForVectorsFreesTheOrderOfALoop) {
-  auto allowsAnotherOrder = [](llvm::StringRef hint) {
-    Interpreted sum(R"(define float @f(<3 x float> %v) {
+/// Whether a loop over three elements has any choice of result. `body` makes %r of %carried and %e.
+bool isReorderable(llvm::StringRef body, llvm::StringRef hints) {
+  Interpreted loop(formatv(R"(define float @f(<3 x float> %v, float %x, ptr %out) {{
     entry:
       br label %loop
     loop:
       %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-      %carried = phi float [ -0.0, %entry ], [ %r, %loop ]
+      %carried = phi float [ %x, %entry ], [ %r, %loop ]
       %e = extractelement <3 x float> %v, i32 %i
-      %r = fadd float %carried, %e
+      %own = getelementptr float, ptr %out, i32 %i
+      %counts = fcmp ogt float %e, 0.0
+      {0}
       %next = add i32 %i, 1
       %more = icmp ult i32 %next, 3
       br i1 %more, label %loop, label %done, !llvm.loop !0
     done:
       ret float %r
     }
-    !0 = distinct !{!0, !{)" +
-                        hint.str() + "}}",
-                    given({f32(1), f32(0x1p30), f32(-0x1p30)}));
-    return Interpreted::allows(sum.returned(), f32(1));
-  };
-  EXPECT_TRUE(allowsAnotherOrder(R"(!"llvm.loop.vectorize.width", i32 2)"));
-  EXPECT_TRUE(allowsAnotherOrder(R"(!"llvm.loop.vectorize.enable", i1 true)"));
-  EXPECT_FALSE(allowsAnotherOrder(R"(!"llvm.loop.vectorize.width", i32 1)"));
-  EXPECT_FALSE(allowsAnotherOrder(R"(!"llvm.loop.interleave.count", i32 2)"));
+    !0 = distinct !{{!0, {1}})",
+                           body, hints)
+                       .str());
+  return llvm::StringRef(toString(loop.returned().bits)).contains_insensitive("order");
+}
+
+constexpr llvm::StringLiteral plainSum = "%r = fadd float %carried, %e";
+constexpr llvm::StringLiteral asksForVectors = R"(!{!"llvm.loop.vectorize.enable", i1 true})";
+
+TEST(LlvmIr, ARequestForVectorsFreesTheOrderOfALoop) {
+  EXPECT_TRUE(isReorderable(plainSum, asksForVectors));
+  EXPECT_TRUE(isReorderable(plainSum, R"(!{!"llvm.loop.vectorize.width", i32 2})"));
+  EXPECT_FALSE(isReorderable(plainSum, R"(!{!"llvm.loop.vectorize.width", i32 1})"));
+  EXPECT_FALSE(isReorderable(plainSum, R"(!{!"llvm.loop.interleave.count", i32 2})"));
+  EXPECT_FALSE(isReorderable(plainSum, R"(!{!"llvm.loop.vectorize.width", i32 2},
+                                          !{!"llvm.loop.vectorize.enable", i1 false})"));
+}
+
+TEST(LlvmIr, ARequestForVectorsFreesReductionsAndInductions) {
+  for (const char *body : {
+           "%r = fmul float %e, %carried",
+           "%s = fadd float %e, %carried  %r = fsub float %s, %x",
+           "%s = fadd float %carried, %e  %r = select i1 %counts, float %s, float %carried",
+           "%r = call float @llvm.fmuladd(float %e, float %e, float %carried)",
+           "%r = fadd float %carried, %e  store float %r, ptr %out",
+           "%r = fadd float %carried, %e  %dead = fneg float %r  %too = fneg float %dead",
+           "%r = fadd float %carried, %x  store float %carried, ptr %own",
+       })
+    EXPECT_TRUE(isReorderable(body, asksForVectors)) << body;
+}
+
+TEST(LlvmIr, ARequestForVectorsLeavesOtherRecurrencesStrict) {
+  for (const char *body : {
+           "%s = fmul float %carried, %x  %r = fadd float %s, %e",
+           "%s = fadd float %carried, %e  %r = fsub float %s, %carried",
+           "%s = fadd float %carried, %e  %r = fsub float %x, %s",
+           "%r = fadd float %carried, %e  store float %r, ptr %own",
+           "%s = fadd float %carried, %e  %t = fadd float %s, %x"
+           "  %r = select i1 %counts, float %t, float 0.0",
+       })
+    EXPECT_FALSE(isReorderable(body, asksForVectors)) << body;
 }
 
 TEST(LlvmIr, FastMathFlagsRelaxOnlyWhatTheyName) {
