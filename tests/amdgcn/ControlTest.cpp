@@ -175,6 +175,32 @@ TEST(Waits, AWriteBeforeTheLoadArrivesIsARace) {
   EXPECT_TRUE(s.result().contains(VariableKind::Schedule));
 }
 
+TEST(Waits, EachLaneOfAFlatLoadWaitsForItsOwnMemory) {
+  // Even lanes read global memory, and odd lanes LDS. The later loads must not hide the first.
+  auto racingLanes = [](const std::string &wait) {
+    Execution e("gfx942", functionOf(R"(
+        s_mov_b32 vcc_lo, 0xaaaaaaaa
+        s_mov_b32 vcc_hi, 0xaaaaaaaa
+        s_mov_b64 s[16:17], src_shared_base
+        v_mov_b32 v3, s17
+        v_cndmask_b32 v0, v0, v2, vcc
+        v_cndmask_b32 v1, v1, v3, vcc
+        flat_load_dwordx4 v[4:7], v[0:1]
+        flat_load_dwordx4 v[8:11], v[0:1]
+        flat_load_dwordx4 v[12:15], v[0:1]
+        flat_load_dwordx4 v[16:19], v[0:1]
+        flat_load_dwordx4 v[20:23], v[0:1]
+        )" + wait + "\nv_mov_b32 v0, v4"),
+                {"f", false, {pointer(1, 16), pointer(3, 16)}, {integer(32)}});
+    return std::pair(e.result(0).contains(VariableKind::Schedule),
+                     e.result(1).contains(VariableKind::Schedule));
+  };
+  EXPECT_EQ(racingLanes(""), std::pair(true, true));
+  EXPECT_EQ(racingLanes("s_waitcnt vmcnt(0)"), std::pair(false, true));
+  EXPECT_EQ(racingLanes("s_waitcnt lgkmcnt(0)"), std::pair(true, false));
+  EXPECT_EQ(racingLanes("s_waitcnt vmcnt(0) lgkmcnt(0)"), std::pair(false, false));
+}
+
 TEST(Waits, ACountCoversAllButTheLatestInOrderResults) {
   for (auto [target, wait] : {std::pair{"gfx942", "s_waitcnt lgkmcnt(1)"},
                               {"gfx1201", "s_wait_dscnt 0x1"},

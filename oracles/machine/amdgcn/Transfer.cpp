@@ -121,11 +121,18 @@ void Transfer::deliver(unsigned word, Counter counter, function_ref<Term(unsigne
       isScalar ? scalarRegister(loaded.index + word) : vectorRegister(loaded.index + word);
   Field field = loaded.field;
   bool spoilsOtherHalf = field.width && wave.workgroup.linker.module.mayHaveSramEcc;
+  // Each lane of a flat load waits on the counter of the memory that it reads. The lanes of one
+  // counter go together, as `Registers` keeps only so many loads.
+  auto isShared = [&](unsigned lane) { return isIn(sharedWindow, addresses[lane]); };
+  auto grouped = lanes;
+  if (shape.family == Family::Flat && touchesShared)
+    llvm::sort(grouped, [&](unsigned a, unsigned b) {
+      return std::pair(isShared(a), a) < std::pair(isShared(b), b);
+    });
   std::optional<Counter> begun;
-  for (unsigned lane : lanes) {
-    // Each lane of a flat load waits on the counter of the memory that it reads.
+  for (unsigned lane : grouped) {
     if (shape.family == Family::Flat)
-      counter = isIn(sharedWindow, addresses[lane]) ? Counter::Shared : Counter::Vector;
+      counter = isShared(lane) ? Counter::Shared : Counter::Vector;
     if (std::exchange(begun, counter) != counter)
       wave.registers().beginLoad(
           {id, spoilsOtherHalf ? Field() : field, counter, !isScalar, instruction.line});
