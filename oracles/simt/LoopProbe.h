@@ -1,7 +1,7 @@
 // Shows that a loop of emitted code never ends.
 //
 // Once a wave has gone round very often, whatever changes from one round to the next is replaced by
-// an unknown value, and so is all that it loads from memory which others can write. If the same
+// an unknown value, and so is all that other waves can give it, as through memory. If the same
 // lanes still come round for certain, and nothing else has changed, they always will.
 //
 // That spoils the run. So a probe that shows nothing stops it, and `runToEnd` starts again without.

@@ -59,6 +59,17 @@ TEST_F(PtxControl, AnEndlessLoopIsAFault) {
               StartsWith("fault: wave 0 never leaves"));
 }
 
+TEST_F(PtxControl, ALongLoopThatAnotherWarpEndsIsNoFault) {
+  // Only the first warp runs the inner loop, and only the second counts the outer one.
+  EXPECT_EQ(stopOf("setp.ge.u32 %p0, %t, 32; mov.b32 %r0, 0;"
+                   "outer: mov.b32 %r1, 0; @%p0 bra vote;"
+                   "inner: add.s32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 100; @%p1 bra inner;"
+                   "vote: @%p0 add.s32 %r0, %r0, 1; setp.lt.u32 %p2, %r0, 20;"
+                   "bar.red.and.pred %p3, 0, %p2; @%p3 bra outer;",
+                   {.threads = 64}),
+            "finished");
+}
+
 TEST_F(PtxControl, AnIndexedBranchSendsEachLaneToItsTarget) {
   std::string targets = "list: .branchtargets even, odd; brx.idx %r0, list;"
                         "even: mov.b32 %out, 10; bra end; odd: mov.b32 %out, 11; end:";

@@ -185,6 +185,9 @@ void Warp::enterBarrier() {
 
 void Warp::leaveBarrier() {
   Term reduction = block.meetings[barriersPassed++].reduction;
+  // Like memory, it comes from other warps, whose loops the probe does not see.
+  if (reduction && loopProbe.hasStarted())
+    reduction = terms.variable(VariableKind::Unknown, reduction.width());
   while (!atBarrier.empty()) {
     Path path = atBarrier.takeEarliest();
     const Step &step = steps[path.position];
