@@ -111,4 +111,9 @@ uint64_t allocatedSize(const Parameter &parameter) {
   return parameter.isVector || bytes <= 8 ? PowerOf2Ceil(bytes) : alignTo(bytes, 8);
 }
 
+uint64_t alignmentOf(const Parameter &parameter) {
+  uint64_t size = allocatedSize(parameter);
+  return parameter.isVector ? size : std::min<uint64_t>(size, 8);
+}
+
 } // namespace lanecheck::amdgcn

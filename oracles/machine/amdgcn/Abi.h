@@ -35,5 +35,6 @@ unsigned elementWidth(const Parameter &parameter);
 Term argumentElement(Run &run, unsigned parameter, unsigned thread, unsigned element);
 /// In memory, a vector's elements lie bit to bit, and its size is rounded up to a power of two.
 uint64_t allocatedSize(const Parameter &parameter);
+uint64_t alignmentOf(const Parameter &parameter);
 
 } // namespace lanecheck::amdgcn

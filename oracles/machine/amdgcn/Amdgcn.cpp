@@ -57,10 +57,7 @@ Expected<std::unique_ptr<lanecheck::Assembly>> lanecheck::parseAmdgcn(MemoryBuff
                                                                       Target target) {
   try {
     return std::make_unique<amdgcn::AmdgcnAssembly>(text.getBuffer(), target);
-  } catch (const amdgcn::SyntaxError &error) {
-    StringRef before = text.getBuffer().take_front(error.where - text.getBufferStart());
-    size_t column = before.size() - (before.rfind('\n') + 1) + 1;
-    return createStringError(text.getBufferIdentifier() + ":" + Twine(before.count('\n') + 1) +
-                             ":" + Twine(column) + ": error: " + error.what());
+  } catch (const SyntaxError &error) {
+    return error.locatedIn(text);
   }
 }

@@ -81,9 +81,8 @@ public:
     uint64_t end = 0;
     for (const Parameter &result : signature.results) {
       words += wordCount(result);
-      uint64_t size = allocatedSize(result);
-      resultOffsets.push_back(alignTo(end, result.isVector ? size : std::min<uint64_t>(size, 8)));
-      end = resultOffsets.back() + size;
+      resultOffsets.push_back(alignTo(end, alignmentOf(result)));
+      end = resultOffsets.back() + allocatedSize(result);
     }
     returnsInMemory = words > resultRegisters;
     stackOffset = alignTo(end, stackAlignment) + stackAlignment;

@@ -69,7 +69,7 @@ static std::vector<KernelArgument> naturalLayout(const Signature &signature) {
   uint64_t offset = 0;
   for (const Parameter &parameter : signature.parameters) {
     uint64_t size = allocatedSize(parameter);
-    offset = alignTo(offset, parameter.isVector ? size : std::min<uint64_t>(size, 8));
+    offset = alignTo(offset, alignmentOf(parameter));
     arguments.push_back({"by_value", offset, size});
     offset += size;
   }

@@ -3,21 +3,15 @@
 #pragma once
 
 #include "oracles/config/Target.h"
+#include "oracles/machine/SyntaxError.h"
 #include "oracles/machine/amdgcn/Instruction.h"
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/Twine.h"
 
 #include <optional>
-#include <stdexcept>
 
 namespace lanecheck::amdgcn {
-
-struct SyntaxError : std::runtime_error {
-  SyntaxError(llvm::StringRef where, const llvm::Twine &message)
-      : std::runtime_error(message.str()), where(where.data()) {}
-  const char *where;
-};
 
 /// A decimal or hexadecimal integer with an optional minus sign.
 std::optional<int64_t> parseInteger(llvm::StringRef text);

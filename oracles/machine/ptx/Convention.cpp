@@ -7,10 +7,13 @@
 
 namespace lanecheck::ptx {
 
+static bool isExtended(const Parameter &parameter) {
+  return parameter.extension != Parameter::Extension::None && !parameter.isVector;
+}
+
 unsigned strideOf(const Parameter &parameter) {
   unsigned bytes = llvm::PowerOf2Ceil(parameter.element.bytes());
-  bool isExtended = parameter.extension != Parameter::Extension::None && !parameter.isVector;
-  return isExtended ? std::max(bytes, 4U) : bytes;
+  return isExtended(parameter) ? std::max(bytes, 4U) : bytes;
 }
 
 /// The size of a struct's member, which is also its alignment.
@@ -75,7 +78,7 @@ Term Convention::loadArgument(unsigned argument, unsigned thread, unsigned offse
 void Convention::takeResults(unsigned thread, ParameterBytes &results) {
   for (auto [result, offset] : llvm::zip_equal(signature.results, resultOffsets(signature))) {
     unsigned width = result.element.width;
-    if (result.extension != Parameter::Extension::None && !result.isVector)
+    if (isExtended(result))
       width = std::max(width, 32U);
     for (unsigned element = 0; element < result.length; ++element) {
       Term bits = results.load(run.terms, Term::boolean(true), offset + element * strideOf(result),

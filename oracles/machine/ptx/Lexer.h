@@ -1,19 +1,9 @@
 // Splits PTX text into tokens, one at a time. Errors throw `SyntaxError`.
 #pragma once
 
-#include "llvm/ADT/StringRef.h"
-#include "llvm/ADT/Twine.h"
-
-#include <stdexcept>
+#include "oracles/machine/SyntaxError.h"
 
 namespace lanecheck::ptx {
-
-struct SyntaxError : std::runtime_error {
-  /// `where` is a part of the text.
-  SyntaxError(llvm::StringRef where, const llvm::Twine &message)
-      : std::runtime_error(message.str()), place(where.data()) {}
-  const char *place;
-};
 
 struct Token {
   enum class Kind {

@@ -460,11 +460,7 @@ llvm::Expected<std::unique_ptr<Module>> Module::parse(llvm::MemoryBufferRef buff
   try {
     Parser(text, *module).parseModule();
   } catch (const SyntaxError &error) {
-    StringRef before = text.take_front(error.place - text.data());
-    size_t column = before.size() - (before.rfind('\n') + 1) + 1;
-    return llvm::createStringError(buffer.getBufferIdentifier() + ":" +
-                                   Twine(before.count('\n') + 1) + ":" + Twine(column) +
-                                   ": error: " + error.what());
+    return error.locatedIn(buffer);
   }
   return module;
 }
