@@ -17,6 +17,7 @@ add_library(lanecheck-reference
   mlir/Normalise.cpp
   program/Arithmetic.cpp
   program/Combiner.cpp
+  program/DecodedFunction.cpp
   program/Exchange.cpp
   program/Executor.cpp
   program/FloatArithmetic.cpp

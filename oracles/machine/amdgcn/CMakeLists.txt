@@ -2,5 +2,6 @@ add_library(lanecheck-amdgcn
   Abi.cpp Amdgcn.cpp Arithmetic.cpp AtomicOpcodes.cpp Conditions.cpp ControlOpcodes.cpp
   CrossLaneOpcodes.cpp Dpp.cpp FunctionCall.cpp KernelLaunch.cpp Linker.cpp MemoryOpcodes.cpp
   Module.cpp Opcode.cpp Registers.cpp ScalarOpcodes.cpp Statement.cpp Transfer.cpp
-  VectorFloatOpcodes.cpp VectorIntegerOpcodes.cpp VectorUnit.cpp Wavefront.cpp)
+  VectorComparisonOpcodes.cpp VectorFloatOpcodes.cpp VectorIntegerOpcodes.cpp VectorUnit.cpp
+  Wavefront.cpp)
 target_link_libraries(lanecheck-amdgcn PUBLIC lanecheck-simt)

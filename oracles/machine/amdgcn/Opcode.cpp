@@ -17,6 +17,7 @@ const Opcode *OpcodeTable::find(StringRef mnemonic) {
     addCrossLaneOpcodes(rows);
     addMemoryOpcodes(rows);
     addScalarOpcodes(rows);
+    addVectorComparisonOpcodes(rows);
     addVectorFloatOpcodes(rows);
     addVectorIntegerOpcodes(rows);
     return rows;

@@ -91,6 +91,7 @@ void addControlOpcodes(OpcodeTable &table);
 void addCrossLaneOpcodes(OpcodeTable &table);
 void addMemoryOpcodes(OpcodeTable &table);
 void addScalarOpcodes(OpcodeTable &table);
+void addVectorComparisonOpcodes(OpcodeTable &table);
 void addVectorFloatOpcodes(OpcodeTable &table);
 void addVectorIntegerOpcodes(OpcodeTable &table);
 

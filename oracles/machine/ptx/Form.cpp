@@ -3,7 +3,6 @@
 #include "oracles/machine/ptx/Pattern.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -11,34 +10,6 @@ namespace lanecheck::ptx {
 namespace {
 
 using llvm::StringRef;
-using Words = llvm::SmallVector<StringRef, 8>;
-
-StringRef choicesNamed(StringRef name) {
-  return llvm::StringSwitch<StringRef>(name)
-      .Case("$bits", "b16|b32|b64")
-      .Case("$int", "u16|u32|u64|s16|s32|s64")
-      .Case("$int2", "u16x2|s16x2")
-      .Case("$word", "u32|u64|s32|s64")
-      .Case("$float", "f16|bf16|f32|f64")
-      .Case("$float2", "f16x2|bf16x2|f32x2")
-      .Case("$half", "f16|bf16|f16x2|bf16x2")
-      .Case("$data", "b8|b16|b32|b64|b128|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64")
-      .Case("$round", "rn|rz|rm|rp")
-      .Case("$integral", "rni|rzi|rmi|rpi")
-      .Case("$ordered", "eq|ne|lt|le|gt|ge")
-      .Case("$unsigned", "lo|ls|hi|hs")
-      .Case("$unordered", "equ|neu|ltu|leu|gtu|geu|num|nan")
-      .Case("$logic", "and|or|xor")
-      .Case("$space", "global|const|local|shared|shared::cta")
-      .Case("$param", "param|param::entry|param::func")
-      .Case("$order", "weak|volatile|relaxed|acquire|release|acq_rel")
-      .Case("$scope", "cta|cluster|gpu|sys")
-      .Case("$cache", "ca|cg|cs|lu|cv|wb|wt|L1::evict_normal|L1::evict_unchanged|L1::evict_first|"
-                      "L1::evict_last|L1::no_allocate")
-      .Case("$prefetch", "L2::64B|L2::128B|L2::256B")
-      .Case("$vector", "v2|v4|v8")
-      .Default(name);
-}
 
 llvm::StringMap<std::vector<Row>> indexRows() {
   llvm::StringMap<std::vector<Row>> rows;
@@ -137,43 +108,6 @@ Type operandType(const Form &form, char letter) {
 
 } // namespace
 
-bool Row::matches(llvm::ArrayRef<StringRef> suffixes) const {
-  uint32_t filled = 0;
-  for (StringRef suffix : suffixes) {
-    size_t index = 0;
-    while (index < slots.size() &&
-           (filled >> index & 1 || !llvm::is_contained(slots[index].choices, suffix)))
-      ++index;
-    if (index == slots.size())
-      return false;
-    filled |= 1U << index;
-  }
-  for (auto [index, slot] : llvm::enumerate(slots))
-    if (!slot.isOptional && !(filled >> index & 1))
-      return false;
-  return true;
-}
-
-std::vector<Row> allRows() {
-  std::vector<Row> rows;
-  for (llvm::ArrayRef<Opcode> table : {integerOpcodes(), bitOpcodes(), floatOpcodes(),
-                                       comparisonOpcodes(), memoryOpcodes(), warpOpcodes()})
-    for (const Opcode &opcode : table) {
-      Words words;
-      opcode.pattern.split(words, ' ');
-      std::vector<Slot> slots;
-      for (StringRef word : llvm::drop_begin(words)) {
-        Slot &slot = slots.emplace_back();
-        slot.isOptional = word.consume_back("?");
-        for (StringRef choice : llvm::split(word, '|'))
-          choicesNamed(choice).split(slot.choices, '|');
-      }
-      for (StringRef name : llvm::split(words.front(), '|'))
-        rows.push_back({&opcode, name, slots});
-    }
-  return rows;
-}
-
 std::optional<Type> Type::parse(StringRef name) {
   using enum Kind;
   if (name == "pred")
@@ -205,7 +139,7 @@ std::optional<Type> Type::parse(StringRef name) {
 Form Form::decode(StringRef mnemonic) {
   static const llvm::StringMap<std::vector<Row>> rows = indexRows();
 
-  Words words;
+  llvm::SmallVector<StringRef, 8> words;
   mnemonic.split(words, '.');
   llvm::ArrayRef<StringRef> suffixes = llvm::ArrayRef(words).drop_front();
   Form form{mnemonic, words.front()};

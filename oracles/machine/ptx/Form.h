@@ -59,7 +59,7 @@ enum class Control { Branch, IndexedBranch, Call, Return, Exit, Barrier, ActiveM
 /// A row of an opcode table.
 struct Opcode {
   /// The name, then its suffixes in any order but for the types: `a|b` is a choice, `a?` is
-  /// optional, and `$name` is a choice defined in Form.cpp.
+  /// optional, and `$name` is a choice defined in Pattern.cpp.
   llvm::StringLiteral pattern;
   /// A letter for each operand, the destination first: `t` the first type, `s` the second, `w`
   /// twice as wide as the first, `u` u32, `p` predicate, `m` member mask, `a` address, `x` other.

@@ -1,7 +1,7 @@
 #include "oracles/reference/llvmir/LlvmSource.h"
 
 #include "oracles/reference/llvmir/LlvmDecoder.h"
-#include "oracles/reference/program/Executor.h"
+#include "oracles/reference/program/DecodedFunction.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"

@@ -3,7 +3,7 @@
 #include "oracles/reference/mlir/LlvmDialect.h"
 #include "oracles/reference/mlir/MlirDecoder.h"
 #include "oracles/reference/mlir/Normalise.h"
-#include "oracles/reference/program/Executor.h"
+#include "oracles/reference/program/DecodedFunction.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Diagnostics.h"

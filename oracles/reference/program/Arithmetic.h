@@ -36,7 +36,6 @@ public:
   Term either(Term a, Term b) { return a.isFalse() ? b : b.isFalse() ? a : terms.bitOr(a, b); }
 
 private:
-  const Origin *keep(Origin origin);
   // These give the poison that the op itself makes, without that of its operands.
   Value evaluateInteger(const Instruction &instruction, llvm::ArrayRef<Register> operands);
   Value integerStep(Meaning meaning, Term a, Term b);
@@ -54,6 +53,8 @@ private:
   Register combineFloats(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   Register combineInAnyOrder(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   Register negate(Register a);
+  /// The result lives as long as the run.
+  const Origin *keep(Origin origin);
   /// Keeps `c ? sum + x : sum` a sum, whose last element is `c ? x : -0`. A product likewise.
   const Origin *originOfChoice(Term condition, const Register &ifTrue, const Register &ifFalse);
   /// Applies `nnan`, `ninf` and `nsz` to a result.

@@ -3,6 +3,7 @@
 #include "oracles/reference/program/Exchange.h"
 #include "oracles/simt/Paths.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Endian.h"
 
@@ -397,49 +398,6 @@ void execute(const Program &program, Run &run) {
   for (unsigned index = 0; index < run.launch.waveCount(); ++index)
     waves.push_back(std::make_unique<SourceWave>(group, index));
   runWaves(run, waves);
-}
-
-void DecodedFunction::refuse(const Stop &stop, unsigned line) const {
-  // Bitcode has no lines.
-  refusal = line == 0 ? stop.what() : (stop.what() + (", at line " + Twine(line))).str();
-  isPastLimit = dynamic_cast<const PastLimit *>(&stop) != nullptr;
-}
-
-void DecodedFunction::decodeOnce() const {
-  if (program || !refusal.empty())
-    return;
-  ProgramBuilder builder;
-  try {
-    program = builder.finish(decode(builder));
-  } catch (const Stop &stop) {
-    refuse(stop, builder.line);
-  }
-}
-
-std::optional<std::string> DecodedFunction::limitPassed() const {
-  decodeOnce();
-  return isPastLimit ? std::optional(refusal) : std::nullopt;
-}
-
-void DecodedFunction::execute(Run &run) const {
-  decodeOnce();
-  if (!program)
-    undecided(refusal);
-  reference::execute(*program, run);
-}
-
-void DecodedFunction::describe(unsigned line, llvm::function_ref<void()> fill) {
-  try {
-    fill();
-  } catch (const Stop &stop) {
-    refuse(stop, line);
-  }
-}
-
-void DecodedFunction::addReduction(const Twine &description) {
-  std::string text = description.str();
-  if (!llvm::is_contained(reductions, text))
-    reductions.push_back(std::move(text));
 }
 
 } // namespace lanecheck::reference

@@ -1,0 +1,54 @@
+#include "oracles/reference/program/DecodedFunction.h"
+
+#include "oracles/reference/program/Executor.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using llvm::Twine;
+
+namespace lanecheck::reference {
+
+void DecodedFunction::refuse(const Stop &stop, unsigned line) const {
+  // Bitcode has no lines.
+  refusal = line == 0 ? stop.what() : (stop.what() + (", at line " + Twine(line))).str();
+  isPastLimit = dynamic_cast<const PastLimit *>(&stop) != nullptr;
+}
+
+void DecodedFunction::decodeOnce() const {
+  if (program || !refusal.empty())
+    return;
+  ProgramBuilder builder;
+  try {
+    program = builder.finish(decode(builder));
+  } catch (const Stop &stop) {
+    refuse(stop, builder.line);
+  }
+}
+
+std::optional<std::string> DecodedFunction::limitPassed() const {
+  decodeOnce();
+  return isPastLimit ? std::optional(refusal) : std::nullopt;
+}
+
+void DecodedFunction::execute(Run &run) const {
+  decodeOnce();
+  if (!program)
+    undecided(refusal);
+  reference::execute(*program, run);
+}
+
+void DecodedFunction::describe(unsigned line, llvm::function_ref<void()> fill) {
+  try {
+    fill();
+  } catch (const Stop &stop) {
+    refuse(stop, line);
+  }
+}
+
+void DecodedFunction::addReduction(const Twine &description) {
+  std::string text = description.str();
+  if (!llvm::is_contained(reductions, text))
+    reductions.push_back(std::move(text));
+}
+
+} // namespace lanecheck::reference
