@@ -110,6 +110,9 @@ Expected<CampaignState> Campaign::run() {
 Error Campaign::resume(StringRef recordPath) {
   if (Error error = buildStampOf(options.checker.toolchain).moveInto(record.buildStamp))
     return error;
+  // A place in one matrix means nothing in another, such as that of a release with more ops.
+  if (std::optional<uint64_t> batches = schedule.batchCount())
+    record.buildStamp += formatv(", {0} batches", *batches);
   if (sys::fs::exists(recordPath)) {
     Expected<Record> saved = Record::load(recordPath);
     if (!saved)

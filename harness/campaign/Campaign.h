@@ -1,8 +1,8 @@
 // Runs a schedule into an output folder, and takes up where that folder's last run stopped.
 //
 // A run that did not finish is completed. After one that did, `fuzz` goes on to new cases, and a
-// `sweep` that has reached its end starts again. Once the toolchain is rebuilt, the counts start
-// again too.
+// `sweep` that has reached its end starts again. Once the toolchain is rebuilt, or a sweep's matrix
+// has changed, the counts start again too.
 #pragma once
 
 #include "harness/campaign/Schedule.h"

@@ -5,6 +5,7 @@
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -156,10 +157,11 @@ static bool fromJSON(const json::Value &value, Record &record, json::Path path) 
 }
 
 Expected<Record> Record::load(StringRef path) {
-  Expected<std::string> text = readFile(path);
+  // Not `readFile`: a long campaign may outgrow the limit on users' files.
+  ErrorOr<std::unique_ptr<MemoryBuffer>> text = MemoryBuffer::getFile(path);
   if (!text)
-    return text.takeError();
-  Expected<Record> record = json::parse<Record>(*text, "record");
+    return createStringError("cannot read " + path + ": " + text.getError().message());
+  Expected<Record> record = json::parse<Record>((*text)->getBuffer(), "record");
   if (!record)
     return createStringError("cannot use " + path + ": " + toString(record.takeError()));
   return record;

@@ -31,7 +31,7 @@ struct Record {
   /// The options that decide the cases and the toolchain: `fuzz --seed 1 --target sm_90`.
   std::string campaign;
   Shard shard;
-  /// Of the toolchain that the counts are for.
+  /// Of the toolchain that the counts are for, and of a sweep's matrix.
   std::string buildStamp;
 
   Position position;

@@ -20,6 +20,21 @@ static const ExitOnError orExit("lanecheck-fuzzer: ", /*DefaultErrorExitCode=*/2
 static Checker *checker;
 static Triage *triage;
 
+static constexpr StringLiteral help =
+    R"(A libFuzzer program for GPU reductions. A finding that is not known is a crash.
+Usage: lanecheck-fuzzer [OPTIONS] [CORPUS... | INPUT...]
+
+Options, besides libFuzzer's (-help=1):
+  --llvm=PREFIX           Test this LLVM and MLIR, an install or a build tree
+  --known=DIR|none        Findings that are no crash (default: those in corpus/known)
+  --out=DIR               Holds the findings (default lanecheck-out)
+
+Examples:
+  lanecheck-fuzzer corpus -max_total_time=600 -fork=2 -ignore_crashes=1
+  lanecheck-fuzzer -merge=1 small corpus
+  lanecheck-fuzzer -minimize_crash=1 -runs=100 crash-SHA1
+)";
+
 static std::optional<gen::Specimen> specimenIn(const uint8_t *data, size_t size) {
   return expectedToOptional(
       json::parse<gen::Specimen>(StringRef(reinterpret_cast<const char *>(data), size)));
@@ -67,6 +82,10 @@ extern "C" int LLVMFuzzerInitialize(const int *argc, char ***argv) {
   TriageOptions options;
   std::string knownFolder = shippedCorpus().str() + "/known";
   for (StringRef argument : ArrayRef(*argv, *argc).drop_front()) {
+    if (argument == "--help") {
+      outs() << help;
+      std::exit(0);
+    }
     if (argument.consume_front("--llvm="))
       toolchain.llvmPrefix = argument;
     else if (argument.consume_front("--known="))
@@ -74,9 +93,7 @@ extern "C" int LLVMFuzzerInitialize(const int *argc, char ***argv) {
     else if (argument.consume_front("--out="))
       options.outFolder = argument;
     else if (argument.starts_with("--"))
-      orExit(createStringError("unknown option '" + argument +
-                               "'; besides libFuzzer's (-help=1) there are --llvm=PREFIX, "
-                               "--known=DIR|none and --out=DIR"));
+      orExit(createStringError("unknown option '" + argument + "'; run with --help"));
   }
   if (knownFolder != "none")
     options.known = orExit(loadKnownFindings(knownFolder));

@@ -9,6 +9,7 @@ lanecheck_test(cli
     GivenAssemblyTest.cpp
     GuidanceTest.cpp
     InstallTest.cpp
+    OldFolderTest.cpp
     ReportCommandTest.cpp
   LIBRARIES lanecheck-process lanecheck-support)
 target_compile_definitions(cli-tests PRIVATE LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}"

@@ -1,7 +1,5 @@
 #include "tests/cli/Cli.h"
 
-#include "llvm/Support/FormatVariadic.h"
-
 using namespace testing;
 
 namespace lanecheck {
@@ -33,14 +31,17 @@ TEST_F(Guidance, ChoosesTheSameCasesWhateverTheJobsAndItsOwnByDefault) {
   EXPECT_FALSE(corpusAfter("--unguided") == serial);
 }
 
-TEST_F(Guidance, TakesUpACampaignThatWasSavedWithoutAGuide) {
+TEST_F(Guidance, TakesUpARecordThatHasOutgrownTheLimitOnInputFiles) {
   run(fuzz + "--cases 5");
-  llvm::json::Value record =
-      llvm::cantFail(llvm::json::parse(run("cat lanecheck-out/campaigns/*").output));
-  ASSERT_TRUE(record.getAsObject()->erase("guide"));
-  write("record", llvm::formatv("{0}", record).str());
-  EXPECT_THAT(run("cp record lanecheck-out/campaigns/*;" + fuzz + "--cases 5").errors,
-              HasSubstr("going on after 5 cases"));
+  ASSERT_EQ(run(R"(head -c 65M /dev/zero | tr '\0' ' ' >> lanecheck-out/campaigns/*)").status, 0);
+  EXPECT_THAT(run(fuzz + "--cases 5").errors, HasSubstr("going on after 5 cases"));
+}
+
+TEST_F(LibFuzzer, HasHelpWithExamples) {
+  Invocation help = run("lanecheck-fuzzer --help");
+  EXPECT_THAT(help.output, AllOf(HasSubstr("--known="), HasSubstr("Examples:")));
+  EXPECT_EQ(help.status, 0);
+  EXPECT_EQ(run("lanecheck-fuzzer --nope").status, 2);
 }
 
 TEST_F(LibFuzzer, GrowsACorpusFromNothingAndMergesIt) {
