@@ -1,3 +1,4 @@
+#include "generators/Fields.h"
 #include "generators/Generator.h"
 #include "generators/Ops.h"
 #include "generators/Writer.h"
@@ -6,12 +7,10 @@
 
 #include <set>
 
-using llvm::StringLiteral;
-
 namespace lanecheck::gen {
 
 /// In the order of their enumerations. An empty phrase is no feature.
-static constexpr StringLiteral operands[] = {
+static constexpr const char *operands[] = {
     "",
     "constant operand",
     "partly constant operand",
@@ -20,40 +19,40 @@ static constexpr StringLiteral operands[] = {
     "operand from the thread id",
     "operand from an earlier reduction",
 };
-static constexpr StringLiteral spaces[] = {"", "", "from constant memory", "from shared memory",
-                                           "from private memory"};
-static constexpr StringLiteral feeds[] = {"",
-                                          "operand extended",
-                                          "operand extended",
-                                          "operand truncated",
-                                          "operand from a compare",
-                                          "operand from a select",
-                                          "operand multiplied",
-                                          "operand negated",
-                                          "absolute operand",
-                                          "operand from a difference",
-                                          "operand adjusted by a constant",
-                                          "operand clamped"};
-static constexpr StringLiteral hints[] = {
+static constexpr const char *spaces[] = {"", "", "from constant memory", "from shared memory",
+                                         "from private memory"};
+static constexpr const char *feeds[] = {"",
+                                        "operand extended",
+                                        "operand extended",
+                                        "operand truncated",
+                                        "operand from a compare",
+                                        "operand from a select",
+                                        "operand multiplied",
+                                        "operand negated",
+                                        "absolute operand",
+                                        "operand from a difference",
+                                        "operand adjusted by a constant",
+                                        "operand clamped"};
+static constexpr const char *hints[] = {
     "", "not unrolled", "unrolled", "interleaved", "vectorized", "vectorized with a mask"};
-static constexpr StringLiteral orders[] = {"", "tree order", "sequential order", "rotating order"};
-static constexpr StringLiteral flaws[] = {"", "a step left out", "an element repeated",
-                                          "mixed kinds", "a step also stored"};
-static constexpr StringLiteral uses[] = {"",
-                                         "result extended",
-                                         "result truncated",
-                                         "result combined",
-                                         "result compared",
-                                         "one thread stores",
-                                         "two results combined",
-                                         "result broadcast"};
-static constexpr StringLiteral controls[] = {"",
-                                             "in a loop",
-                                             "under a branch",
-                                             "in a loop",
-                                             "under a branch",
-                                             "in a loop",
-                                             "in both arms of a branch"};
+static constexpr const char *orders[] = {"", "tree order", "sequential order", "rotating order"};
+static constexpr const char *flaws[] = {"", "a step left out", "an element repeated", "mixed kinds",
+                                        "a step also stored"};
+static constexpr const char *uses[] = {"",
+                                       "result extended",
+                                       "result truncated",
+                                       "result combined",
+                                       "result compared",
+                                       "one thread stores",
+                                       "two results combined",
+                                       "result broadcast"};
+static constexpr const char *controls[] = {"",
+                                           "in a loop",
+                                           "under a branch",
+                                           "in a loop",
+                                           "under a branch",
+                                           "in a loop",
+                                           "in both arms of a branch"};
 
 std::string classOf(ScalarType type) {
   return llvm::is_contained(commonTypes().drop_back(), type) ? type.name() : "of odd width";
@@ -65,9 +64,7 @@ std::vector<std::string> featuresOf(const Recipe &recipe) {
     if (holds && !phrase.empty())
       features.insert(phrase.str());
   };
-  auto add = [&](llvm::ArrayRef<StringLiteral> phrases, auto value) {
-    addIf(true, phrases[static_cast<unsigned>(value)]);
-  };
+  auto add = [&](const auto &phrases, auto value) { addIf(true, nameIn(phrases, value)); };
   for (const Reduction &reduction : recipe.reductions) {
     add(operands, reduction.operand);
     add(spaces, reduction.space);

@@ -157,21 +157,19 @@ bool areAkin(const Specimen &first, const Specimen &second) {
              strategiesFor(second.recipe.constructs(), target);
 }
 
-static bool passes(const Recipe &recipe, Target target, const Filters &filters) {
+/// Whether it passes the filters, and can be lowered in this batch.
+static bool fits(const Recipe &recipe, const Batch &batch, const Filters &filters) {
   auto allows = [](const auto &choices, auto value) {
     return choices.empty() || is_contained(choices, value);
   };
-  return !strategiesIn(filters, recipe, target).empty() && (recipe.isKernel || !filters.block) &&
-         all_of(recipe.reductions, [&](const Reduction &reduction) {
-           return allows(filters.ops, reduction.op) && allows(filters.kinds, reduction.kind) &&
-                  allows(filters.types, reduction.type);
-         });
-}
-
-static bool fits(const Recipe &recipe, const Batch &batch, const Filters &filters) {
-  Target target = batch.configuration.target;
-  return recipe.language() == batch.language && passes(recipe, target, filters) &&
-         is_contained(strategiesIn(filters, recipe, target), batch.configuration.strategy);
+  auto isAllowed = [&](const Reduction &reduction) {
+    return allows(filters.ops, reduction.op) && allows(filters.kinds, reduction.kind) &&
+           allows(filters.types, reduction.type);
+  };
+  const Configuration &configuration = batch.configuration;
+  return recipe.language() == batch.language && (recipe.isKernel || !filters.block) &&
+         all_of(recipe.reductions, isAllowed) &&
+         is_contained(strategiesIn(filters, recipe, configuration.target), configuration.strategy);
 }
 
 Batch mutatedBatch(ArrayRef<Specimen> parents, size_t caseCount, const Filters &filters,
@@ -181,7 +179,7 @@ Batch mutatedBatch(ArrayRef<Specimen> parents, size_t caseCount, const Filters &
     return Batch{
         specimen.configuration, specimen.recipe.language(), {specimen.configuration.strategy}};
   };
-  // The parents' rare features have been seen in their own configuration.
+  // Their own configuration has already shown the parents' rare features, so try one near it.
   Specimen lead = parents.front();
   changeConfiguration(lead, filters, random);
   if (!fits(lead.recipe, batchOf(lead), filters))

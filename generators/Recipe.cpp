@@ -1,4 +1,5 @@
 #include "generators/Recipe.h"
+#include "generators/Fields.h"
 #include "generators/Ops.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -35,10 +36,10 @@ Constructs Recipe::constructs() const {
 StringRef nameOf(Op op) { return infoOf(op).name; }
 
 StringRef nameOf(Kind kind) {
-  static constexpr StringLiteral names[] = {
+  static constexpr const char *names[] = {
       "add",  "mul",    "and",    "or",      "xor",     "smin", "smax",       "umin",
       "umax", "minnum", "maxnum", "minimum", "maximum", "sub",  "minimumnum", "maximumnum"};
-  return names[static_cast<unsigned>(kind)];
+  return nameIn(names, kind);
 }
 
 /// A name may leave out leading parts, so `all_reduce` is `gpu.all_reduce`.
