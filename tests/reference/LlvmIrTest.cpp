@@ -156,6 +156,7 @@ bool isReorderable(llvm::StringRef body, llvm::StringRef hints) {
       %carried = phi float [ %x, %entry ], [ %r, %loop ]
       %e = extractelement <3 x float> %v, i32 %i
       %own = getelementptr float, ptr %out, i32 %i
+      %fixed = getelementptr float, ptr %out, i32 1
       %counts = fcmp ogt float %e, 0.0
       {0}
       %next = add i32 %i, 1
@@ -188,7 +189,7 @@ TEST(LlvmIr, ARequestForVectorsFreesReductionsAndInductions) {
            "%s = fadd float %e, %carried  %r = fsub float %s, %x",
            "%s = fadd float %carried, %e  %r = select i1 %counts, float %s, float %carried",
            "%r = call float @llvm.fmuladd(float %e, float %e, float %carried)",
-           "%r = fadd float %carried, %e  store float %r, ptr %out",
+           "%r = fadd float %carried, %e  store float %r, ptr %fixed",
            "%r = fadd float %carried, %e  %dead = fneg float %r  %too = fneg float %dead",
            "%r = fadd float %carried, %x  store float %carried, ptr %own",
        })
@@ -201,8 +202,7 @@ TEST(LlvmIr, ARequestForVectorsLeavesOtherRecurrencesStrict) {
            "%s = fadd float %carried, %e  %r = fsub float %s, %carried",
            "%s = fadd float %carried, %e  %r = fsub float %x, %s",
            "%r = fadd float %carried, %e  store float %r, ptr %own",
-           "%s = fadd float %carried, %e  %t = fadd float %s, %x"
-           "  %r = select i1 %counts, float %t, float 0.0",
+           "%s = fadd float %carried, %e  %r = select i1 %counts, float %s, float 0.0",
        })
     EXPECT_FALSE(isReorderable(body, asksForVectors)) << body;
 }

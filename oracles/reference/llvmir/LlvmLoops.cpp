@@ -22,27 +22,45 @@ bool asksForVectors(const llvm::Loop *loop) {
       .value_or(llvm::getIntLoopAttribute(loop, "llvm.loop.vectorize.width") > 1);
 }
 
-/// `carried`, and what the loop makes of it. That leaves out dead code, and stores to one fixed
-/// place, of which only the last counts.
-Chain chainFrom(llvm::PHINode &carried, const llvm::Loop &loop) {
-  Chain chain;
-  chain.insert(&carried);
+/// Adds all that the loop computes from the values in `chain`.
+void addDependents(Chain &chain, const llvm::Loop &loop) {
   for (size_t next = 0; next < chain.size(); ++next)
     for (llvm::User *user : chain[next]->users())
       if (loop.contains(llvm::cast<Code>(user)))
         chain.insert(user);
+}
 
-  llvm::DenseSet<llvm::Value *> unseen;
-  auto isUnseen = [&](llvm::Value *value) { return unseen.contains(value); };
+/// What changes from round to round. The rest may be hoisted before the vectoriser sees the loop.
+Chain varyingIn(const llvm::Loop &loop) {
+  Chain varying;
+  for (llvm::BasicBlock *block : loop.blocks())
+    for (Code &step : *block)
+      if (isa<llvm::PHINode>(step) || step.mayWriteToMemory())
+        varying.insert(&step);
+  addDependents(varying, loop);
+  return varying;
+}
+
+/// `carried`, and what the loop makes of it. That leaves out what may be sunk behind the loop, as
+/// only its last round counts: a store to one fixed place, or a value that the loop does not use.
+Chain chainFrom(llvm::PHINode &carried, const llvm::Loop &loop, const Chain &varying) {
+  Chain chain;
+  chain.insert(&carried);
+  addDependents(chain, loop);
+
+  llvm::DenseSet<llvm::Value *> sunk;
+  auto isOutside = [&](llvm::Value *value) {
+    return sunk.contains(value) || !loop.contains(llvm::cast<Code>(value));
+  };
   for (llvm::Value *value : llvm::reverse(chain)) {
     auto *step = llvm::cast<Code>(value);
     auto *store = dyn_cast<llvm::StoreInst>(step);
-    if (store ? store->isSimple() && loop.isLoopInvariant(store->getPointerOperand())
-              : step->isSafeToRemove() && !step->mayHaveSideEffects() &&
-                    llvm::all_of(step->users(), isUnseen))
-      unseen.insert(step);
+    if (store ? store->isSimple() && !varying.contains(store->getPointerOperand())
+              : !step->isTerminator() && !step->mayHaveSideEffects() &&
+                    llvm::all_of(step->users(), isOutside))
+      sunk.insert(step);
   }
-  chain.remove_if(isUnseen);
+  chain.remove_if(isOutside);
   return chain;
 }
 
@@ -63,8 +81,8 @@ bool continues(const Chain &chain, Code &step, Op op) {
 
 /// The steps of the sum or product that `carried` holds. None if it is neither, or if the loop
 /// looks at its running value.
-Chain stepsOfReduction(llvm::PHINode &carried, const llvm::Loop &loop) {
-  Chain chain = chainFrom(carried, loop);
+Chain stepsOfReduction(llvm::PHINode &carried, const llvm::Loop &loop, const Chain &varying) {
+  Chain chain = chainFrom(carried, loop, varying);
   if (llvm::none_of(carried.operands(), [&](llvm::Value *next) { return chain.contains(next); }))
     return {};
   for (Op op : {Op::FAdd, Op::FMul})
@@ -76,14 +94,14 @@ Chain stepsOfReduction(llvm::PHINode &carried, const llvm::Loop &loop) {
 }
 
 /// The step that adds the same amount to `carried` in each round, if there is one.
-Code *stepOfInduction(llvm::PHINode &carried, const llvm::Loop &loop) {
+Code *stepOfInduction(llvm::PHINode &carried, const llvm::Loop &loop, const Chain &varying) {
   llvm::BasicBlock *latch = loop.getLoopLatch();
   auto *step =
       latch ? dyn_cast<llvm::BinaryOperator>(carried.getIncomingValueForBlock(latch)) : nullptr;
   if (!step)
     return nullptr;
   auto advances = [&](unsigned own) {
-    return step->getOperand(own) == &carried && loop.isLoopInvariant(step->getOperand(1 - own));
+    return step->getOperand(own) == &carried && !varying.contains(step->getOperand(1 - own));
   };
   bool isInduction = (step->getOpcode() == Code::FAdd && (advances(0) || advances(1))) ||
                      (step->getOpcode() == Code::FSub && advances(0));
@@ -102,12 +120,13 @@ void LlvmDecoder::findReorderableSteps(llvm::Function &function) {
   for (llvm::Loop *loop : loops.getLoopsInPreorder()) {
     if (!asksForVectors(loop))
       continue;
+    Chain varying = varyingIn(*loop);
     for (llvm::PHINode &carried : loop->getHeader()->phis()) {
       if (!carried.getType()->isFloatingPointTy())
         continue;
-      for (llvm::Value *step : stepsOfReduction(carried, *loop))
+      for (llvm::Value *step : stepsOfReduction(carried, *loop, varying))
         frame->reorderableSteps.insert(llvm::cast<Code>(step));
-      if (Code *step = stepOfInduction(carried, *loop))
+      if (Code *step = stepOfInduction(carried, *loop, varying))
         frame->reorderableSteps.insert(step);
     }
   }
