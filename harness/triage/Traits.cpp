@@ -74,7 +74,7 @@ static const Type *typeOf(const Instruction &instruction) {
 static bool needsSignExtension(const Instruction &instruction) {
   const auto *compare = dyn_cast<ICmpInst>(&instruction);
   return ((compare && compare->isSigned()) ||
-          is_contained({"sext", "smin", "smax", "ashr", "sitofp", "sdiv", "srem"},
+          is_contained({"abs", "sext", "smin", "smax", "ashr", "sitofp", "sdiv", "srem"},
                        operationOf(instruction))) &&
          hasOddWidth(instruction.getOperand(0)->getType());
 }
