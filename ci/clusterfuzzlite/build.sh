@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/../.."
 
-ci/build
+ci/build programs
 cmake --install build --prefix "$OUT/tree" --strip >/dev/null
 mkdir -p "$OUT/tree/lib"
 ldd "$OUT"/tree/bin/lanecheck-{fuzzer,worker,z3} |

@@ -33,8 +33,8 @@ jobs:
         run: |
           hash=$({ build/bin/lanecheck --version; echo "$CORPUS"; } | sha256sum | cut -c 1-16)
           echo "hash=$hash" >> "$GITHUB_OUTPUT"
-      # An artifact keeps no file modes.
-      - run: tar -cf programs.tar build/bin
+      # An artifact keeps no file modes. The programs find the corpus by a link in build/share.
+      - run: tar -cf programs.tar build/bin build/share
       - uses: actions/upload-artifact@v4
         with:
           name: programs
