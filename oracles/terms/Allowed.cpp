@@ -160,6 +160,12 @@ Allowed applyToSets(Term term, ArrayRef<Allowed> operands) {
         set.format != Format::None && term.operand(1).is(signBit(set.format)))
       return Allowed::range(set.format, -1 - set.highest, -1 - set.lowest, set.mayBeNaN);
     break;
+  case Op::Eq:
+    // A NaN has too many values to list, but none of them is a number.
+    for (unsigned index : {0, 1})
+      if (operands[index].isExact() && !operands[1 - index].contains(operands[index].value))
+        return Allowed::exactly(0);
+    break;
   case Op::FAdd:
   case Op::FMul:
   case Op::Fma:

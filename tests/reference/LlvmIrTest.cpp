@@ -357,6 +357,23 @@ TEST(LlvmIr, TheDenormalModeLetsAMinimumKeepADenormalThatTiesWithZero) {
   }
 }
 
+TEST(LlvmIr, TheDenormalModeDoesNotChangeWhatAMinimumMakesOfANaN) {
+  auto allows = [](const char *minimum, Bits result) {
+    std::string text = formatv(R"(define float @f(float %a, float %b)
+        "denormal-fp-math"="preserve-sign" {{
+      %r = call float @llvm.{0}.f32(float %a, float %b)
+      ret float %r
+    })",
+                               minimum);
+    return Interpreted::allows(
+        Interpreted(text, given({f32(1), quietNaNBits(Format::F32)})).returned(), result);
+  };
+  EXPECT_TRUE(allows("minimum", quietNaNBits(Format::F32)));
+  EXPECT_FALSE(allows("minimum", f32(1)));
+  EXPECT_TRUE(allows("minimumnum", f32(1)));
+  EXPECT_FALSE(allows("minimumnum", quietNaNBits(Format::F32)));
+}
+
 TEST(LlvmIr, TheDenormalModeAllowsFlushingTheFactorsOfAMultiplyAdd) {
   auto allows = [](const char *attribute, float result) {
     std::string text = formatv(R"(define float @f(float %a, float %b, float %c) {0} {{

@@ -151,6 +151,16 @@ TEST(Allowed, NegationKeepsARangeOrANaN) {
   }
 }
 
+TEST(Allowed, TheBitsOfANaNAreNotThoseOfANumber) {
+  TermBuilder terms;
+  Term same =
+      terms.eq(terms.variable(VariableKind::Input, 32), terms.variable(VariableKind::Input, 32));
+  Allowed nan = Allowed::anyNaN(Format::F32), one = Allowed::exactly(oneBits(Format::F32));
+  EXPECT_FALSE(applyToSets(same, {nan, one}).contains(1));
+  EXPECT_FALSE(applyToSets(same, {one, nan}).contains(1));
+  EXPECT_FALSE(applyToSets(same, {nan, Allowed::exactly(0x7fc12345)}).isExact());
+}
+
 TEST(Allowed, ANaNPlusAnythingIsANaN) {
   TermBuilder terms;
   Term x = terms.variable(VariableKind::Input, 32), y = terms.variable(VariableKind::Input, 32);
