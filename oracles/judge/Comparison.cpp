@@ -55,8 +55,7 @@ Bits Comparison::valueOfVariable(Term variable, const Setting &setting) const {
   default:
     if (setting.undefined == 1 || setting.undefined == 2)
       return setting.undefined == 1 ? 0 : ~Bits(0);
-    uint64_t noise = scramble(uint64_t(setting.undefined) << 32 | index);
-    return Bits(scramble(noise)) << 64 | noise;
+    return widenNoise(scramble(uint64_t(setting.undefined) << 32 | index));
   }
 }
 

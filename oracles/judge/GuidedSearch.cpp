@@ -133,15 +133,18 @@ private:
     return suspects;
   }
 
+  Term unlessExcluded(Term goal) const {
+    for (Term condition : *gap.excluded)
+      goal = terms.bitAnd(goal, terms.bitNot(condition));
+    return goal;
+  }
+
   /// The predicate that the output departs from the source's first reading, which on two elements
   /// is the only reading. The replay has the last word.
   Term failure() const {
     std::vector<Term> source = firstReading(terms, {output.expected.bits, output.expected.poison});
-    Term fails = terms.bitAnd(differ(terms, output.type().format, source[0], output.actual()),
-                              terms.bitNot(source[1]));
-    for (Term condition : *gap.excluded)
-      fails = terms.bitAnd(fails, terms.bitNot(condition));
-    return fails;
+    return unlessExcluded(terms.bitAnd(
+        differ(terms, output.type().format, source[0], output.actual()), terms.bitNot(source[1])));
   }
 
   std::optional<Counterexample> tryModel(const DenseMap<Term, Bits> &model,
@@ -153,18 +156,16 @@ private:
   }
 
   std::optional<Counterexample> solve(Term goal, const Launch::InputValues &held) {
-
     Answer answer = inquiry.ask({.goal = goal, .wantsModel = true});
     return answer.kind == Answer::Kind::Sometimes ? tryModel(answer.model, held) : std::nullopt;
   }
 
   std::optional<Counterexample> solveWhole() {
     auto isVariable = [](Term term) { return term.op() == Op::Variable; };
-    Term fails = differ(terms, output.type().format, gap.expected, gap.actual);
-    for (Term condition : *gap.excluded)
-      fails = terms.bitAnd(fails, terms.bitNot(condition));
-    return isEasyForSolver(fails, isVariable) ? solve(fails, identityInputs(Op::Add))
-                                              : std::nullopt;
+    Term formsDiffer =
+        unlessExcluded(differ(terms, output.type().format, gap.expected, gap.actual));
+    return isEasyForSolver(formsDiffer, isVariable) ? solve(formsDiffer, identityInputs(Op::Add))
+                                                    : std::nullopt;
   }
 
   std::optional<Counterexample> searchAmong(ArrayRef<Term> free, Op step, bool usesSolver) {

@@ -75,7 +75,7 @@ constexpr Pattern patterns[] = {
 };
 
 Bits integerOf(Kind kind, unsigned width, unsigned ordinal, uint64_t noise) {
-  Bits wideNoise = Bits(scramble(noise)) << 64 | noise;
+  Bits wideNoise = widenNoise(noise);
   Bits oneBit = Bits(1) << noise % width, smallest = signBit(width);
   switch (kind) {
   case Zero:

@@ -25,4 +25,7 @@ constexpr uint64_t scramble(uint64_t number) {
   return number ^ number >> 32;
 }
 
+/// `noise` in the low half, and more of it above.
+constexpr Bits widenNoise(uint64_t noise) { return Bits(scramble(noise)) << 64 | noise; }
+
 } // namespace lanecheck

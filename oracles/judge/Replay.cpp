@@ -99,8 +99,7 @@ static std::unique_ptr<Run> runPinned(const Executable &code, Launch &launch,
       return std::nullopt;
     if (pinning.undefined != Pinning::Undefined::Noise)
       return pinning.undefined == Pinning::Undefined::Zeros ? 0 : ~Bits(0);
-    uint64_t noise = scramble(++count);
-    return Bits(scramble(noise)) << 64 | noise;
+    return widenNoise(scramble(++count));
   };
   SaveAndRestore<decltype(launch.terms.pin)> pins(launch.terms.pin, pin);
   return runToEnd(code, launch, Memory::Side::Emitted, options);

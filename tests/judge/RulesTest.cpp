@@ -1,6 +1,7 @@
 // Each rule of the simplifier is made to fire, and Z3 or exhaustive evaluation checks each rewrite.
 #include "harness/solver/Z3Process.h"
 #include "oracles/judge/HostileInputs.h"
+#include "oracles/judge/proof/Inquiry.h"
 #include "oracles/judge/proof/Lifter.h"
 #include "oracles/terms/Evaluator.h"
 #include "tests/terms/RandomTerms.h"

@@ -201,11 +201,11 @@ public:
 
   Answer decide() {
     if (order.size() > maxTerms ||
-        !all_of(order, [&](Term term) { return isLeaf(term) || hasCircuit(term); }))
+        !all_of(order, [&](Term term) { return question.isFree(term) || hasCircuit(term); }))
       return {};
     placeTerms();
     for (auto [index, term] : enumerate(order)) {
-      Ways ways = isLeaf(term) ? always(freeBits(index)) : compute(index);
+      Ways ways = question.isFree(term) ? always(freeBits(index)) : compute(index);
       values[term] = std::move(ways);
     }
     Formula goal = waysOf(question.goal)[0].word[0];
@@ -215,10 +215,6 @@ public:
   }
 
 private:
-  bool isLeaf(Term term) const {
-    return term.op() == Op::Variable || (question.isLeaf && question.isLeaf(term));
-  }
-
   static bool hasCircuit(Term term) {
     Op op = term.op();
     if (op == Op::FConvert)
@@ -241,7 +237,7 @@ private:
         place -= static_cast<int>(term.attributes().number);
       if (term.op() == Op::FConvert)
         place += static_cast<int>(term.width() - term.operand(0).width());
-      for (Term operand : isLeaf(term) ? ArrayRef<Term>() : term.operands()) {
+      for (Term operand : question.isFree(term) ? ArrayRef<Term>() : term.operands()) {
         places.try_emplace(operand, std::clamp(place, -topPlace / 2, topPlace / 2));
         place += term.op() == Op::Concat ? static_cast<int>(operand.width()) : 0;
       }
@@ -373,7 +369,7 @@ private:
     }
     DenseMap<Term, Bits> model;
     for (auto [index, term] : enumerate(order))
-      for (unsigned bit = 0; bit < term.width() && isLeaf(term); ++bit)
+      for (unsigned bit = 0; bit < term.width() && question.isFree(term); ++bit)
         model[term] |= Bits(setRanks.contains(rankOf(index, bit))) << bit;
     return model;
   }

@@ -235,7 +235,7 @@ static Term joinComparison(Simplifier &simplifier, Term term) {
   if (!equal || term.width() != 1 || equal.op() != Op::Eq)
     return {};
   // Where the high words differ, a <= b and a < b are one.
-  auto isNegated = [](Term less) { return less.op() == Op::Xor && less.operand(1).isTrue(); };
+  auto isNegated = [](Term less) { return bool(negatedPredicate(less)); };
   bool orEqual = isNegated(low), swapsHigh = isNegated(high) != orEqual;
   if (term.op() == Op::Or && isNegated(high))
     return {};
@@ -294,7 +294,7 @@ static Term minMaxBySelect(Simplifier &simplifier, Term term) {
 static std::optional<bool> truthOf(Term term, ArrayRef<std::pair<Term, bool>> given,
                                    unsigned depth) {
   for (auto [predicate, value] : given) {
-    if (term == predicate || term == negatedFloat(predicate))
+    if (term == predicate || term == negatedPredicate(predicate))
       return value == (term == predicate);
   }
   if (term.isConstant())

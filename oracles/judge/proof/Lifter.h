@@ -1,7 +1,7 @@
 // Finds out what a stretch of emitted code computes: a select that makes a maximum propagate NaN,
 // the integer ops that round to bf16, a wide comparison done by words. Nothing here knows those
 // idioms. It cuts the code at the operands of a step nearby, tries the source's ops on them in
-// simulation, and has Z3 prove the one that fits, once for each shape.
+// simulation, and has the solver prove the one that fits, once for each shape.
 #pragma once
 
 #include "oracles/judge/proof/Simplifier.h"

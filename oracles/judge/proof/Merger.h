@@ -1,9 +1,9 @@
 // Finds values that the source and the emitted code both compute, in ways that no rule relates.
-// Simulation pairs them, and Z3 proves each pair equal from the terms that the two have in common.
+// Simulation pairs them, and the solver proves each pair equal from the terms that the two share.
 #pragma once
 
+#include "oracles/judge/proof/Inquiry.h"
 #include "oracles/judge/proof/NormalForm.h"
-#include "oracles/judge/proof/Smt.h"
 
 #include <map>
 

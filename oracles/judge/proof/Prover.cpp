@@ -43,7 +43,6 @@ static void addNaNsBelow(TermBuilder &terms, std::vector<Term> &excluded) {
 /// Tells the simplifier that the outputs are not poison, and that no minimum or maximum of the
 /// source meets a signalling NaN. Returns the conditions that are now taken to be false.
 std::vector<Term> Prover::assume(Simplifier &simplifier, ArrayRef<Term> expected, Term poison) {
-
   auto isAtom = [](Term term) { return term.op() != Op::Or; };
   std::vector<Term> excluded = postOrder(poison, isAtom);
   addNaNsBelow(terms, excluded);
@@ -201,8 +200,8 @@ bool Prover::compareForms() {
   return gaps.empty() && !treesDisagree;
 }
 
-/// Z3 gets the part of the two forms above the terms that they share. Where that is too hard and
-/// they start alike, it is enough that the operands which differ are equal.
+/// The solver gets the part of the two forms above the terms that they share. Where that is too
+/// hard and they start alike, it is enough that the operands which differ are equal.
 bool Prover::closes(Term expected, Term actual, Format format, ArrayRef<Term> excluded,
                     unsigned depth) {
   if (expected == actual)

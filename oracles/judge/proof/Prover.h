@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracles/judge/proof/Groups.h"
+#include "oracles/judge/proof/Inquiry.h"
 #include "oracles/judge/proof/Lifter.h"
 
 namespace lanecheck {
@@ -25,7 +26,7 @@ public:
 
   /// Whether the normal forms are equal. If not, `gaps` holds those that are not.
   bool compareForms();
-  /// Whether Z3 closes all the gaps. It is worth asking only once the inputs have found nothing.
+  /// Whether the solver closes all the gaps. It is worth asking once the inputs have found nothing.
   bool closeGaps();
 
   std::vector<Gap> gaps;

@@ -91,7 +91,7 @@ Term asSwitch(TermBuilder &terms, Term term) {
       Term own = isSwitch(part) || part.op() == Op::SignExtend ? part.operand(0) : part;
       values = isSwitch(part) ? std::array{part.operand(1), part.operand(2)}
                               : std::array{terms.allOnes(part.width()), terms.zero(part.width())};
-      if (Term positive = own.width() == 1 ? negatedFloat(own) : Term()) {
+      if (Term positive = negatedPredicate(own)) {
         own = positive;
         std::swap(values[0], values[1]);
       }

@@ -97,4 +97,7 @@ inline Term negatedFloat(Term term) {
                                                                            : Term();
 }
 
+/// If `term` is the opposite of a predicate, that predicate.
+inline Term negatedPredicate(Term term) { return term.width() == 1 ? negatedFloat(term) : Term(); }
+
 } // namespace lanecheck

@@ -1,5 +1,5 @@
-// Asks Z3 whether a predicate can hold. Its limit counts work, not time, so an answer does not
-// depend on the load of the machine. Each shape of question is asked once.
+// Decides whether a predicate can hold: by decision diagrams if they stay small, else by Z3. Limits
+// count work, not time. Z3 is asked each shape of question once.
 #pragma once
 
 #include "oracles/judge/Solver.h"
@@ -22,6 +22,8 @@ struct Question {
   bool wantsModel = false;
   /// Z3's `rlimit`.
   unsigned effort = 5'000'000;
+
+  bool isFree(Term term) const { return term.op() == Op::Variable || (isLeaf && isLeaf(term)); }
 };
 
 struct Answer {
@@ -48,36 +50,6 @@ private:
   /// Hashes of the shapes on which the diagrams gave up.
   llvm::DenseSet<uint64_t> hardShapes;
 };
-
-/// What Z3 may still do for one trial. A query costs as much as several whole cases, and one that
-/// fails for one lowering tends to fail for the next.
-struct SolverRation {
-  /// A thorough trial has no ration, and may take seconds.
-  bool isThorough = false;
-  bool hasGivenUp = false, hasSearched = false;
-};
-
-/// The questions about one case, under a budget that counts answers and not time.
-class Inquiry {
-public:
-  Inquiry(SmtOracle &oracle, SolverRation &ration)
-      : oracle(oracle), ration(ration), failuresLeft(ration.isThorough ? 12 : 2) {}
-
-  /// An answer other than `Never` uses up some of the budget.
-  Answer ask(const Question &question);
-  bool isSpent() const { return failuresLeft == 0; }
-
-private:
-  Answer askWithinRation(Question question);
-
-  SmtOracle &oracle;
-  SolverRation &ration;
-  unsigned failuresLeft;
-};
-
-/// Whether Z3 can be expected to decide a question on these terms at once.
-bool isEasyForSolver(llvm::ArrayRef<Term> roots, llvm::function_ref<bool(Term)> isLeaf,
-                     size_t maxOperands = 400);
 
 /// The script for a question. `leaves` receives the terms that it calls x0, x1 and so on.
 std::string toSmtLib(const Question &question, std::vector<Term> &leaves);

@@ -71,7 +71,7 @@ public:
     Text bindings;
     size_t open = 0;
     for (Term term : postOrder(question.goal, question.isLeaf)) {
-      if (term.op() == Op::Variable || (question.isLeaf && question.isLeaf(term))) {
+      if (question.isFree(term)) {
         names[term] = declare("x" + utostr(leaves.size()), term.width());
         leaves.push_back(term);
         continue;

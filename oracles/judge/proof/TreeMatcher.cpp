@@ -153,7 +153,6 @@ bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
     list.append(times, value);
   };
   for (Term element : request.elements) {
-
     if (element.isConstant())
       addConstant(constants, element.value(), /*isNegated=*/false, 1);
     else
