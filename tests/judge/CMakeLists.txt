@@ -1,2 +1,3 @@
-lanecheck_test(judge SOURCES BitLevelTest.cpp InputTextTest.cpp JudgeTest.cpp NormalFormTest.cpp RulesTest.cpp SmtTest.cpp
+lanecheck_test(judge SOURCES BitLevelTest.cpp InputTextTest.cpp JudgeTest.cpp NormalFormTest.cpp
+  ProverTest.cpp RulesTest.cpp SmtTest.cpp
   LIBRARIES random-terms lanecheck-judge lanecheck-solver)
