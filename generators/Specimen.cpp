@@ -2,6 +2,7 @@
 
 #include "generators/Fields.h"
 
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -65,7 +66,7 @@ static bool decode(const json::Value &value, Field &field) {
   }
 }
 
-json::Value toJSON(const Specimen &specimen) {
+std::string textOf(const Specimen &specimen) {
   json::Array reductions;
   const Reduction plainest;
   for (const Reduction &reduction : specimen.recipe.reductions) {
@@ -89,7 +90,7 @@ json::Value toJSON(const Specimen &specimen) {
     object["global_isel"] = true;
   if (specimen.recipe.isKernel)
     object["block"] = encode(specimen.recipe.block);
-  return object;
+  return formatv("{0}", json::Value(std::move(object)));
 }
 
 /// A field that is left out keeps its value.
@@ -110,7 +111,7 @@ static bool fromJSON(const json::Value &value, Reduction &reduction, json::Path 
   return isValid;
 }
 
-bool fromJSON(const json::Value &value, Specimen &specimen, json::Path path) {
+static bool fromJSON(const json::Value &value, Specimen &specimen, json::Path path) {
   specimen = {};
   auto &[configuration, recipe] = specimen;
   json::ObjectMapper mapper(value, path);
@@ -134,5 +135,7 @@ bool fromJSON(const json::Value &value, Specimen &specimen, json::Path path) {
   repair(specimen);
   return true;
 }
+
+Expected<Specimen> parseSpecimen(StringRef text) { return json::parse<Specimen>(text, "case"); }
 
 } // namespace lanecheck::gen

@@ -4,11 +4,6 @@
 
 #include "generators/Recipe.h"
 
-namespace llvm::json {
-class Path;
-class Value;
-} // namespace llvm::json
-
 namespace lanecheck::gen {
 
 struct Specimen {
@@ -21,8 +16,8 @@ struct Specimen {
 /// Repairs the recipe, and replaces a strategy or selector that does not apply.
 void repair(Specimen &specimen);
 
-llvm::json::Value toJSON(const Specimen &specimen);
+std::string textOf(const Specimen &specimen);
 /// The result is repaired, so it is a valid case whatever the numbers were.
-bool fromJSON(const llvm::json::Value &value, Specimen &specimen, llvm::json::Path path);
+llvm::Expected<Specimen> parseSpecimen(llvm::StringRef text);
 
 } // namespace lanecheck::gen

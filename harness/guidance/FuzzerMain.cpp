@@ -5,8 +5,6 @@
 #include "harness/guidance/Features.h"
 #include "harness/triage/Triage.h"
 
-#include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/thread.h"
 
 using namespace llvm;
@@ -37,7 +35,7 @@ Examples:
 
 static std::optional<gen::Specimen> specimenIn(const uint8_t *data, size_t size) {
   return expectedToOptional(
-      json::parse<gen::Specimen>(StringRef(reinterpret_cast<const char *>(data), size)));
+      gen::parseSpecimen(StringRef(reinterpret_cast<const char *>(data), size)));
 }
 
 static gen::Specimen randomSpecimen(gen::Random &random) {
@@ -48,7 +46,7 @@ static gen::Specimen randomSpecimen(gen::Random &random) {
 
 /// Its size, or 0 if there is no room.
 static size_t store(const gen::Specimen &specimen, uint8_t *data, size_t maxSize) {
-  std::string text = formatv("{0}", toJSON(specimen));
+  std::string text = gen::textOf(specimen);
   return text.size() <= maxSize ? copy(text, data) - data : 0;
 }
 

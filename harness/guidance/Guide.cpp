@@ -89,20 +89,24 @@ void Guide::finishBatch(gen::Random random) {
 
 //===- JSON, in the spelling that llvm::json looks for --------------------===//
 
-static json::Value toJSON(const Guide::Entry &entry) {
-  return json::Object{{"case", entry.specimen},
-                      {"features", entry.features},
-                      {"cost", entry.cost},
-                      {"chosen", entry.timesChosen}};
+// A parsed JSON object takes 4 KB however small it is. So a case is a string, and an entry an
+// array: the case, its cost, the times that it was chosen, and its features.
+
+static bool readCase(const json::Value &value, gen::Specimen &specimen) {
+  return !errorToBool(gen::parseSpecimen(value.getAsString().value_or("")).moveInto(specimen));
 }
 
-static bool isFeature(uint64_t number) { return number <= INT32_MAX; }
+static json::Value toJSON(const Guide::Entry &entry) {
+  return json::Array{gen::textOf(entry.specimen), entry.cost, entry.timesChosen, entry.features};
+}
 
 static bool fromJSON(const json::Value &value, Guide::Entry &entry, json::Path path) {
-  json::ObjectMapper mapper(value, path);
-  return mapper && mapper.map("case", entry.specimen) && mapper.map("features", entry.features) &&
-         mapper.map("cost", entry.cost) && mapper.map("chosen", entry.timesChosen) &&
-         entry.cost > 0 && all_of(entry.features, isFeature);
+  const json::Array *parts = value.getAsArray();
+  return parts && parts->size() == 4 && readCase((*parts)[0], entry.specimen) &&
+         fromJSON((*parts)[1], entry.cost, path) && entry.cost > 0 &&
+         fromJSON((*parts)[2], entry.timesChosen, path) &&
+         fromJSON((*parts)[3], entry.features, path) &&
+         all_of(entry.features, [](Feature feature) { return feature <= INT32_MAX; });
 }
 
 json::Value toJSON(const Guide &guide) {
@@ -110,23 +114,32 @@ json::Value toJSON(const Guide &guide) {
   sightings.reserve(guide.sightings.size());
   for (auto [feature, count] : guide.sightings)
     sightings.push_back(uint64_t(count) << 32 | feature);
+  json::Array plans;
+  for (const std::vector<gen::Specimen> &parents : guide.plans)
+    plans.push_back(json::Array(map_range(parents, gen::textOf)));
   return json::Object{{"corpus", guide.corpus},
                       {"sightings", std::move(sightings)},
-                      {"plans", json::Array(guide.plans)},
+                      {"plans", std::move(plans)},
                       {"batches", guide.finishedBatches}};
 }
 
 bool fromJSON(const json::Value &value, Guide &guide, json::Path path) {
   json::ObjectMapper mapper(value, path);
   std::vector<uint64_t> sightings;
-  std::vector<std::vector<gen::Specimen>> plans;
+  std::vector<std::vector<std::string>> plans;
   if (!(mapper && mapper.map("corpus", guide.corpus) && mapper.map("sightings", sightings) &&
         mapper.map("plans", plans) && mapper.map("batches", guide.finishedBatches) &&
         !plans.empty()))
     return false;
   for (uint64_t sighting : sightings)
     guide.sightings[sighting & INT32_MAX] = std::min<uint64_t>(sighting >> 32, commonSightings);
-  guide.plans.assign(plans.begin(), plans.end());
+  guide.plans.clear();
+  for (const std::vector<std::string> &texts : plans) {
+    guide.plans.emplace_back();
+    for (const std::string &text : texts)
+      if (!readCase(text, guide.plans.back().emplace_back()))
+        return false;
+  }
   return true;
 }
 

@@ -13,6 +13,11 @@
 
 #include <deque>
 
+namespace llvm::json {
+class Path;
+class Value;
+} // namespace llvm::json
+
 namespace lanecheck {
 
 class Guide {

@@ -3,9 +3,6 @@
 #include "oracles/reference/Source.h"
 #include "tests/generators/Samples.h"
 
-#include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
-
 #include <gmock/gmock.h>
 
 namespace lanecheck::gen {
@@ -22,19 +19,19 @@ std::vector<Specimen> specimensOf(const Batch &batch) {
 }
 
 std::string problemIn(llvm::StringRef text) {
-  return llvm::toString(llvm::json::parse<Specimen>(text).takeError());
+  return llvm::toString(parseSpecimen(text).takeError());
 }
 
 TEST(Specimen, ComesBackFromItsText) {
   for (const Batch &batch : sampleBatches(40))
     for (const Specimen &specimen : specimensOf(batch)) {
-      std::string text = llvm::formatv("{0}", toJSON(specimen));
-      ASSERT_EQ(llvm::cantFail(llvm::json::parse<Specimen>(text)), specimen) << text;
+      std::string text = textOf(specimen);
+      ASSERT_EQ(llvm::cantFail(parseSpecimen(text)), specimen) << text;
     }
 }
 
 TEST(Specimen, StoredNamesKeepTheirMeaning) {
-  Specimen specimen = llvm::cantFail(llvm::json::parse<Specimen>(R"({
+  Specimen specimen = llvm::cantFail(parseSpecimen(R"({
     "target": "gfx1100:wave64", "strategy": "tree", "opt": 3, "global_isel": true, "block": "4,2",
     "reductions": [{"kind": "smax", "type": "i24", "shape": [5], "feed": "sext"}]})"));
   Reduction reduction{
