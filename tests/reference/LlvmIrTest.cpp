@@ -237,6 +237,28 @@ TEST(LlvmIr, ReassociationReachesThroughMemoryButNotThroughAStrictAdd) {
   EXPECT_EQ(elementsOfSum(""), 3U);
 }
 
+TEST(LlvmIr, AStepThatDoesNothingDoesNotEndAReassociatedSum) {
+  auto elementsOfSum = [](const char *step) {
+    Interpreted sum(formatv(R"(define float @f(float %a, float %b, float %c, float %d) {{
+      %ab = fadd reassoc float %a, %b
+      %same = {0}
+      %abc = fadd reassoc float %same, %c
+      %r = fadd reassoc float %abc, %d
+      ret float %r
+    })",
+                            step)
+                        .str());
+    return sum.returned().bits.operands().size();
+  };
+  EXPECT_EQ(elementsOfSum("call float @llvm.minimumnum(float %ab, float 0x7FF8000000000000)"), 4U);
+  EXPECT_EQ(elementsOfSum("call float @llvm.maximum(float 0xFFF0000000000000, float %ab)"), 4U);
+  EXPECT_EQ(elementsOfSum("call float @llvm.maxnum(float %ab, float %ab)"), 4U);
+  EXPECT_EQ(elementsOfSum("fadd float %ab, -0.0"), 4U);
+  EXPECT_EQ(elementsOfSum("fmul float %ab, 1.0"), 4U);
+  EXPECT_EQ(elementsOfSum("fadd float %ab, 0.0"), 3U);
+  EXPECT_EQ(elementsOfSum("call float @llvm.maxnum(float %ab, float 0xFFF0000000000000)"), 3U);
+}
+
 TEST(LlvmIr, AProductMayBeFusedOnlyIfBothOpsContract) {
   auto allowsFused = [](const char *productFlags) {
     Interpreted difference(formatv(R"(define float @f(float %a, float %c) {{

@@ -59,6 +59,37 @@ Term productOf(TermBuilder &terms, Format format, ArrayRef<Term> factors, bool m
                                   terms.flushDenormal(format, factors[1]))});
 }
 
+/// Whether the step gives back its other operand, whatever that is, if it keeps the flags'
+/// promises.
+bool isNeutral(TermBuilder &terms, Meaning meaning, Format format, Term operand) {
+  auto is = [&](double value) { return operand == terms.floatConstant(format, value); };
+  if (!operand.isConstant())
+    return false;
+  if (meaning.step == Op::FAdd)
+    return is(-0.0) || (is(0) && meaning.has(NoSignedZeros));
+  if (meaning.step == Op::FMul)
+    return is(1);
+  bool passesNaN = meaning.step == Op::FMinimum || meaning.step == Op::FMaximum;
+  if (terms.isNaN(format, operand) == Term::boolean(true))
+    return !passesNaN;
+  return is(isFloatMin(meaning.step) ? INFINITY : -INFINITY) && (passesNaN || meaning.has(NoNaNs));
+}
+
+/// The one operand that a step leaves as it is, if that is a sum or product.
+const Register *passedThrough(TermBuilder &terms, Meaning meaning, Format format,
+                              ArrayRef<Register> operands) {
+  const Register *kept = nullptr;
+  for (const Register &operand : operands) {
+    bool isRepeat = kept && isFloatMinMax(meaning.step) && operand.bits == kept->bits;
+    if (isRepeat || isNeutral(terms, meaning, format, operand.bits))
+      continue;
+    if (kept || !operand.origin || isMinOrMaxNum(operand.origin->step))
+      return nullptr;
+    kept = &operand;
+  }
+  return kept;
+}
+
 // Marks on the origin of a sum. They are no flags of any instruction.
 constexpr uint32_t hasFusedProduct = 1U << 31, hasSubtraction = 1U << 30;
 
@@ -212,6 +243,15 @@ Register Arithmetic::combineFloats(Meaning meaning, Format format, ArrayRef<Regi
     if (meaning.has(MayFlush) || flushes(format))
       result = {
           {flushedOrKept(terms, format, result.bits, rounds ? ArrayRef<Register>() : operands)}};
+  }
+
+  // A compiler drops a step that does nothing, and then sees one chain through it.
+  const Register *kept = passedThrough(terms, meaning, format, operands);
+  bool isLinkOfSum = meaning.step == Op::FAdd && result.origin;
+  if (kept && !isLinkOfSum && !canSplice(meaning, *kept->origin)) {
+    Origin origin = *kept->origin;
+    origin.flags |= meaning.flags & (NoSignedZeros | MayFlush);
+    result.origin = keep(std::move(origin));
   }
 
   result.poison = poisonOf(operands);
