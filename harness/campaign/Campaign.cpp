@@ -30,6 +30,7 @@ struct Outcome {
   Result result;
   std::optional<Filing> filing;
   Observation observation;
+  double triageSeconds = 0;
 };
 
 class Campaign {
@@ -177,10 +178,13 @@ Pipeline::Work Campaign::nextWork() {
     return nullptr;
   return [this,
           assignment = std::move(*next)](Checker &checker) mutable -> Expected<Pipeline::Commit> {
+    double began = elapsed();
     Expected<std::vector<Outcome>> outcomes = work(checker, assignment);
     if (!outcomes)
       return outcomes.takeError();
-    return [this, assignment = std::move(assignment), outcomes = std::move(*outcomes)] {
+    return [this, assignment = std::move(assignment), outcomes = std::move(*outcomes),
+            seconds = elapsed() - began] {
+      state.workSeconds += seconds;
       return commit(assignment, outcomes);
     };
   };
@@ -208,6 +212,7 @@ Expected<std::vector<Outcome>> Campaign::work(Checker &checker, const Assignment
     return observed.takeError();
   for (auto [index, result, observation] : enumerate(observed->results, observed->observations)) {
     std::optional<Filing> filing;
+    double began = elapsed();
     if (isFinding(result.verdict)) {
       if (Error error = triage.file(checker, assignment.recipeOf(index), result).moveInto(filing))
         return error;
@@ -216,7 +221,8 @@ Expected<std::vector<Outcome>> Campaign::work(Checker &checker, const Assignment
             Verdict::Undecided,
             formatv("{0} in its batch, but not alone: {1}", nameOf(result.verdict), result.reason)};
     }
-    outcomes.push_back({std::move(result), std::move(filing), std::move(observation)});
+    outcomes.push_back(
+        {std::move(result), std::move(filing), std::move(observation), elapsed() - began});
   }
   return outcomes;
 }
@@ -226,6 +232,7 @@ Error Campaign::commit(const Assignment &assignment, ArrayRef<Outcome> outcomes)
     const Result &result = outcome.result;
     const gen::Reduction &reduction = assignment.recipeOf(index).reductions.front();
     const Configuration &configuration = result.subject.configuration;
+    state.triageSeconds += outcome.triageSeconds;
     state.tally.add(result);
     record.tally.add(result);
     ++record.matrix.cells[{nameOf(reduction.op).str(), nameOf(configuration.strategy).str(),

@@ -36,6 +36,8 @@ struct CampaignState {
   Tally tally;
   std::map<std::string, Record::Finding> findings;
   double seconds = 0;
+  /// Summed over the threads: on all their work with batches, and on shrinking and filing.
+  double workSeconds = 0, triageSeconds = 0;
 };
 
 /// Is called on the thread that runs the campaign, in the order of the cases.

@@ -33,11 +33,12 @@ public:
   }
 
 private:
-  /// In instructions compiled. Running one for 64 threads costs about as much.
+  /// In instructions compiled. Running one for 64 threads costs about as much. A case with no
+  /// proof meets every stage of the judge, or is compiled again.
   static unsigned costOf(const Result &result, unsigned instructions) {
-    constexpr unsigned perCase = 60, perFinding = 1000, threadsPerUnit = 64;
+    constexpr unsigned perCase = 60, perUnproved = 1000, threadsPerUnit = 64;
     return perCase + instructions * (1 + result.subject.block.threads() / threadsPerUnit) +
-           (isFinding(result.verdict) ? perFinding : 0);
+           (result.verdict == Verdict::Proved ? 0 : perUnproved);
   }
 
   void add(stable_hash hash) { features.push_back(static_cast<uint32_t>(hash) >> 1); }

@@ -26,7 +26,7 @@ struct History {
   std::map<std::string, double> metAt;
   /// When each number of features was reached.
   std::map<size_t, double> reachedAt;
-  double cases = 0, unknownFindings = 0;
+  double cases = 0, failingCases = 0, unknownFindings = 0, triagePercent = 0;
 
   double timeOf(const std::string &id) const { return metAt.contains(id) ? metAt.at(id) : never; }
   size_t features() const { return reachedAt.empty() ? 0 : reachedAt.rbegin()->first; }
@@ -49,6 +49,10 @@ public:
     lastSample = state.seconds;
     history.reachedAt.try_emplace(state.record.guide.featureCount(), used());
     history.cases = static_cast<double>(state.tally.verdicts.total());
+    history.failingCases = 0;
+    for (const Record::Finding &finding : make_second_range(state.findings))
+      history.failingCases += static_cast<double>(finding.cases);
+    history.triagePercent = 100 * state.triageSeconds / std::max(state.workSeconds, 1.0);
     isOver = used() >= limit;
   }
 
@@ -103,6 +107,9 @@ void compare(ArrayRef<History> guided, ArrayRef<History> unguided, ArrayRef<Know
            [](const History &run) { return run.metAt.size() - run.unknownFindings; });
   printRow("other findings", [](const History &run) { return run.unknownFindings; });
   printRow("cases", [](const History &run) { return run.cases; });
+  printRow("failing cases", [](const History &run) { return run.failingCases; });
+  printRow("percent of the time in shrinking and filing",
+           [](const History &run) { return run.triagePercent; });
   auto featuresOf = [](const History &run) { return run.features(); };
   printRow("features", featuresOf);
   auto goal = static_cast<size_t>(median(unguided, featuresOf));
