@@ -561,6 +561,14 @@ TEST(LlvmIr, APredicatedReductionEndsAtItsExplicitLength) {
   EXPECT_TRUE(Interpreted(text, given({5})).run->undefinedIf.isTrue());
 }
 
+TEST(LlvmIr, AConstantExplicitLengthPastTheEndIsUndefinedToo) {
+  std::string stop = stopOf(R"(define i32 @f() {
+    %r = call i32 @llvm.vp.reduce.add(i32 0, <2 x i32> splat (i32 1), <2 x i1> splat (i1 1), i32 3)
+    ret i32 %r
+  })");
+  EXPECT_THAT(stop, testing::HasSubstr("past the end of the vector"));
+}
+
 TEST(LlvmIr, OnlyTheSumOfAPartialReductionIsKnown) {
   auto program = [](llvm::StringRef use) {
     return R"(define i32 @f() {

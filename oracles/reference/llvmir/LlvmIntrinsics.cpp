@@ -160,16 +160,15 @@ Slot LlvmDecoder::decodePredicatedReduction(llvm::CallInst &call) {
     notModelled(call);
   Meaning meaning = combining(*step, flagsOf(call));
   Slots values = valueOf(call.getOperand(1)), mask = valueOf(predicated.getMaskParam());
-  if (!predicated.canIgnoreVectorLengthParam()) {
-    Slot length = valueOf(predicated.getVectorLengthParam())[0];
-    builder.assume(
-        builder.compare(IntPredicate::ULe, length, builder.constant(wordType, values.size())),
-        "an explicit vector length past the end of the vector");
+  Slot length = valueOf(predicated.getVectorLengthParam())[0];
+  builder.assume(
+      builder.compare(IntPredicate::ULe, length, builder.constant(wordType, values.size())),
+      "an explicit vector length past the end of the vector");
+  if (!predicated.canIgnoreVectorLengthParam())
     for (auto [index, isOn] : llvm::enumerate(mask))
       isOn = builder.select(
           builder.compare(IntPredicate::ULt, builder.constant(wordType, index), length), isOn,
           builder.constant(boolType, 0));
-  }
   Slots elements = valueOf(call.getOperand(0));
   for (auto [value, isOn] : llvm::zip_equal(values, mask))
     elements.push_back(
