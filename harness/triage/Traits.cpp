@@ -54,6 +54,7 @@ static std::string operationOf(const Instruction &instruction) {
     name = Intrinsic::getBaseName(call->getIntrinsicID());
     name.consume_front("llvm.");
     name.consume_front("vector.reduce.");
+    name.consume_front("vp.reduce.");
   }
   return StringSwitch<StringRef>(name)
       .Case("fsub", "fadd")
