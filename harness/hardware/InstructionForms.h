@@ -20,8 +20,8 @@ struct InstructionForm {
 /// model takes more than PTX has, such as `add.sat.f64`.
 std::vector<InstructionForm> modelledForms();
 
-/// Those that `ptxas` assembles, each with the oldest target from sm_70 on that has it, or with sm_60
-/// if only that does. It fails if there is no `ptxas` that is new enough.
+/// Those that `ptxas` assembles, each with the oldest target from sm_70 on that has it, or with
+/// sm_60 if only that does. It fails if there is no `ptxas` that is new enough.
 llvm::Expected<std::vector<InstructionForm>> keepValidForms(std::vector<InstructionForm> forms);
 
 } // namespace lanecheck::hardware
