@@ -17,6 +17,9 @@ constexpr llvm::StringLiteral fuzz =
 constexpr llvm::StringLiteral failingInput = R"({"target": "gfx942", "opt": 3, "block": "24",
   "reductions": [{"op": "gpu.all_reduce", "uniform": true, "kind": "add", "feed": "negate",
                   "use": "extend", "space": "global", "salt": 123456}]})";
+/// The stack that libFuzzer prints for it is no report of a sanitizer's, and slow to symbolise.
+constexpr llvm::StringLiteral crashingFuzzer =
+    "ASAN_OPTIONS=symbolize=0 UBSAN_OPTIONS=symbolize=0 lanecheck-fuzzer --known=none ";
 constexpr llvm::StringLiteral passingInput = R"({"target": "sm_90", "reductions": [{}]})";
 
 TEST_F(Guidance, ChoosesTheSameCasesWhateverTheJobsAndItsOwnByDefault) {
@@ -45,11 +48,12 @@ TEST_F(LibFuzzer, HasHelpWithExamples) {
 }
 
 TEST_F(LibFuzzer, GrowsACorpusFromNothingAndMergesIt) {
-  write("few/a", passingInput);
-  write("few/b", (passingInput + "   ").str());
+  for (size_t spaces = 0; spaces < 4; ++spaces)
+    write("alike/" + std::to_string(spaces), passingInput.str() + std::string(spaces, ' '));
+  // A second is kept where lanecheck itself has edge counters.
   EXPECT_THAT(
-      run("mkdir merged && lanecheck-fuzzer -merge=1 merged few && ls merged | wc -l").output,
-      "1\n");
+      run("mkdir merged && lanecheck-fuzzer -merge=1 merged alike && ls merged | wc -l").output,
+      AnyOf("1\n", "2\n"));
   run("mkdir grown && lanecheck-fuzzer -seed=1 -runs=30 grown");
   EXPECT_GT(std::stoi(run("grep -l reductions grown/* | wc -l").output), 2);
 }
@@ -57,7 +61,7 @@ TEST_F(LibFuzzer, GrowsACorpusFromNothingAndMergesIt) {
 TEST_F(LibFuzzer, CrashesOnAFindingUnlessItIsKnown) {
   write("input", failingInput);
   EXPECT_EQ(run("lanecheck-fuzzer input").status, 0);
-  Invocation crash = run("lanecheck-fuzzer --known=none input");
+  Invocation crash = run(crashingFuzzer + "input");
   EXPECT_NE(crash.status, 0);
   EXPECT_THAT(crash.errors, HasSubstr("DEDUP_TOKEN: wrong-code-"));
   EXPECT_THAT(run("lanecheck check --json lanecheck-out/findings").all("verdict"),
@@ -66,10 +70,10 @@ TEST_F(LibFuzzer, CrashesOnAFindingUnlessItIsKnown) {
 
 TEST_F(LibFuzzer, MinimisesACrash) {
   write("input", failingInput);
-  run("lanecheck-fuzzer --known=none -minimize_crash=1 -seed=1 -runs=30 -exact_artifact_path=small "
-      "input");
+  run(crashingFuzzer + "-minimize_crash=1 -seed=1 -runs=30 -exact_artifact_path=small "
+                       "input");
   EXPECT_THAT(read("small"), AllOf(HasSubstr("gpu.all_reduce"), Not(HasSubstr("negate"))));
-  EXPECT_NE(run("lanecheck-fuzzer --known=none small").status, 0);
+  EXPECT_NE(run(crashingFuzzer + "small").status, 0);
 }
 
 } // namespace
