@@ -1,5 +1,6 @@
 add_library(mock-driver MODULE MockDriver.cpp)
-target_compile_options(mock-driver PRIVATE -O0)
+# Like the real driver, it is called through declarations that spell its types in another way.
+target_compile_options(mock-driver PRIVATE -O0 $<$<BOOL:${LANECHECK_SANITIZE}>:-fno-sanitize=function>)
 
 lanecheck_test(hardware
   SOURCES
