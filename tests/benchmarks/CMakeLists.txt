@@ -6,7 +6,7 @@ target_compile_definitions(lanecheck-mutants PRIVATE
 add_test(NAME Mutants.NoEditThatIsWrongIsProved COMMAND lanecheck-mutants 60 1 --inputs=36)
 
 add_executable(lanecheck-speed Speed.cpp Usage.cpp)
-target_link_libraries(lanecheck-speed PRIVATE lanecheck-check lanecheck-generators lanecheck-process)
+target_link_libraries(lanecheck-speed PRIVATE lanecheck-campaign lanecheck-process)
 target_compile_definitions(lanecheck-speed PRIVATE LANECHECK_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 
 add_executable(lanecheck-rediscovery Rediscovery.cpp Usage.cpp)

@@ -1,6 +1,7 @@
 // lanecheck-speed: the cost of lanecheck's whole job, beside that of three ways of only compiling
 // the same cases. docs/speed.md has the method.
 #include "generators/Generator.h"
+#include "harness/campaign/Schedule.h"
 #include "harness/check/Pipeline.h"
 #include "harness/process/ChildProcess.h"
 #include "harness/support/Files.h"
@@ -44,15 +45,9 @@ gen::Batch batchAt(uint64_t seed, uint64_t index, const gen::Filters &filters) {
 
 /// The whole job for one batch. The results are by recipe, then strategy.
 std::vector<Result> checkBatch(Checker &checker, const gen::Batch &batch) {
-  std::vector<Case> cases;
-  Configuration configuration = batch.configuration;
-  for (auto [index, recipe] : enumerate(batch.recipes))
-    for (Strategy strategy : batch.strategies) {
-      configuration.strategy = strategy;
-      cases.push_back({gen::functionName(index), configuration, recipe.block});
-    }
-  std::string text = gen::render(batch.recipes, configuration.target);
-  return orExit(checker.check(orExit(checker.read({text, "batch"}, batch.language)), cases));
+  std::string text = gen::render(batch.recipes, batch.configuration.target);
+  return orExit(
+      checker.check(orExit(checker.read({text, "batch"}, batch.language)), casesOf(batch)));
 }
 
 /// Recipes as one module. The request refers to the text.
