@@ -21,6 +21,14 @@ static Judgement judgeStage(Checker &checker, const SourceModule &source, const 
   return checker.judge(source, subject, *function);
 }
 
+/// The interpreter only gives up on IR that does not end. If the assembly is known never to end,
+/// that IR is where it began.
+static bool sharesEndlessLoop(const Judgement &stage, const Judgement &assembly) {
+  static const Regex runsTooLong("^no end|in the steps of float reductions");
+  return stage.verdict == Verdict::Undecided && runsTooLong.match(stage.reason) &&
+         StringRef(assembly.reason).contains("never leaves the loop");
+}
+
 Stage withoutRanges(Stage stage) {
   static const Regex range(" range\\(i[0-9]+ [-0-9]+, [-0-9]+\\)");
   while (range.match(stage.text))
@@ -58,7 +66,7 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
     };
     if (isLatent())
       judgement = judgeStage(checker, source, subject, withoutRanges(stage));
-    if (isFinding(judgement.verdict) && !isLatent()) {
+    if ((isFinding(judgement.verdict) && !isLatent()) || sharesEndlessLoop(judgement, result)) {
       size_t culprit = stages[index - 1].name == "conversion" ? index - 1 : index;
       return Blame{stages[culprit].name, stages[culprit].pass, doubt, stages[culprit - 1]};
     }

@@ -1,5 +1,6 @@
 // Faults that keep the emitted code from running to its end, or that few inputs show.
 #include "harness/check/Checker.h"
+#include "harness/triage/Blame.h"
 
 #include "llvm/Support/Regex.h"
 
@@ -74,6 +75,30 @@ TEST(FaultyCode, ALoopThatNeverEndsIsWrongCodeAndALongOneIsNot) {
     EXPECT_THAT(endless.reason, HasSubstr("never leaves the loop"));
     EXPECT_EQ(judgeWithLoop(target, "1").verdict, Verdict::Proved);
   }
+}
+
+TEST(FaultyCode, ALoopThatNeverEndsIsBlamedOnThePassThatMadeItSo) {
+  // LLVM 22 rounds the four trips down to none of width eight, a count that the loop never meets.
+  constexpr StringLiteral loop = R"(define float @f() {
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %0 ], [ %next, %loop ]
+  %least = phi float [ 9.0, %0 ], [ %r, %loop ]
+  %v = uitofp i32 %i to float
+  %r = call float @llvm.minnum.f32(float %least, float %v)
+  %next = add i32 %i, 1
+  %again = icmp ult i32 %next, 4
+  br i1 %again, label %loop, label %done, !llvm.loop !0
+done:
+  ret float %r
+}
+!0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}, !{!"llvm.loop.vectorize.width", i32 8}})";
+  Checker checker({.toolchain = {.ptxas = ToolchainOptions::Ptxas::Nothing}});
+  SourceModule module = cantFail(checker.read({loop, "f.ll"}, Language::LlvmIr));
+  Case subject{"f", {cantFail(Target::parse("sm_90"))}, {32}};
+  Result result = checker.judge(module, subject, cantFail(checker.lower(module, subject))).at(0);
+  ASSERT_THAT(result.reason, HasSubstr("never leaves the loop"));
+  EXPECT_EQ(cantFail(findBlame(checker, loop, Language::LlvmIr, result)).pass, "loop-vectorize");
 }
 
 TEST(FaultyCode, ALongLoopThatCountsInPrivateMemoryEnds) {
