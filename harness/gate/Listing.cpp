@@ -21,13 +21,14 @@ static bool isLayout(StringRef line) {
 }
 
 Listing::Listing(StringRef assembly) {
+  bool isPtx = assembly.starts_with(".version ") || assembly.contains("\n.version ");
   auto addLines = [&](StringRef name, StringRef text) {
-    for (StringRef line : split(text, '\n')) {
-      // A semicolon ends a PTX statement, and starts an AMDGCN comment.
-      line = line.split("//").first.split(';').first.trim();
-      if (!isLayout(line))
-        lines[name].push_back(line);
-    }
+    for (StringRef line : split(text, '\n'))
+      // A semicolon ends a PTX statement, of which a line may have several. In AMDGCN it starts a
+      // comment.
+      for (StringRef statement : split(line.split(isPtx ? "//" : ";").first, ';'))
+        if (!isLayout(statement.trim()))
+          lines[name].push_back(statement.trim());
   };
   for (const Definition &definition : definitionsIn(assembly))
     if (!definition.name.empty())

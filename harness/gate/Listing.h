@@ -32,7 +32,7 @@ public:
   CodeSize sizeOf(llvm::StringRef function) const;
 
 private:
-  /// The lines of each function and variable.
+  /// The statements of each function and variable.
   llvm::StringMap<std::vector<llvm::StringRef>> lines;
 };
 

@@ -34,7 +34,8 @@ static std::string essenceOf(const std::string &assembly) {
 /// `f` calls `helper` and reads `table`; `other` is a bystander.
 static std::string ptx(const char *label = "0", const char *helper = "1", const char *table = "2",
                        const char *other = "3") {
-  return formatv(R"(.global .align 4 .u32 table = {2};
+  return formatv(R"(.version 8.8
+.global .align 4 .u32 table = {2};
 .func helper()
 {{
 	mov.b32 %r1, {1};
@@ -60,6 +61,16 @@ TEST(Listing, LabelsCommentsAndBystandersDoNotCountButCalleesAndDataDo) {
   EXPECT_EQ(essenceOf(ptx()), essenceOf(ptx("7", "1", "2", "9")));
   EXPECT_NE(essenceOf(ptx()), essenceOf(ptx("0", "9")));
   EXPECT_NE(essenceOf(ptx()), essenceOf(ptx("0", "1", "9")));
+}
+
+TEST(Listing, EveryStatementOfAPtxLineCounts) {
+  // That is how LLVM takes one half of a register before sm_70.
+  auto taking = [](const std::string &halves) {
+    return ".version 8.8\n.visible .entry f(\n)\n{\n\t{ .reg .b16 tmp; mov.b32 {" + halves +
+           "}, %r1; }\n}\n";
+  };
+  EXPECT_NE(essenceOf(taking("tmp, %rs1")), essenceOf(taking("%rs1, tmp")));
+  EXPECT_EQ(Listing(taking("tmp, %rs1")).sizeOf("f").instructions, 1U);
 }
 
 static std::string amdgcn(const char *target = "1", const char *mode = "3",
