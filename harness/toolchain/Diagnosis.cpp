@@ -12,8 +12,7 @@ using lanecheck::protocol::Fault;
 
 namespace lanecheck {
 
-/// The rest of the first line that holds the marker. Empty if none does.
-static StringRef after(StringRef log, StringRef marker) {
+StringRef lineAfter(StringRef log, StringRef marker) {
   return log.split(marker).second.split('\n').first;
 }
 
@@ -36,7 +35,7 @@ void diagnose(protocol::Failure &failure) {
   StringRef log = failure.log;
   // The worker lists the innermost pass first, and llc lists it last.
   for (StringRef line : split(log, '\n')) {
-    auto [pass, unit] = after(line, "Running pass '").split("' on ");
+    auto [pass, unit] = lineAfter(line, "Running pass '").split("' on ");
     bool isOnFunction = unit.consume_front("function '@");
     if (isOnFunction)
       failure.function = unit.drop_back().trim('"');
@@ -44,16 +43,16 @@ void diagnose(protocol::Failure &failure) {
       failure.pass = pass;
   }
   if (failure.fault == Fault::Crash) {
-    if (StringRef problem = after(log, "*** Bad machine code: "); !problem.empty()) {
+    if (StringRef problem = lineAfter(log, "*** Bad machine code: "); !problem.empty()) {
       failure.fault = Fault::Invalid;
       failure.message = ("bad machine code: " + problem.rtrim(" *")).str();
     } else if (StringRef(failure.message).starts_with("Broken function found")) {
       // The verifier gives its reason first.
       failure.fault = Fault::Invalid;
       failure.message = log.split('\n').first;
-    } else if (StringRef claim = after(log, ": Assertion `"); !claim.empty()) {
+    } else if (StringRef claim = lineAfter(log, ": Assertion `"); !claim.empty()) {
       failure.message = ("assertion `" + claim).str();
-    } else if (StringRef place = after(log, "UNREACHABLE executed at "); !place.empty()) {
+    } else if (StringRef place = lineAfter(log, "UNREACHABLE executed at "); !place.empty()) {
       failure.message = ("unreachable executed at " + place).str();
     } else if (StringRef(failure.message).starts_with("unable to translate")) {
       // How GlobalISel says that it does not take a type or an operation at all.

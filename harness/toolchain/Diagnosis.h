@@ -8,6 +8,9 @@
 
 namespace lanecheck {
 
+/// The rest of the first line that holds the marker. Empty if none does.
+llvm::StringRef lineAfter(llvm::StringRef log, llvm::StringRef marker);
+
 /// Takes the function, the pass, the kind of fault and the best message from the failure's log.
 /// The message is left as one line without what differs between two cases of one fault: addresses,
 /// value numbers and the function's name.

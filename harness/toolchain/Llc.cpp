@@ -55,8 +55,8 @@ bool Llc::knows(StringRef chip) const {
 static Failure failureOf(const Exit &exit, StringRef source) {
   Failure failure = {.stage = "back-end", .log = exit.errors};
   StringRef log = exit.errors;
-  auto lineAfter = [&](StringRef marker) { return log.split(marker).second.split('\n').first; };
-  StringRef place = lineAfter("<stdin>:"), error = log.rsplit("error: ").second.split('\n').first;
+  StringRef place = lineAfter(log, "<stdin>:");
+  StringRef error = log.rsplit("error: ").second.split('\n').first;
   unsigned line = 0;
 
   if (exit.ranOutOfTime) {
@@ -69,10 +69,10 @@ static Failure failureOf(const Exit &exit, StringRef source) {
     failure.message =
         ("this llc cannot read the case: " + (line ? error : log.split('\n').first)).str();
   } else if (log.contains("LLVM ERROR: ")) {
-    failure.message = lineAfter("LLVM ERROR: ");
+    failure.message = lineAfter(log, "LLVM ERROR: ");
   } else if (exit.status < 0) {
     failure.message = strsignal(-exit.status);
-  } else if (auto [name, rest] = lineAfter(" in function ").split(' '); !name.empty()) {
+  } else if (auto [name, rest] = lineAfter(log, " in function ").split(' '); !name.empty()) {
     // error: <unknown>:0:0: in function NAME TYPE: MESSAGE
     failure.function = name;
     failure.message = rest.split(": ").second;
@@ -84,6 +84,21 @@ static Failure failureOf(const Exit &exit, StringRef source) {
   return failure;
 }
 
+/// An `llc` takes an intrinsic that it does not have for an external function, and calls it.
+static std::optional<Failure> missingIntrinsic(StringRef source, StringRef assembly) {
+  for (StringRef line : split(source, '\n')) {
+    StringRef name = line.split('@').second.split('(').first;
+    if (!line.starts_with("declare ") || !name.starts_with("llvm.") || !assembly.contains(name))
+      continue;
+    Failure failure = {Fault::Declined, "", ("this llc has no " + name).str(), "back-end"};
+    for (const Definition &function : definitionsIn(source))
+      if (function.text.split("\n}").first.contains(("@" + name + "(").str()))
+        failure.function = function.name;
+    return failure;
+  }
+  return std::nullopt;
+}
+
 Expected<Reply> Llc::compile(const Job &job, StringRef text) const {
   Reply reply;
   std::vector<std::string> command = {path, "-asm-verbose=false", "-disable-symbolication"};
@@ -92,20 +107,9 @@ Expected<Reply> Llc::compile(const Job &job, StringRef text) const {
   Expected<Exit> exit = runProgram(command, text, job.milliseconds / 1000.0);
   if (!exit)
     return exit.takeError();
-  if (!exit->succeeded()) {
-    reply.failure = failureOf(*exit, text);
-  } else if (StringRef(exit->output).contains("llvm.")) {
-    // It has taken an intrinsic that it does not have for an external function.
-    StringRef name = StringRef(exit->output).split("llvm.").second.take_while([](char letter) {
-      return isAlnum(letter) || letter == '.' || letter == '_';
-    });
-    reply.failure = {Fault::Declined, "", ("this llc has no llvm." + name).str(), "back-end"};
-    for (const Definition &function : definitionsIn(text))
-      if (function.text.split("\n}").first.contains(("@llvm." + name + "(").str()))
-        reply.failure->function = function.name;
-  } else {
+  reply.failure = exit->succeeded() ? missingIntrinsic(text, exit->output) : failureOf(*exit, text);
+  if (!reply.failure)
     reply.output = std::move(exit->output);
-  }
   return reply;
 }
 

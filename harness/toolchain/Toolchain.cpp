@@ -45,14 +45,18 @@ public:
 private:
   /// Indices into the request.
   using Group = std::vector<unsigned>;
+  using Assembly = std::shared_ptr<const std::string>;
 
   Error run(Job &job, const Group &group);
   Error runInParts(Job &job, const Group &group, const Failure &failure);
   void address(Job &job, const Group &group) const;
   void findRejections(Reply &reply, const Group &group) const;
+  Error recordRefusals(const Reply &reply, const Assembly &assembly, Group &group);
   void addStages(unsigned index, ArrayRef<Snapshot> snapshots);
   void record(unsigned index, const Failure &failure);
-  /// Takes the function out of the group, if it is there.
+  /// The function's index, if it is in the group.
+  std::optional<unsigned> find(const Group &group, StringRef name) const;
+  /// The same, and takes it out.
   std::optional<unsigned> take(Group &group, StringRef name) const;
 
   Tools &tools;
@@ -91,13 +95,17 @@ Expected<Reply> Tools::run(const Job &job) {
   return reply;
 }
 
+std::optional<unsigned> Batch::find(const Group &group, StringRef name) const {
+  for (unsigned index : group)
+    if (request.functions[index].name == name)
+      return index;
+  return std::nullopt;
+}
+
 std::optional<unsigned> Batch::take(Group &group, StringRef name) const {
-  auto found =
-      find_if(group, [&](unsigned index) { return request.functions[index].name == name; });
-  if (found == group.end())
-    return std::nullopt;
-  unsigned index = *found;
-  group.erase(found);
+  std::optional<unsigned> index = find(group, name);
+  if (index)
+    erase(group, *index);
   return index;
 }
 
@@ -108,13 +116,22 @@ void Batch::addStages(unsigned index, ArrayRef<Snapshot> snapshots) {
                                      snapshot.text, snapshot.pass});
 }
 
+static Lowering::Status statusOf(Fault fault) {
+  switch (fault) {
+  case Fault::Declined:
+    return Lowering::Status::Declined;
+  case Fault::Invalid:
+    return Lowering::Status::Invalid;
+  case Fault::Hang:
+    return Lowering::Status::Hang;
+  default:
+    return Lowering::Status::Crash;
+  }
+}
+
 void Batch::record(unsigned index, const Failure &failure) {
-  using Status = Lowering::Status;
   Lowering &result = results[index];
-  result.status = failure.fault == Fault::Declined  ? Status::Declined
-                  : failure.fault == Fault::Invalid ? Status::Invalid
-                  : failure.fault == Fault::Hang    ? Status::Hang
-                                                    : Status::Crash;
+  result.status = statusOf(failure.fault);
   result.message = failure.message;
   if (failure.fault == Fault::Hang) {
     double seconds = millisecondsFor(request.patience, tools.options.hangSeconds) / 1000.0;
@@ -153,13 +170,29 @@ void Batch::findRejections(Reply &reply, const Group &group) const {
     StringRef opcode = line && line <= lines.size() ? getToken(lines[line - 1]).first : "";
     Failure failure = {Fault::Invalid, functionAtLine(definitions, line).str(),
                        (message + " (" + opcode + ")").str(), "back-end", "assembler"};
-    if (Group copy = group; take(copy, failure.function))
+    if (find(group, failure.function))
       reply.refusals.push_back(std::move(failure));
     else if (!reply.failure)
       reply.failure = std::move(failure);
   }
 }
 
+/// Takes the functions that were refused out of the group.
+Error Batch::recordRefusals(const Reply &reply, const Assembly &assembly, Group &group) {
+  for (const Failure &refusal : reply.refusals) {
+    if (refusal.fault == Fault::Unusable)
+      return createStringError("cannot lower '" + refusal.function + "': " + refusal.message);
+    if (std::optional<unsigned> index = take(group, refusal.function)) {
+      addStages(*index, ArrayRef(reply.snapshots).take_front(refusal.snapshots));
+      record(*index, refusal);
+      if (refusal.fault == Fault::Invalid)
+        results[*index].assembly = assembly;
+    }
+  }
+  return Error::success();
+}
+
+/// Takes the group through the job, and those that survive it through the back end.
 Error Batch::run(Job &job, const Group &group) {
   if (group.empty())
     return Error::success();
@@ -168,33 +201,26 @@ Error Batch::run(Job &job, const Group &group) {
   if (!reply)
     return reply.takeError();
   for (const auto &[name, hashes] : reply->events)
-    if (Group copy = group; std::optional<unsigned> index = take(copy, name))
+    if (std::optional<unsigned> index = find(group, name))
       append_range(results[*index].events, hashes);
   bool isBackEnd = job.task == Task::Compile || job.task == Task::Export || job.onlyCompiles;
-  std::shared_ptr<const std::string> assembly;
+  Assembly assembly;
   if (isBackEnd && !reply->output.empty()) {
     findRejections(*reply, group);
     assembly = std::make_shared<const std::string>(std::move(reply->output));
   }
 
-  Group rest = group, deferred;
   if (reply->failure) {
     diagnose(*reply->failure);
+    // Splitting the group would tell no more.
     if (group.size() == 1 || reply->failure->fault == Fault::Unusable) {
       reply->refusals.push_back(*reply->failure);
       reply->refusals.back().function = request.functions[group[0]].name;
     }
   }
-  for (const Failure &refusal : reply->refusals) {
-    if (refusal.fault == Fault::Unusable)
-      return createStringError("cannot lower '" + refusal.function + "': " + refusal.message);
-    if (std::optional<unsigned> index = take(rest, refusal.function)) {
-      addStages(*index, ArrayRef(reply->snapshots).take_front(refusal.snapshots));
-      record(*index, refusal);
-      if (refusal.fault == Fault::Invalid)
-        results[*index].assembly = assembly;
-    }
-  }
+  Group rest = group, deferred;
+  if (Error error = recordRefusals(*reply, assembly, rest))
+    return error;
   for (const std::string &name : reply->deferred)
     if (std::optional<unsigned> index = take(rest, name))
       deferred.push_back(*index);
@@ -223,16 +249,17 @@ Error Batch::runInParts(Job &job, const Group &group, const Failure &failure) {
   constexpr size_t mostParts = 4, smallestPart = 12;
   if (group.empty())
     return Error::success();
+  std::optional<unsigned> suspect = find(group, failure.function);
   ArrayRef<unsigned> rest = group;
-  const unsigned *suspect = find_if(
-      rest, [&](unsigned index) { return request.functions[index].name == failure.function; });
   std::vector<Group> parts;
-  size_t partSize = divideCeil(rest.size(), mostParts);
-  if (suspect != rest.end()) {
-    parts = {Group(rest.begin(), suspect), {*suspect}};
-    rest = ArrayRef(suspect + 1, rest.end());
-    partSize = std::max(smallestPart, divideCeil(rest.size(), mostParts));
+  if (suspect) {
+    ArrayRef<unsigned> before = rest.take_until([&](unsigned index) { return index == *suspect; });
+    parts = {before.vec(), {*suspect}};
+    rest = rest.drop_front(before.size() + 1);
   }
+  // With no suspect the parts must be smaller than the group, or the splitting would not end.
+  size_t partSize =
+      std::max<size_t>(divideCeil(rest.size(), mostParts), suspect ? smallestPart : 1);
   for (; !rest.empty(); rest = rest.drop_front(parts.back().size()))
     parts.push_back(rest.take_front(partSize));
   for (const Group &part : parts)
@@ -243,7 +270,7 @@ Error Batch::runInParts(Job &job, const Group &group, const Failure &failure) {
   if ((failure.fault == Fault::Crash || failure.fault == Fault::Invalid) &&
       all_of(group,
              [&](unsigned index) { return results[index].status == Lowering::Status::Lowered; })) {
-    unsigned index = suspect != group.data() + group.size() ? *suspect : group[0];
+    unsigned index = suspect.value_or(group.front());
     record(index, failure);
     results[index].message += " (only when compiled with other functions)";
     results[index].assembly = nullptr;

@@ -99,6 +99,12 @@ TEST(Failures, AnUnsupportedFeatureIsDeclined) {
   }
 }
 
+TEST(Failures, ARefusalFindsItsFunctionHoweverLongItsName) {
+  std::string source =
+      product("a") + withBody(std::string(2000, 'b'), "call i32 @llvm.nvvm.read.ptx.sreg.tid.x()");
+  EXPECT_THAT(statusesOf(lower(requestFor(source, "gfx900"))), ElementsAre(Lowered, Declined));
+}
+
 TEST(Failures, MlirThatAConversionRefusesOrBreaksIsPinned) {
   std::string source = gpuModule(kernel("a", "gpu.subgroup_reduce add %v uniform", "i32") +
                                  kernel("b", "gpu.subgroup_reduce mul %v uniform", "i32") +

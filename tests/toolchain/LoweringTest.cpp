@@ -237,6 +237,13 @@ TEST(OtherToolchains, AnLlcGivesWhatTheWorkersBackEndGives) {
             instructionsOf(assemblyOf(request)));
 }
 
+TEST(OtherToolchains, ANameThatHoldsLlvmIsNoIntrinsicThatAnLlcLacks) {
+  // ThinLTO gives such names to the local functions that it promotes.
+  LoweringRequest request = requestFor("define void @f.llvm.1() {\n  ret void\n}\n", "gfx942");
+  request.functions.front().name = "f.llvm.1";
+  EXPECT_THAT(assemblyOf(request, {.llc = LLVM_TOOLS "/llc"}), HasSubstr("f.llvm.1:"));
+}
+
 TEST(OtherToolchains, BackEndFlagsReachTheBackEnd) {
   for (const char *llc : {"", LLVM_TOOLS "/llc"})
     EXPECT_THAT(assemblyOf(requestFor(atomicSum, "gfx942"),

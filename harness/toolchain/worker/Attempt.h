@@ -44,6 +44,8 @@ public:
     if (live.erase(function)) {
       refused.insert(function);
       reply.refusals.push_back(failureHere(fault, message.str()));
+      // The note may have cut a long name short.
+      reply.refusals.back().function = function;
     } else if (!refused.contains(function)) {
       fail(fault, message);
     }

@@ -30,6 +30,27 @@ static bool contains(Operation *root, StringRef opName) {
       .wasInterrupted();
 }
 
+/// The op that a strategy lowers. Empty for one that works only on LLVM IR.
+static StringRef opLoweredBy(StringRef strategy) {
+  if (llvm::is_contained({"shuffle", "dpp", "redux"}, strategy))
+    return "gpu.subgroup_reduce";
+  return strategy.starts_with("inner-") ? "vector.multi_reduction" : "";
+}
+
+/// The function, and every symbol beside it that it refers to, however indirectly.
+static llvm::SetVector<Operation *> reachedFrom(Operation *function,
+                                                SymbolTableCollection &symbols) {
+  llvm::SetVector<Operation *> reached;
+  reached.insert(function);
+  // The list grows meanwhile.
+  for (size_t done = 0; done < reached.size();)
+    if (std::optional<SymbolTable::UseRange> uses = SymbolTable::getSymbolUses(reached[done++]))
+      for (const SymbolTable::SymbolUse &use : *uses)
+        if (Operation *used = symbols.lookupSymbolIn(function->getParentOp(), use.getSymbolRef()))
+          reached.insert(used);
+  return reached;
+}
+
 namespace {
 
 /// The last source, parsed. It comes back for each configuration, and for each part of a batch.
@@ -181,25 +202,13 @@ void Lowering::gather(ParsedSource &source) {
       continue;
     }
 
-    llvm::SetVector<Operation *> reached;
-    reached.insert(function);
-    for (size_t index = 0; index < reached.size(); ++index) {
-      Operation *op = reached[index];
+    StringRef ownOp = opLoweredBy(attempt.pipeline.strategy);
+    for (Operation *op : reachedFrom(function, source.symbols)) {
       if (Operation *&copy = copies[op]; !copy)
         copy = builder.clone(*op);
-      if (std::optional<SymbolTable::UseRange> uses = SymbolTable::getSymbolUses(op))
-        for (const SymbolTable::SymbolUse &use : *uses)
-          if (Operation *used = source.symbols.lookupSymbolIn(container, use.getSymbolRef()))
-            reached.insert(used);
+      if (!ownOp.empty() && contains(op, ownOp))
+        attempt.strategyApplies.insert(wanted->name);
     }
-
-    const std::string &strategy = attempt.pipeline.strategy;
-    StringRef ownOp = strategy.starts_with("inner-") ? "vector.multi_reduction"
-                      : llvm::is_contained({"shuffle", "dpp", "redux"}, strategy)
-                          ? "gpu.subgroup_reduce"
-                          : "";
-    if (!ownOp.empty() && llvm::any_of(reached, [&](Operation *op) { return contains(op, ownOp); }))
-      attempt.strategyApplies.insert(wanted->name);
     auto kernel = dyn_cast<gpu::GPUFuncOp>(copies[function]);
     if (kernel && kernel.isKernel() && !kernel.getKnownBlockSize())
       kernel.setKnownBlockSizeAttr(builder.getDenseI32ArrayAttr(

@@ -74,7 +74,6 @@ void dropUnreached(Attempt &attempt, Module &module) {
 
 std::unique_ptr<Module> readModule(Attempt &attempt, LLVMContext &context,
                                    const TargetMachine &machine) {
-
   std::unique_ptr<Module> module;
   if (attempt.job.task == protocol::Task::PrepareIr) {
     Unreadable unreadable{attempt.job.input};
