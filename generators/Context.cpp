@@ -21,8 +21,7 @@ AddressSpace Context::usualSpace() const {
   return writer.recipe.language() == Language::Mlir ? AddressSpace::Generic : AddressSpace::Global;
 }
 
-//===- Constants
-//-------------------------------------------------------------------------------===//
+//===- Constants ----------------------------------------------------------===//
 
 unsigned Context::detail(Detail detail, unsigned count, unsigned position) const {
   if (!reduction.salt)
@@ -58,6 +57,11 @@ Value Context::someConstant(Type type, Detail which) {
   for (unsigned position = 0; position < (isSplat ? 1 : type.elementCount()); ++position)
     elements.push_back(choices[detail(which, choices.size(), 1 + column + position)]);
   return writer.constant(type, elements);
+}
+
+Predicate Context::somePredicate(unsigned position) const {
+  constexpr unsigned count = static_cast<unsigned>(Predicate::NotEqual) + 1;
+  return static_cast<Predicate>(detail(Detail::Predicate, count, position));
 }
 
 Value Context::someMask(unsigned length) {
@@ -97,8 +101,7 @@ Value Context::identity(Type type) {
   return writer.constant(type, identityBits(reduction.kind, type.element, reduction.fastMath));
 }
 
-//===- Inputs and outputs
-//----------------------------------------------------------------------===//
+//===- Inputs and outputs -------------------------------------------------===//
 
 unsigned Context::columnCount() const {
   return infoOf(reduction.op).has(TakesScalars) ? reduction.length() : 1;
@@ -178,8 +181,7 @@ Value Context::step(Kind kind, const Value &left, const Value &right) {
                         kind == reduction.kind ? reduction.noWrap : NoWrap::None);
 }
 
-//===- Control flow
-//----------------------------------------------------------------------------===//
+//===- Control flow -------------------------------------------------------===//
 
 /// Whether some lanes of a wave may come to the op without the others.
 bool Context::mayDiverge() const {
@@ -280,8 +282,7 @@ Value Context::controlled() {
   }
 }
 
-//===- The whole
-//-------------------------------------------------------------------------------===//
+//===- The whole ----------------------------------------------------------===//
 
 Value Context::inputOrConstant(StringRef name, Type type) {
   return detail(Detail::Variant, 2, 6) ? someConstant(type, Detail::Adjustment) : input(name, type);
@@ -302,8 +303,7 @@ Value Context::use(const Value &result) {
     return writer.combine(kind, inputOrConstant("extra", result.type), result);
   }
   case Use::Compare:
-    return writer.compare(static_cast<Predicate>(detail(Detail::Predicate, 6, 1)), result,
-                          inputOrConstant("limit", result.type));
+    return writer.compare(somePredicate(1), result, inputOrConstant("limit", result.type));
   case Use::Broadcast: {
     if (!detail(Detail::Variant, 2, 7))
       return writer.broadcast(result, std::nullopt);

@@ -49,10 +49,12 @@ public:
   };
   Results write();
 
-  /// A number below `count`. It is 0 if the salt is, and 0 should be the plainest choice.
+  /// A number below `count`. It is 0 if the salt is, and 0 should be the plainest choice. Two
+  /// choices of one `Detail` are independent if their `position` differs, which is all it means.
   unsigned detail(Detail detail, unsigned count, unsigned position = 0) const;
   /// Elements that are likely to be special to some fold.
   Value someConstant(Type type, Detail detail);
+  Predicate somePredicate(unsigned position) const;
   /// A vector of i1 with at least one bit set.
   Value someMask(unsigned length);
   /// What leaves another value as it is under the reduction's kind.

@@ -81,6 +81,8 @@ Value writeGpuShuffles(Context &context) {
   return exchangeAndCombine(context, order == Order::Tree || shiftsUp(context), exchange);
 }
 
+static Value allLanes() { return immediate(-1); }
+
 static Value bitcast(Writer &writer, const Value &value, ScalarType type) {
   if (value.type.element == type)
     return value;
@@ -115,11 +117,10 @@ Value writeNvvmShuffles(Context &context) {
   auto exchange = [&](const Value &value, unsigned distance) {
     Value offset = shuffleOffset(context, distance);
     auto move = [&](const Value &word) {
-      return writer.define(
-          "s", word.type,
-          formatv("call {0} @llvm.nvvm.shfl.sync.{1}.{2}(i32 -1, {3}, {4}, i32 {5})",
-                  writer.spell(word.type), shuffleMode(context, "bfly"), mangle(word.type),
-                  writer.typed(word), writer.typed(offset), segmentAndClamp));
+      return callIntrinsic(writer, "s", word.type,
+                           "nvvm.shfl.sync." + shuffleMode(context, "bfly") + "." +
+                               mangle(word.type),
+                           {allLanes(), word, offset, immediate(segmentAndClamp)});
     };
     return value.type.element == f32 ? move(value) : moveAsWords(writer, value, move);
   };
@@ -164,16 +165,16 @@ Value writeDppMoves(Context &context) {
     auto move = [&](const Value &word) {
       // The back end folds a move into its user only for some of these.
       unsigned choice = context.detail(Detail::OldValue, 4);
-      Value old = choice == 1                      ? word
-                  : choice == 2 && control.isTotal ? Value{"poison", word.type}
-                                                   : context.identity(word.type);
-      return writer.define(
-          "s", word.type,
-          formatv(
-              "call {0} @llvm.amdgcn.update.dpp.{1}({2}, {3}, i32 {4}, i32 {5}, i32 15, i1 {6})",
-              writer.spell(word.type), mangle(word.type), writer.typed(old), writer.typed(word),
-              control.pattern, control.rowMask,
-              context.detail(Detail::OldValue, 2, 1) ? "true" : "false"));
+      Value old = context.identity(word.type);
+      if (choice == 1)
+        old = word;
+      else if (choice == 2 && control.isTotal)
+        old = {"poison", word.type};
+      constexpr unsigned allBanks = 0xf;
+      Value boundControl = immediateFlag(context.detail(Detail::OldValue, 2, 1));
+      return callIntrinsic(writer, "s", word.type, "amdgcn.update.dpp." + mangle(word.type),
+                           {old, word, immediate(control.pattern), immediate(control.rowMask),
+                            immediate(allBanks), boundControl});
     };
     return moveWhole(writer, value, move);
   };
@@ -202,35 +203,33 @@ Value writeSwizzles(Context &context) {
                            ? quadMode | selectors(distance, 0, 4, 2)
                            : distance << 10 | keepAllBits;
     return moveAsWords(writer, value, [&](const Value &word) {
-      return writer.define(
-          "s", word.type,
-          formatv("call i32 @llvm.amdgcn.ds.swizzle({0}, i32 {1})", writer.typed(word), pattern));
+      return callIntrinsic(writer, "s", word.type, "amdgcn.ds.swizzle", {word, immediate(pattern)});
     });
   });
 }
 
-Value writePermlanes(Context &context) {
-  Writer &writer = context.writer;
-  auto flag = [&](unsigned which) {
-    return context.detail(Detail::OldValue, 2, which) ? "true" : "false";
+/// Trades a word with the lane `distance` across.
+static Value permuteLanes(Context &context, const Value &word, unsigned distance) {
+  auto call = [&](StringRef name, llvm::ArrayRef<Value> arguments) {
+    return callIntrinsic(context.writer, "s", word.type, "amdgcn." + name + "." + mangle(word.type),
+                         arguments);
   };
+  if (distance < 8 && context.detail(Detail::Variant, 2))
+    return call("mov.dpp8", {word, immediate(selectors(distance, 0, 8, 3))});
+  if (distance >= 32)
+    return call("permlane64", word);
+  Value old = context.detail(Detail::OldValue, 2) ? Value{"poison", word.type} : word;
+  Value fetchesInactive = immediateFlag(context.detail(Detail::OldValue, 2, 1));
+  Value boundControl = immediateFlag(context.detail(Detail::OldValue, 2, 2));
+  return call(distance == 16 ? "permlanex16" : "permlane16",
+              {old, word, immediate(selectors(distance % 16, 0, 8, 4)),
+               immediate(selectors(distance % 16, 8, 8, 4)), fetchesInactive, boundControl});
+}
+
+Value writePermlanes(Context &context) {
   return writeButterfly(context, [&](const Value &value, unsigned distance) {
-    return moveWhole(writer, value, [&](const Value &word) {
-      std::string name = "permlane64", arguments = writer.typed(word);
-      if (distance < 8 && context.detail(Detail::Variant, 2)) {
-        name = "mov.dpp8";
-        arguments += formatv(", i32 {0}", selectors(distance, 0, 8, 3));
-      } else if (distance < 32) {
-        name = distance == 16 ? "permlanex16" : "permlane16";
-        Value old = context.detail(Detail::OldValue, 2) ? Value{"poison", word.type} : word;
-        arguments = formatv("{0}, {1}, i32 {2}, i32 {3}, i1 {4}, i1 {5}", writer.typed(old),
-                            arguments, selectors(distance % 16, 0, 8, 4),
-                            selectors(distance % 16, 8, 8, 4), flag(1), flag(2));
-      }
-      return writer.define("s", word.type,
-                           formatv("call {0} @llvm.amdgcn.{1}.{2}({3})", writer.spell(word.type),
-                                   name, mangle(word.type), arguments));
-    });
+    return moveWhole(context.writer, value,
+                     [&](const Value &word) { return permuteLanes(context, word, distance); });
   });
 }
 
@@ -240,11 +239,10 @@ static Value amdLaneId(Context &context) {
   unsigned waveSize = writer.target.waveSize;
   if (writer.recipe.isKernel && context.detail(Detail::Variant, 2, 8) == 0)
     return writer.combine(Kind::And, writer.threadId(), writer.index(waveSize - 1));
-  Value low = writer.define("lane", {i32}, "call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)");
+  Value low = callIntrinsic(writer, "lane", {i32}, "amdgcn.mbcnt.lo", {allLanes(), immediate(0)});
   if (waveSize == 32 && context.detail(Detail::Variant, 2, 9))
     return low;
-  return writer.define("lane", {i32},
-                       "call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, " + writer.typed(low) + ")");
+  return callIntrinsic(writer, "lane", {i32}, "amdgcn.mbcnt.hi", {allLanes(), low});
 }
 
 /// For exchanges in which each lane names the one that it reads. `move` takes a word and that lane.
@@ -270,18 +268,14 @@ Value writeBpermutes(Context &context) {
   Writer &writer = context.writer;
   return writeIndexed(context, [&](const Value &word, const Value &lane) {
     Value address = writer.shiftLeft(lane, writer.index(2));
-    return writer.define("s", word.type,
-                         formatv("call i32 @llvm.amdgcn.ds.bpermute({0}, {1})",
-                                 writer.typed(address), writer.typed(word)));
+    return callIntrinsic(writer, "s", word.type, "amdgcn.ds.bpermute", {address, word});
   });
 }
 
 Value writeWaveShuffles(Context &context) {
   Writer &writer = context.writer;
   return writeIndexed(context, [&](const Value &word, const Value &lane) {
-    return writer.define("s", word.type,
-                         formatv("call i32 @llvm.amdgcn.wave.shuffle.i32({0}, {1})",
-                                 writer.typed(word), writer.typed(lane)));
+    return callIntrinsic(writer, "s", word.type, "amdgcn.wave.shuffle.i32", {word, lane});
   });
 }
 

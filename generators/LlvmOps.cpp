@@ -21,15 +21,14 @@ static std::string llvmNameOf(const Reduction &reduction) {
 /// `start` is given only to a float sum or product.
 static Value reduceVector(Context &context, const Value &vector, const Value &start,
                           uint8_t fastMath) {
-  Writer &writer = context.writer;
   Type type{context.reduction.type};
-  std::string arguments = writer.typed(vector);
+  llvm::SmallVector<Value, 2> arguments;
   if (rounds(context.reduction))
-    arguments = writer.typed(start ? start : context.identity(type)) + ", " + arguments;
-  return writer.define("r", type,
-                       formatv("call{0} {1} @llvm.vector.reduce.{2}.{3}({4})", llvmFlags(fastMath),
-                               writer.spell(type), llvmNameOf(context.reduction),
-                               mangle(vector.type), arguments));
+    arguments.push_back(start ? start : context.identity(type));
+  arguments.push_back(vector);
+  return callIntrinsic(context.writer, "r", type,
+                       "vector.reduce." + llvmNameOf(context.reduction) + "." + mangle(vector.type),
+                       arguments, fastMath);
 }
 
 Value writeVectorReduce(Context &context) {
@@ -57,12 +56,9 @@ Value writeVpReduce(Context &context) {
   else if (reduction.mask == Mask::Loaded ||
            (reduction.mask == Mask::Prefix && context.detail(Detail::Bits, 2)))
     mask = context.input("mask", maskType);
-  return writer.define("r", type,
-                       formatv("call{0} {1} @llvm.vp.reduce.{2}.{3}({4}, {5}, {6}, {7})",
-                               llvmFlags(reduction.fastMath), writer.spell(type),
-                               llvmNameOf(reduction), mangle(value.type),
-                               writer.typed(start ? start : context.identity(type)),
-                               writer.typed(value), writer.typed(mask), writer.typed(length)));
+  return callIntrinsic(
+      writer, "r", type, "vp.reduce." + llvmNameOf(reduction) + "." + mangle(value.type),
+      {start ? start : context.identity(type), value, mask, length}, reduction.fastMath);
 }
 
 /// Nothing is known of a partial reduction's result but its sum.
@@ -77,21 +73,20 @@ Value writePartialReduce(Context &context) {
   Type type{reduction.type,
             divisors[(1 + context.detail(Detail::Width, divisors.size())) % divisors.size()]};
   Value start = context.start(type);
-  Value sums = writer.define(
-      "sums", type,
-      formatv("call {0} @llvm.vector.partial.reduce.{1}.{2}.{3}({4}, {5})", writer.spell(type),
-              llvmNameOf(reduction), mangle(type), mangle(value.type),
-              writer.typed(start ? start : context.identity(type)), writer.typed(value)));
+  std::string name = formatv("vector.partial.reduce.{0}.{1}.{2}", llvmNameOf(reduction),
+                             mangle(type), mangle(value.type));
+  Value sums =
+      callIntrinsic(writer, "sums", type, name, {start ? start : context.identity(type), value});
   return reduceVector(context, sums, {}, rounds(reduction) ? Reassoc : 0);
 }
 
 Value writeWaveReduce(Context &context) {
-  Writer &writer = context.writer;
   Value value = context.operand();
-  return writer.define("r", value.type,
-                       formatv("call {0} @llvm.amdgcn.wave.reduce.{1}.{2}({3}, i32 0)",
-                               writer.spell(value.type), llvmNameOf(context.reduction),
-                               mangle(value.type), writer.typed(value)));
+  // The second operand is the hint, which the strategy sets.
+  return callIntrinsic(context.writer, "r", value.type,
+                       "amdgcn.wave.reduce." + llvmNameOf(context.reduction) + "." +
+                           mangle(value.type),
+                       {value, immediate(0)});
 }
 
 Value writeReduxSync(Context &context) {
@@ -103,10 +98,7 @@ Value writeReduxSync(Context &context) {
   if (reduction.type.isFloat())
     name = name.substr(0, 4) + (context.detail(Detail::Variant, 2) ? ".abs" : "") +
            (reduction.kind >= Kind::Minimum ? ".NaN" : "");
-  return writer.define("r", value.type,
-                       formatv("call {0} @llvm.nvvm.redux.sync.{1}({2}, {3})",
-                               writer.spell(value.type), name, writer.typed(value),
-                               writer.typed(members)));
+  return callIntrinsic(writer, "r", value.type, "nvvm.redux.sync." + name, {value, members});
 }
 
 /// A vote reduces one bit for each lane: whether its operand is not zero.
@@ -117,9 +109,7 @@ static Value voteOf(Context &context) {
 }
 
 static Value countOnes(Writer &writer, const Value &bits) {
-  return writer.define(
-      "count", bits.type,
-      formatv("call {0} @llvm.ctpop.{0}({1})", mangle(bits.type), writer.typed(bits)));
+  return callIntrinsic(writer, "count", bits.type, "ctpop." + mangle(bits.type), bits);
 }
 
 /// The sum or the parity of the votes, from their number.
@@ -135,9 +125,7 @@ Value writeBallot(Context &context) {
   // A mask of 64 bits is allowed in either wave size.
   Type type = Type::integer(context.detail(Detail::Width, 4) == 3 ? 64 : writer.target.waveSize);
   auto ballot = [&](const Value &vote) {
-    return writer.define(
-        "lanes", type,
-        formatv("call {0} @llvm.amdgcn.ballot.{0}({1})", mangle(type), writer.typed(vote)));
+    return callIntrinsic(writer, "lanes", type, "amdgcn.ballot." + mangle(type), vote);
   };
   auto holds = [&](const Value &lanes, Predicate predicate, const Value &other) {
     return writer.convert(writer.compare(predicate, lanes, other), {reduction.type});
@@ -159,9 +147,8 @@ Value writeVote(Context &context) {
   Kind kind = context.reduction.kind;
   Value vote = voteOf(context);
   auto call = [&](StringRef mode, ScalarType type) {
-    return writer.define("r", {type},
-                         formatv("call {0} @llvm.nvvm.vote.{1}.sync({2}, {3})", type.name(), mode,
-                                 writer.typed(context.memberMask()), writer.typed(vote)));
+    return callIntrinsic(writer, "r", {type}, "nvvm.vote." + mode + ".sync",
+                         {context.memberMask(), vote});
   };
   if (kind == Kind::And || kind == Kind::Or)
     return writer.convert(call(kind == Kind::And ? "all" : "any", i1), {context.reduction.type});
@@ -172,12 +159,10 @@ Value writeBarrierReduce(Context &context) {
   Writer &writer = context.writer;
   Kind kind = context.reduction.kind;
   bool counts = kind == Kind::Add || kind == Kind::Xor;
-  Type type{counts ? i32 : i1};
-  Value result = writer.define("r", type,
-                               formatv("call {0} @llvm.nvvm.barrier.cta.red.{1}{2}.all(i32 0, {3})",
-                                       mangle(type), counts ? "popc" : nameOf(kind),
-                                       context.detail(Detail::Variant, 2) ? "" : ".aligned",
-                                       writer.typed(voteOf(context))));
+  std::string name = formatv("nvvm.barrier.cta.red.{0}{1}.all", counts ? "popc" : nameOf(kind),
+                             context.detail(Detail::Variant, 2) ? "" : ".aligned");
+  Value result =
+      callIntrinsic(writer, "r", {counts ? i32 : i1}, name, {immediate(0), voteOf(context)});
   return fromCount(context, result);
 }
 

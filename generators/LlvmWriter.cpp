@@ -15,12 +15,25 @@ std::string mangle(Type type) {
   return (type.length ? "v" + llvm::utostr(type.length) : "") + type.element.name();
 }
 
-std::string llvmFlags(uint8_t fastMath) {
+/// As they follow an opcode, each with a space before it.
+static std::string llvmFlags(uint8_t fastMath) {
   std::string flags;
   for (StringRef flag : fastMathNames(fastMath))
     flags += " " + flag.str();
   return flags;
 }
+
+Value callIntrinsic(Writer &writer, StringRef hint, Type type, const llvm::Twine &name,
+                    ArrayRef<Value> arguments, uint8_t fastMath) {
+  auto typed = [&](const Value &argument) { return writer.typed(argument); };
+  return writer.define(hint, type,
+                       formatv("call{0} {1} @llvm.{2}({3})", llvmFlags(fastMath),
+                               writer.spell(type), name,
+                               llvm::join(llvm::map_range(arguments, typed), ", ")));
+}
+
+Value immediate(int64_t value) { return {llvm::itostr(value), {i32}}; }
+Value immediateFlag(bool isSet) { return {isSet ? "true" : "false", {i1}}; }
 
 namespace {
 
@@ -71,13 +84,12 @@ public:
 
   Value combine(Kind kind, const Value &left, const Value &right, uint8_t fastMath,
                 NoWrap noWrap) override {
+    if (isMinOrMax(kind))
+      return callIntrinsic(*this, "t", left.type, nameOf(kind) + "." + mangle(left.type),
+                           {left, right}, fastMath);
     std::string flags = llvmFlags(fastMath);
     for (StringRef flag : noWrapNames(noWrap))
       flags += " " + flag.str();
-    if (isMinOrMax(kind))
-      return define("t", left.type,
-                    formatv("call{0} {1} @llvm.{2}.{3}({4}, {5})", flags, spell(left.type),
-                            nameOf(kind), mangle(left.type), typed(left), typed(right)));
     return binary((left.type.element.isFloat() ? "f" : "") + nameOf(kind).str() + flags, left,
                   right);
   }
@@ -97,11 +109,10 @@ public:
   }
 
   Value absolute(const Value &value) override {
-    bool isFloat = value.type.element.isFloat();
-    return define("t", value.type,
-                  formatv("call {0} @llvm.{1}.{2}({3}{4})", spell(value.type),
-                          isFloat ? "fabs" : "abs", mangle(value.type), typed(value),
-                          isFloat ? "" : ", i1 false"));
+    if (value.type.element.isFloat())
+      return callIntrinsic(*this, "t", value.type, "fabs." + mangle(value.type), value);
+    return callIntrinsic(*this, "t", value.type, "abs." + mangle(value.type),
+                         {value, immediateFlag(false)});
   }
 
   Value convert(const Value &value, Type type, bool isSigned) override {
@@ -122,13 +133,10 @@ public:
 
   Value compare(Predicate predicate, const Value &left, const Value &right,
                 uint8_t fastMath) override {
-    static constexpr StringLiteral integers[] = {"sgt", "slt", "ult", "uge", "eq", "ne"};
-    static constexpr StringLiteral floats[] = {"ogt", "olt", "ult", "uge", "oeq", "une"};
     bool isFloat = left.type.element.isFloat();
     return define("p", left.type.with(ScalarType::integer(1)),
                   formatv("{0}cmp{1} {2} {3}, {4}", isFloat ? "f" : "i", llvmFlags(fastMath),
-                          (isFloat ? floats : integers)[static_cast<unsigned>(predicate)],
-                          typed(left), right.name));
+                          predicateName(predicate, left.type.element), typed(left), right.name));
   }
 
   Value select(const Value &condition, const Value &ifTrue, const Value &ifFalse,
@@ -158,10 +166,11 @@ public:
   }
 
   Value broadcast(const Value &value, std::optional<unsigned> lane) override {
-    return define("b", value.type,
-                  formatv("call {0} @llvm.amdgcn.{1}.{2}({3}{4})", spell(value.type),
-                          lane ? "readlane" : "readfirstlane", mangle(value.type), typed(value),
-                          lane ? ", i32 " + llvm::utostr(*lane) : ""));
+    if (!lane)
+      return callIntrinsic(*this, "b", value.type, "amdgcn.readfirstlane." + mangle(value.type),
+                           value);
+    return callIntrinsic(*this, "b", value.type, "amdgcn.readlane." + mangle(value.type),
+                         {value, immediate(*lane)});
   }
 
   Value argument(StringRef hint, Type type) override {
@@ -286,9 +295,8 @@ private:
   }
 
   Value threadCoordinate(char axis) override {
-    return define(StringRef(&axis, 1), Type::index(),
-                  formatv("call i32 @llvm.{0}.{1}()",
-                          target.isAmd() ? "amdgcn.workitem.id" : "nvvm.read.ptx.sreg.tid", axis));
+    StringRef id = target.isAmd() ? "amdgcn.workitem.id." : "nvvm.read.ptx.sreg.tid.";
+    return callIntrinsic(*this, StringRef(&axis, 1), Type::index(), id + llvm::Twine(axis), {});
   }
 
   Value binary(StringRef op, const Value &left, const Value &right) {

@@ -88,9 +88,8 @@ Value writeSelectLoop(Context &context) {
   Type type{reduction.type};
   Order order = reduction.kind == Kind::UMin ? Order::Sequential : Order::Split;
   return overElements(context, order, [&](const Value &position, const Value &carried) {
-    auto predicate = static_cast<Predicate>(context.detail(Detail::Predicate, 6, 2));
-    Value passes =
-        writer.compare(predicate, context.operand(), context.someConstant(type, Detail::Bound));
+    Value passes = writer.compare(context.somePredicate(2), context.operand(),
+                                  context.someConstant(type, Detail::Bound));
     Value found;
     if (reduction.kind == Kind::Add)
       found = writer.combine(Kind::Add, carried, writer.constant(type, Bits(1)));

@@ -108,7 +108,7 @@ Value writeVectorReduction(Context &context) {
 Value writeMultiReduction(Context &context) {
   Writer &writer = context.writer;
   const Reduction &reduction = context.reduction;
-  llvm::SmallVector<unsigned, 3> keptSizes;
+  SmallVector<unsigned, 3> keptSizes;
   std::vector<std::string> dimensions;
   for (auto [dimension, size] : llvm::enumerate(reduction.shape)) {
     if (reduction.reducedDims >> dimension & 1)

@@ -116,13 +116,11 @@ public:
 
   Value compare(Predicate predicate, const Value &left, const Value &right,
                 uint8_t fastMath) override {
-    static constexpr StringLiteral integers[] = {"sgt", "slt", "ult", "uge", "eq", "ne"};
-    static constexpr StringLiteral floats[] = {"ogt", "olt", "ult", "uge", "oeq", "une"};
     bool isFloat = left.type.element.isFloat();
     return define("p", left.type.with(ScalarType::integer(1)),
                   formatv("arith.cmp{0} {1}, {2}, {3}{4} : {5}", isFloat ? "f" : "i",
-                          (isFloat ? floats : integers)[static_cast<unsigned>(predicate)],
-                          left.name, right.name, mlirFlags(fastMath), spell(left.type)));
+                          predicateName(predicate, left.type.element), left.name, right.name,
+                          mlirFlags(fastMath), spell(left.type)));
   }
 
   /// `arith.select` has no flags.

@@ -120,7 +120,7 @@ Value Context::feed(const Value &value) {
   case Feed::Truncate:
     return writer.convert(value, type, reduction.feed == Feed::SignExtend);
   case Feed::Compare: {
-    auto predicate = static_cast<Predicate>(detail(Detail::Predicate, 6));
+    Predicate predicate = somePredicate(0);
     Value other = detail(Detail::Variant, 2, 2) ? input("other", value.type)
                                                 : someConstant(value.type, Detail::OtherConstant);
     return writer.convert(writer.compare(predicate, value, other), type, isSigned);

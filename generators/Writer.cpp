@@ -98,4 +98,10 @@ llvm::SmallVector<StringRef, 2> noWrapNames(NoWrap noWrap) {
   return present;
 }
 
+StringRef predicateName(Predicate predicate, ScalarType type) {
+  static constexpr llvm::StringLiteral integers[] = {"sgt", "slt", "ult", "uge", "eq", "ne"};
+  static constexpr llvm::StringLiteral floats[] = {"ogt", "olt", "ult", "uge", "oeq", "une"};
+  return (type.isFloat() ? floats : integers)[static_cast<unsigned>(predicate)];
+}
+
 } // namespace lanecheck::gen

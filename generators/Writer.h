@@ -136,17 +136,23 @@ private:
 std::optional<std::string> decimalLiteral(ScalarType type, Bits value);
 /// `reassoc`, `nnan` and so on. Both languages spell them alike.
 llvm::SmallVector<llvm::StringRef, 7> fastMathNames(uint8_t flags);
-
 /// `nsw`, `nuw`. Likewise.
 llvm::SmallVector<llvm::StringRef, 2> noWrapNames(NoWrap noWrap);
+/// `sgt`, `ogt`. Likewise.
+llvm::StringRef predicateName(Predicate predicate, ScalarType type);
 
 /// How MLIR's `gpu` and `vector` dialects name a kind: `maxsi`, `minnumf`.
 llvm::StringRef mlirNameOf(Kind kind);
 /// The attribute that follows an op's operands, with a space before it.
 std::string mlirFlags(uint8_t fastMath, NoWrap noWrap = NoWrap::None);
+
 /// `v4f32`, for the name of an intrinsic.
 std::string mangle(Type type);
-/// The fast-math flags as LLVM IR has them after an opcode, each with a space before it.
-std::string llvmFlags(uint8_t fastMath);
+/// Writes `%hint = call type @llvm.name(arguments)`. Only for LLVM IR, as are the next two.
+Value callIntrinsic(Writer &writer, llvm::StringRef hint, Type type, const llvm::Twine &name,
+                    llvm::ArrayRef<Value> arguments, uint8_t fastMath = 0);
+/// An i32 or an i1 that an intrinsic takes as part of its instruction.
+Value immediate(int64_t value);
+Value immediateFlag(bool isSet);
 
 } // namespace lanecheck::gen
