@@ -10,6 +10,9 @@ namespace lanecheck::hardware {
 
 using ptx::Type;
 
+/// The narrowest register that PTX has for data.
+static constexpr Type halfWord{Type::Kind::Untyped, 16};
+
 std::string moduleHeader(StringRef target) {
   return (".version 8.8\n.target " + target + "\n.address_size 64\n").str();
 }
@@ -84,12 +87,15 @@ Bits KernelWriter::edgeValue(Type type, unsigned number) {
 }
 
 Bits KernelWriter::valueOf(Type type, unsigned ordinal, unsigned thread) const {
-  unsigned enumerated = threads == threadsForPairs ? edgeCount * edgeCount : edgeCount;
-  if (thread < enumerated || type.kind == Type::Kind::Predicate)
-    return edgeValue(type, ordinal == 0 ? thread
-                           : ordinal == 1 && enumerated > edgeCount
-                               ? thread / edgeCount
-                               : scramble(thread << 8 | ordinal) % edgeCount);
+  bool hasAllPairs = threads == threadsForPairs;
+  unsigned enumerated = hasAllPairs ? edgeCount * edgeCount : edgeCount;
+  if (thread < enumerated || type.kind == Type::Kind::Predicate) {
+    if (ordinal == 0)
+      return edgeValue(type, thread);
+    if (ordinal == 1 && hasAllPairs)
+      return edgeValue(type, thread / edgeCount);
+    return edgeValue(type, scramble(thread << 8 | ordinal) % edgeCount);
+  }
   Bits value = 0;
   for (unsigned half = 0; half < type.count; ++half)
     value |= hostileValue(thread, {type.elementWidth, type.format}, 2 * ordinal + half)
@@ -126,7 +132,7 @@ std::string KernelWriter::addBuffer(const std::string &bufferName, unsigned elem
 
 std::string KernelWriter::input(Type type) {
   // The bits above a narrow operand are a part of the test.
-  Type stored = type.width() == 8 ? *Type::parse("b16") : type;
+  Type stored = type.width() == 8 ? halfWord : type;
   return input(type,
                [&, ordinal = inputs](unsigned thread) { return valueOf(stored, ordinal, thread); });
 }
@@ -135,7 +141,7 @@ std::string KernelWriter::input(Type type, function_ref<Bits(unsigned)> valueOfT
   unsigned bytes = storedWidth(type) / 8;
   std::string address = addBuffer("in" + utostr(inputs++), bytes, 1, bytes,
                                   [&](unsigned thread, unsigned) { return valueOfThread(thread); });
-  std::string value = newRegister(type.width() == 1 ? *Type::parse("b16") : type);
+  std::string value = newRegister(type.width() == 1 ? halfWord : type);
   line("ld.global.b{0} {1}, [{2}];", 8 * bytes, value, address);
   if (type.width() > 1)
     return value;
@@ -147,7 +153,7 @@ std::string KernelWriter::input(Type type, function_ref<Bits(unsigned)> valueOfT
 void KernelWriter::output(const std::string &value, Type type) {
   std::string stored = value;
   if (type.width() == 1) {
-    stored = newRegister(*Type::parse("b16"));
+    stored = newRegister(halfWord);
     line("selp.u16 {0}, 1, 0, {1};", stored, value);
   }
   unsigned bytes = storedWidth(type) / 8;

@@ -41,8 +41,12 @@ public:
     Convention convention(*source, function);
     if (!signature().results.empty())
       addResults();
-    for (auto [index, parameter] : enumerate(signature().parameters))
-      parameter.addressSpace ? addPointer(index) : addValue(index, convention);
+    for (auto [index, parameter] : enumerate(signature().parameters)) {
+      if (parameter.addressSpace)
+        addPointer(index);
+      else
+        addValue(index, convention);
+    }
     for (const Buffer &buffer : launch.buffers)
       if (!buffer.isArgument && buffer.space == Space::Global && !buffer.initializer)
         addVariable(buffer);
@@ -320,10 +324,13 @@ Expected<ExportedCases> exportCase(Checker &checker, const SourceModule &module,
     if (exported.cases.size() == choice.count)
       break;
   }
-  if (!exported.cases.empty())
-    for (const protocol::Rejection &rejection :
-         rejectionsOfPtxas(exported.cases.front().ptx, *target.chip, /*onlyNewForms=*/false))
-      return ExportedCases{.whyLeftOut = rejection.message};
+  if (exported.cases.empty())
+    return exported;
+  // All of them have the same text.
+  std::vector<protocol::Rejection> rejections =
+      rejectionsOfPtxas(exported.cases.front().ptx, *target.chip, /*onlyNewForms=*/false);
+  if (!rejections.empty())
+    return ExportedCases{.whyLeftOut = rejections.front().message};
   return exported;
 }
 
