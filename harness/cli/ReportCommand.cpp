@@ -27,7 +27,7 @@ public:
     syntax.examples("  lanecheck report lanecheck-out --out lanecheck-out\n"
                     "  lanecheck report night-1 night-2 night-3 night-4 --out night\n\n"
                     "Exit status: 1 if there is a new finding, else 3 if a shard is missing or\n"
-                    "did not finish.");
+                    "did not finish, or if no case was judged.");
   }
 
   Expected<ExitStatus> run() override {

@@ -100,7 +100,7 @@ static Error readFindingFolder(const std::string &folder, ReportedFinding &findi
       finding.message += "\n" + line.getAsString().value_or("").str();
   if (!field("input").empty())
     finding.message += "\ninput: " + field("input");
-  finding.blame = field("stage") + (field("pass").empty() ? "" : ", " + field("pass"));
+  finding.blame = Blame{field("stage"), field("pass")}.name();
   finding.language = sys::fs::exists(folder + "/case.ll") ? Language::LlvmIr : Language::Mlir;
   if (sys::fs::exists(folder + "/lanes.svg"))
     if (Error error = readFile(folder + "/lanes.svg").moveInto(finding.laneDiagram))
@@ -174,6 +174,8 @@ Expected<Report> Report::merge(ArrayRef<std::string> folders) {
     for (const auto &[key, counts] : record.matrix.cells)
       report.matrix.cells[key] += counts;
   }
+  if (!report.tally.verdicts.judged())
+    report.gaps.emplace_back("No case was judged.");
   return report;
 }
 

@@ -39,7 +39,8 @@ struct Report {
   double seconds = 0;
   /// By status, then the commonest first.
   std::vector<ReportedFinding> findings;
-  /// A sentence for each shard that is missing, unfinished or overlaps another.
+  /// A sentence for each shard that is missing, unfinished or overlaps another, and one if no
+  /// case was judged at all.
   std::vector<std::string> gaps;
 
   /// Fails on a folder that holds no campaign, or one in another format.

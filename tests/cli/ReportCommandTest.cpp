@@ -35,5 +35,16 @@ TEST_F(Shards, ThatAreMissingAreNamedInEveryReport) {
     EXPECT_THAT(text, HasSubstr("is missing shards 1/3, 3/3."));
 }
 
+TEST_F(Shards, ThatJudgedNoCaseAreNoPass) {
+  // There is no `redux` of an f64.
+  Invocation sweep = run("lanecheck sweep --op gpu.subgroup_reduce --target sm_90 --strategy redux "
+                         "--type f64 --kind add --cases 1");
+  ASSERT_EQ(sweep.status, 3);
+  Invocation report = run("lanecheck report lanecheck-out --out .");
+  EXPECT_EQ(report.status, 3);
+  for (const std::string &text : {report.errors, read("report.md"), read("junit.xml")})
+    EXPECT_THAT(text, HasSubstr("No case was judged."));
+}
+
 } // namespace
 } // namespace lanecheck
