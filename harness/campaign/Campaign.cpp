@@ -160,7 +160,7 @@ Error Campaign::save() {
 
 bool Campaign::isNextPlanned() {
   std::scoped_lock lock(planMutex);
-  return !schedule.seed || batchesUnderWay < record.guide.plannedBatches();
+  return !schedule.isGuided() || batchesUnderWay < record.guide.plannedBatches();
 }
 
 Pipeline::Work Campaign::nextWork() {
@@ -170,7 +170,7 @@ Pipeline::Work Campaign::nextWork() {
     return replay(seedsLeft.consume_front());
   std::optional<Assignment> next;
   std::vector<gen::Specimen> parents;
-  if (std::scoped_lock lock(planMutex); schedule.seed)
+  if (std::scoped_lock lock(planMutex); schedule.isGuided())
     parents = record.guide.parentsOf(batchesUnderWay++);
   if (Error error = schedule.next(handedOut, options.shard, parents).moveInto(next))
     return [message = toString(std::move(error))](Checker &) { return createStringError(message); };
@@ -245,8 +245,13 @@ Error Campaign::commit(const Assignment &assignment, ArrayRef<Outcome> outcomes)
       count(*outcome.filing);
   }
   record.position = assignment.after;
-  if (schedule.seed)
+  if (schedule.isGuided()) {
     teachGuide(assignment, outcomes);
+  } else if (schedule.seed) {
+    // The number of features is how it compares with a guided campaign.
+    for (const Outcome &outcome : outcomes)
+      record.guide.countFeatures(outcome.observation);
+  }
   return Error::success();
 }
 

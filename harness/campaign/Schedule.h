@@ -37,6 +37,9 @@ public:
   /// Unset if it has no end.
   std::optional<uint64_t> batchCount() const { return length; }
 
+  /// Whether its batches may be mutants of earlier cases.
+  bool isGuided() const { return mutantFilters.has_value(); }
+
   /// Unset for a sweep.
   std::optional<uint64_t> seed;
 

@@ -100,9 +100,13 @@ public:
                       state.seconds, verdicts.total() / state.seconds,
                       state.record.isFinished ? "" : "; interrupted, the same command resumes");
     state.tally.print(text());
-    if (const Guide &guide = state.record.guide; schedule.seed)
-      text() << counted(guide.featureCount(), "feature") << " seen so far, the rare ones in "
-             << counted(guide.corpusSize(), "case") << "\n";
+    if (schedule.seed) {
+      const Guide &guide = state.record.guide;
+      text() << counted(guide.featureCount(), "feature") << " seen so far";
+      if (schedule.isGuided())
+        text() << ", the rare ones in " << counted(guide.corpusSize(), "case");
+      text() << "\n";
+    }
     printFindings(state);
     if (json)
       printJsonLine(summaryJson(verdicts, state.seconds));

@@ -15,7 +15,7 @@ static constexpr uint32_t commonSightings = 64;
 static constexpr size_t maxCorpusSize = 30'000;
 static constexpr unsigned parentsPerBatch = 32, randomBatchPercent = 10;
 
-void Guide::learn(const gen::Specimen &specimen, const Observation &observation) {
+std::vector<Feature> Guide::countFeatures(const Observation &observation) {
   std::vector<Feature> firstSeen;
   for (Feature feature : observation.features) {
     uint32_t &count = sightings[feature];
@@ -23,7 +23,11 @@ void Guide::learn(const gen::Specimen &specimen, const Observation &observation)
       firstSeen.push_back(feature);
     count += count < commonSightings;
   }
-  if (!firstSeen.empty())
+  return firstSeen;
+}
+
+void Guide::learn(const gen::Specimen &specimen, const Observation &observation) {
+  if (std::vector<Feature> firstSeen = countFeatures(observation); !firstSeen.empty())
     corpus.push_back({specimen, std::move(firstSeen), observation.cost});
 }
 

@@ -24,6 +24,8 @@ class Guide {
 public:
   /// Keeps the case if it has a feature that no earlier one had.
   void learn(const gen::Specimen &specimen, const Observation &observation);
+  /// Only counts its features, for a campaign that mutates nothing. Returns the new ones.
+  std::vector<Feature> countFeatures(const Observation &observation);
   /// Ends the first of the planned batches, and plans further ones.
   void finishBatch(gen::Random random);
 

@@ -31,7 +31,13 @@ TEST_F(Guidance, ChoosesTheSameCasesWhateverTheJobsAndItsOwnByDefault) {
   };
   llvm::json::Value serial = corpusAfter("--jobs 1");
   EXPECT_TRUE(corpusAfter("--jobs 3") == serial);
-  EXPECT_FALSE(corpusAfter("--unguided") == serial);
+  EXPECT_THAT(*serial.getAsArray(), Not(IsEmpty()));
+}
+
+TEST_F(Guidance, WhenOffCountsFeaturesAndKeepsNoCorpus) {
+  EXPECT_THAT(run(fuzz + "--cases 20 --unguided").errors,
+              ContainsRegex("[1-9][0-9,]* features seen so far\n"));
+  EXPECT_THAT(run("cat lanecheck-out/campaigns/*").output, HasSubstr(R"("corpus":[])"));
 }
 
 TEST_F(Guidance, TakesUpARecordThatHasOutgrownTheLimitOnInputFiles) {
