@@ -3,21 +3,15 @@
 #pragma once
 
 #include "generators/Recipe.h"
+#include "oracles/config/CaseSettings.h"
 
 namespace lanecheck::gen {
 
 /// What the user asked for. An empty list or value allows everything.
-struct Filters {
+struct Filters : CaseSettings {
   std::vector<Op> ops;
   std::vector<Kind> kinds;
   std::vector<ScalarType> types;
-  std::vector<Target> targets;
-  std::vector<Strategy> strategies;
-  std::optional<unsigned> optLevel;
-  std::optional<bool> backendOnly;
-  std::optional<Selector> selector;
-  /// Makes every case a kernel of this size.
-  std::optional<BlockSize> block;
 
   bool operator==(const Filters &) const = default;
 };

@@ -68,13 +68,9 @@ static std::vector<Batch> batchesOf(Op op, Target target, const Filters &filters
       auto batch = find_if(batches, [&](const Batch &batch) {
         return batch.strategies == strategies && batch.recipes.size() < batchSize;
       });
-      if (batch == batches.end()) {
-        Configuration configuration{target, strategies.front()};
-        configuration.optLevel = filters.optLevel.value_or(configuration.optLevel);
-        configuration.backendOnly = filters.backendOnly.value_or(configuration.backendOnly);
-        configuration.selector = filters.selector.value_or(configuration.selector);
-        batch = batches.insert(batch, {configuration, recipe.language(), strategies});
-      }
+      if (batch == batches.end())
+        batch = batches.insert(batch, {filters.configurationFor(target, strategies.front()),
+                                       recipe.language(), strategies});
       batch->recipes.push_back(std::move(recipe));
     }
   return batches;

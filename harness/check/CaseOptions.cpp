@@ -102,7 +102,7 @@ Expected<CaseOptions> CaseOptions::withHeaderOf(MemoryBufferRef text) const {
                                ":1: error: " + toString(std::move(error)));
   }
 
-  auto prefer = [&]<typename T>(T CaseOptions::*member) {
+  auto prefer = [&]<typename T, typename Owner>(T Owner::*member) {
     if (this->*member != T())
       merged.*member = this->*member;
   };
@@ -202,11 +202,6 @@ static Expected<BlockSize> blockFor(const SourceFunction &function, Target targe
 }
 
 Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOptions &options) {
-  Configuration configuration;
-  configuration.optLevel = options.optLevel.value_or(configuration.optLevel);
-  configuration.backendOnly = options.backendOnly.value_or(configuration.backendOnly);
-  configuration.selector = options.selector.value_or(configuration.selector);
-
   std::vector<Case> cases;
   for (const SourceFunction &function : make_pointee_range(module.source->functions())) {
     if (!options.functions.empty() && !is_contained(options.functions, function.signature.name))
@@ -218,10 +213,9 @@ Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOpti
       SmallVector<Strategy, 4> strategies = to_vector<4>(options.strategies);
       if (strategies.empty())
         strategies = strategiesFor(function.constructs, target);
-      configuration.target = target;
       for (Strategy strategy : strategies) {
-        configuration.strategy = strategy;
-        cases.push_back({function.signature.name, configuration, *block, options.input});
+        cases.push_back({function.signature.name, options.configurationFor(target, strategy),
+                         *block, options.input});
         // A saved hang is small, so it is over at once if it is fixed.
         if (options.found == Verdict::Hang)
           cases.back().patience = Patience::Short;

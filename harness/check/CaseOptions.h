@@ -7,26 +7,21 @@
 #pragma once
 
 #include "harness/check/Checker.h"
+#include "oracles/config/CaseSettings.h"
 
 namespace lanecheck {
 
 /// What is empty or unset has its default.
-struct CaseOptions {
+struct CaseOptions : CaseSettings {
   std::vector<std::string> functions;
-  std::vector<Target> targets;
-  std::vector<Strategy> strategies;
-  std::optional<BlockSize> block;
-  std::optional<unsigned> optLevel;
-  std::optional<Selector> selector;
-  std::optional<bool> backendOnly;
   std::string input;
   /// The verdict that a saved finding had.
   std::optional<Verdict> found;
   /// Its header says `invalid by ptxas`.
   bool foundByPtxas = false;
 
-  /// Sets `--target` or another option above that takes a value. On failure the message lists the
-  /// valid choices.
+  /// Sets `--target` or another option that takes a value. On failure the message lists the valid
+  /// choices.
   llvm::Error set(llvm::StringRef option, llvm::StringRef value);
 
   /// These options, and the header's where these are unset.

@@ -120,4 +120,16 @@ Error Pipeline::run() const {
   return error;
 }
 
+Error Pipeline::runEach(size_t count,
+                        function_ref<Expected<Commit>(Checker &, size_t)> work) const {
+  Pipeline counting = *this;
+  size_t handedOut = 0;
+  counting.next = [&]() -> Work {
+    if (handedOut == count)
+      return nullptr;
+    return [work, index = handedOut++](Checker &checker) { return work(checker, index); };
+  };
+  return counting.run();
+}
+
 } // namespace lanecheck

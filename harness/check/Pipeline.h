@@ -29,6 +29,9 @@ struct Pipeline {
 
   /// Returns when all work is committed, or at the first error, which ends the handing out.
   llvm::Error run() const;
+  /// The same for `count` pieces of work that are known beforehand, in place of `next`.
+  llvm::Error runEach(size_t count,
+                      llvm::function_ref<llvm::Expected<Commit>(Checker &, size_t)> work) const;
 };
 
 } // namespace lanecheck

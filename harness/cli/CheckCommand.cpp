@@ -1,5 +1,6 @@
 // `lanecheck check`: reads and plans every file first, so that bad input is reported at once, then
 // checks each module's targets in parallel.
+#include "harness/check/FileCases.h"
 #include "harness/check/GivenAssembly.h"
 #include "harness/check/Pipeline.h"
 #include "harness/check/SourceFile.h"
@@ -99,20 +100,21 @@ Expected<ExitStatus> CheckCommand::run() {
   reader.emplace();
   for (const std::string &path : paths)
     planPath(path);
-  for (const std::string &name : caseOptions.functions)
-    if (!sawBadInput && none_of(modules, [&](const PlannedModule &module) {
-          return is_contained(map_range(module.cases, std::mem_fn(&Case::function)), name);
-        }))
-      return createStringError("--function: no function is called '" + name + "'");
+  auto isPlanned = [&](StringRef name) {
+    return any_of(modules, [&](const PlannedModule &module) {
+      return is_contained(map_range(module.cases, std::mem_fn(&Case::function)), name);
+    });
+  };
+  // The function may be in a file that could not be read.
+  if (!sawBadInput)
+    if (Error error = requireWantedFunctions(caseOptions, isPlanned))
+      return error;
   if (units.empty())
     return ExitStatus::BadUsage;
 
-  pipeline.next = [&, handedOut = size_t(0)]() mutable -> Pipeline::Work {
-    if (handedOut == units.size())
-      return nullptr;
-    return [&, &unit = units[handedOut++]](Checker &checker) { return work(checker, unit); };
-  };
-  if (Error error = pipeline.run())
+  if (Error error = pipeline.runEach(units.size(), [&](Checker &checker, size_t index) {
+        return work(checker, units[index]);
+      }))
     return error;
   if (!json)
     printSummary();

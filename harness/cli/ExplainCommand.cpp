@@ -1,5 +1,6 @@
 // `lanecheck explain`: for each function and target, its strategies side by side.
 #include "harness/check/Explain.h"
+#include "harness/check/FileCases.h"
 #include "harness/check/GivenAssembly.h"
 #include "harness/check/SourceFile.h"
 #include "harness/cli/Commands.h"
@@ -173,16 +174,17 @@ public:
   Expected<ExitStatus> run() override;
 
 private:
-  Error explainModule(Checker &checker, const SourceFile &file, StringRef piece,
-                      const CaseOptions &options);
+  Error explainModule(Checker &checker, const ModuleCases &planned);
   Expected<std::vector<Column>> columnsOf(Checker &checker, const SourceModule &module,
                                           ArrayRef<Case> cases) const;
-  void print(const SourceFile &file, MutableArrayRef<Column> columns) const;
+  void print(StringRef fileName, MutableArrayRef<Column> columns) const;
   Error writeDiagrams() const;
 
   std::string path, assemblyPath, svgPath;
   CaseOptions caseOptions;
   CheckerOptions checkerOptions{.isThorough = true};
+  /// Taken so that a `check` command line works here. One file needs only one worker.
+  unsigned jobs = 0;
   bool json = false, withListing = false;
 
   std::shared_ptr<const std::string> givenAssembly;
@@ -203,8 +205,6 @@ void ExplainCommand::declare(Syntax &syntax) {
                 textInto(svgPath));
   syntax.flag("--listing", "Print the assembly too, with its line numbers", withListing);
   declareCheckerOptions(syntax, checkerOptions);
-  // Taken so that a `check` command line works here. One file needs only one worker.
-  static unsigned jobs = 0;
   declareJobs(syntax, jobs);
   declareJson(syntax, json);
   syntax.examples("  lanecheck explain sum.ll --target sm_90\n"
@@ -224,24 +224,22 @@ Expected<ExitStatus> ExplainCommand::run() {
     return found.takeError();
   if (found->size() != 1)
     return createStringError(path + " holds " + counted(found->size(), "file") + "; name one");
-  Expected<SourceFile> file = SourceFile::read(found->front());
-  if (!file)
-    return file.takeError();
-  Expected<CaseOptions> options = caseOptions.withHeaderOf(file->buffer());
-  if (!options)
-    return options.takeError();
 
   Checker checker(checkerOptions);
-  for (StringRef piece : file->pieces())
-    if (Error error = explainModule(checker, *file, piece, *options))
-      return error;
-  for (const std::string &name : caseOptions.functions)
-    if (none_of(tables, [&](ArrayRef<Column> columns) {
-          return columns.front().result.subject.function == name;
-        }))
-      return createStringError("--function: no function is called '" + name + "'");
+  if (Error error =
+          forEachModuleOf(found->front(), caseOptions, checker, [&](const ModuleCases &planned) {
+            return explainModule(checker, planned);
+          }))
+    return error;
+  auto isExplained = [&](StringRef name) {
+    return any_of(tables, [&](ArrayRef<Column> columns) {
+      return columns.front().result.subject.function == name;
+    });
+  };
+  if (Error error = requireWantedFunctions(caseOptions, isExplained))
+    return error;
   if (tables.empty())
-    return createStringError(file->name + " has no function to explain");
+    return createStringError(found->front() + " has no function to explain");
   if (!svgPath.empty())
     if (Error error = writeDiagrams())
       return error;
@@ -257,25 +255,17 @@ Expected<ExitStatus> ExplainCommand::run() {
   return isUndecided || isAllDeclined ? ExitStatus::NotChecked : ExitStatus::Clean;
 }
 
-Error ExplainCommand::explainModule(Checker &checker, const SourceFile &file, StringRef piece,
-                                    const CaseOptions &options) {
-  std::string text = file.textOf(piece);
-  Expected<SourceModule> module = checker.read({text, file.name}, file.language);
-  if (!module)
-    return module.takeError();
-  Expected<std::vector<Case>> cases = planCases(*module, options);
-  if (!cases)
-    return createStringError(file.name + ": " + toString(cases.takeError()));
-  for (ArrayRef<Case> rest = *cases; !rest.empty();) {
+Error ExplainCommand::explainModule(Checker &checker, const ModuleCases &planned) {
+  for (ArrayRef<Case> rest = planned.cases; !rest.empty();) {
     ArrayRef<Case> group = rest.take_while([&](const Case &subject) {
       return subject.function == rest.front().function &&
              subject.configuration.target == rest.front().configuration.target;
     });
     rest = rest.drop_front(group.size());
-    Expected<std::vector<Column>> columns = columnsOf(checker, *module, group);
+    Expected<std::vector<Column>> columns = columnsOf(checker, planned.module, group);
     if (!columns)
       return columns.takeError();
-    print(file, *columns);
+    print(planned.fileName, *columns);
     tables.push_back(std::move(*columns));
   }
   return Error::success();
@@ -286,13 +276,15 @@ Expected<std::vector<Column>> ExplainCommand::columnsOf(Checker &checker,
                                                         ArrayRef<Case> cases) const {
   std::vector<Lowering> lowerings(cases.size(), {.assembly = givenAssembly});
   std::vector<Result> results;
-  if (Error error = givenAssembly
-                        ? checkAgainst({*givenAssembly, assemblyPath}, checker, module, cases)
-                              .moveInto(results)
-                        : checker.lower(module, cases).moveInto(lowerings))
-    return error;
-  if (!givenAssembly)
+  if (givenAssembly) {
+    if (Error error =
+            checkAgainst({*givenAssembly, assemblyPath}, checker, module, cases).moveInto(results))
+      return error;
+  } else {
+    if (Error error = checker.lower(module, cases).moveInto(lowerings))
+      return error;
     results = checker.judge(module, cases, lowerings);
+  }
   std::vector<Column> columns;
   for (auto [result, lowering] : zip_equal(results, lowerings))
     columns.push_back(
@@ -300,12 +292,12 @@ Expected<std::vector<Column>> ExplainCommand::columnsOf(Checker &checker,
   return columns;
 }
 
-void ExplainCommand::print(const SourceFile &file, MutableArrayRef<Column> columns) const {
+void ExplainCommand::print(StringRef fileName, MutableArrayRef<Column> columns) const {
   std::optional<OrderWitness> witness = takeWitness(columns);
   if (json) {
     for (const Column &column : columns) {
       json::Object object = jsonOf(column, witness);
-      object["file"] = printable(file.name);
+      object["file"] = printable(fileName);
       if (withListing && column.assembly)
         object["assembly"] = printable(*column.assembly);
       printJsonLine(std::move(object));

@@ -1,6 +1,7 @@
 // `lanecheck export` writes the bundles that `lanecheck-run` executes on a GPU, and `lanecheck
 // replay` holds what it recorded against the model.
 #include "harness/campaign/Schedule.h"
+#include "harness/check/FileCases.h"
 #include "harness/check/Pipeline.h"
 #include "harness/check/SourceFile.h"
 #include "harness/cli/Commands.h"
@@ -11,6 +12,7 @@
 #include "harness/support/Text.h"
 #include "oracles/judge/HostileInputs.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/WithColor.h"
@@ -26,17 +28,46 @@ using hardware::ExportedCases;
 constexpr size_t recipesOfABatch = 3;
 constexpr unsigned defaultInputsOfAFile = 8, maxInputs = 1000;
 
-/// A case of a source module, or the form of an instruction.
+/// What is to be exported: a case of a source module, or the form of an instruction.
 struct Item {
-  std::string origin;
-  std::shared_ptr<const std::string> text;
-  Language language = Language::Mlir;
-  Case subject;
-  hardware::InputChoice inputs;
-  std::optional<hardware::InstructionForm> form;
-  /// The user named it, and is told if it is left out.
-  bool isFromFile = false;
+  /// Runs on any thread.
+  std::function<Expected<ExportedCases>(Checker &)> make;
+  /// Set for a case of a file. The user asked for it, and is told if it is left out.
+  std::string nameInFile;
 };
+
+/// A module as text, because a parsed one belongs to the thread that read it.
+struct ModuleText {
+  std::string origin, text;
+  Language language;
+};
+
+Item itemFor(const std::shared_ptr<const ModuleText> &source, const Case &subject,
+             hardware::InputChoice inputs) {
+  return {[=](Checker &checker) -> Expected<ExportedCases> {
+    Expected<SourceModule> module = checker.read({source->text, source->origin}, source->language);
+    if (!module)
+      return module.takeError();
+    return hardware::exportCase(checker, *module, subject, source->origin, inputs);
+  }};
+}
+
+Item itemFor(const hardware::InstructionForm &form) {
+  return {[=](Checker &) {
+    hardware::BundledCase kernel = hardware::kernelFor(form);
+    if (Error error = hardware::predict(kernel))
+      return ExportedCases{.whyLeftOut = toString(std::move(error))};
+    return ExportedCases{{std::move(kernel)}};
+  }};
+}
+
+/// The bundle's code throws, and the pipeline's threads must not.
+Error catching(function_ref<void()> action) try {
+  action();
+  return Error::success();
+} catch (const std::runtime_error &error) {
+  return createStringError(error.what());
+}
 
 class ExportCommand final : public Command {
 public:
@@ -45,23 +76,23 @@ public:
   Expected<ExitStatus> run() override;
 
 private:
-  Error planFile(SourceReader &reader, StringRef path);
+  Error planFiles();
+  void planModule(ModuleCases planned);
   Error planInstructions();
   Error planGenerated();
   Error write();
-  static Expected<ExportedCases> work(Checker &checker, const Item &item);
+  void commit(hardware::BundleWriter &bundle, const Item &item, const ExportedCases &exported);
 
   std::vector<std::string> paths;
   std::string outputPath;
   bool wantsInstructions = false;
-  uint64_t generatedCount = 0, seed = 1, batches = 0;
-  unsigned inputCount = 0;
+  uint64_t generatedCount = 0, seed = 1;
+  std::optional<unsigned> inputCount;
+  /// Its case options hold for the files too.
   FilterOptions filterOptions;
-  gen::Filters filters;
-  CaseOptions caseOptions;
   Pipeline pipeline;
 
-  std::deque<Item> items;
+  std::vector<Item> items;
   uint64_t written = 0;
   std::map<std::string, uint64_t> leftOut;
   bool leftAFileOut = false;
@@ -80,7 +111,7 @@ void ExportCommand::declare(Syntax &syntax) {
                 "Launches of each case that passes (default: 8 from a file, 1 if generated)",
                 numberInto(inputCount, 1, maxInputs));
   filterOptions.declare(syntax);
-  declareFunctionOptions(syntax, caseOptions);
+  declareFunctionOptions(syntax, filterOptions.caseOptions);
   declareCheckerOptions(syntax, pipeline.checkerOptions);
   declareJobs(syntax, pipeline.jobs);
   syntax.examples("  lanecheck export lanecheck-out/findings -o findings.bundle\n"
@@ -89,163 +120,124 @@ void ExportCommand::declare(Syntax &syntax) {
                   "Then, where the GPU is: lanecheck-run model.bundle");
 }
 
-Error ExportCommand::planFile(SourceReader &reader, StringRef path) {
-  Expected<SourceFile> file = SourceFile::read(path);
-  if (!file)
-    return file.takeError();
-  Expected<CaseOptions> options = caseOptions.withHeaderOf(file->buffer());
-  if (!options)
-    return options.takeError();
-  for (StringRef piece : file->pieces()) {
-    auto text = std::make_shared<const std::string>(file->textOf(piece));
-    Expected<SourceModule> module = SourceModule::read(reader, {*text, file->name}, file->language);
-    if (!module)
-      return module.takeError();
-    Expected<std::vector<Case>> cases = planCases(*module, *options);
-    if (!cases)
-      return createStringError(file->name + ": " + toString(cases.takeError()));
-    // The default targets are of both vendors. Only what is for AMDGPU alone is worth a word.
-    auto isAmd = [](const Case &subject) { return subject.configuration.target.isAmd(); };
-    if (!all_of(*cases, isAmd))
-      erase_if(*cases, isAmd);
-    for (const Case &subject : *cases)
-      items.push_back({file->name,
-                       text,
-                       file->language,
-                       subject,
-                       {inputCount ? inputCount : defaultInputsOfAFile},
-                       std::nullopt,
-                       /*isFromFile=*/true});
+Error ExportCommand::planFiles() {
+  const CaseOptions &options = filterOptions.caseOptions;
+  // It only reads, so it need not be the toolchain under test.
+  Checker checker;
+  StringSet<> functions;
+  auto plan = [&](ModuleCases planned) {
+    functions.insert_range(map_range(planned.cases, std::mem_fn(&Case::function)));
+    planModule(std::move(planned));
+    return Error::success();
+  };
+  for (const std::string &path : paths) {
+    Expected<std::vector<std::string>> files = findSourceFiles(path);
+    if (!files)
+      return files.takeError();
+    for (const std::string &file : *files)
+      if (Error error = forEachModuleOf(file, options, checker, plan))
+        return error;
   }
-  return Error::success();
+  return requireWantedFunctions(options, [&](StringRef name) { return functions.contains(name); });
+}
+
+void ExportCommand::planModule(ModuleCases planned) {
+  auto source = std::make_shared<const ModuleText>(
+      ModuleText{planned.fileName.str(), planned.module.text.str(), planned.module.language});
+  // The default targets are of both vendors. Only what is for AMDGPU alone is worth a word.
+  auto isAmd = [](const Case &subject) { return subject.configuration.target.isAmd(); };
+  if (!all_of(planned.cases, isAmd))
+    erase_if(planned.cases, isAmd);
+  for (const Case &subject : planned.cases) {
+    items.push_back(itemFor(source, subject, {inputCount.value_or(defaultInputsOfAFile)}));
+    items.back().nameInFile =
+        formatv("{0} @{1} {2}", planned.fileName, subject.function, optionsOf(subject));
+  }
 }
 
 Error ExportCommand::planInstructions() {
   auto forms = hardware::keepValidForms(hardware::modelledForms());
   if (!forms)
     return forms.takeError();
-  for (hardware::InstructionForm &form : *forms)
-    items.push_back({.origin = form.mnemonic, .form = std::move(form)});
+  for (const hardware::InstructionForm &form : *forms)
+    items.push_back(itemFor(form));
   return Error::success();
 }
 
-/// The cases of one more batch.
 Error ExportCommand::planGenerated() {
-  Expected<gen::Batch> batch = gen::randomBatch(seed, batches, filters);
-  if (!batch)
-    return batch.takeError();
-  std::vector<gen::Recipe> recipes = std::move(batch->recipes);
-  for (auto [index, recipe] : enumerate(ArrayRef(recipes).take_front(recipesOfABatch))) {
-    batch->recipes = {recipe};
-    auto text =
-        std::make_shared<const std::string>(gen::render(recipe, batch->configuration.target));
-    for (const Case &subject : casesOf(*batch)) {
-      if (generatedCount == 0)
-        break;
-      unsigned sample = scramble(seed + --generatedCount) % (3 * hostilePatternCount());
-      items.push_back({formatv("seed {0} case {1}.{2}", seed, batches, index),
-                       text,
-                       batch->language,
-                       subject,
-                       {inputCount ? inputCount : 1, sample}});
+  gen::Filters filters = filterOptions.get();
+  if (filters.targets.empty())
+    copy_if(allTargets(), std::back_inserter(filters.targets), std::not_fn(&Target::isAmd));
+  for (uint64_t batchIndex = 0, left = generatedCount; left; ++batchIndex) {
+    Expected<gen::Batch> batch = gen::randomBatch(seed, batchIndex, filters);
+    if (!batch)
+      return batch.takeError();
+    // Each recipe is a module of its own.
+    std::vector<gen::Recipe> recipes = std::move(batch->recipes);
+    for (auto [index, recipe] : enumerate(ArrayRef(recipes).take_front(recipesOfABatch))) {
+      batch->recipes = {recipe};
+      auto source = std::make_shared<const ModuleText>(
+          ModuleText{formatv("seed {0} case {1}.{2}", seed, batchIndex, index),
+                     gen::render(recipe, batch->configuration.target), batch->language});
+      std::vector<Case> cases = casesOf(*batch);
+      for (const Case &subject : ArrayRef(cases).take_front(left)) {
+        --left;
+        unsigned sample = scramble(seed + left) % (3 * hostilePatternCount());
+        items.push_back(itemFor(source, subject, {inputCount.value_or(1), sample}));
+      }
     }
   }
-  ++batches;
   return Error::success();
 }
 
-Expected<ExportedCases> ExportCommand::work(Checker &checker, const Item &item) {
-  if (item.form) {
-    hardware::BundledCase kernel = hardware::kernelFor(*item.form);
-    if (Error error = hardware::predict(kernel))
-      return ExportedCases{.whyLeftOut = toString(std::move(error))};
-    return ExportedCases{{std::move(kernel)}};
-  }
-  Expected<SourceModule> module = checker.read({*item.text, item.origin}, item.language);
-  if (!module)
-    return module.takeError();
-  return hardware::exportCase(checker, *module, item.subject, item.origin, item.inputs);
-}
-
-/// The bundle's code throws, and the pipeline's threads must not.
-Error catching(function_ref<void()> action) try {
-  action();
-  return Error::success();
-} catch (const std::runtime_error &error) {
-  return createStringError(error.what());
+void ExportCommand::commit(hardware::BundleWriter &bundle, const Item &item,
+                           const ExportedCases &exported) {
+  for (const hardware::BundledCase &subject : exported.cases)
+    bundle.add(subject);
+  written += exported.cases.size();
+  if (!exported.cases.empty())
+    return;
+  ++leftOut[exported.whyLeftOut];
+  if (item.nameInFile.empty())
+    return;
+  leftAFileOut |= !exported.isDeclined;
+  errs() << printable("left out: " + item.nameInFile + ": " + exported.whyLeftOut) << "\n";
 }
 
 Error ExportCommand::write() {
   std::optional<hardware::BundleWriter> bundle;
   if (Error error = catching([&] { bundle.emplace(outputPath); }))
     return error;
-  auto commit = [&](const Item &item, const ExportedCases &exported) {
-    for (const hardware::BundledCase &subject : exported.cases)
-      bundle->add(subject);
-    written += exported.cases.size();
-    if (!exported.cases.empty())
-      return;
-    ++leftOut[exported.whyLeftOut];
-    leftAFileOut |= item.isFromFile && !exported.isDeclined;
-    if (item.isFromFile)
-      errs() << printable(formatv("left out: {0} @{1} {2}: {3}\n", item.origin,
-                                  item.subject.function, optionsOf(item.subject),
-                                  exported.whyLeftOut)
-                              .str());
-  };
-  pipeline.next = [&, handedOut = size_t(0)]() mutable -> Pipeline::Work {
-    if (handedOut == items.size())
-      return nullptr;
-    return [&, &item = items[handedOut++]](Checker &checker) -> Expected<Pipeline::Commit> {
-      Expected<ExportedCases> exported = work(checker, item);
-      if (!exported)
-        return exported.takeError();
-      return [&, exported = std::move(*exported)] {
-        return catching([&] { commit(item, exported); });
-      };
+  auto work = [&](Checker &checker, size_t index) -> Expected<Pipeline::Commit> {
+    Expected<ExportedCases> exported = items[index].make(checker);
+    if (!exported)
+      return exported.takeError();
+    return [&, index, exported = std::move(*exported)] {
+      return catching([&] { commit(*bundle, items[index], exported); });
     };
   };
-  if (Error error = pipeline.run())
+  if (Error error = pipeline.runEach(items.size(), work))
     return error;
-  return catching([&] {
-    if (written)
-      bundle->finish();
-  });
+  return written ? catching([&] { bundle->finish(); }) : Error::success();
 }
 
 Expected<ExitStatus> ExportCommand::run() {
   if (paths.empty() && !wantsInstructions && !generatedCount)
     return createStringError("give files, --instructions or --cases N");
-  filters = filterOptions.get();
-  if (any_of(filters.targets, std::mem_fn(&Target::isAmd)))
+  if (any_of(filterOptions.caseOptions.targets, std::mem_fn(&Target::isAmd)))
     return createStringError("--target: the runner is for NVIDIA's GPUs only");
-  caseOptions.targets = filters.targets;
-  caseOptions.strategies = filters.strategies;
-  caseOptions.block = filters.block;
-  caseOptions.optLevel = filters.optLevel;
-  caseOptions.backendOnly = filters.backendOnly;
-  caseOptions.selector = filters.selector;
-  if (filters.targets.empty())
-    copy_if(allTargets(), std::back_inserter(filters.targets), std::not_fn(&Target::isAmd));
 
-  SourceReader reader;
-  for (const std::string &path : paths) {
-    Expected<std::vector<std::string>> files = findSourceFiles(path);
-    if (!files)
-      return files.takeError();
-    for (const std::string &file : *files)
-      if (Error error = planFile(reader, file))
-        return error;
-  }
+  if (!paths.empty())
+    if (Error error = planFiles())
+      return error;
   if (wantsInstructions) {
     if (Error error = planInstructions())
       return error;
   } else if (!sys::findProgramByName("ptxas")) {
     WithColor::warning(errs(), "lanecheck") << "with no ptxas on the PATH, nothing is assembled\n";
   }
-  while (generatedCount)
-    if (Error error = planGenerated())
-      return error;
+  if (Error error = planGenerated())
+    return error;
 
   // Each case is assembled as it is exported, with its caller.
   pipeline.checkerOptions.toolchain.ptxas = ToolchainOptions::Ptxas::Nothing;

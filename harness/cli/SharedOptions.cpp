@@ -18,8 +18,8 @@ void declareCaseOptions(Syntax &syntax, CaseOptions &options) {
   declareCaseOption(syntax, options, "--target", "T",
                     "sm_90, gfx942, gfx1100, gfx1100:wave64, ... (repeats)", Syntax::Times::Any);
   declareCaseOption(syntax, options, "--strategy", "S",
-                    "native, tree, split, shuffle, dpp, redux, inner-parallel,\n"
-                    "inner-reduction or iterative (repeats; default: all that apply)",
+                    "native, tree, shuffle, dpp, ... (repeats; default: all that apply).\n"
+                    "Here and elsewhere, a wrong value lists the choices",
                     Syntax::Times::Any);
   declareCaseOption(syntax, options, "--block", "X[,Y[,Z]]", "The workgroup size of kernels");
   declareCaseOption(syntax, options, "--opt", "0..3", "The level of the middle end and back end");
@@ -82,23 +82,12 @@ static Syntax::Parser appendingTo(std::vector<T> &values, Expected<T> (*parse)(S
 
 void FilterOptions::declare(Syntax &syntax) {
   syntax.option("--op", "OP", "Only gpu.all_reduce, gpu.subgroup_reduce, ... (repeats)",
-                appendingTo(filters.ops, gen::parseOp), Syntax::Times::Any);
+                appendingTo(ops, gen::parseOp), Syntax::Times::Any);
   syntax.option("--kind", "K", "Only add, smax, maxnum, ... (repeats)",
-                appendingTo(filters.kinds, gen::parseKind), Syntax::Times::Any);
+                appendingTo(kinds, gen::parseKind), Syntax::Times::Any);
   syntax.option("--type", "T", "Only i32, f16, bf16, ... (repeats)",
-                appendingTo(filters.types, gen::parseType), Syntax::Times::Any);
+                appendingTo(types, gen::parseType), Syntax::Times::Any);
   declareCaseOptions(syntax, caseOptions);
-}
-
-gen::Filters FilterOptions::get() const {
-  gen::Filters all = filters;
-  all.targets = caseOptions.targets;
-  all.strategies = caseOptions.strategies;
-  all.block = caseOptions.block;
-  all.optLevel = caseOptions.optLevel;
-  all.backendOnly = caseOptions.backendOnly;
-  all.selector = caseOptions.selector;
-  return all;
 }
 
 void printJsonLine(json::Object object) { outs() << json::Value(std::move(object)) << "\n"; }

@@ -25,14 +25,14 @@ void declareJobs(Syntax &syntax, unsigned &jobs);
 void declareJson(Syntax &syntax, bool &json);
 
 /// `--op`, `--kind` and `--type`, and the case options, for the commands that generate cases.
-class FilterOptions {
-public:
+struct FilterOptions {
   void declare(Syntax &syntax);
-  gen::Filters get() const;
+  gen::Filters get() const { return {caseOptions, ops, kinds, types}; }
 
-private:
-  gen::Filters filters;
   CaseOptions caseOptions;
+  std::vector<gen::Op> ops;
+  std::vector<gen::Kind> kinds;
+  std::vector<ScalarType> types;
 };
 
 /// One line on standard output.

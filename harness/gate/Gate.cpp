@@ -1,9 +1,8 @@
 #include "harness/gate/Gate.h"
 
 #include "harness/campaign/Schedule.h"
-#include "harness/check/CaseOptions.h"
+#include "harness/check/FileCases.h"
 #include "harness/check/Pipeline.h"
-#include "harness/check/SourceFile.h"
 #include "harness/gate/Selection.h"
 #include "harness/triage/Shrink.h"
 
@@ -53,6 +52,7 @@ private:
   Error compareBatches(Expected<std::vector<gen::Batch>> batches);
   void commit(const Compared &compared);
   void addToGroup(const Compared &compared, const Difference &difference, StringRef lowering);
+  void addLead(Change change, const std::string &lowering, const Lead &lead);
   std::vector<Lead> leadsInOrder() const;
   Error shrinkRegressions();
   Error shrinkGroup(Sides sides, ChangeGroup &group);
@@ -63,8 +63,9 @@ private:
   GateOutcome outcome;
   /// Into the outcome's groups.
   StringMap<size_t> groupByKey;
-  /// One for each lowering and target, and kind of change. Regressions sort first.
-  std::map<std::tuple<Change, size_t, std::string>, Lead> leads;
+  /// One for each kind of change, lowering and target. The key starts with the number of targets
+  /// that the lowering has had, so that each gets its first turn before any gets its second.
+  std::map<std::tuple<size_t, Change, std::string>, Lead> leads;
   std::map<std::pair<Change, std::string>, std::set<std::string>> targetsWithLead;
   ShrinkMemory shrinkMemory;
 
@@ -80,52 +81,35 @@ Error Gate::forEach(size_t count, Step step) {
                       observer.onProgress(outcome);
                       return Error::success();
                     }};
-  pipeline.next = [&, handedOut = size_t(0)]() mutable -> Pipeline::Work {
-    if (handedOut == count)
-      return nullptr;
-    return [&, index = handedOut++](Checker &patched) {
-      std::unique_lock lock(mutex);
-      Checker &base = bases.try_emplace(&patched, CheckerOptions{options.base}).first->second;
-      lock.unlock();
-      return step({base, patched}, index);
-    };
-  };
-  Error error = pipeline.run();
+  Error error = pipeline.runEach(count, [&](Checker &patched, size_t index) {
+    std::unique_lock lock(mutex);
+    Checker &base = bases.try_emplace(&patched, CheckerOptions{options.base}).first->second;
+    lock.unlock();
+    return step({base, patched}, index);
+  });
   bases.clear();
   return error;
 }
 
 Error Gate::compareCorpus() {
-  return forEach(
-      options.corpusFiles.size(), [&](Sides sides, size_t index) -> Expected<Pipeline::Commit> {
-        Expected<SourceFile> file = SourceFile::read(options.corpusFiles[index]);
-        if (!file)
-          return file.takeError();
-        Expected<CaseOptions> wanted = CaseOptions().withHeaderOf(file->buffer());
-        if (!wanted)
-          return wanted.takeError();
-        std::vector<Compared> modules;
-        for (StringRef piece : file->pieces()) {
-          std::string text = file->textOf(piece);
-          Expected<SourceModule> module = sides.patched.read({text, file->name}, file->language);
-          if (!module)
-            return module.takeError();
-          Expected<std::vector<Case>> cases = planCases(*module, *wanted);
-          if (!cases)
-            return cases.takeError();
-          modules.push_back({.file = file->name,
-                             .text = withoutHeader(module->source->textToLower()),
-                             .language = file->language,
-                             .cases = cases->size()});
-          if (Error error = sides.compare(*module, *cases).moveInto(modules.back().differences))
-            return error;
-        }
-        return [this, modules = std::move(modules)] {
-          for (const Compared &compared : modules)
-            commit(compared);
-          return Error::success();
-        };
-      });
+  auto compareFile = [&](Sides sides, size_t index) -> Expected<Pipeline::Commit> {
+    std::vector<Compared> modules;
+    auto compareModule = [&](const ModuleCases &planned) {
+      modules.push_back({.file = planned.fileName.str(),
+                         .text = withoutHeader(planned.module.source->textToLower()),
+                         .language = planned.module.language,
+                         .cases = planned.cases.size()});
+      return sides.compare(planned.module, planned.cases).moveInto(modules.back().differences);
+    };
+    if (Error error = forEachModuleOf(options.corpusFiles[index], {}, sides.patched, compareModule))
+      return error;
+    return [this, modules = std::move(modules)] {
+      for (const Compared &compared : modules)
+        commit(compared);
+      return Error::success();
+    };
+  };
+  return forEach(options.corpusFiles.size(), compareFile);
 }
 
 Error Gate::compareBatches(Expected<std::vector<gen::Batch>> batches) {
@@ -178,12 +162,20 @@ void Gate::commit(const Compared &compared) {
       size.base += difference.baseSize;
       size.patched += difference.patchedSize;
     }
-    // Every lowering gets its first target's turn before any gets its second.
-    if (std::set<std::string> &targets = targetsWithLead[{change, lowering}];
-        recipe && targets.insert(configuration.target.name()).second)
-      leads[{change == Change::Regression ? change : Change::Harmless, targets.size(), lowering}] =
-          {*recipe, configuration};
+    if (recipe)
+      addLead(change, lowering, {*recipe, configuration});
   }
+}
+
+void Gate::addLead(Change change, const std::string &lowering, const Lead &lead) {
+  std::set<std::string> &targets = targetsWithLead[{change, lowering}];
+  if (targets.insert(lead.configuration.target.name()).second)
+    leads[{targets.size(), change, lowering}] = lead;
+}
+
+/// Whether a right lowering could be proved does not tell two changes apart.
+static Verdict ignoringProof(Verdict verdict) {
+  return verdict == Verdict::Proved ? Verdict::Tested : verdict;
 }
 
 void Gate::addToGroup(const Compared &compared, const Difference &difference, StringRef lowering) {
@@ -194,8 +186,7 @@ void Gate::addToGroup(const Compared &compared, const Difference &difference, St
     title = titleFromMessage(result).value_or(
         title + ": " + (result.stage.empty() ? result.symptom : signatureOf(result)));
 
-  // Whether a right lowering could be proved does not tell two groups apart.
-  auto kindOf = [](const Result &side) { return nameOf(std::max(side.verdict, Verdict::Tested)); };
+  auto kindOf = [](const Result &side) { return nameOf(ignoringProof(side.verdict)); };
   auto [entry, isNew] = groupByKey.try_emplace(
       join_items(' ', kindOf(difference.base), kindOf(difference.patched), title),
       outcome.groups.size());
@@ -228,20 +219,22 @@ std::vector<Lead> Gate::leadsInOrder() const {
   return all;
 }
 
+/// Checks the failure's case by itself, on its own input and without the solver.
+static Expected<Result> checkAgain(Checker &checker, const Failure &failure) {
+  Case subject = failure.result.subject;
+  subject.knownInput = failure.result.input;
+  subject.usesSolver = false;
+  return checker.check(failure.text, failure.language, subject);
+}
+
 Error Gate::shrinkGroup(Sides sides, ChangeGroup &group) {
   auto stillRegresses = [&](const Failure &candidate) -> Expected<bool> {
-    Case subject = candidate.result.subject;
-    subject.knownInput = candidate.result.input;
-    subject.usesSolver = false;
-    Expected<Result> base = sides.base.check(candidate.text, candidate.language, subject);
+    Expected<Result> base = checkAgain(sides.base, candidate);
     if (!base)
       return base.takeError();
-    return std::max(base->verdict, Verdict::Tested) == std::max(group.baseVerdict, Verdict::Tested);
+    return ignoringProof(base->verdict) == ignoringProof(group.baseVerdict);
   };
-  Case subject = group.example.result.subject;
-  subject.knownInput = group.example.result.input;
-  subject.usesSolver = false;
-  Expected<Result> alone = sides.patched.check(group.example.text, group.example.language, subject);
+  Expected<Result> alone = checkAgain(sides.patched, group.example);
   if (!alone)
     return alone.takeError();
   if (alone->verdict != group.patchedVerdict)

@@ -69,12 +69,11 @@ TEST(Mutants, StayValidOverManyGenerations) {
 }
 
 TEST(Mutants, OfABatchKeepToTheFilters) {
-  Filters filters{.ops = {Op::SubgroupReduce},
-                  .types = {i32, f16},
-                  .targets = {targetNamed("gfx942"), targetNamed("sm_90")},
-                  .strategies = {Strategy::Shuffle},
-                  .optLevel = 1,
-                  .block = BlockSize{64}};
+  Filters filters{.ops = {Op::SubgroupReduce}, .types = {i32, f16}};
+  filters.targets = {targetNamed("gfx942"), targetNamed("sm_90")};
+  filters.strategies = {Strategy::Shuffle};
+  filters.optLevel = 1;
+  filters.block = BlockSize{64};
   for (auto [index, parents] : llvm::enumerate(sampleBatches(20, filters))) {
     Batch batch = mutatedBatch(specimensOf(parents), 40, filters, Random(1, index));
     EXPECT_THAT(filters.targets, Contains(batch.configuration.target));

@@ -28,8 +28,8 @@ TEST(Programs, RandomOnesParseAndVerify) {
 TEST(Programs, ThoseOfTheSweepParseAndVerify) {
   SourceReader reader;
   Filters filters{.kinds = {Kind::Add, Kind::Minimum},
-                  .types = {ScalarType::integer(24), ScalarType::floating(Format::F32)},
-                  .targets = {targetNamed("sm_100a"), targetNamed("gfx1201")}};
+                  .types = {ScalarType::integer(24), ScalarType::floating(Format::F32)}};
+  filters.targets = {targetNamed("sm_100a"), targetNamed("gfx1201")};
   for (const Batch &batch : llvm::cantFail(sweepBatches(filters)))
     ASSERT_TRUE(parses(reader, batch.recipes, batch.configuration.target));
 }

@@ -172,12 +172,11 @@ TEST(RandomBatch, CasesThatTeachLittleAreRareButPresent) {
 }
 
 TEST(RandomBatch, KeepsToTheFilters) {
-  Filters filters{.kinds = {Kind::Add},
-                  .types = {f16},
-                  .targets = {targetNamed("sm_80")},
-                  .strategies = {Strategy::Tree},
-                  .optLevel = 1,
-                  .block = BlockSize{3, 2}};
+  Filters filters{.kinds = {Kind::Add}, .types = {f16}};
+  filters.targets = {targetNamed("sm_80")};
+  filters.strategies = {Strategy::Tree};
+  filters.optLevel = 1;
+  filters.block = BlockSize{3, 2};
   for (const Batch &batch : sampleBatches(12, filters)) {
     EXPECT_EQ(batch.configuration, (Configuration{filters.targets.front(), Strategy::Tree, 1,
                                                   batch.configuration.backendOnly}));
@@ -191,7 +190,7 @@ TEST(RandomBatch, KeepsToTheFilters) {
 }
 
 TEST(RandomBatch, FiltersThatLeaveNothingAreAnError) {
-  auto batch = randomBatch(1, 0, {.ops = {Op::ReduxSync}, .targets = {targetNamed("gfx942")}});
+  auto batch = randomBatch(1, 0, {{.targets = {targetNamed("gfx942")}}, {Op::ReduxSync}});
   ASSERT_FALSE(batch);
   EXPECT_THAT(llvm::toString(batch.takeError()), HasSubstr("drop a filter"));
 }

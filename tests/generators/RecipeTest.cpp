@@ -65,7 +65,7 @@ TEST(Recipe, CasesOfOneFaultShrinkToOneRecipe) {
            !llvm::has_single_bit(recipe.block.threads());
   };
   unsigned count = 0;
-  for (const Batch &batch : sampleBatches(3, {.ops = {Op::AllReduce}, .targets = {target}}))
+  for (const Batch &batch : sampleBatches(3, {{.targets = {target}}, {Op::AllReduce}}))
     for (const Recipe &recipe : llvm::make_filter_range(batch.recipes, fails)) {
       // Whole warps stay whole.
       BlockSize block{recipe.block.threads() % 32 ? 3U : 96U};

@@ -10,7 +10,7 @@ namespace {
 TEST(Sweep, HasEveryOpAndStrategyOverBothVendors) {
   std::set<Op> ops;
   std::set<Strategy> strategies;
-  Filters filters{.targets = {targetNamed("sm_90"), targetNamed("gfx1100")}};
+  Filters filters{{.targets = {targetNamed("sm_90"), targetNamed("gfx1100")}}};
   for (const Batch &batch : llvm::cantFail(sweepBatches(filters))) {
     EXPECT_LE(batch.recipes.size(), 64U);
     ops.insert(batch.recipes.front().reductions.front().op);
@@ -22,7 +22,8 @@ TEST(Sweep, HasEveryOpAndStrategyOverBothVendors) {
 
 TEST(Sweep, HasEachCaseOnceAndReordersOnlyWhereThatIsAllowed) {
   Target target = targetNamed("sm_90");
-  Filters filters{.ops = {Op::VectorReduce}, .types = {f32}, .targets = {target}};
+  Filters filters{.ops = {Op::VectorReduce}, .types = {f32}};
+  filters.targets = {target};
   std::set<std::string> texts;
   for (const Batch &batch : llvm::cantFail(sweepBatches(filters)))
     for (const Recipe &recipe : batch.recipes) {

@@ -104,8 +104,9 @@ TEST_F(Export, AStrategyThatDeclinesIsNoFailure) {
 }
 
 TEST_F(Export, RefusesBadUsage) {
-  for (const char *arguments : {"-o b", "--cases 1", "-o b --cases 1 --target gfx942",
-                                "-o no/such/b --cases 1", "-o /dev/full --cases 1", "-o b none.ll"})
+  for (const char *arguments :
+       {"-o b", "--cases 1", "-o b --cases 1 --target gfx942", "-o no/such/b --cases 1",
+        "-o /dev/full --cases 1", "-o b none.ll", "-o b cases/fmax.ll --function none"})
     EXPECT_EQ(run(llvm::Twine("lanecheck export ") + arguments).status, 2) << arguments;
   Invocation ran = run("PATH=${PATH%%:*} lanecheck export -o b --instructions");
   EXPECT_EQ(ran.status, 2);

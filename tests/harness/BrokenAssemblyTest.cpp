@@ -24,8 +24,8 @@ void expectCaught(const Breakage &breakage) {
       cantFail(SourceFile::read(LANECHECK_SOURCE_DIR "/tests/cli/cases/" + breakage.file.str()));
   SourceModule module = cantFail(checker.read(file.buffer(), file.language));
   std::vector<Case> cases =
-      cantFail(planCases(module, {.targets = {cantFail(Target::parse(breakage.target))},
-                                  .strategies = {breakage.strategy}}));
+      cantFail(planCases(module, {{.targets = {cantFail(Target::parse(breakage.target))},
+                                   .strategies = {breakage.strategy}}}));
   std::vector<Lowering> lowerings = cantFail(checker.lower(module, cases));
   Result intact = checker.judge(module, cases, lowerings).at(0);
   ASSERT_EQ(nameOf(intact.verdict).str(), "proved") << intact.reason;
