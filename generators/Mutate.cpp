@@ -187,6 +187,7 @@ Batch mutatedBatch(ArrayRef<Specimen> parents, size_t caseCount, const Filters &
   Batch batch = batchOf(lead);
   Target target = batch.configuration.target;
 
+  unsigned refusalsLeft = drawsRefusedCases(random) ? refusedCasesPerBatch : 0;
   while (batch.recipes.size() < caseCount) {
     Recipe chosen = lead.recipe;
     for (unsigned attempt = 0; attempt < attempts; ++attempt) {
@@ -197,10 +198,12 @@ Batch mutatedBatch(ArrayRef<Specimen> parents, size_t caseCount, const Filters &
       if (!fits(recipe, batch, filters) || is_contained(batch.recipes, recipe))
         continue;
       chosen = std::move(recipe);
-      if (!isUsuallyRefused(chosen, batch) &&
+      if ((refusalsLeft || !isUsuallyRefused(chosen, batch)) &&
           (!isOnlyTestable(chosen, target) || random.percent(5)))
         break;
     }
+    if (refusalsLeft && isUsuallyRefused(chosen, batch))
+      --refusalsLeft;
     batch.recipes.push_back(std::move(chosen));
   }
   return batch;

@@ -69,8 +69,7 @@ public:
     configuration.selector =
         filters.selector.value_or(usesGlobalIsel ? Selector::Global : Selector::Dag);
 
-    // One crash costs its whole batch a second compilation, so the likely ones are kept together.
-    isUnrestricted = random.below(8) == 0;
+    isUnrestricted = drawsRefusedCases(random);
     const Recipe &example = plain[pick(random, plainWeights)];
     batch.language = example.language();
     applicable = batch.strategies = strategiesIn(filters, example, target());
@@ -79,7 +78,8 @@ public:
       batch.strategies.truncate(1);
     configuration.strategy = batch.strategies.front();
 
-    for (unsigned count = isUnrestricted ? 16 : random.between(32, 64); count; --count)
+    for (unsigned count = isUnrestricted ? refusedCasesPerBatch : random.between(32, 64); count;
+         --count)
       batch.recipes.push_back(nextRecipe(example));
     return std::move(batch);
   }

@@ -1,4 +1,5 @@
 #include "generators/Mutate.h"
+#include "generators/Mix.h"
 #include "generators/Ops.h"
 #include "oracles/reference/Source.h"
 #include "tests/generators/Samples.h"
@@ -86,6 +87,26 @@ TEST(Mutants, OfABatchKeepToTheFilters) {
                                                 Field(&Reduction::type, AnyOf(i32, f16)))));
     }
   }
+}
+
+TEST(Mutants, OfAFewBatchesTakeTheFormsThatLlvmUsuallyRefuses) {
+  // LLVM 22 dies in wave64 on a butterfly that leaves its row. This one stays within it.
+  Specimen parent = llvm::cantFail(parseSpecimen(R"({
+    "target": "gfx1100:wave64", "strategy": "shuffle", "block": "64",
+    "reductions": [{"op": "gpu.subgroup_reduce", "cluster_size": 16}]})"));
+  ASSERT_FALSE(isUsuallyRefused(parent.recipe, parent.configuration));
+  Filters filters{{.targets = {parent.configuration.target}}};
+  unsigned leavingTheRow = 0;
+  for (unsigned index = 0; index < 80; ++index) {
+    Batch batch = mutatedBatch(parent, 64, filters, Random(1, index));
+    auto isRefused = [&](const Recipe &recipe) { return isUsuallyRefused(recipe, batch); };
+    EXPECT_LE(llvm::count_if(batch.recipes, isRefused), refusedCasesPerBatch);
+    leavingTheRow += llvm::any_of(batch.recipes, [](const Recipe &recipe) {
+      const Reduction &first = recipe.reductions.front();
+      return first.op == Op::SubgroupReduce && first.clusterSize * first.clusterStride > 16;
+    });
+  }
+  EXPECT_THAT(leavingTheRow, AllOf(Ge(4U), Le(20U)));
 }
 
 } // namespace
