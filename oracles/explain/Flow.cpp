@@ -1,5 +1,6 @@
 #include "oracles/explain/Flow.h"
 
+#include "oracles/terms/Apply.h"
 #include "oracles/terms/Walk.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -13,7 +14,7 @@ namespace lanecheck {
 Reduction reductionOf(const Output &output) {
   std::map<Op, size_t> uses;
   for (Term term : postOrder(output.expected.bits)) {
-    Op op = term.op() == Op::AnyOrder ? term.attributes().step : term.op();
+    Op op = stepOf(term);
     size_t values = count_if(term.operands(), [](Term operand) { return !operand.isConstant(); });
     if (isCommutative(op) && op != Op::Eq && op != Op::FEq && values > 1)
       uses[op] += values - 1;

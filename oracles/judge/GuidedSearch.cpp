@@ -75,7 +75,7 @@ private:
   SmallVector<Op> combiningOps() const {
     std::map<Op, size_t> counts;
     for (Term term : postOrder(output.expected.bits)) {
-      Op op = term.op() == Op::AnyOrder ? term.attributes().step : term.op();
+      Op op = stepOf(term);
       if (isCommutative(op) && (term.width() > 1 || output.type().width == 1) && op != Op::Eq &&
           op != Op::FEq)
         counts[op] += term.operands().size() - 1;

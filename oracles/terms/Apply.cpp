@@ -199,7 +199,7 @@ Bits apply(Op op, unsigned width, Attributes attributes, ArrayRef<Term> operands
     break;
   }
   // Normal forms give associative ops any number of operands.
-  Op step = op == Op::AnyOrder ? attributes.step : op;
+  Op step = stepOf(op, attributes);
   for (Bits b : values.drop_front())
     a = takesFloats(step) ? applyFloat(step, format, a, b, attributes.rounding)
                           : applyInteger(step, operandWidth, a, b);

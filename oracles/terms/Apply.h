@@ -28,6 +28,10 @@ constexpr Bits floatOfRank(Format format, int64_t rank) {
   return rank < 0 ? signBit(format) | static_cast<Bits>(-(rank + 1)) : static_cast<Bits>(rank);
 }
 
+/// The op that combines the operands: the term's own, or the step of an `AnyOrder`.
+inline Op stepOf(Op op, Attributes attributes) { return op == Op::AnyOrder ? attributes.step : op; }
+inline Op stepOf(Term term) { return stepOf(term.op(), term.attributes()); }
+
 /// The value e with `op(e, x) == x`, for an associative op. `format` is `None` for integers.
 Bits identityOf(Op op, ScalarType type);
 

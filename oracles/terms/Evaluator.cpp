@@ -72,7 +72,7 @@ bool Evaluator::isRoundedProduct(Term element, unsigned leeway) const {
     element = element.operand(0);
   if (element.op() == Op::FConvert && widthOf(element.format()) < element.width())
     element = element.operand(0);
-  Op op = element.op() == Op::AnyOrder ? element.attributes().step : element.op();
+  Op op = stepOf(element);
   if (op != Op::FMul)
     return false;
   if (element.operands().size() != 2)

@@ -2,6 +2,7 @@
 
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/proof/Shape.h"
+#include "oracles/terms/Apply.h"
 #include "oracles/terms/Evaluator.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -30,7 +31,7 @@ void Lifter::addMeanings(Term sourceTerm) {
     if (!is_contained(meanings, Meaning{op, operand, result}))
       meanings.push_back({op, operand, result});
   };
-  Op op = sourceTerm.op() == Op::AnyOrder ? sourceTerm.attributes().step : sourceTerm.op();
+  Op op = stepOf(sourceTerm);
   ScalarType type{static_cast<uint8_t>(sourceTerm.width()), resultFormatOf(sourceTerm)};
   constexpr ScalarType single = ScalarType::floating(Format::F32);
   if (op == Op::FMinNum || op == Op::FMaxNum)

@@ -2,6 +2,7 @@
 
 #include "oracles/judge/proof/Choices.h"
 #include "oracles/judge/proof/Merger.h"
+#include "oracles/terms/Apply.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
@@ -29,7 +30,7 @@ static void addNaNsBelow(TermBuilder &terms, std::vector<Term> &excluded) {
     Term test = excluded[next], value = test.op() == Op::IsNaN ? test.operand(0) : Term();
     if (!value || resultFormatOf(value) != test.format())
       continue;
-    Op op = value.op() == Op::AnyOrder ? value.attributes().step : value.op();
+    Op op = stepOf(value);
     bool passesNaNs = (op >= Op::FAdd && op <= Op::Fma) || op == Op::FMinimum ||
                       op == Op::FMaximum || op == Op::Quiet || op == Op::FConvert ||
                       op == Op::AnyZeroSign;
