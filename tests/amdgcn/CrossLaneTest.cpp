@@ -83,9 +83,21 @@ TEST(Dpp, OnlyTheFirstSourceMoves) {
   EXPECT_EQ(s.result(4), s.terms.sub(s.a(5), s.a(4)));
 }
 
-TEST(Dpp, ReversedIntegerSubtractionIsUnknown) {
-  Snippet s("gfx942", "v_subrev_u32_dpp v0, v0, v1 quad_perm:[1,0,3,2]");
-  EXPECT_TRUE(s.result().contains(VariableKind::Unknown));
+TEST(Dpp, AReversedIntegerSubtractionMovesItsSecondSource) {
+  Snippet s("gfx1100", "v_subrev_nc_u32_dpp v0, v0, v1 quad_perm:[1,0,3,2]");
+  EXPECT_EQ(s.result(4), s.terms.sub(s.b(5), s.a(4)));
+  Snippet floats("gfx1100", "v_subrev_f32_dpp v0, v0, v1 quad_perm:[1,0,3,2]");
+  EXPECT_EQ(floats.result(4), floats.terms.fsub(Format::F32, floats.b(4), floats.a(5)));
+  Snippet scalar("gfx1201", "v_subrev_nc_u32_e64_dpp v0, v0, 3 quad_perm:[1,0,3,2]");
+  EXPECT_TRUE(scalar.result().contains(VariableKind::Unknown));
+}
+
+TEST(Dpp, AShiftMovesItsValueBeforeGfx11AndItsAmountFromThenOn) {
+  for (auto [target, ofValue, ofAmount] : {std::tuple("gfx1030", 5, 4), {"gfx1100", 4, 5}}) {
+    Snippet s(target, "v_lshlrev_b32_dpp v0, v0, v1 quad_perm:[1,0,3,2]");
+    Term amount = s.terms.zext(s.terms.trunc(s.a(ofAmount), 5), 32);
+    EXPECT_EQ(s.result(4), s.terms.binary(Op::Shl, s.b(ofValue), amount)) << target;
+  }
 }
 
 TEST(Dpp, AMaskedLaneComparesFalseAndItsCarryIsUnknown) {

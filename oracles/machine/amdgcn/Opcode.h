@@ -46,9 +46,10 @@ enum Trait : uint32_t {
   EndsBlock = 1 << 14,
   IsBarrier = 1 << 15,
   ComparesAndSwaps = 1 << 16,
-  /// Hardware is reported to apply DPP to the second source: on every chip, or before gfx11.
-  DisputedDpp = 1 << 17,
-  DisputedDppBeforeGfx11 = 1 << 18,
+  /// The sources change places before DPP, which so moves the second: on every chip, or before
+  /// gfx11.
+  DppOnSecond = 1 << 17,
+  DppOnSecondBeforeGfx11 = 1 << 18,
 };
 
 using Compute = Term (*)(Alu &);

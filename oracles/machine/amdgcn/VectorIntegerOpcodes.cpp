@@ -203,7 +203,7 @@ static void addMovesAndLogic(OpcodeTable &table) {
 }
 
 static void addShiftsAndFields(OpcodeTable &table) {
-  constexpr uint32_t reversed = Reversed | DisputedDppBeforeGfx11;
+  constexpr uint32_t reversed = Reversed | DppOnSecondBeforeGfx11;
   auto shifts = [&](StringRef prefix, Type t, uint32_t traits) {
     Type amount = t.width == 16 ? u16 : u32, signedType = {t.width, Format::None, true};
     table.add(prefix + "lshlrev_b" + Twine(t.width), row(t, {amount, t}, shift<Op::Shl>, traits));
@@ -236,7 +236,7 @@ static void addShiftsAndFields(OpcodeTable &table) {
 }
 
 static void addSums(OpcodeTable &table) {
-  constexpr uint32_t reversed = Saturates | Reversed | DisputedDpp;
+  constexpr uint32_t reversed = Saturates | Reversed | DppOnSecond;
   for (Type t : {u16, i16, u32, i32}) {
     uint32_t traits = Saturates | (t.isSigned ? uint32_t{OtherHighHalfRule} : 0);
     table.add("v_add_% v_add_nc_%", twoOf(t, addition, traits), t);

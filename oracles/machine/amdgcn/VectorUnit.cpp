@@ -235,11 +235,13 @@ private:
         return {};
       if (from.kind == DppSource::Kind::Disputed)
         return unknownOutcome(guard, "row_bcast in a row that has no row before it");
-      sources[0] = fetch(from, guard);
+      unsigned moved =
+          opcode.has(DppOnSecond) || (opcode.has(DppOnSecondBeforeGfx11) && wave.generation < 11);
+      if (source(moved).kind != Operand::Vector)
+        return unknownOutcome(guard, "DPP on a source that is no vector register");
+      sources[moved] = fetch(source(moved), from, guard);
       if (guard.isFalse())
         return {};
-      if (opcode.has(DisputedDpp) || (opcode.has(DisputedDppBeforeGfx11) && wave.generation < 11))
-        return unknownOutcome(guard, "DPP on an instruction with reversed operands");
     }
     for (unsigned index = 0; index < sourceCount; ++index)
       if (!sources[index])
@@ -256,14 +258,14 @@ private:
     return {guard, lastValue, alu.carryOut};
   }
 
-  /// The first source under DPP. Narrows `guard` where an invalid lane disables the write.
-  Term fetch(DppSource from, Term &guard) {
+  /// A source under DPP. Narrows `guard` where an invalid lane disables the write.
+  Term fetch(const Operand &operand, DppSource from, Term &guard) {
     const Dpp &dpp = instruction.dpp;
-    Term zero = terms.zero(32 * source(0).type.words());
+    Term zero = terms.zero(32 * operand.type.words());
     Term isValid = from.kind == DppSource::Kind::OutOfRange ? Term::boolean(false)
                    : dpp.fetchesInactive                    ? Term::boolean(true)
                                                             : wave.isActive(from.lane);
-    Term value = isValid.isFalse() ? zero : wave.readWhole(source(0), from.lane, isValid);
+    Term value = isValid.isFalse() ? zero : wave.readWhole(operand, from.lane, isValid);
     if (dpp.zeroIfInvalid)
       return isValid == guard ? value : terms.select(isValid, value, zero);
     guard = terms.bitAnd(guard, isValid);
