@@ -1,8 +1,11 @@
 #include "oracles/judge/Judge.h"
 
+#include "oracles/judge/Bounds.h"
 #include "oracles/judge/GuidedSearch.h"
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/OrderWitness.h"
+#include "oracles/simt/AlgebraNote.h"
+#include "oracles/simt/FloatAtomics.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -82,9 +85,18 @@ private:
     std::optional<Counterexample> found = refuter.tryKnownInput();
     if (!found)
       found = refuter.tryHostileInputs(0, hostilePatternCount());
+    if (found && refuter.notes.contains(algebraNote))
+      requireNoAlgebra(*found, replay(trial, code, byName(found->inputs)).notes);
     Judgement judgement = found ? describe(*found, {}) : tested(refuter, why);
     append_range(judgement.notes, refuter.notes);
     return judgement;
+  }
+
+  /// A value is known to be wrong only if the source's terms stand for all that it allows.
+  static void requireNoAlgebra(const Counterexample &found, const std::set<std::string> &notes) {
+    using enum Counterexample::Kind;
+    if ((found.kind == WrongValue || found.kind == UsesUndefined) && notes.contains(algebraNote))
+      undecided("no order of the steps gives the result, but " + Twine(algebraNote));
   }
 
   /// For the proof, and again for the search that follows it.
@@ -128,9 +140,19 @@ private:
       isProved = attempt(prover, &Prover::closeGaps);
     if (!found && !isProved && trial.usesSolver)
       found = search(refuter, outputs, prover);
-    terms.allowWork(stepsForRuns(trial));
-    if (found)
+    if (found) {
+      terms.allowWork(stepsForRuns(trial));
+      requireNoAlgebra(*found, source->notes);
       return describe(*found, compareInputs(terms, outputs.values[found->firstIndex]));
+    }
+    allowWork();
+    Refuter onConstants(trial, code, /*comparison=*/nullptr);
+    Bounds bounds = checkBounds(*source, emitted, lemmas, ration, onConstants);
+    terms.allowWork(stepsForRuns(trial));
+    if (bounds.counterexample) {
+      requireNoAlgebra(*bounds.counterexample, source->notes);
+      return describe(*bounds.counterexample, {});
+    }
     if (!refuter.doubt.empty())
       undecided(refuter.doubt);
     if (!isProved) {
@@ -144,6 +166,8 @@ private:
         return describe(*race, {});
       return {.verdict = Verdict::Tested, .reason = limit};
     }
+    if (!bounds.obstacle.empty())
+      return {.verdict = Verdict::Tested, .reason = bounds.obstacle};
     Judgement judgement{.verdict = Verdict::Proved};
     if (prover.assumesNoSignallingNaN)
       judgement.notes.emplace_back(
@@ -164,11 +188,12 @@ private:
   }
 
   /// What equal outputs still leave open, if anything.
-  static std::string limitOfProof(const Outputs &outputs, const Run &emitted) {
+  std::string limitOfProof(const Outputs &outputs, const Run &emitted) const {
     if (!outputs.unobserved.empty())
       return "the assembly does not say where " + join(outputs.unobserved, ", ") +
              " lies in shared memory, so its final contents were not compared";
-    if (emitted.memory.dependsOnAtomicOrder(actualTerms(outputs.values)))
+    if (emitted.memory.dependsOnAtomicOrder(actualTerms(outputs.values)) ||
+        addsFloatsInOpenOrder(*source, emitted))
       return "right for one order of the atomics; the others were not tried";
     return "";
   }

@@ -13,8 +13,7 @@ using namespace llvm;
 
 namespace lanecheck {
 
-/// A run on constants may meet the inputs in another order, and read bytes as another type.
-static Launch::InputValues byName(ArrayRef<InputValue> inputs) {
+Launch::InputValues byName(ArrayRef<InputValue> inputs) {
   using Key =
       std::tuple<StringRef, std::optional<unsigned>, std::optional<uint64_t>, unsigned, unsigned>;
   auto keyOf = [](const Input &input) {

@@ -41,6 +41,9 @@ private:
   unsigned passes = 0;
 };
 
+/// A run on constants may meet the inputs in another order, and read bytes as another type.
+Launch::InputValues byName(llvm::ArrayRef<InputValue> inputs);
+
 /// Looks for a plain load of the emitted code that races with an atomic, where the source has no
 /// such load. `emitted` is the symbolic run of `code`.
 std::optional<Counterexample> findRaceWithAtomics(const Trial &trial, const Executable &code,

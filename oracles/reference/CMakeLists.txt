@@ -15,6 +15,7 @@ add_library(lanecheck-reference
   mlir/MlirSource.cpp
   mlir/MlirVector.cpp
   mlir/Normalise.cpp
+  program/Algebra.cpp
   program/Arithmetic.cpp
   program/Combiner.cpp
   program/DecodedFunction.cpp

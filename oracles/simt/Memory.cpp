@@ -2,7 +2,7 @@
 #include "oracles/simt/Stop.h"
 #include "oracles/terms/Walk.h"
 
-#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -70,9 +70,12 @@ Place Memory::State::locate(const Access &access, bool isStore) {
   bool mayOverhang = side == Side::Emitted && !isStore;
   // A narrow atomic becomes a compare-and-swap of the word round it.
   uint64_t granule = mayOverhang ? widestLoad : side == Side::Emitted && access.isAtomic ? 4 : 1;
-  if (end > alignTo(buffer.size, granule))
+  Reach reach{offset, alignDown(end - 1, granule) + 1, access.thread, access.guard};
+  if (uint64_t room = std::min(buffer.size, region.definedSize); reach.size > room)
     fail("out of bounds, at byte " + Twine(offset) + " of " + buffer.name + ", which has " +
-         Twine(buffer.size));
+         Twine(room));
+  if (buffer.isOpenEnded && reach.size > region.sureReach.size)
+    (access.guard.isTrue() ? region.sureReach : region.guardedReaches.emplace_back()) = reach;
   return {&region, &region.contents[region.isPerThread ? access.thread : 0], offset};
 }
 
@@ -260,18 +263,25 @@ ArrayRef<AtomicUpdate> Memory::atomicUpdates() const { return impl->atomicUpdate
 bool Memory::dependsOnAtomicOrder(ArrayRef<Term> used) const {
   if (impl->sawUnorderedAtomic || impl->reliesOnHandoff)
     return true;
-  DenseSet<uint64_t> contested;
+  auto bytesOf = [](const AtomicUpdate &update) {
+    return seq(update.address, update.address + update.type.bytes());
+  };
+  // For each byte that updates contest: one of those. All others must be of its kind.
+  DenseMap<uint64_t, const AtomicUpdate *> contested;
   for (size_t index : impl->unorderedUpdates)
-    contested.insert(impl->atomicUpdates[index].address);
+    for (uint64_t byte : bytesOf(impl->atomicUpdates[index]))
+      contested.try_emplace(byte, &impl->atomicUpdates[index]);
   if (contested.empty())
     return false;
 
-  DenseMap<uint64_t, Op> stepOfCell;
   std::vector<Term> traced = variablesIn(impl->terms, used, VariableKind::Undefined);
   return any_of(impl->atomicUpdates, [&](const AtomicUpdate &update) {
-    return contested.contains(update.address) &&
-           (stepOfCell.try_emplace(update.address, update.step).first->second != update.step ||
-            !update.tracer || binary_search(traced, update.tracer));
+    return any_of(bytesOf(update), [&](uint64_t byte) {
+      const AtomicUpdate *rival = contested.lookup(byte);
+      return rival && (rival->step != update.step || rival->address != update.address ||
+                       rival->type.width != update.type.width || !update.tracer ||
+                       binary_search(traced, update.tracer));
+    });
   });
 }
 

@@ -42,11 +42,25 @@ struct Contents {
   Byte at(uint64_t offset) const { return offset < bytes.size() ? bytes[offset] : Byte(); }
 };
 
+/// One access to an open-ended buffer.
+struct Reach {
+  uint64_t offset = 0;
+  /// The least size of the buffer that allows it.
+  uint64_t size = 0;
+  unsigned thread = 0;
+  Term guard = Term::boolean(true);
+};
+
 struct Region {
   Buffer *buffer = nullptr;
   /// Private memory that this run allocated has one entry for each thread.
   std::vector<Contents> contents;
   bool isPerThread = false;
+  /// Of a variable of the source: the size that the emitted code's definition gives it.
+  uint64_t definedSize = UINT64_MAX;
+  /// The furthest access that happens on every input, and those that went further under a guard.
+  Reach sureReach;
+  std::vector<Reach> guardedReaches;
 };
 
 struct Place {

@@ -55,6 +55,9 @@ Term TermBuilder::extract(Term a, unsigned lowest, unsigned width) {
                     extract(a.operand(1), lowest, width));
     break;
   case Op::Select:
+    // A select of one value marks that value, and the mark must stay.
+    if (a.operand(1) == a.operand(2))
+      break;
     // An open arm stays whole for the next step to read, unless leftover bits must be cut away.
     if ((splitsFreely(a.operand(1)) && splitsFreely(a.operand(2))) ||
         (a.contains(VariableKind::Undefined) &&

@@ -213,7 +213,9 @@ Term TermBuilder::foldComparison(Op op, Term a, Term b) {
   if (!b.isConstant())
     return {};
 
-  if (a.op() == Op::Select && a.operand(1).isConstant() && a.operand(2).isConstant())
+  // A select of one value marks that value, and the mark must stay.
+  if (a.op() == Op::Select && a.operand(1).isConstant() && a.operand(2).isConstant() &&
+      a.operand(1) != a.operand(2))
     return select(a.operand(0), eq(a.operand(1), b), eq(a.operand(2), b));
   if (a.op() == Op::SignExtend) {
     Term narrow = trunc(b, a.operand(0).width());

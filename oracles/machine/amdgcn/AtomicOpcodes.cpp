@@ -63,8 +63,9 @@ static void atomic(Wavefront &wave, const Instruction &instruction) {
       alu.a = old.bits;
       return Value{alu.evaluate()};
     };
-    olds[lane] =
-        wave.run.memory.atomic(transfer.access(lane, opcode.sources[0].width), step, update).bits;
+    Access access = transfer.access(lane, opcode.sources[0].width);
+    olds[lane] = wave.run.memory.atomic(access, step, update).bits;
+    transfer.noteStore(access);
   }
   for (unsigned word = 0; word < operands[Loaded].type.words(); ++word)
     transfer.deliver(word, counter,

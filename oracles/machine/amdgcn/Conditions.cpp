@@ -26,11 +26,12 @@ Formula Conditions::choose(Formula condition, Formula ifTrue, Formula ifFalse) {
   }
 }
 
-static bool worksBitByBit(Op op) {
-  return op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Select;
+/// A select of one value marks that value, and the mark must stay.
+static bool worksBitByBit(Term term) {
+  return isBitwise(term.op()) || (term.op() == Op::Select && term.operand(1) != term.operand(2));
 }
 
-/// One bit of a term whose op `worksBitByBit`.
+/// One bit of a term that `worksBitByBit`.
 Formula Conditions::translateBit(Term whole, unsigned index, unsigned depth) {
   SmallVector<Formula, 3> bits;
   for (Term operand : whole.operands())
@@ -57,7 +58,7 @@ Formula Conditions::translate(Term predicate, unsigned depth) {
   bool isPart = predicate.op() == Op::Extract;
   Term whole = isPart ? predicate.operand(0) : predicate;
   Formula formula = Formula::False;
-  if (worksBitByBit(whole.op()) && depth < maxDepth) {
+  if (worksBitByBit(whole) && depth < maxDepth) {
     formula = translateBit(whole, isPart ? predicate.attributes().number : 0, depth);
   } else {
     ++dataAtoms;

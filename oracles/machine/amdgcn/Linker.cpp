@@ -1,6 +1,7 @@
 #include "oracles/machine/amdgcn/Linker.h"
 
 #include "oracles/machine/amdgcn/Statement.h"
+#include "oracles/simt/Variables.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -74,16 +75,16 @@ static bool appendDirective(std::vector<uint8_t> &bytes, StringRef line) {
   return size != 0;
 }
 
-static std::vector<uint8_t> bytesOf(StringRef symbol, StringRef directives) {
-  std::vector<uint8_t> bytes;
+/// Stops at the first line that is not modelled, and returns it.
+static StringRef appendData(std::vector<uint8_t> &bytes, StringRef directives) {
   for (StringRef line : split(directives, '\n')) {
     line = withoutComment(line);
     if (!line.empty() && !appendDirective(bytes, line))
-      undecided("`" + line + "` in the data of `" + symbol + "` is not modelled");
+      return line;
   }
   // A scalar load reads whole words.
   bytes.resize(alignTo(bytes.size(), 4));
-  return bytes;
+  return {};
 }
 
 uint64_t Linker::addressOfInstruction(unsigned index) const {
@@ -102,21 +103,24 @@ unsigned Linker::instructionAt(uint64_t address, unsigned line) const {
 uint64_t Linker::addressOf(StringRef symbol, unsigned line) {
   if (auto label = module.labels.find(symbol); label != module.labels.end())
     return addressOfInstruction(label->second);
-  // The compiler may have changed the layout of a local symbol, so its own definition counts.
   auto definition = module.data.find(symbol);
-  bool isDefined = definition != module.data.end();
-  if (!isDefined || module.exported.contains(symbol))
+  if (definition == module.data.end()) {
     if (std::optional<uint64_t> address = run.launch.addressOf(symbol))
       return *address;
-  if (!isDefined)
     undecided("`" + symbol + "` at line " + Twine(line) + " is not defined in the assembly");
+  }
 
   uint64_t &address = dataAddresses[symbol];
-  if (!address) {
-    std::vector<uint8_t> bytes = bytesOf(symbol, definition->second);
-    address = run.memory.allocate({symbol.str(), Space::Global, bytes.size(), bytes, false});
-  }
-  return address;
+  if (address)
+    return address;
+  std::vector<uint8_t> bytes;
+  StringRef unmodelled = appendData(bytes, definition->second);
+  bool isVisible = module.exported.contains(symbol) || definition->second.starts_with(".comm");
+  if (isSharedWithSource(run, symbol, isVisible))
+    return address = shareWithSource(run, symbol, unmodelled.empty() ? bytes.size() : UINT64_MAX);
+  if (!unmodelled.empty())
+    undecided("`" + unmodelled + "` in the data of `" + symbol + "` is not modelled");
+  return address = run.memory.allocate({symbol.str(), Space::Global, bytes.size(), bytes, false});
 }
 
 uint64_t Linker::tableEntryOf(StringRef symbol, unsigned line) {

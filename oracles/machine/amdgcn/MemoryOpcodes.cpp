@@ -27,14 +27,6 @@ static void bindStore(Statement &statement, Instruction &instruction) {
   takeAddressAndData(statement, instruction, type, shapeOf(instruction).pairStride ? 2 : 1);
 }
 
-static void noteStore(Wavefront &wave, const Access &access) {
-  if (access.address >= sharedWindow)
-    return;
-  unsigned bytes = lowBits(access.type.bytes()) << access.address % 4;
-  for (uint64_t word = access.address / 4; bytes; ++word, bytes >>= 4)
-    wave.workgroup.storedBytes[word] |= bytes & 0xf;
-}
-
 /// The scalar cache may still hold what was there before a vector store.
 static Term throughScalarCache(Wavefront &wave, const Access &access, Term value) {
   TermBuilder &terms = wave.terms;
@@ -83,7 +75,7 @@ static void store(Wavefront &wave, const Instruction &instruction) {
             wave.terms.extract(wave.readWhole(data, lane, wave.isActive(lane)), lowest, width);
         Access access = transfer.access(lane, width, element, 4 * word);
         wave.run.memory.store(access, {value});
-        noteStore(wave, access);
+        transfer.noteStore(access);
       }
     }
   }

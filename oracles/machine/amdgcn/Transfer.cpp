@@ -98,6 +98,14 @@ Access Transfer::access(unsigned lane, unsigned width, unsigned element, unsigne
           guards[lane],      instruction.line, instruction.isAtomic};
 }
 
+void Transfer::noteStore(const Access &access) {
+  if (access.address >= sharedWindow)
+    return;
+  unsigned bytes = lowBits(access.type.bytes()) << access.address % 4;
+  for (uint64_t word = access.address / 4; bytes; ++word, bytes >>= 4)
+    wave.workgroup.storedBytes[word] |= bytes & 0xf;
+}
+
 Counter Transfer::issue(bool hasResult) {
   Registers &registers = wave.registers();
   if (shape.family == Family::Scalar)

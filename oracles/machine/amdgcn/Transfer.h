@@ -36,6 +36,9 @@ public:
   /// The access to one element of the instruction's one or two, `byte` bytes into it.
   Access access(unsigned lane, unsigned width, unsigned element = 0, unsigned byte = 0) const;
 
+  /// Call for each store or atomic: the scalar cache does not see it.
+  void noteStore(const Access &access);
+
   /// Counts the instruction, and returns the counter that covers its result.
   Counter issue(bool hasResult);
 

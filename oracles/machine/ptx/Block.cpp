@@ -1,6 +1,7 @@
 #include "oracles/machine/ptx/Block.h"
 
 #include "oracles/machine/ptx/Warp.h"
+#include "oracles/simt/Variables.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -52,11 +53,9 @@ static std::string sourceName(llvm::StringRef name) {
 }
 
 uint64_t Block::place(const ModuleVariable &variable) {
-  // A constant's emitted contents are part of the code under test.
-  if (!(variable.isConstant && variable.isComplete) && variable.space != Space::Private)
-    for (const std::string &name : {variable.name.str(), sourceName(variable.name)})
-      if (std::optional<uint64_t> address = run.launch.addressOf(name))
-        return *address;
+  for (const std::string &name : {variable.name.str(), sourceName(variable.name)})
+    if (variable.space != Space::Private && isSharedWithSource(run, name))
+      return shareWithSource(run, name, variable.isComplete ? variable.size : UINT64_MAX);
   if (!variable.isComplete)
     undecided("the size or the initial value of the variable '" + variable.name +
               "' is not modelled");

@@ -85,6 +85,15 @@ uint32_t flagsFromAttributes(const llvm::Function &function) {
          flagIf("no-signed-zeros-fp-math", NoSignedZeros);
 }
 
+std::optional<llvm::ConstantRange> rangeMetadataOf(const llvm::Instruction &instruction) {
+  llvm::MDNode *ranges = instruction.getMetadata(llvm::LLVMContext::MD_range);
+  if (!ranges)
+    return std::nullopt;
+  if (ranges->getNumOperands() > 2)
+    undecided("!range with several ranges is not modelled");
+  return llvm::getConstantRangeFromMetadata(*ranges);
+}
+
 bool allowsFlushing(llvm::DenormalMode mode) {
   if (mode.Input == llvm::DenormalMode::PositiveZero ||
       mode.Output == llvm::DenormalMode::PositiveZero)
@@ -183,7 +192,9 @@ Slots LlvmDecoder::inlineCall(llvm::Function &function, ArrayRef<Slots> argument
             element = builder.apply(Meaning{Opcode::Copy}.with(flags), element);
         own.values[&instruction] = value;
       } else {
-        own.values[&instruction] = decode(cast<llvm::Operator>(instruction));
+        Slots value = decode(cast<llvm::Operator>(instruction));
+        std::optional<llvm::ConstantRange> range = rangeMetadataOf(instruction);
+        own.values[&instruction] = range ? promiseRange(value, *range) : value;
       }
     }
   }

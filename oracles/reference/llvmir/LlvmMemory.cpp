@@ -3,7 +3,6 @@
 #include "oracles/simt/Stop.h"
 
 #include "llvm/Analysis/ConstantFolding.h"
-#include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/GlobalVariable.h"
@@ -182,14 +181,8 @@ Slot LlvmDecoder::copyOf(Slot pointer, llvm::Type *type) {
 }
 
 Slots LlvmDecoder::decodeLoad(llvm::LoadInst &instruction) {
-  Slots values = load(scalar(instruction, 0), instruction.getType(), instruction.getAlign(),
-                      instruction.isAtomic() ? IsAtomic : 0U);
-  if (llvm::MDNode *ranges = instruction.getMetadata(llvm::LLVMContext::MD_range)) {
-    if (ranges->getNumOperands() > 2)
-      undecided("!range with several ranges is not modelled");
-    values = promiseRange(values, llvm::getConstantRangeFromMetadata(*ranges));
-  }
-  return values;
+  return load(scalar(instruction, 0), instruction.getType(), instruction.getAlign(),
+              instruction.isAtomic() ? IsAtomic : 0U);
 }
 
 Slots LlvmDecoder::decodeAtomic(llvm::AtomicRMWInst &atomic) {

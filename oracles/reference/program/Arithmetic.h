@@ -16,6 +16,8 @@ struct Origin {
   uint32_t flags;
   llvm::SmallVector<Term, 2> elements;
   Format format = Format::None;
+  /// Of a `reassoc` sum: the factors of its last few products, each with its product.
+  llvm::SmallVector<std::pair<Term, Term>, 0> factors;
 };
 
 struct Register : Value {
@@ -34,6 +36,9 @@ public:
   Register select(Term condition, const Register &ifTrue, const Register &ifFalse);
 
   Term either(Term a, Term b) { return a.isFalse() ? b : b.isFalse() ? a : terms.bitOr(a, b); }
+
+  /// Whether `reassoc` ops have met that a compiler rewrites by more than another order.
+  bool invitesAlgebra = false;
 
 private:
   // These give the poison that the op itself makes, without that of its operands.
@@ -64,6 +69,10 @@ private:
     return format == Format::F32 ? program.flushesF32
                                  : format != Format::None && program.flushesOtherFormats;
   }
+
+  // Algebra.cpp
+  /// Looks at a `reassoc` sum, product or quotient, and fills in its `factors`.
+  void lookForAlgebra(Origin &result, llvm::ArrayRef<Register> operands);
 
   TermBuilder &terms;
   const Program &program;

@@ -1,6 +1,7 @@
 #include "oracles/reference/program/Executor.h"
 
 #include "oracles/reference/program/Exchange.h"
+#include "oracles/simt/AlgebraNote.h"
 #include "oracles/simt/Paths.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -26,6 +27,19 @@ Global launchRecord(Id id, BlockSize block) {
   }
   return {isPacket ? "the dispatch packet" : "the hidden arguments", Space::Global, bytes.size(),
           bytes, /*isOutput=*/false};
+}
+
+/// The origin of a number that is made of the address of a variable. The emitted code may put the
+/// variable elsewhere, so such a number must reach no output.
+const Origin placement{Op::Constant, /*flags=*/0};
+
+bool holdsPlacement(const Register &value) { return value.origin == &placement; }
+
+/// A comparison of addresses, or their distance, is the same wherever their variable lies.
+bool passesPlacementOn(const Instruction &instruction, ArrayRef<Register> operands) {
+  auto count = llvm::count_if(operands, holdsPlacement);
+  return count > 0 && instruction.opcode != Opcode::CompareInt &&
+         (instruction.step != Op::Sub || count == 1);
 }
 
 /// What the waves of one run share.
@@ -150,7 +164,10 @@ private:
     waiting[edge.target] |= uint64_t(1) << lane;
     for (auto [parameter, value] : llvm::zip(program.blocks[edge.target].parameters, operands)) {
       Register &target = registers.at(parameter, lane);
+      bool heldPlacement = hasArrivedBefore && holdsPlacement(target);
       target = hasArrivedBefore ? arithmetic.select(guard, value, target) : value;
+      if (heldPlacement || holdsPlacement(value))
+        target.origin = &placement;
     }
   }
 
@@ -159,8 +176,20 @@ private:
       for (Slot result : program.results) {
         if (!registers.at(result, lane).bits)
           fault("a lane never returns");
+        if (holdsPlacement(registers.at(result, lane)))
+          refusePlacement();
         run.returned[firstThread + lane].push_back(registers.at(result, lane));
       }
+  }
+
+  [[noreturn]] void refusePlacement() const {
+    undecided("the address of a variable is not modelled as an output, at line " + Twine(line));
+  }
+
+  /// For a store or an atomic. An address with no placement is that of an output.
+  void requireNoPlacementInOutput() const {
+    if (llvm::any_of(llvm::drop_begin(operands), holdsPlacement) && !holdsPlacement(operands[0]))
+      refusePlacement();
   }
 
   void gather(ArrayRef<Slot> slots, unsigned lane) {
@@ -190,10 +219,17 @@ private:
       for (unsigned lane : lanes) {
         gather(instruction.operands, lane);
         registers.at(instruction.result, lane) = isArithmetic(instruction.opcode)
-                                                     ? arithmetic.evaluate(instruction, operands)
+                                                     ? evaluate(instruction)
                                                      : executeInLane(instruction, lane);
       }
     }
+  }
+
+  Register evaluate(const Instruction &instruction) {
+    Register result = arithmetic.evaluate(instruction, operands);
+    if (passesPlacementOn(instruction, operands))
+      result.origin = &placement;
+    return result;
   }
 
   Register executeInLane(const Instruction &instruction, unsigned lane) {
@@ -208,7 +244,8 @@ private:
       if (!address)
         address = instruction.opcode == Opcode::Allocate ? run.memory.allocate(global)
                                                          : run.launch.declare(global);
-      return {{terms.constant(64, *address)}};
+      bool liesAlike = global.isOutput && global.space == Space::Global;
+      return {{terms.constant(64, *address)}, liesAlike ? nullptr : &placement};
     }
     case Opcode::Assume:
       undefinedIf(arithmetic.either(terms.bitNot(operands[0].bits), operands[0].poison), lane,
@@ -220,6 +257,7 @@ private:
     }
     case Opcode::Store: {
       countStore();
+      requireNoPlacementInOutput();
       Access access = accessOf(instruction, lane, instruction.number);
       run.memory.store(access, operands[1]);
       keepOrigin(access, operands[1]);
@@ -293,6 +331,7 @@ private:
 
   Register atomic(const Instruction &instruction, unsigned lane) {
     countStore();
+    requireNoPlacementInOutput();
     Access access = accessOf(instruction, lane, instruction.type.bytes());
     access.isAtomic = true;
     auto kind = static_cast<AtomicKind>(instruction.number);
@@ -398,6 +437,8 @@ void execute(const Program &program, Run &run) {
   for (unsigned index = 0; index < run.launch.waveCount(); ++index)
     waves.push_back(std::make_unique<SourceWave>(group, index));
   runWaves(run, waves);
+  if (group.arithmetic.invitesAlgebra)
+    run.notes.emplace(algebraNote);
 }
 
 } // namespace lanecheck::reference

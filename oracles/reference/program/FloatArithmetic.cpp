@@ -145,7 +145,7 @@ Register Arithmetic::negate(Register a) {
   if (!a.origin)
     return result;
   // -(a + b) is -a + -b, except for the sign of a zero.
-  bool isProduct = a.origin->step == Op::FMul || a.origin->step == Op::FConvert;
+  bool isProduct = llvm::is_contained({Op::FMul, Op::FDiv, Op::FConvert}, a.origin->step);
   if (isProduct || (a.origin->step == Op::FAdd && (a.origin->flags & NoSignedZeros))) {
     Origin negated = *a.origin;
     for (Term &element : llvm::MutableArrayRef(negated.elements)
@@ -173,6 +173,7 @@ const Origin *Arithmetic::originOfChoice(Term condition, const Register &ifTrue,
       continue;
 
     Origin merged{longer->step, longer->flags, llvm::SmallVector<Term, 2>(kept), longer->format};
+    merged.factors = longer->factors;
     Term nothing = terms.floatConstant(longer->format, longer->step == Op::FAdd ? -0.0 : 1.0);
     for (Term added :
          llvm::concat<const Term>(all.take_front(before), all.drop_front(before + kept.size())))
@@ -209,6 +210,9 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
       own.elements.push_back(isStrictProduct ? terms.quiet(format, operand.bits) : operand.bits);
     }
   }
+
+  if (meaning.has(Reassociate) && !isMinOrMaxNum(own.step))
+    lookForAlgebra(own, operands);
 
   unsigned leeway = (own.flags & hasFusedProduct ? FuseProducts : 0) |
                     (own.flags & MayFlush || flushes(format) ? FlushSteps : 0) |
@@ -363,6 +367,11 @@ Register Arithmetic::evaluateFloat(const Instruction &instruction, ArrayRef<Regi
         {flushes(to) ? terms.flushDenormal(to, fromFlushed) : fromFlushed, fromFlushed, result});
   }
   Register relaxed = relax(flags, to, {{result, poison}});
+  if (opcode == Opcode::FloatDivide && instruction.has(Reassociate)) {
+    Origin quotient{Op::FDiv, flags, {operands[0].bits, operands[1].bits}, to};
+    lookForAlgebra(quotient, operands);
+    relaxed.origin = keep(std::move(quotient));
+  }
   // A sum that fuses a widened product takes it in the wide format.
   const Origin *product = operands[0].origin;
   if (opcode == Opcode::ConvertFloat && widthOf(to) > widthOf(from) && product &&

@@ -1,0 +1,31 @@
+#include "oracles/simt/Variables.h"
+
+#include "oracles/simt/MemoryState.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+static Region *regionOfSource(const Run &run, StringRef name) {
+  std::optional<uint64_t> address = run.launch.addressOf(name);
+  run.memory.state().adoptNewBuffers();
+  return address ? &run.memory.state().regions.at(*address) : nullptr;
+}
+
+bool isSharedWithSource(const Run &run, StringRef name, bool isVisible) {
+  const Region *region = regionOfSource(run, name);
+  if (!region)
+    return false;
+  const Buffer &buffer = *region->buffer;
+  if (buffer.isOutput)
+    return isVisible;
+  return buffer.isOpenEnded || (buffer.space == Space::Global && !buffer.initializer);
+}
+
+uint64_t shareWithSource(Run &run, StringRef name, uint64_t size) {
+  Region &region = *regionOfSource(run, name);
+  region.definedSize = size;
+  return region.buffer->address;
+}
+
+} // namespace lanecheck

@@ -1,0 +1,252 @@
+// Wrong code whose outputs are right in one run, and right code whose outputs are not.
+#include "tests/cli/Cli.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace testing;
+
+namespace lanecheck {
+namespace {
+
+struct Backend {
+  StringRef llc, target, convention, threadId;
+};
+
+void PrintTo(const Backend &backend, std::ostream *out) { *out << backend.target.str(); }
+
+constexpr Backend nvidia{"-mtriple=nvptx64 -mcpu=sm_90", "sm_90", "ptx_kernel",
+                         "llvm.nvvm.read.ptx.sreg.tid.x"};
+constexpr Backend amd{"-mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 "
+                      "-amdgpu-atomic-optimizer-strategy=None",
+                      "gfx942", "amdgpu_kernel", "llvm.amdgcn.workitem.id.x"};
+
+class Soundness : public Cli, public WithParamInterface<Backend> {
+protected:
+  /// `%t` is the thread, and `%mine` and `%result` are its words of `%in` and `%out`.
+  static std::string kernel(const Twine &body, const Twine &globals = "") {
+    return (globals + "\ndefine " + GetParam().convention +
+            " void @f(ptr addrspace(1) %in, ptr addrspace(1) %out, i32 %n) {\n"
+            "entry:\n%t = call i32 @" +
+            GetParam().threadId + R"(()
+              %mine = getelementptr i32, ptr addrspace(1) %in, i32 %t
+              %result = getelementptr i32, ptr addrspace(1) %out, i32 %t
+            )" +
+            body + "\nret void\n}\n")
+        .str();
+  }
+
+  /// `verdict: reason` for what `llc` makes of `lowered`, after `sed` has run `edit` on that.
+  std::string judge(StringRef source, StringRef lowered, StringRef edit = "",
+                    StringRef options = "") const {
+    write("source.ll", source);
+    write("lowered.ll", lowered);
+    return summarise(run("llc " + GetParam().llc + " lowered.ll -o - | sed -E '" + edit +
+                         "' > lowered.s && lanecheck check --json source.ll --asm lowered.s " +
+                         options));
+  }
+
+  /// The same for the whole toolchain's own lowering.
+  std::string judge(StringRef source) const {
+    write("source.ll", source);
+    return summarise(run("lanecheck check --json source.ll --target " + GetParam().target));
+  }
+
+private:
+  static std::string summarise(const Invocation &check) {
+    return join(check.all("verdict"), " ") + ": " + join(check.all("reason"), " ") + check.errors;
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Vendors, Soundness, Values(nvidia, amd), PrintToStringParamName());
+
+/// Copies the thread's word if `%t` is below `%n`, and loads it if `loads` holds.
+std::string guardedCopy(StringRef loads) {
+  return ("%wanted = icmp slt i32 %t, %n\n%loads = " + loads + R"(
+    br i1 %loads, label %load, label %join
+  load:
+    %loaded = load volatile i32, ptr addrspace(1) %mine
+    br label %join
+  join:
+    %word = phi i32 [%loaded, %load], [0, %entry]
+    %kept = select i1 %wanted, i32 %word, i32 0
+    store i32 %kept, ptr addrspace(1) %result)")
+      .str();
+}
+
+TEST_P(Soundness, ALoadMustKeepItsBoundsCheck) {
+  std::string source = kernel(guardedCopy("icmp slt i32 %t, %n"));
+  EXPECT_THAT(judge(source, source), StartsWith("proved"));
+  for (StringRef loads : {"icmp eq i32 0, 0", "icmp sle i32 %t, %n", "icmp ult i32 %t, %n"})
+    EXPECT_THAT(judge(source, kernel(guardedCopy(loads))),
+                AllOf(StartsWith("wrong-code"), HasSubstr("out of bounds")))
+        << loads.str();
+}
+
+TEST_P(Soundness, ABoundsCheckMayTakeAnotherForm) {
+  std::string source = kernel(guardedCopy("icmp slt i32 %t, %n"));
+  EXPECT_THAT(judge(source, kernel("%least = call i32 @llvm.smax.i32(i32 %n, i32 0)\n" +
+                                   guardedCopy("icmp ult i32 %t, %least"))),
+              StartsWith("proved"));
+}
+
+TEST_P(Soundness, DereferenceableMemoryNeedsNoBoundsCheck) {
+  std::string source = kernel(guardedCopy("icmp slt i32 %t, %n"));
+  source.insert(source.find("%in"), "dereferenceable(256) ");
+  EXPECT_THAT(judge(source, kernel(guardedCopy("icmp eq i32 0, 0"))), StartsWith("proved"));
+}
+
+TEST_P(Soundness, AStoreMayDependOnAReorderedSum) {
+  EXPECT_THAT(judge(kernel(R"(
+    %v = load <8 x float>, ptr addrspace(1) %in
+    %sum = call reassoc float @llvm.vector.reduce.fadd(float -0.0, <8 x float> %v)
+    %isPositive = fcmp ogt float %sum, 0.0
+    br i1 %isPositive, label %store, label %end
+  store:
+    store i32 1, ptr addrspace(1) %result
+    br label %end
+  end:)")),
+              StartsWith("proved"));
+}
+
+constexpr StringRef readsTable = R"(
+  %word = load volatile i32, ptr addrspace(1) getelementptr (i32, ptr addrspace(1) @table, i32 1)
+  store i32 %word, ptr addrspace(1) %result)";
+
+TEST_P(Soundness, AConstantHasTheContentsThatTheAssemblyGivesIt) {
+  std::string source =
+      kernel(readsTable, "@table = addrspace(1) constant [2 x i32] [i32 1, i32 2]");
+  EXPECT_THAT(judge(source, source), StartsWith("proved"));
+  EXPECT_THAT(
+      judge(source, kernel(readsTable, "@table = addrspace(1) constant [2 x i32] [i32 1, i32 3]")),
+      StartsWith("wrong-code"));
+}
+
+TEST_P(Soundness, AVariableHasTheSizeThatTheAssemblyGivesIt) {
+  auto withTable = [](StringRef definition, StringRef space) {
+    return kernel("%at = getelementptr i32, ptr " + space + " @table, i32 %t\n" +
+                      "store volatile i32 %t, ptr " + space + " %at",
+                  "@table = " + definition);
+  };
+  EXPECT_THAT(judge(withTable("addrspace(1) global [64 x i32] zeroinitializer", "addrspace(1)"),
+                    withTable("addrspace(1) global [24 x i32] zeroinitializer", "addrspace(1)")),
+              AllOf(StartsWith("wrong-code"), HasSubstr("which has 96")));
+  EXPECT_THAT(judge(withTable("internal addrspace(3) global [64 x i32] poison", "addrspace(3)"),
+                    withTable("internal addrspace(3) global [24 x i32] poison", "addrspace(3)")),
+              AllOf(StartsWith("wrong-code"), HasSubstr("which has 96")));
+}
+
+TEST_P(Soundness, ConstantMemoryThatTheHostFillsHoldsInputs) {
+  EXPECT_THAT(judge(kernel(R"(
+    %word = load i32, ptr addrspace(4) @table
+    store i32 %word, ptr addrspace(1) %result)",
+                           "@table = addrspace(4) externally_initialized global i32 0")),
+              StartsWith("proved"));
+}
+
+TEST_P(Soundness, AtomicsDoNotProveAnOrderedSum) {
+  EXPECT_THAT(judge(kernel(R"(
+    %isFirst = icmp eq i32 %t, 0
+    br i1 %isFirst, label %add, label %end
+  add:
+    %v = load <4 x double>, ptr addrspace(1) %in
+    %start = load double, ptr addrspace(1) %out
+    %sum = call double @llvm.vector.reduce.fadd(double %start, <4 x double> %v)
+    store double %sum, ptr addrspace(1) %out
+    br label %end
+  end:)"),
+                    kernel(R"(
+    %at = getelementptr double, ptr addrspace(1) %in, i32 %t
+    %x = load double, ptr addrspace(1) %at
+    %old = atomicrmw fadd ptr addrspace(1) %out, double %x monotonic,
+      !amdgpu.no.fine.grained.memory !{})"),
+                    "", "--block 4"),
+              StartsWith("tested: right for one order of the atomics"));
+}
+
+TEST_P(Soundness, ATicketFromAConstantCounterIsNotTheThreadsNumber) {
+  auto storing = [](const Twine &value) {
+    return kernel("%ticket = atomicrmw add ptr addrspace(1) @counter, i32 1 monotonic\n" + value +
+                      "\n%word = zext i1 %bit to i32\nstore i32 %word, ptr addrspace(1) %result",
+                  "@counter = internal addrspace(1) global i32 0");
+  };
+  for (auto [before, after] :
+       {std::pair("%bit = icmp eq i32 ", ", 0"), std::pair("%bit = trunc i32 ", " to i1")})
+    EXPECT_THAT(
+        judge(storing(Twine(before) + "%t" + after), storing(Twine(before) + "%ticket" + after)),
+        StartsWith("tested: right for one order of the atomics"))
+        << before;
+}
+
+TEST_P(Soundness, AtomicsOfTwoWidthsDoNotCommute) {
+  std::string source = kernel(R"(
+    %narrow = atomicrmw add ptr addrspace(1) %out, i32 %n monotonic
+    %wide = atomicrmw add ptr addrspace(1) %out, i64 5 monotonic)");
+  EXPECT_THAT(judge(source, source, "", "--block 2"), Not(StartsWith("proved")));
+}
+
+class AmdSoundness : public Soundness {};
+INSTANTIATE_TEST_SUITE_P(Vendors, AmdSoundness, Values(amd), PrintToStringParamName());
+
+TEST_P(AmdSoundness, AScalarLoadMayMissAnAtomic) {
+  std::string source = kernel(R"(
+    %old = atomicrmw add ptr addrspace(1) %in, i32 1 monotonic
+    %word = load i32, ptr addrspace(1) %in
+    store i32 %word, ptr addrspace(1) %out)");
+  EXPECT_THAT(judge(source, source, "", "--block 1"), StartsWith("proved"));
+  EXPECT_THAT(judge(source, source,
+                    R"(s/global_load_dword (v[0-9]+), v[0-9]+, (s\S+)/)"
+                    R"(s_load_dword s20, \2, 0\ns_waitcnt lgkmcnt(0)\nv_mov_b32 \1, s20/)",
+                    "--block 1"),
+              StartsWith("race"));
+}
+
+TEST_P(Soundness, ARangeOnACallIsAPromise) {
+  EXPECT_THAT(judge(R"(
+    define i32 @f(i32 %x) {
+      %count = call i32 @llvm.ctpop.i32(i32 %x), !range !{i32 0, i32 4}
+      %low = and i32 %count, 3
+      ret i32 %low
+    })"),
+              AnyOf(StartsWith("proved"), StartsWith("tested")));
+}
+
+TEST_P(Soundness, TheAddressOfAVariableIsNoOutput) {
+  constexpr StringRef table = "@table = internal addrspace(3) global [64 x i32] poison";
+  EXPECT_THAT(judge(kernel("store ptr addrspace(3) @table, ptr addrspace(1) %out", table)),
+              StartsWith("undecided: the address of a variable"));
+  EXPECT_THAT(judge(kernel(R"(
+    %at = getelementptr i32, ptr addrspace(3) @table, i32 %t
+    %end = ptrtoint ptr addrspace(3) %at to i32
+    %distance = sub i32 %end, ptrtoint (ptr addrspace(3) @table to i32)
+    store i32 %distance, ptr addrspace(1) %result)",
+                           table)),
+              StartsWith("proved"));
+}
+
+/// `%r` of `%x`, `%y` and `%z`. In the steps, `F` stands for the flags and the type.
+std::string algebra(StringRef steps) {
+  return "define float @f(float %x, float %y, float %z) {\n" +
+         join(split(steps, "F"), "reassoc nsz arcp float") + "\nret float %r\n}\n";
+}
+
+TEST_P(Soundness, AlgebraThatReassocAllowsIsNoFinding) {
+  for (StringRef steps : {"%a = fadd F %x, 1.25\n%r = fmul F %a, 3.0",
+                          "%a = fmul F %x, %z\n%b = fmul F %y, %z\n%r = fadd F %a, %b",
+                          "%a = fmul F %x, 0.25\n%b = fmul F %y, -0.25\n%r = fsub F %a, %b",
+                          "%a = fmul F %x, 7.0\n%r = fdiv F %a, 3.0"})
+    EXPECT_THAT(judge(algebra(steps)), AllOf(StartsWith("undecided"), HasSubstr("algebra")))
+        << steps.str();
+}
+
+TEST_P(Soundness, AWrongMeanOrDotProductIsStillAFinding) {
+  EXPECT_THAT(judge(algebra("%a = fadd F %x, %y\n%b = fadd F %a, %z\n%r = fmul F %b, 0.375"),
+                    algebra("%a = fadd F %x, %y\n%r = fmul F %a, 0.375")),
+              StartsWith("wrong-code"));
+  EXPECT_THAT(judge(algebra("%a = fmul F %x, %y\n%b = fmul F %z, %z\n%r = fadd F %a, %b"),
+                    algebra("%a = fmul F %x, %y\n%r = fadd F %a, %z")),
+              StartsWith("wrong-code"));
+}
+
+} // namespace
+} // namespace lanecheck
