@@ -276,6 +276,29 @@ TEST(LlvmIr, AProductMayBeFusedOnlyIfBothOpsContract) {
   EXPECT_FALSE(allowsFused(""));
 }
 
+TEST(LlvmIr, ADoubledTermMayBeFusedOnlyIfBothOpsContract) {
+  uint64_t largest = f32(0x1.fffffep127);
+  auto hidesOverflow = [&](const char *doubling, const char *difference) {
+    Interpreted sum(formatv(R"(define float @f(float %a) {{
+      %one = insertelement <2 x float> poison, float %a, i32 0
+      %both = insertelement <2 x float> %one, float %a, i32 1
+      %d = {0}
+      %r = fsub {1} float %a, %d
+      ret float %r
+    })",
+                            doubling, difference)
+                        .str(),
+                    given({largest}));
+    EXPECT_TRUE(Interpreted::allows(sum.returned(), f32(-INFINITY)));
+    return Interpreted::allows(sum.returned(), f32(-0x1.fffffep127));
+  };
+  EXPECT_TRUE(hidesOverflow("fadd contract float %a, %a", "contract"));
+  EXPECT_TRUE(hidesOverflow(
+      "call contract float @llvm.vector.reduce.fadd(float -0.0, <2 x float> %both)", "contract"));
+  EXPECT_FALSE(hidesOverflow("fadd float %a, %a", "contract"));
+  EXPECT_FALSE(hidesOverflow("fadd contract float %a, %a", ""));
+}
+
 TEST(LlvmIr, ReassociationMayCancelATermAndFactorAProduct) {
   Interpreted cancelled(R"(define float @f(float %a, float %b) {
     %sum = fadd reassoc float %a, %b

@@ -75,6 +75,22 @@ bool isNeutral(TermBuilder &terms, Meaning meaning, Format format, Term operand)
   return is(isFloatMin(meaning.step) ? INFINITY : -INFINITY) && (passesNaN || meaning.has(NoNaNs));
 }
 
+/// `x + x` is exactly `2 * x`, so `contract` may fuse it as that product, which hides its overflow.
+/// In an ordered reduction the first `x` has been added to the start, often to no effect.
+bool isFusableDoubling(TermBuilder &terms, const Origin &sum) {
+  if (sum.step != Op::FAdd || !(sum.flags & Contract) || sum.elements.size() != 2)
+    return false;
+  Term first = sum.elements[0], second = sum.elements[1];
+  if (first == second)
+    return true;
+  Op op = first.op() == Op::AnyOrder ? first.attributes().step : first.op();
+  return op == Op::FAdd && first.operands().size() == 2 &&
+         llvm::is_contained(first.operands(), second) &&
+         llvm::any_of(first.operands(), [&](Term start) {
+           return isNeutral(terms, combining(Op::FAdd, sum.flags), sum.format, start);
+         });
+}
+
 /// The one operand that a step leaves as it is, if that is a sum or product.
 const Register *passedThrough(TermBuilder &terms, Meaning meaning, Format format,
                               ArrayRef<Register> operands) {
@@ -152,6 +168,9 @@ Register Arithmetic::negate(Register a) {
                              .take_front(isProduct ? 1 : negated.elements.size()))
       element = terms.fneg(element);
     result.origin = keep(std::move(negated));
+  } else if (isFusableDoubling(terms, *a.origin)) {
+    Term half = terms.fneg(a.origin->elements[0]);
+    result.origin = keep({Op::FAdd, Contract, {half, half}, a.origin->format});
   }
   return result;
 }
@@ -201,6 +220,12 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
                                  ? productOf(terms, format, factors, flushes(format))
                                  : operand.bits);
       own.flags |= hasFusedProduct | (inner->flags & NoSignedZeros);
+    } else if (inner && isFusableDoubling(terms, *inner) && own.step == Op::FAdd &&
+               meaning.has(Contract)) {
+      Term doubled = productOf(terms, format, {inner->elements[0], terms.floatConstant(format, 2)},
+                               flushes(format));
+      own.elements.push_back(terms.oneOf({doubled, operand.bits}));
+      own.flags |= hasFusedProduct | (inner->flags & NoSignedZeros);
     } else {
       // A product that may not be fused is marked, in case another element may.
       Term bare = operand.bits;
@@ -227,7 +252,7 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
       result.bits = terms.oneOf({result.bits, terms.anyOrder(Op::FAdd, format, rest, leeway)});
   if (own.flags & ~meaning.flags & NoSignedZeros)
     result.bits = terms.anyZeroSign(format, result.bits);
-  if (isMinOrMaxNum(own.step) || meaning.has(Reassociate) ||
+  if (isMinOrMaxNum(own.step) || meaning.has(Reassociate) || isFusableDoubling(terms, own) ||
       (own.step == Op::FMul && meaning.has(Contract)))
     result.origin = keep(std::move(own));
   return result;
