@@ -95,7 +95,8 @@ static std::unique_ptr<Run> runPinned(const Executable &code, Launch &launch,
   auto pin = [&](VariableKind kind) -> std::optional<Bits> {
     if (kind == VariableKind::Schedule)
       return !pinning.reversesRaces;
-    if (kind != VariableKind::Undefined)
+    // Only IR that is judged in place of assembly leaves a value unspecified.
+    if (kind != VariableKind::Undefined && kind != VariableKind::Unspecified)
       return std::nullopt;
     if (pinning.undefined != Pinning::Undefined::Noise)
       return pinning.undefined == Pinning::Undefined::Zeros ? 0 : ~Bits(0);

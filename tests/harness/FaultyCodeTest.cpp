@@ -77,28 +77,44 @@ TEST(FaultyCode, ALoopThatNeverEndsIsWrongCodeAndALongOneIsNot) {
   }
 }
 
-TEST(FaultyCode, ALoopThatNeverEndsIsBlamedOnThePassThatMadeItSo) {
-  // LLVM 22 rounds the four trips down to none of width eight, a count that the loop never meets.
-  constexpr StringLiteral loop = R"(define float @f() {
+/// The reason and the blamed pass for a minimum over four trips, in which `element` defines `%v`.
+/// LLVM 22 rounds the trips down to none of eight elements, a count that the loop never meets.
+std::pair<std::string, std::string> blameFourTrips(const std::string &element) {
+  std::string loop = R"(define amdgpu_kernel void @f(ptr %in, ptr %out) {
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
   br label %loop
 loop:
   %i = phi i32 [ 0, %0 ], [ %next, %loop ]
   %least = phi float [ 9.0, %0 ], [ %r, %loop ]
-  %v = uitofp i32 %i to float
+  )" + element + R"(
   %r = call float @llvm.minnum.f32(float %least, float %v)
   %next = add i32 %i, 1
   %again = icmp ult i32 %next, 4
   br i1 %again, label %loop, label %done, !llvm.loop !0
 done:
-  ret float %r
+  %to = getelementptr float, ptr %out, i32 %x
+  store float %r, ptr %to
+  ret void
 }
-!0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}, !{!"llvm.loop.vectorize.width", i32 8}})";
+!0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}, !{!"llvm.loop.vectorize.width", i32 4},
+                !{!"llvm.loop.interleave.count", i32 2}})";
   Checker checker({.toolchain = {.ptxas = ToolchainOptions::Ptxas::Nothing}});
   SourceModule module = cantFail(checker.read({loop, "f.ll"}, Language::LlvmIr));
-  Case subject{"f", {cantFail(Target::parse("sm_90"))}, {32}};
+  Case subject{"f", {cantFail(Target::parse("gfx90a"))}, {2}};
   Result result = checker.judge(module, subject, cantFail(checker.lower(module, subject))).at(0);
-  ASSERT_THAT(result.reason, HasSubstr("never leaves the loop"));
-  EXPECT_EQ(cantFail(findBlame(checker, loop, Language::LlvmIr, result)).pass, "loop-vectorize");
+  return {result.reason, cantFail(findBlame(checker, loop, Language::LlvmIr, result)).pass};
+}
+
+TEST(FaultyCode, ALoopThatNeverEndsIsBlamedOnThePassThatMadeItSo) {
+  EXPECT_THAT(blameFourTrips("%v = uitofp i32 %i to float"),
+              testing::Pair(HasSubstr("never leaves the loop"), "loop-vectorize"));
+}
+
+TEST(FaultyCode, ALoopThatOnlyFrozenPoisonEndsIsBlamedLikewise) {
+  EXPECT_THAT(blameFourTrips("%index = add i32 %x, %i\n"
+                             "%at = getelementptr float, ptr %in, i32 %index\n"
+                             "%v = load float, ptr %at"),
+              testing::Pair(HasSubstr("out of bounds"), "loop-vectorize"));
 }
 
 TEST(FaultyCode, ALongLoopThatCountsInPrivateMemoryEnds) {
