@@ -20,10 +20,17 @@ static constexpr double secondsForPtxas = 60;
 static StringRef nearestKnownChip(const Chip &chip) {
   static const std::string help =
       expectedToOptional(runProgram({"ptxas", "--help"})).value_or(Exit()).output;
+  auto isKnown = [](const Chip &candidate) {
+    return StringRef(help).contains(("'" + candidate.name + "'").str());
+  };
+  if (isKnown(chip))
+    return chip.name;
+  const Chip *next = nullptr;
   for (const Chip &candidate : allChips())
-    if (&candidate >= &chip && StringRef(help).contains(("'" + candidate.name + "'").str()))
-      return candidate.name;
-  return "";
+    if (candidate.version > chip.version && (!next || candidate.version < next->version) &&
+        isKnown(candidate))
+      next = &candidate;
+  return next ? StringRef(next->name) : "";
 }
 
 bool hasPtxasFor(const Chip &chip) { return !nearestKnownChip(chip).empty(); }

@@ -68,9 +68,9 @@ std::string stockCommands(const Configuration &configuration, ArrayRef<Stage> st
       script.startAt(*translation, "The conversion calls the vendor's device library");
   }
 
-  bool expands =
-      configuration.strategy == Strategy::Tree || configuration.strategy == Strategy::Split;
-  if (strategy && !expands)
+  // A hint is set before the middle end. Every other rewrite of LLVM IR comes after it.
+  bool isHint = is_contained({Strategy::Dpp, Strategy::Iterative}, configuration.strategy);
+  if (strategy && isHint)
     script.startAt(*strategy, "The strategy is the wave reduction's last operand");
   if (!pipeline.middleEnd.empty() && options.llc.empty()) {
     std::vector<std::string> command = {"opt", "-S", "-mtriple=" + pipeline.triple,
@@ -82,7 +82,7 @@ std::string stockCommands(const Configuration &configuration, ArrayRef<Stage> st
     append_range(command, options.backendFlags);
     script.run(command, "optimised.ll");
   }
-  if (strategy && expands)
+  if (strategy && !isHint)
     script.startAt(*strategy, "No stock pass expands a reduction as a " + pipeline.strategy);
 
   std::vector<std::string> command = {options.llc.empty() ? "llc" : options.llc};
