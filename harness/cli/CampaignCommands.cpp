@@ -99,6 +99,9 @@ public:
     text() << formatv("\n{0} in {1:F1} s, {2:F0} a second{3}\n", counted(verdicts.total(), "case"),
                       state.seconds, verdicts.total() / state.seconds,
                       state.record.isFinished ? "" : "; interrupted, the same command resumes");
+    if (state.record.isFinished && !state.record.tally.verdicts.total() && !options.cases &&
+        !options.seedFiles.empty())
+      text() << "The seed files took all the time; give more --time, or --corpus none.\n";
     state.tally.print(text());
     if (schedule.seed) {
       const Guide &guide = state.record.guide;

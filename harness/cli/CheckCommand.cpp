@@ -48,6 +48,7 @@ private:
   Error planModule(const SourceFile &file, StringRef piece, const CaseOptions &options);
   Expected<Pipeline::Commit> work(Checker &checker, const Unit &unit);
   void report(const PlannedModule &module);
+  void reportSavedFinding(Verdict saved, const VerdictCounts &now);
   void printSummary() const;
 
   /// Bad input is reported, and does not keep the rest from being checked.
@@ -71,7 +72,7 @@ private:
 
   const SourceFile *lastReported = nullptr;
   VerdictCounts verdicts;
-  uint64_t stillFailing = 0, fixed = 0;
+  uint64_t stillFailing = 0, fixed = 0, declined = 0;
   bool sawBadInput = false, leftUnchecked = false;
 };
 
@@ -232,20 +233,32 @@ void CheckCommand::report(const PlannedModule &module) {
   for (const auto &function : byFunction)
     leftUnchecked |= function.second[Verdict::Declined] == function.second.total();
 
-  if (module.found && !ofModule[Verdict::Undecided]) {
-    ++(ofModule.findings() ? stillFailing : fixed);
-    if (!json)
-      outs() << "This saved " << nameOf(*module.found) << " finding "
-             << (ofModule.findings() ? "still fails" : "is fixed") << ".\n";
-  }
+  if (module.found && !ofModule[Verdict::Undecided])
+    reportSavedFinding(*module.found, ofModule);
   outs().flush();
+}
+
+void CheckCommand::reportSavedFinding(Verdict saved, const VerdictCounts &now) {
+  StringRef fate = "is fixed";
+  if (now.findings()) {
+    ++stillFailing;
+    fate = "still fails";
+  } else if (!now.judged()) {
+    // That may be a fix, or a toolchain that cannot take the case at all.
+    ++declined;
+    fate = "is declined";
+  } else {
+    ++fixed;
+  }
+  if (!json)
+    outs() << "This saved " << nameOf(saved) << " finding " << fate << ".\n";
 }
 
 void CheckCommand::printSummary() const {
   outs() << "\n" << counted(verdicts.total(), "case") << ": " << verdicts.describe() << "\n";
-  if (stillFailing + fixed)
-    outs() << counted(stillFailing + fixed, "saved finding") << ": " << stillFailing
-           << " still failing, " << fixed << " fixed\n";
+  if (uint64_t saved = stillFailing + fixed + declined)
+    outs() << counted(saved, "saved finding") << ": " << stillFailing << " still failing, " << fixed
+           << " fixed" << (declined ? ", " + std::to_string(declined) + " declined" : "") << "\n";
 }
 
 } // namespace

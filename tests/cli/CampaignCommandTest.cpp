@@ -97,6 +97,19 @@ TEST_F(Fuzz, AShardThatJudgesNothingIsNotAPass) {
   EXPECT_EQ(fuzz.status, 3);
 }
 
+TEST_F(Fuzz, SaysSoIfItsTimeEndsBeforeItsFirstCase) {
+  Invocation fuzz = run("lanecheck fuzz --time 0.000001");
+  EXPECT_THAT(fuzz.output, HasSubstr("The seed files took all the time"));
+  EXPECT_EQ(fuzz.status, 3);
+}
+
+TEST_F(Sweep, AFindingThatIsDeclinedOnReplayIsNotCalledFixed) {
+  run(failingSweep);
+  Invocation replay = run("lanecheck check lanecheck-out/findings --strategy redux");
+  EXPECT_THAT(replay.output, HasSubstr("0 still failing, 0 fixed, 1 declined"));
+  EXPECT_EQ(replay.status, 3);
+}
+
 TEST_F(Sweep, SavesAFindingThatReplaysWithNoOptions) {
   EXPECT_EQ(run(failingSweep).status, 1);
   Invocation replay = run("lanecheck check --json lanecheck-out/findings");
