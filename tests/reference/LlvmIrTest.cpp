@@ -276,6 +276,25 @@ TEST(LlvmIr, AProductMayBeFusedOnlyIfBothOpsContract) {
   EXPECT_FALSE(allowsFused(""));
 }
 
+TEST(LlvmIr, ASumWithOneMayBeFusedIntoAProductButKeepsItsZero) {
+  auto allows = [](const char *sumFlags, float x, float y, float result) {
+    Interpreted product(formatv(R"(define float @f(float %x, float %y) {{
+      %d = fsub {0} float 1.0, %x
+      %r = fmul contract float %d, %y
+      ret float %r
+    })",
+                                sumFlags)
+                            .str(),
+                        given({f32(x), f32(y)}));
+    return Interpreted::allows(product.returned(), f32(result));
+  };
+  EXPECT_TRUE(allows("contract", -0x1p-24, 3, 3));
+  EXPECT_TRUE(allows("contract", -0x1p-24, 3, 3 + 0x1p-22));
+  EXPECT_FALSE(allows("", -0x1p-24, 3, 3 + 0x1p-22));
+  EXPECT_FALSE(allows("contract", 1, -2, 0));
+  EXPECT_FALSE(allows("contract", 0, INFINITY, NAN));
+}
+
 TEST(LlvmIr, ADoubledTermMayBeFusedOnlyIfBothOpsContract) {
   uint64_t largest = f32(0x1.fffffep127);
   auto hidesOverflow = [&](const char *doubling, const char *difference) {

@@ -91,6 +91,24 @@ bool isFusableDoubling(TermBuilder &terms, const Origin &sum) {
          });
 }
 
+/// The constant of a sum `x + 1` or `x - 1` that has `contract`. Null for any other origin.
+Term unitOf(TermBuilder &terms, const Origin &sum) {
+  if (sum.step == Op::FAdd && (sum.flags & Contract) && sum.elements.size() == 2)
+    for (Term element : sum.elements)
+      if (element.isConstant() && terms.fabs(element) == terms.floatConstant(sum.format, 1))
+        return element;
+  return {};
+}
+
+/// `contract` may spare the rounding of the sum in `(x + 1) * y`, as `fma(x, y, y)` does. That is
+/// no licence for the fma's NaN where y is infinite, nor for the sign of its zero.
+Term withSumFused(TermBuilder &terms, Format format, Term product, const Origin &sum, Term y) {
+  Term unit = unitOf(terms, sum), x = sum.elements[sum.elements[0] == unit];
+  Term fused = terms.fma(format, x, y, unit == terms.fabs(unit) ? y : terms.fneg(y));
+  Term isNumber = terms.compare(FloatPredicate::ONe, format, fused, terms.zero(fused.width()));
+  return terms.oneOf({product, terms.select(isNumber, fused, product)});
+}
+
 /// The one operand that a step leaves as it is, if that is a sum or product.
 const Register *passedThrough(TermBuilder &terms, Meaning meaning, Format format,
                               ArrayRef<Register> operands) {
@@ -250,10 +268,15 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
   if ((own.flags & hasSubtraction) && own.elements.size() <= maxCancelledElements)
     if (auto rest = afterCancelling(terms, own.elements); rest.size() < own.elements.size())
       result.bits = terms.oneOf({result.bits, terms.anyOrder(Op::FAdd, format, rest, leeway)});
+  if (own.step == Op::FMul && meaning.has(Contract) && operands.size() == 2)
+    for (auto [index, factor] : llvm::enumerate(operands))
+      if (factor.origin && unitOf(terms, *factor.origin))
+        result.bits =
+            withSumFused(terms, format, result.bits, *factor.origin, operands[1 - index].bits);
   if (own.flags & ~meaning.flags & NoSignedZeros)
     result.bits = terms.anyZeroSign(format, result.bits);
   if (isMinOrMaxNum(own.step) || meaning.has(Reassociate) || isFusableDoubling(terms, own) ||
-      (own.step == Op::FMul && meaning.has(Contract)))
+      unitOf(terms, own) || (own.step == Op::FMul && meaning.has(Contract)))
     result.origin = keep(std::move(own));
   return result;
 }
