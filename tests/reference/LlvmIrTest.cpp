@@ -339,6 +339,25 @@ TEST(LlvmIr, ReassociationMayCancelATermAndFactorAProduct) {
   EXPECT_TRUE(Interpreted::allows(factored.returned(), f32((a + b) * c)));
 }
 
+TEST(LlvmIr, ReassociationMayCancelATermAgainstItsNegationInAnySpelling) {
+  auto cancels = [](const char *negation, const char *flags) {
+    Interpreted sum(formatv(R"(define float @f(float %a, float %b) {{
+      %negated = {1}
+      %sum = fadd {0} float %a, %b
+      %r = fadd {0} float %sum, %negated
+      ret float %r
+    })",
+                            flags, negation)
+                        .str(),
+                    given({f32(3), f32(INFINITY)}));
+    return Interpreted::allows(sum.returned(), f32(3));
+  };
+  for (const char *negation : {"fneg float %b", "fsub float -0.0, %b", "fmul float %b, -1.0"}) {
+    EXPECT_TRUE(cancels(negation, "reassoc")) << negation;
+    EXPECT_FALSE(cancels(negation, "contract")) << negation;
+  }
+}
+
 TEST(LlvmIr, AConditionalStepStaysPartOfItsSum) {
   Interpreted sum(R"(define float @f(float %a, float %b, float %d, i1 %c) {
     %more = fadd reassoc float %a, %b

@@ -78,6 +78,8 @@ private:
   const Program &program;
   std::deque<Origin> origins;
   size_t keptElements = 0;
+  /// A value has been negated, so any sum may hold a term and its negation.
+  bool hasNegated = false;
 };
 
 } // namespace lanecheck::reference

@@ -127,10 +127,23 @@ const Register *passedThrough(TermBuilder &terms, Meaning meaning, Format format
 // Marks on the origin of a sum. They are no flags of any instruction.
 constexpr uint32_t hasFusedProduct = 1U << 31, hasSubtraction = 1U << 30;
 
+/// `-0 - x` and `x * -1` as the `fneg` that a compiler makes of them.
+Term withPlainNegation(TermBuilder &terms, Term element) {
+  Term bare = element.op() == Op::Quiet ? element.operand(0) : element;
+  if (bare.op() == Op::FAdd || bare.op() == Op::FMul)
+    for (unsigned index : {0, 1})
+      if (bare.operand(index) ==
+          terms.floatConstant(bare.format(), bare.op() == Op::FAdd ? -0.0 : -1))
+        return bare.op() == Op::FAdd ? bare.operand(1 - index)
+                                     : terms.fneg(bare.operand(1 - index));
+  return element;
+}
+
 /// The sum without each pair of a term and its negation.
 llvm::SmallVector<Term> afterCancelling(TermBuilder &terms, ArrayRef<Term> elements) {
   llvm::SmallVector<Term> rest;
   for (Term element : elements) {
+    element = withPlainNegation(terms, element);
     auto *opposite = llvm::find(rest, terms.fneg(element));
     if (opposite == rest.end())
       rest.push_back(element);
@@ -265,7 +278,9 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
                        ? terms.floatBinary(own.step, format, own.elements[0], own.elements[1])
                        : terms.anyOrder(own.step, format, own.elements, leeway)}};
   // Algebra makes `(a + b) - b` plain `a`, which no order of the steps does if b is infinite.
-  if ((own.flags & hasSubtraction) && own.elements.size() <= maxCancelledElements)
+  bool mayCancel = (own.flags & hasSubtraction) ||
+                   (hasNegated && own.step == Op::FAdd && meaning.has(Reassociate));
+  if (mayCancel && own.elements.size() <= maxCancelledElements)
     if (auto rest = afterCancelling(terms, own.elements); rest.size() < own.elements.size())
       result.bits = terms.oneOf({result.bits, terms.anyOrder(Op::FAdd, format, rest, leeway)});
   if (own.step == Op::FMul && meaning.has(Contract) && operands.size() == 2)
@@ -283,6 +298,9 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
 
 Register Arithmetic::combineFloats(Meaning meaning, Format format, ArrayRef<Register> operands) {
   bool rounds = meaning.step == Op::FAdd || meaning.step == Op::FMul;
+  if (meaning.step == Op::FMul)
+    for (const Register &operand : operands)
+      hasNegated |= operand.bits.isConstant() && operand.bits == terms.floatConstant(format, -1);
   Register result = operands[0];
   if (isMinOrMaxNum(meaning.step) || (rounds && meaning.has(Reassociate | Unordered))) {
     result = combineInAnyOrder(meaning, format, operands);
@@ -379,6 +397,9 @@ Register Arithmetic::evaluateFloat(const Instruction &instruction, ArrayRef<Regi
   Format from = instruction.operandType.format, to = instruction.type.format;
   Opcode opcode = instruction.opcode;
   uint32_t flags = instruction.flags;
+  hasNegated |= opcode == Opcode::FloatNegate ||
+                (opcode == Opcode::FloatSubtract && operands[0].bits.isConstant() &&
+                 !magnitudeOf(to, operands[0].bits.value()));
   if (opcode == Opcode::FloatNegate)
     return relax(flags, to, negate(operands[0]));
   if (opcode == Opcode::FloatSubtract)
