@@ -232,6 +232,7 @@ Error Batch::run(Job &job, const Group &group) {
   for (unsigned index : rest) {
     addStages(index, reply->snapshots);
     results[index].assembly = assembly;
+    results[index].machinePasses = reply->machinePasses;
   }
   if (isBackEnd)
     return Error::success();
@@ -239,7 +240,8 @@ Error Batch::run(Job &job, const Group &group) {
                  .input = std::move(reply->output),
                  .pipeline = job.pipeline,
                  .release = tools.llc ? tools.llc->release : 0,
-                 .wantsEvents = job.wantsEvents};
+                 .wantsEvents = job.wantsEvents,
+                 .machinePassLimit = request.machinePassLimit};
   return run(backEnd, rest);
 }
 
@@ -309,6 +311,8 @@ Expected<std::vector<Lowering>> Batch::lower() {
                                           : Keep::Stages,
              .wantsEvents = request.keepEvents,
              .onlyCompiles = tools.options.onlyCompiles};
+  if (!request.passes.empty())
+    job.pipeline.middleEnd = request.passes;
   if (Error error = run(job, all))
     return error;
   return std::move(results);

@@ -5,6 +5,7 @@
 #include "oracles/config/Configuration.h"
 
 #include <memory>
+#include <optional>
 
 namespace lanecheck {
 
@@ -38,6 +39,11 @@ struct LoweringRequest {
   bool keepPasses = false;
   bool keepEvents = false;
   Patience patience = Patience::Full;
+  /// If not empty, these run in place of the middle end. As for `opt -passes`.
+  std::string passes;
+  /// Of the optional passes after instruction selection, only the first so many run. An outside
+  /// `llc` runs them all.
+  std::optional<unsigned> machinePassLimit;
 };
 
 struct Lowering {
@@ -52,6 +58,8 @@ struct Lowering {
   std::vector<Stage> stages;
   /// With `keepEvents`: hashes of what the compiler did to it. See worker/Events.h.
   std::vector<uint32_t> events;
+  /// With `machinePassLimit`: the passes that it let run, in order.
+  std::vector<std::string> machinePasses;
 };
 
 struct ToolchainOptions {

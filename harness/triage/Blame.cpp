@@ -95,4 +95,42 @@ Expected<Blame> findBlame(Checker &checker, StringRef text, Language language,
   return blame;
 }
 
+Expected<std::string> findMachinePass(Checker &checker, StringRef text, Language language,
+                                      const Result &result) {
+  Expected<SourceModule> source = checker.read({text, "case"}, language);
+  if (!source)
+    return source.takeError();
+  Case subject = result.subject;
+  subject.knownInput = result.input;
+  subject.usesSolver = false;
+  LoweringRequest request = {.source = source->source->textToLower(),
+                             .language = language,
+                             .functions = {{subject.function, subject.block}},
+                             .configuration = subject.configuration,
+                             .patience = Patience::Short};
+
+  // The code is wrong when `wrong` passes run, and is not when fewer than `fewest` do.
+  constexpr unsigned allPasses = 1U << 12;
+  unsigned fewest = 0, wrong = allPasses;
+  std::string culprit;
+  bool isRightBefore = false;
+  // Most faults are there before the first of these passes.
+  for (unsigned limit = 0; fewest < wrong; limit = (fewest + wrong) / 2) {
+    request.machinePassLimit = limit;
+    Expected<std::vector<Lowering>> lowerings = checker.toolchain().lower(request);
+    if (!lowerings)
+      return lowerings.takeError();
+    ArrayRef<std::string> passes = lowerings->front().machinePasses;
+    Verdict verdict = checker.judge(*source, subject, *lowerings).front().verdict;
+    if (verdict == result.verdict) {
+      wrong = passes.size();
+      culprit = passes.empty() ? "" : passes.back();
+    } else {
+      fewest = limit + 1;
+      isRightBefore = verdict <= Verdict::Tested;
+    }
+  }
+  return isRightBefore ? culprit : "";
+}
+
 } // namespace lanecheck

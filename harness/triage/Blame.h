@@ -9,7 +9,7 @@ namespace lanecheck {
 struct Blame {
   /// A `Stage::name`, or "back-end".
   std::string stage;
-  /// Empty for wrong code from the back end.
+  /// For wrong code from the back end, empty unless `findMachinePass` has named one.
   std::string pass;
   /// If the stages just before could not be judged, the fault may be theirs: why they could not.
   std::string doubt;
@@ -33,5 +33,10 @@ Stage withoutRanges(Stage stage);
 /// `result` is a finding in this text.
 llvm::Expected<Blame> findBlame(Checker &checker, llvm::StringRef text, Language language,
                                 const Result &result);
+
+/// For wrong code from the back end: the optional pass after instruction selection that, as they
+/// are let run one by one, turns right code into wrong. Empty if there is none.
+llvm::Expected<std::string> findMachinePass(Checker &checker, llvm::StringRef text,
+                                            Language language, const Result &result);
 
 } // namespace lanecheck

@@ -21,6 +21,8 @@ std::string signatureOf(const Result &result) {
       {Regex("(Cannot select: )(v[0-9]+)?([a-z0-9]+)[^ ]* = ([^ <]+).*"), "\\1\\3 \\4"},
       {Regex("(instruction): .*intrinsic\\(@([^)]*)\\).*"), "\\1: \\2"},
       {Regex("(select|instruction): .* (G_[A-Z_]+).*"), "\\1: \\2"},
+      // One rule of the legaliser serves all kinds of extension.
+      {Regex("(legalize instruction: )G_(ANY|S|Z)EXT"), "\\1G_*EXT"},
       {Regex(", but got .*"), ""},
       {Regex("ran past [0-9.]+ s of processor time"), "no end"},
       // One pass folds DPP into any instruction, so which one it was says nothing.
@@ -95,10 +97,14 @@ static bool isOfTypeLegaliser(const Result &result) {
 static std::string subjectOf(const Failure &failure) {
   const Configuration &configuration = failure.result.subject.configuration;
   if (!failure.recipe && failure.language == Language::LlvmIr && failure.blame.isInLlvm()) {
+    StringRef function = failure.result.subject.function;
+    // The pass says most. The rest of the case, and the selector, only bring an instruction to it.
+    if (failure.blame.isBackEnd() && failure.result.stage.empty() && !failure.blame.pass.empty())
+      return traitsOf(failure.text, function, Detail::LastOperation);
     // The middle end treats all types alike, and only its cost models prefer one.
     bool namesTypes = failure.blame.isBackEnd() && !isOfTypeLegaliser(failure.result);
-    std::vector<std::string> parts = {
-        traitsOf(failure.text, failure.result.subject.function, namesTypes)};
+    std::vector<std::string> parts = {traitsOf(
+        failure.text, function, namesTypes ? Detail::OperationsAndTypes : Detail::Operations)};
     append_range(parts, featuresOf(configuration, Strategy::Native));
     return join(parts, ", ");
   }

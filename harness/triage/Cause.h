@@ -28,8 +28,9 @@ std::optional<std::string> titleFromMessage(const Result &result);
 /// The way in which a value is wrong, as far as that stays the same among the cases of one fault.
 llvm::StringRef kindOfSymptom(const Judgement &finding);
 
-/// Goes up when titles change, and is saved with each finding. Scheme 1 took all from the recipe.
-constexpr unsigned titleScheme = 2;
+/// Goes up when titles change, and is saved with each finding. Scheme 1 took all from the recipe,
+/// and scheme 2 named no machine pass.
+constexpr unsigned titleScheme = 3;
 
 /// For a failure that is shrunk and blamed. If it has a recipe and the fault is in LLVM, this title
 /// is provisional: one fault has many. Its finding takes the title of `shrinkFurther`'s result.

@@ -19,6 +19,8 @@ enum class Edit {
   DropAnnotations,
   /// Drops the function's own attributes.
   DropAttributes,
+  /// The same, but for its denormal modes.
+  DropOtherAttributes,
   /// Drops unused arguments. Other edits leave them where there are many: a fault may need the
   /// place of an argument.
   DropArguments,
@@ -43,8 +45,14 @@ enum class Edit {
   DropValueFlags,
   /// Replaces a result by the nearest earlier value of its type.
   Reuse,
+  /// Makes a loop end in its second trip, with no counter.
+  TwoTrips,
+  /// Replaces a jump by the function's end, with the block's last value as the output.
+  EndEarly,
   /// Replaces an operation by an addition.
   MakeSum,
+  /// Replaces any computation that is no addition, or adds a constant, by a sum of new arguments.
+  MakeSumOfArguments,
   /// Replaces a maximum, or any integer operation but a sum, by the plain minimum.
   MakeMinimum,
 
@@ -52,6 +60,8 @@ enum class Edit {
 
   /// A kernel becomes a plain function, and its loads become arguments.
   Return,
+  /// The same, but the loads stay.
+  ReturnFromMemory,
   /// A kernel's last store takes it.
   Store,
 };

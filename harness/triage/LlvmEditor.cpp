@@ -1,6 +1,7 @@
 #include "harness/triage/Edits.h"
 #include "harness/triage/LlvmEdits.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -82,6 +83,12 @@ static void dropDeadCode(Function &function) {
     MergeBlockIntoPredecessor(&block);
   SmallVector<WeakTrackingVH> all(make_pointer_range(instructions(function)));
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(all);
+  // A counter that nothing reads keeps itself alive.
+  for (BasicBlock &block : function) {
+    if (block.getSinglePredecessor())
+      FoldSingleEntryPHINodes(&block);
+    DeleteDeadPHIs(&block);
+  }
 }
 
 static void dropUnusedGlobals(Module &module, StringRef kept) {
@@ -93,6 +100,32 @@ static void dropUnusedGlobals(Module &module, StringRef kept) {
         progressed = true;
       }
     }
+}
+
+/// `!0 = distinct !{!0, !1}` and `!1 = !{...}` become `!0 = distinct !{!0, !{...}}`.
+static std::string withHintsInline(StringRef text) {
+  StringMap<StringRef> hints;
+  auto isHint = [](StringRef line) {
+    return line.split(" = ").second.starts_with("!{!\"llvm.loop.");
+  };
+  for (StringRef line : split(text, '\n'))
+    if (isHint(line))
+      hints.insert(line.split(" = "));
+  std::string inlined;
+  for (StringRef line : split(text.rtrim(), '\n')) {
+    if (isHint(line))
+      continue;
+    if (!line.starts_with("!") || !line.consume_back("}")) {
+      inlined.append(line).append("\n");
+      continue;
+    }
+    SmallVector<StringRef> operands(split(line, ", "));
+    for (StringRef &operand : operands)
+      if (auto hint = hints.find(operand); hint != hints.end())
+        operand = hint->second;
+    inlined.append(join(operands, ", ")).append("}\n");
+  }
+  return inlined;
 }
 
 /// Without comments, and without declaring intrinsics, which the parser does by itself.
@@ -109,7 +142,7 @@ static std::string print(Module &module) {
     if (!line.starts_with(";") && !isIntrinsic && !isUnusedGroup)
       text += line.split("; preds").first.rtrim().str() + "\n";
   }
-  return text;
+  return withHintsInline(text);
 }
 
 namespace {
@@ -148,8 +181,8 @@ private:
     SignatureChange signature;
     if (edit == Edit::DropAnnotations)
       dropAnnotations(function);
-    else if (edit == Edit::DropAttributes)
-      dropAttributes(function);
+    else if (edit == Edit::DropAttributes || edit == Edit::DropOtherAttributes)
+      dropAttributes(function, edit == Edit::DropOtherAttributes);
     else if (edit != Edit::DropArguments &&
              !editInstructions(function, edit, first, count, signature))
       return false;

@@ -1,9 +1,6 @@
 #include "harness/triage/LlvmEdits.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/InstructionSimplify.h"
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -32,27 +29,6 @@ static bool maySitInSignature(const Instruction &instruction, bool ofKernel = fa
   Type *type = instruction.getType();
   unsigned width = type->getScalarSizeInBits();
   return !type->isVectorTy() || (has_single_bit(width) && (width >= 8 || !ofKernel));
-}
-
-/// What decides when a loop ends. A change to it would mostly make the loop endless.
-static SetVector<Instruction *> loopControlOf(Function &function) {
-  DominatorTree dominators(function);
-  LoopInfo loops(dominators);
-  SetVector<Instruction *> control;
-  auto addOperands = [&](Instruction *user) {
-    for (Value *operand : user->operand_values())
-      if (auto *instruction = dyn_cast<Instruction>(operand);
-          instruction && loops.getLoopFor(instruction->getParent()))
-        control.insert(instruction);
-  };
-  for (BasicBlock &block : function)
-    if (Loop *loop = loops.getLoopFor(&block); loop && loop->isLoopExiting(&block))
-      addOperands(block.getTerminator());
-  // The list grows meanwhile.
-  size_t next = 0;
-  while (next < control.size())
-    addOperands(control[next++]);
-  return control;
 }
 
 static bool replace(Instruction &instruction, Value *value) {
@@ -93,9 +69,8 @@ static bool keepOperand(Instruction &instruction, bool keepsFirst) {
     uint64_t last = cast<FixedVectorType>(vector->getType())->getNumElements() - 1;
     kept = IRBuilder<>(&instruction).CreateExtractElement(vector, keepsFirst ? 0 : last);
   }
-  // A phi's operand from the loop would come to define itself.
-  return !(isa<PHINode>(instruction) && isa_and_nonnull<Instruction>(kept)) &&
-         replace(instruction, kept);
+  auto *phi = dyn_cast<PHINode>(&instruction);
+  return kept && (!phi || isKnownBefore(*kept, *phi)) && replace(instruction, kept);
 }
 
 /// An address takes an index of any width, so one need not be extended first.
@@ -172,6 +147,26 @@ static bool makeSum(Instruction &instruction) {
                  builder.CreateBinOp(add, instruction.getOperand(0), instruction.getOperand(1)));
 }
 
+static bool makeSumOfArguments(Instruction &instruction, SignatureChange &signature) {
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  Function &function = *instruction.getFunction();
+  Type *type = instruction.getType();
+  Instruction::BinaryOps add = type->isFPOrFPVectorTy() ? Instruction::FAdd : Instruction::Add;
+  bool computes = isa<BinaryOperator, SelectInst>(instruction) ||
+                  (call && !call->isConvergent() && !reducedVector(instruction));
+  bool isPlainSum =
+      instruction.getOpcode() == add && none_of(instruction.operand_values(), IsaPred<Constant>);
+  if (!computes || isPlainSum || !isReplaceable(instruction) || !function.use_empty() ||
+      !maySitInSignature(instruction, function.hasKernelCallingConv()))
+    return false;
+  // These stand in until the function has its new arguments.
+  IRBuilder<> builder(&instruction);
+  Value *left = builder.CreateFreeze(Constant::getNullValue(type), "left");
+  Value *right = builder.CreateFreeze(Constant::getNullValue(type), "right");
+  signature.arguments.append({left, right});
+  return replace(instruction, builder.CreateBinOp(add, left, right));
+}
+
 static bool makeMinimum(Instruction &instruction) {
   static constexpr std::pair<StringLiteral, StringLiteral> minimumOf[] = {
       {".smax", ".smin"},         {".umax", ".smin"},
@@ -209,14 +204,17 @@ static SmallVector<Kind *> all(Function &function) {
   return found;
 }
 
-static bool returnOnly(Instruction &result, SignatureChange &signature) {
+static bool returnOnly(Instruction &result, bool keepsLoads, SignatureChange &signature) {
   Function &function = *result.getFunction();
   if (!function.use_empty())
     return false;
-  for (StoreInst *store : all<StoreInst>(function))
+  SmallVector<StoreInst *> stores = all<StoreInst>(function);
+  if (keepsLoads && (stores.empty() || stores.back()->getValueOperand() != &result))
+    return false;
+  for (StoreInst *store : ArrayRef(stores).take_back(keepsLoads ? 1 : stores.size()))
     store->eraseFromParent();
   for (LoadInst *load : all<LoadInst>(function))
-    if ((isData(*load) || load == &result) && maySitInSignature(*load))
+    if (!keepsLoads && (isData(*load) || load == &result) && maySitInSignature(*load))
       signature.arguments.push_back(load);
   for (ReturnInst *exit : all<ReturnInst>(function)) {
     IRBuilder<>(exit).CreateRet(&result);
@@ -225,7 +223,7 @@ static bool returnOnly(Instruction &result, SignatureChange &signature) {
   signature.resultType = result.getType();
   if (function.hasKernelCallingConv()) {
     function.setCallingConv(CallingConv::C);
-    dropAttributes(function);
+    dropAttributes(function, /*keepsDenormalModes=*/true);
   }
   return true;
 }
@@ -247,6 +245,7 @@ static bool storeOnly(Instruction &result) {
 }
 
 static bool change(Instruction &instruction, Edit edit, SignatureChange &signature) {
+  auto *branch = dyn_cast<BranchInst>(&instruction);
   switch (edit) {
   case Edit::Erase:
     if (instruction.isTerminator() || !instruction.use_empty())
@@ -275,13 +274,20 @@ static bool change(Instruction &instruction, Edit edit, SignatureChange &signatu
     return dropFlags(instruction, edit == Edit::DropValueFlags);
   case Edit::Reuse:
     return isReplaceable(instruction) && replace(instruction, nearestEarlierValue(instruction));
+  case Edit::TwoTrips:
+    return branch && endInSecondTrip(*branch);
+  case Edit::EndEarly:
+    return branch && endEarly(*branch);
+  case Edit::MakeSumOfArguments:
+    return makeSumOfArguments(instruction, signature);
   case Edit::MakeSum:
     return makeSum(instruction);
   case Edit::MakeMinimum:
     return makeMinimum(instruction);
   case Edit::Return:
+  case Edit::ReturnFromMemory:
     return isData(instruction) && maySitInSignature(instruction) &&
-           returnOnly(instruction, signature);
+           returnOnly(instruction, edit == Edit::ReturnFromMemory, signature);
   case Edit::Store:
     return isData(instruction) && storeOnly(instruction);
   default:
@@ -298,14 +304,19 @@ bool editInstructions(Function &function, Edit edit, unsigned first, unsigned co
     if (!loopControl.contains(every[index]) || edit == Edit::DropFlags)
       changed |= change(*every[index], edit, signature);
     // There is one output, and making it has erased other instructions.
-    if (changed && (edit == Edit::Return || edit == Edit::Store))
+    if (changed && edit >= Edit::Return)
       break;
   }
   return changed;
 }
 
-void dropAttributes(Function &function) {
+void dropAttributes(Function &function, bool keepsDenormalModes) {
+  AttributeSet old = function.getAttributes().getFnAttrs();
   function.setAttributes({});
+  for (Attribute attribute : old)
+    if (keepsDenormalModes && attribute.isStringAttribute() &&
+        attribute.getKindAsString().starts_with("denormal-"))
+      function.addFnAttr(attribute);
   function.clearMetadata();
   if (any_of(all<CallInst>(function), std::mem_fn(&CallInst::isConvergent)))
     function.setConvergent();

@@ -4,8 +4,13 @@
 
 #include "harness/triage/Edits.h"
 
+#include "llvm/ADT/SetVector.h"
+
 namespace llvm {
+class BranchInst;
 class Function;
+class Instruction;
+class PHINode;
 class Type;
 class Value;
 } // namespace llvm
@@ -24,6 +29,16 @@ bool editInstructions(llvm::Function &function, Edit edit, unsigned first, unsig
                       SignatureChange &signature);
 
 /// Being convergent is part of the meaning, and stays.
-void dropAttributes(llvm::Function &function);
+void dropAttributes(llvm::Function &function, bool keepsDenormalModes = false);
+
+// LlvmBranchEdits.cpp
+
+/// What decides when a loop ends. A change to it would mostly make the loop endless.
+llvm::SetVector<llvm::Instruction *> loopControlOf(llvm::Function &function);
+/// Whether the phi could be replaced by that one of its operands.
+bool isKnownBefore(const llvm::Value &operand, llvm::PHINode &phi);
+/// `Edit::TwoTrips` and `Edit::EndEarly`.
+bool endInSecondTrip(llvm::BranchInst &branch);
+bool endEarly(llvm::BranchInst &branch);
 
 } // namespace lanecheck

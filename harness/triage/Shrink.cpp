@@ -71,12 +71,12 @@ public:
     for (bool progressed = true; progressed;) {
       // Attributes may pin the launch, and a smaller launch makes each further step cheaper.
       progressed = editor && tryEdit(Edit::DropAnnotations);
-      progressed |= editor && tryEdit(Edit::DropAttributes);
+      progressed |= editor && (tryEdit(Edit::DropAttributes) || tryEdit(Edit::DropOtherAttributes));
       progressed |= shrinkOptions();
       progressed |= best.recipe ? shrinkRecipe() : shrinkBlock();
       progressed |= editor && shrinkIr();
       // Only now: while needless ops are left, these could turn one into another fault's trigger.
-      progressed = progressed || (editor && makePlainer());
+      progressed = progressed || (editor && (takeDetours() || makePlainer()));
     }
     if (!problem.empty())
       return createStringError(problem);
@@ -290,12 +290,13 @@ private:
     std::optional<std::string> text = editor->apply(best.text, edit, first, count);
     auto sizeOf = [](StringRef text) { return std::pair(text.count('\n'), text.size()); };
     // Isolating also turns bitcode into text, and may spell the rest at greater length.
-    bool mayGrow = is_contained({Edit::Isolate, Edit::MakeSum, Edit::MakeMinimum}, edit);
+    bool mayGrow = is_contained(
+        {Edit::Isolate, Edit::MakeSum, Edit::MakeSumOfArguments, Edit::MakeMinimum}, edit);
     if (!text || (!mayGrow && sizeOf(*text) >= sizeOf(best.text)))
       return false;
     return attempt([&](Failure &failure, Case &changed) {
       failure.text = *text;
-      if (edit == Edit::Return)
+      if (edit == Edit::Return || edit == Edit::ReturnFromMemory)
         changed.block = {target().waveSize};
     });
   }
@@ -333,9 +334,67 @@ private:
     return progressed;
   }
 
+  /// The text after these passes, which run in the toolchain's process as they too may crash.
+  std::optional<std::string> after(StringRef passes) {
+    LoweringRequest request = {.source = best.text,
+                               .language = best.language,
+                               .functions = {{subject().function, subject().block}},
+                               .configuration = {.target = target()},
+                               .keepStages = true,
+                               .patience = Patience::Least,
+                               .passes = passes.str()};
+    std::vector<Lowering> lowerings;
+    if (checksLeft-- <= 0 || !take(checker.toolchain().lower(request), lowerings))
+      return std::nullopt;
+    ArrayRef<Stage> stages = lowerings.front().stages;
+    if (stages.size() < 2 || stages.back().text == stages.front().text)
+      return std::nullopt;
+    std::optional<std::string> text =
+        editor->apply(stages.back().text, Edit::DropAnnotations, 0, 0);
+    return text ? editor->apply(*text, Edit::DropOtherAttributes, 0, 0) : text;
+  }
+
+  /// Goes to a text that may be longer and shrinks that. Comes back unless it ends up no worse.
+  bool tryDetour(const std::optional<std::string> &text, bool mustGain = true) {
+    Failure start = best;
+    if (!text || StringRef(*text).count('\n') > 2 * fewOps || !tryText(*text))
+      return false;
+    while (shrinkIr()) {
+    }
+    auto costOf = [](StringRef text) {
+      return std::tuple(std::max(text.count('\n'), shortEnough), text.count(" label "),
+                        text.count('\n'));
+    };
+    if (mustGain ? costOf(best.text) < costOf(start.text) : !isLong(best.text))
+      return true;
+    best = std::move(start);
+    return false;
+  }
+
+  /// For where no single edit helps.
+  bool takeDetours() {
+    if (best.language == Language::Mlir || editor->opCount(best.text) > fewOps)
+      return false;
+    // It narrows operations, so one fault of selection would have a title for each wide form.
+    if (best.blame.isBackEnd() && target().isAmd() && !std::exchange(hasPrepared, true) &&
+        tryDetour(after("amdgpu-codegenprepare"), /*mustGain=*/false))
+      return true;
+    for (StringRef passes : {"sroa", "simplifycfg", "function(loop(loop-rotate),simplifycfg)",
+                             "function(loop-unroll<O3>,simplifycfg)", "scalarizer", "early-cse"})
+      if (tryDetour(after(passes)))
+        return true;
+    if (!isLong(best.text))
+      return false;
+    for (Edit edit : {Edit::EndEarly, Edit::TwoTrips})
+      for (unsigned op : seq(editor->opCount(best.text)))
+        if (tryDetour(editor->apply(best.text, edit, op, 1)))
+          return true;
+    return tryDetour(after("instcombine<no-verify-fixpoint>"));
+  }
+
   /// What is still there afterwards is needed by the fault, and not by this case of it.
   bool makePlainer() {
-    if (isLong(best.text) && tryOnRanges(Edit::Reuse))
+    if (isLong(best.text) && (tryOnRanges(Edit::Reuse) || tryOnEarliest(Edit::ReturnFromMemory)))
       return true;
     if (best.language == Language::Mlir)
       return false;
@@ -346,6 +405,7 @@ private:
     if (editor->opCount(best.text) <= 2)
       return progressed;
     progressed |= tryOnRanges(Edit::MakeSum);
+    progressed |= tryOnRanges(Edit::MakeSumOfArguments);
     return tryOnRanges(Edit::MakeMinimum) || progressed;
   }
 
@@ -361,14 +421,15 @@ private:
   /// Set for a file on which the toolchain dies, if the reference can run it. Recipes are defined.
   bool startedDefined = false;
   bool needsSolver = false;
+  bool hasPrepared = false;
   int checksLeft = maxChecks;
   std::string problem;
 };
 
 } // namespace
 
-Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory,
-                         ShrinkCondition condition) {
+static Expected<Failure> shrinkWithinStage(Checker &checker, Failure failure, ShrinkMemory &memory,
+                                           ShrinkCondition condition) {
   if (Error error = Shrinker::blameOf(checker, memory, failure).moveInto(failure.blame))
     return error;
   // Blame costs several checks, and seldom moves. So try first without it.
@@ -383,6 +444,17 @@ Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory
   if (wasUnsure || small->blame.name() == failure.blame.name())
     return small;
   return Shrinker(checker, memory, condition, std::move(failure), /*blamesEachStep=*/true).run();
+}
+
+Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory,
+                         ShrinkCondition condition) {
+  Expected<Failure> small = shrinkWithinStage(checker, std::move(failure), memory, condition);
+  if (small && !small->recipe && small->blame.isBackEnd() && small->blame.pass.empty() &&
+      small->result.stage.empty())
+    if (Error error = findMachinePass(checker, small->text, small->language, small->result)
+                          .moveInto(small->blame.pass))
+      return error;
+  return small;
 }
 
 Expected<Failure> shrinkFurther(Checker &checker, Failure shrunk, ShrinkMemory &memory) {

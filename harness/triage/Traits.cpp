@@ -73,6 +73,8 @@ static const Type *typeOf(const Instruction &instruction) {
 }
 
 static bool needsSignExtension(const Instruction &instruction) {
+  if (isa<SExtInst>(instruction) && hasOddWidth(instruction.getType()))
+    return true;
   const auto *compare = dyn_cast<ICmpInst>(&instruction);
   return ((compare && compare->isSigned()) ||
           is_contained({"abs", "sext", "smin", "smax", "ashr", "sitofp", "sdiv", "srem"},
@@ -149,13 +151,26 @@ static SmallPtrSet<const Value *, 8> laneNumbersOf(const Function &function) {
   return numbers;
 }
 
+/// Shrinking makes a sum of each operation that merely feeds a fault. So where several sums are all
+/// that is left, the fault is in how their values are moved.
+static bool hasOnlyFeedingSums(const Function &function) {
+  unsigned sums = 0;
+  for (const Instruction *instruction : dataFlowOf(function))
+    if (operationOf(*instruction) == "add")
+      ++sums;
+    else if (!onlyMoves(*instruction))
+      return false;
+  return sums > 1;
+}
+
 static std::set<std::string> operationsOf(const Function &function, bool namesTypes) {
   SmallPtrSet<const Value *, 8> laneNumbers = laneNumbersOf(function);
+  bool sumsOnlyFeed = namesTypes && hasOnlyFeedingSums(function);
   std::map<Rank, std::set<std::string>> names;
   for (const Instruction *instruction : dataFlowOf(function)) {
     const auto *call = dyn_cast<CallInst>(instruction);
     std::string name = nameOf(*instruction, namesTypes);
-    if (onlyMoves(*instruction))
+    if (onlyMoves(*instruction) || sumsOnlyFeed)
       names[Rank::Moves].insert("moves" + (namesTypes ? suffixOf(typeOf(*instruction)) : ""));
     else if (laneNumbers.contains(instruction))
       names[Rank::Numbers].insert(name);
@@ -182,13 +197,26 @@ static std::set<std::string> floatTypesOf(const Function &function, bool namesTy
   return names;
 }
 
-std::string traitsOf(StringRef text, StringRef name, bool namesTypes) {
+/// Of those that compute, the nearest to the output, and a sum only if there is no other.
+static std::string lastOperationOf(const Function &function) {
+  std::set<std::string> operations = operationsOf(function, /*namesTypes=*/false);
+  for (const Instruction *instruction : dataFlowOf(function))
+    if (std::string name = nameOf(*instruction, /*namesTypes=*/false);
+        name != "add" && operations.contains(name))
+      return name;
+  return join(operations, ", ");
+}
+
+std::string traitsOf(StringRef text, StringRef name, Detail detail) {
   LLVMContext context;
   SMDiagnostic diagnostic;
   std::unique_ptr<Module> module = parseIR({text, "case"}, diagnostic, context);
   const Function *function = module ? module->getFunction(name) : nullptr;
   if (!function)
     return "a module that does not parse";
+
+  if (detail == Detail::LastOperation)
+    return lastOperationOf(*function);
 
   // An argument that is unused, and could not go, puts another one in its place.
   if (any_of(function->args(), std::mem_fn(&Argument::use_empty)))
@@ -198,7 +226,7 @@ std::string traitsOf(StringRef text, StringRef name, bool namesTypes) {
 
   // A fault that needs control flow is one of registers or masks. A type only happens to suit it.
   bool isStraight = function->size() == 1;
-  namesTypes &= isStraight;
+  bool namesTypes = detail == Detail::OperationsAndTypes && isStraight;
   // A fault that needs a denormal mode is one of that mode, and shows in each operation of a type.
   bool flushes = function->getDenormalMode(APFloat::IEEEsingle()) != DenormalMode::getIEEE() ||
                  function->getDenormalMode(APFloat::IEEEdouble()) != DenormalMode::getIEEE();

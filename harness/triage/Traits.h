@@ -9,7 +9,9 @@
 
 namespace lanecheck {
 
+enum class Detail { LastOperation, Operations, OperationsAndTypes };
+
 /// `fmul, fptrunc f16`. Shrinking leads to i32 and f32, so those types are not named.
-std::string traitsOf(llvm::StringRef text, llvm::StringRef function, bool namesTypes);
+std::string traitsOf(llvm::StringRef text, llvm::StringRef function, Detail detail);
 
 } // namespace lanecheck

@@ -6,7 +6,7 @@ namespace lanecheck {
 namespace {
 
 std::string traits(const std::string &signature, const std::string &body) {
-  return traitsOf("define " + signature + " {\n" + body + "\n}\n", "f", /*namesTypes=*/true);
+  return traitsOf("define " + signature + " {\n" + body + "\n}\n", "f", Detail::OperationsAndTypes);
 }
 
 TEST(Traits, AReductionIsNamedAsItsStep) {

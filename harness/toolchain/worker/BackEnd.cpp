@@ -6,6 +6,7 @@
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCObjectFileInfo.h"
 #include "llvm/MC/MCParser/MCAsmParser.h"
@@ -13,6 +14,7 @@
 #include "llvm/MC/MCStreamer.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Pass.h"
+#include "llvm/PassInfo.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -21,13 +23,52 @@ using namespace llvm;
 namespace lanecheck::worker {
 namespace {
 
+/// Does what `-opt-bisect-limit` does, but counts only the passes after instruction selection. An
+/// earlier one mostly just sets the scene for a fault in selection, which cannot be skipped.
+class MachinePassGate final : public OptPassGate {
+public:
+  MachinePassGate(unsigned limit, std::vector<std::string> &passesRun)
+      : limit(limit), passesRun(passesRun) {}
+
+  /// Takes each pass of the pipeline in turn.
+  void learn(const Pass &pass) {
+    const PassInfo *info = Pass::lookupPassInfo(pass.getPassID());
+    StringRef option = info ? info->getPassArgument() : pass.getPassName();
+    // Releases differ in which of its two names a pass asks by.
+    if (isPastSelection)
+      optionOf[option] = optionOf[pass.getPassName()] = option;
+    isPastSelection |= option == "finalize-isel";
+  }
+
+  bool isEnabled() const override { return true; }
+
+  bool shouldRunPass(StringRef name, StringRef /*unit*/) const override {
+    auto option = optionOf.find(name);
+    if (option == optionOf.end())
+      return true;
+    if (passesRun.size() == limit)
+      return false;
+    passesRun.push_back(option->second.str());
+    return true;
+  }
+
+private:
+  const unsigned limit;
+  std::vector<std::string> &passesRun;
+  StringMap<StringRef> optionOf;
+  bool isPastSelection = false;
+};
+
 /// Runs the machine verifier once, on the code that is about to be printed. After every pass, as
 /// `-verify-machineinstrs` has it, it costs more than the compilation.
 class VerifyingPassManager final : public legacy::PassManager {
 public:
   bool verifies = true;
+  std::optional<MachinePassGate> gate;
 
   void add(Pass *pass) override {
+    if (gate)
+      gate->learn(*pass);
     if (verifies && pass->getPassName().ends_with("Assembly Printer"))
       PassManager::add(createMachineVerifierPass("Before printing"));
     // A module pass sends the functions round again.
@@ -101,6 +142,9 @@ void runBackEnd(Attempt &attempt, Module &module, TargetMachine &machine) {
   {
     VerifyingPassManager passes;
     passes.verifies = !attempt.job.onlyCompiles;
+    // The context serves this job alone, and runs no pass after these.
+    if (std::optional<unsigned> limit = attempt.job.machinePassLimit)
+      module.getContext().setOptPassGate(passes.gate.emplace(*limit, attempt.reply.machinePasses));
     passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
     // As in `llc`. IR that the back end's own passes break would else show as any fault at all.
     if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile,

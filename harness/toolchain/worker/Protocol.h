@@ -65,10 +65,12 @@ struct Job {
   bool wantsEvents = false;
   /// A job that prepares goes on to the assembly, with no verifier and no assembler.
   bool onlyCompiles = false;
+  /// Of the optional passes after instruction selection, only the first so many run.
+  std::optional<unsigned> machinePassLimit;
 
   auto fields() {
     return std::tie(task, input, functions, pipeline, keep, milliseconds, release, wantsEvents,
-                    onlyCompiles);
+                    onlyCompiles, machinePassLimit);
   }
 };
 
@@ -133,9 +135,12 @@ struct Reply {
   std::vector<Rejection> rejections;
   std::vector<Snapshot> snapshots;
   std::vector<Events> events;
+  /// The passes that `Job::machinePassLimit` let run.
+  std::vector<std::string> machinePasses;
 
   auto fields() {
-    return std::tie(output, refusals, deferred, failure, rejections, snapshots, events);
+    return std::tie(output, refusals, deferred, failure, rejections, snapshots, events,
+                    machinePasses);
   }
 };
 
