@@ -84,6 +84,11 @@ bool endEarly(BranchInst &branch) {
     builder.CreateStore(output, lastStore->getPointerOperand());
     builder.CreateRetVoid();
   }
+  // A branch's second side is compiled first, as this block was while the rest followed it.
+  if (BasicBlock *before = branch.getParent()->getSinglePredecessor())
+    if (auto *choice = dyn_cast<BranchInst>(before->getTerminator());
+        choice && choice->isConditional() && choice->getSuccessor(0) == branch.getParent())
+      choice->swapSuccessors();
   // Phis stay, since the caller holds a list of the instructions.
   for (PHINode &phi : branch.getSuccessor(0)->phis())
     phi.removeIncomingValue(branch.getParent(), /*DeletePHIIfEmpty=*/false);

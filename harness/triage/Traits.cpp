@@ -112,7 +112,7 @@ static bool onlyMoves(const Instruction &instruction) {
   if (isa<SelectInst>(instruction))
     return isa<Constant>(instruction.getOperand(0));
   // That is how a value of an odd width comes to be.
-  if (isa<TruncInst>(instruction))
+  if (isa<TruncInst, ZExtInst>(instruction))
     return hasOddWidth(instruction.getType());
   if (isa<BitCastInst>(instruction))
     return !repacksOddWidth(instruction);

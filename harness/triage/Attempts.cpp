@@ -1,0 +1,141 @@
+#include "harness/triage/Attempts.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+/// A step that hangs takes all the time that it is given.
+static constexpr int checksPerHang = 100, checksPerHurriedHang = 20;
+/// In bytes. Such a program compiles in a moment, or never.
+static constexpr size_t smallText = 16384;
+
+template <typename T>
+Expected<T> ShrinkMemory::Table<T>::get(StringRef key, function_ref<Expected<T>()> compute) {
+  constexpr size_t maxEntries = 20'000, maxKeyBytes = 4096;
+  std::unique_lock lock(mutex);
+  if (auto entry = entries.find(key); entry != entries.end())
+    return entry->second;
+  lock.unlock();
+  Expected<T> value = compute();
+  if (!value || key.size() > maxKeyBytes)
+    return value;
+  lock.lock();
+  if (entries.size() == maxEntries)
+    entries.clear();
+  entries[key] = *value;
+  return value;
+}
+
+static std::string keyOf(const Failure &failure) {
+  const Case &subject = failure.result.subject;
+  return join_items(' ', optionsOf(subject), subject.usesSolver ? "z3" : "",
+                    utostr(static_cast<unsigned>(subject.patience)), subject.knownInput,
+                    failure.text);
+}
+
+Expected<Blame> blameOf(Checker &checker, ShrinkMemory &memory, const Failure &failure) {
+  return memory.blames.get(keyOf(failure), [&] {
+    return findBlame(checker, failure.text, failure.language, failure.result);
+  });
+}
+
+Attempts::Attempts(Checker &checker, ShrinkMemory &memory, ShrinkCondition condition,
+                   Failure failure, bool blamesEachStep)
+    : checker(checker), best(std::move(failure)), memory(memory), condition(condition),
+      signature(signatureOf(best.result)), blamesEachStep(blamesEachStep),
+      patience(best.text.size() < smallText ? std::max(subject().patience, Patience::Short)
+                                            : subject().patience) {}
+
+void Attempts::keepDefined(const SourceModule &module) {
+  startedDefined = !best.result.stage.empty() && isDefined(module, subject());
+}
+
+/// An edit may leave text that does not verify, or a launch that the kernel rules out.
+Expected<Result> Attempts::check(const Failure &candidate) {
+  const Case &subject = candidate.result.subject;
+  Expected<SourceModule> module = checker.read({candidate.text, "case"}, candidate.language);
+  if (!module) {
+    consumeError(module.takeError());
+    return Result();
+  }
+  const SourceFunction *function = module->find(subject.function);
+  if (!function || !allowsLaunch(*function, subject.block))
+    return Result();
+  Expected<std::vector<Result>> results = checker.check(*module, subject);
+  if (!results)
+    return results.takeError();
+  // Where the toolchain dies nothing is judged, so undefined behaviour would go unseen.
+  bool isUnjudged = isFinding(results->front().verdict) && !results->front().stage.empty();
+  if (isUnjudged && startedDefined && !isDefined(*module, subject))
+    return Result();
+  return std::move(results->front());
+}
+
+/// Whether the source, judged against itself, has no race and no undefined behaviour.
+bool Attempts::isDefined(const SourceModule &module, Case subject) {
+  subject.usesSolver = false;
+  return checker.judge(module, subject, *module.find(subject.function)).verdict <= Verdict::Tested;
+}
+
+bool Attempts::allowsLaunch(const SourceFunction &function, BlockSize block) const {
+  if (block == subject().block)
+    return true;
+  bool isPartialWave = block.threads() % target().waveSize;
+  if (!function.signature.isKernel)
+    return block == BlockSize{target().waveSize};
+  return !function.exactBlock && block.threads() >= function.minThreads &&
+         !(function.constructs.subgroupReduce && isPartialWave);
+}
+
+/// The symptom may be another, such as an element that is missing because a zero took its place.
+static bool confusesZeros(const Result &result) {
+  StringRef reason = result.reason;
+  return reason.contains("expected -0, got 0 ") || reason.contains("expected 0, got -0 ");
+}
+
+bool Attempts::failsAlike(const Result &result) const {
+  const Result &old = best.result;
+  // The judge sees only some schedules of a race, and then the lanes may merely disagree.
+  if (best.recipe && old.symptom == "lanes disagree" && result.verdict == Verdict::Race)
+    return true;
+  if (result.verdict != old.verdict || signatureOf(result) != signature)
+    return false;
+  // A recipe also changes its kind and type, and with them the way in which a value is wrong.
+  if (best.recipe && isWrongValue(result) && isWrongValue(old))
+    return true;
+  return kindOfSymptom(result) == kindOfSymptom(old) ||
+         (confusesZeros(result) && confusesZeros(old));
+}
+
+bool Attempts::attempt(function_ref<void(Failure &, Case &)> change) {
+  if (checksLeft-- <= 0)
+    return false;
+  Failure candidate = best;
+  // Without an input, the cases of a recipe are the same ones that other shrinks try.
+  candidate.result.subject.knownInput = best.recipe && !needsSolver ? "" : best.result.input;
+  candidate.result.subject.usesSolver = needsSolver;
+  candidate.result.subject.patience = patience;
+  change(candidate, candidate.result.subject);
+  if (!take(memory.results.get(keyOf(candidate), [&] { return check(candidate); }),
+            candidate.result))
+    return false;
+  candidate.result.subject.patience = subject().patience;
+  if (candidate.result.verdict == Verdict::Hang) {
+    checksLeft -= patience == Patience::Least ? checksPerHurriedHang : checksPerHang;
+    if (best.text.size() < smallText)
+      patience = Patience::Least;
+  }
+  if (!failsAlike(candidate.result))
+    return false;
+  if (blamesEachStep && !(take(blameOf(checker, memory, candidate), candidate.blame) &&
+                          candidate.blame.name() == best.blame.name()))
+    return false;
+  if (bool holds = true; condition && !(take(condition(candidate), holds) && holds))
+    return false;
+  best = std::move(candidate);
+  return true;
+}
+
+} // namespace lanecheck

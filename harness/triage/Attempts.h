@@ -1,0 +1,57 @@
+// The state of one shrink: the smallest failure so far, and the test that a step must pass to take
+// its place. Shrink.cpp and IrShrinker.cpp choose the steps.
+#pragma once
+
+#include "harness/triage/Shrink.h"
+
+namespace lanecheck {
+
+llvm::Expected<Blame> blameOf(Checker &checker, ShrinkMemory &memory, const Failure &failure);
+
+class Attempts {
+public:
+  Attempts(Checker &checker, ShrinkMemory &memory, ShrinkCondition condition, Failure failure,
+           bool blamesEachStep);
+
+  /// Makes the changed case the best if it fails in the same way.
+  bool attempt(llvm::function_ref<void(Failure &, Case &)> change);
+
+  /// From now on, a step is refused if it brings undefined behaviour into this defined source.
+  void keepDefined(const SourceModule &module);
+
+  /// An error ends the work, and stays in `problem`.
+  template <typename T>
+  bool take(llvm::Expected<T> value, T &destination) {
+    if (llvm::Error error = std::move(value).moveInto(destination)) {
+      problem = toString(std::move(error));
+      checksLeft = 0;
+    }
+    return problem.empty();
+  }
+
+  const Case &subject() const { return best.result.subject; }
+  Target target() const { return subject().configuration.target; }
+
+  Checker &checker;
+  Failure best;
+  bool needsSolver = false;
+  int checksLeft = 2000;
+  std::string problem;
+
+private:
+  llvm::Expected<Result> check(const Failure &candidate);
+  bool isDefined(const SourceModule &module, Case subject);
+  bool allowsLaunch(const SourceFunction &function, BlockSize block) const;
+  bool failsAlike(const Result &result) const;
+
+  ShrinkMemory &memory;
+  const ShrinkCondition condition;
+  const std::string signature;
+  const bool blamesEachStep;
+  /// That of the steps. An edit may run into a hang that is not the failure's own.
+  Patience patience;
+  /// Set for a file on which the toolchain dies, if the reference can run it. Recipes are defined.
+  bool startedDefined = false;
+};
+
+} // namespace lanecheck

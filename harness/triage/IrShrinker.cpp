@@ -1,0 +1,152 @@
+#include "harness/triage/IrShrinker.h"
+
+#include "llvm/ADT/Sequence.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+static constexpr size_t shortEnough = 12;
+/// Edits of one op at a time wait until the function is this small.
+static constexpr unsigned fewOps = 64;
+
+bool isLong(StringRef text) { return text.count('\n') > shortEnough; }
+
+IrShrinker::IrShrinker(Attempts &attempts)
+    : attempts(attempts), best(attempts.best),
+      editor(makeEditor(best.language, attempts.subject().function)) {
+  tryEdit(Edit::Isolate);
+}
+
+bool IrShrinker::strip() {
+  bool progressed = tryEdit(Edit::DropAnnotations);
+  return tryEdit(Edit::DropAttributes) || tryEdit(Edit::DropOtherAttributes) || progressed;
+}
+
+bool IrShrinker::tryText(const std::string &text) {
+  return attempts.attempt([&](Failure &failure, Case &) { failure.text = text; });
+}
+
+bool IrShrinker::tryEdit(Edit edit, unsigned first, unsigned count) {
+  std::optional<std::string> text = editor->apply(best.text, edit, first, count);
+  auto sizeOf = [](StringRef text) { return std::pair(text.count('\n'), text.size()); };
+  // Isolating also turns bitcode into text, and may spell the rest at greater length.
+  bool mayGrow = is_contained(
+      {Edit::Isolate, Edit::MakeSum, Edit::MakeSumOfArguments, Edit::MakeMinimum}, edit);
+  if (!text || (!mayGrow && sizeOf(*text) >= sizeOf(best.text)))
+    return false;
+  return attempts.attempt([&](Failure &failure, Case &changed) {
+    failure.text = *text;
+    if (edit == Edit::Return || edit == Edit::ReturnFromMemory)
+      changed.block = {attempts.target().waveSize};
+  });
+}
+
+/// On halves of the function, then on quarters, down to single ops.
+bool IrShrinker::tryOnRanges(Edit edit) {
+  bool progressed = false;
+  for (unsigned count = bit_ceil(editor->opCount(best.text)); count; count /= 2)
+    for (unsigned piece = divideCeil(editor->opCount(best.text), count);
+         piece && attempts.checksLeft > 0; --piece)
+      progressed |= tryEdit(edit, (piece - 1) * count, count);
+  return progressed;
+}
+
+/// The earliest value that is wrong becomes the output.
+bool IrShrinker::tryOnEarliest(Edit edit) {
+  unsigned count = editor->opCount(best.text);
+  return count <= fewOps && any_of(seq(count), [&](unsigned op) { return tryEdit(edit, op, 1); });
+}
+
+bool IrShrinker::tryAny(ArrayRef<std::string> texts) {
+  return any_of(texts, [&](const std::string &text) { return tryText(text); });
+}
+
+bool IrShrinker::prune() {
+  bool progressed = false;
+  for (Edit edit : {Edit::Erase, Edit::Fold, Edit::KeepFirst, Edit::KeepLast})
+    progressed |= tryOnRanges(edit);
+  progressed |= tryOnEarliest(Edit::Return) || tryOnEarliest(Edit::Store);
+  for (Edit edit : {Edit::MakeArgument, Edit::MakeZero, Edit::DropFlags, Edit::DropValueFlags})
+    progressed |= tryOnRanges(edit);
+  progressed |= tryEdit(Edit::DropArguments);
+  while (tryAny(withShorterVectors(best.text, best.language)))
+    progressed = true;
+  return progressed;
+}
+
+/// The text after these passes, which run in the toolchain's process as they too may crash.
+std::optional<std::string> IrShrinker::after(StringRef passes) {
+  LoweringRequest request = {.source = best.text,
+                             .language = best.language,
+                             .functions = {{attempts.subject().function, attempts.subject().block}},
+                             .configuration = {.target = attempts.target()},
+                             .keepStages = true,
+                             .patience = Patience::Least,
+                             .passes = passes.str()};
+  std::vector<Lowering> lowerings;
+  if (attempts.checksLeft-- <= 0 ||
+      !attempts.take(attempts.checker.toolchain().lower(request), lowerings))
+    return std::nullopt;
+  ArrayRef<Stage> stages = lowerings.front().stages;
+  if (stages.size() < 2 || stages.back().text == stages.front().text)
+    return std::nullopt;
+  std::optional<std::string> text = editor->apply(stages.back().text, Edit::DropAnnotations, 0, 0);
+  return text ? editor->apply(*text, Edit::DropOtherAttributes, 0, 0) : text;
+}
+
+/// Goes to a text that may be longer and shrinks that. Comes back unless it ends up no worse.
+bool IrShrinker::tryDetour(const std::optional<std::string> &text, bool mustGain) {
+  Failure start = best;
+  if (!text || *text == best.text || editor->opCount(*text) > fewOps || !tryText(*text))
+    return false;
+  while (prune()) {
+  }
+  auto costOf = [](StringRef text) {
+    return std::tuple(std::max(text.count('\n'), shortEnough), text.count(" label "),
+                      text.count('\n'));
+  };
+  if (mustGain ? costOf(best.text) < costOf(start.text) : !isLong(best.text))
+    return true;
+  attempts.best = std::move(start);
+  return false;
+}
+
+bool IrShrinker::takeDetours() {
+  if (best.language == Language::Mlir || editor->opCount(best.text) > fewOps)
+    return false;
+  // It narrows operations, so one fault of selection would have a title for each wide form.
+  if (best.blame.isBackEnd() && attempts.target().isAmd() && !std::exchange(hasNarrowed, true) &&
+      tryDetour(after("amdgpu-codegenprepare"), /*mustGain=*/false))
+    return true;
+  for (StringRef passes : {"sroa", "simplifycfg", "function(loop(loop-rotate),simplifycfg)",
+                           "function(loop-unroll<no-partial;no-runtime;no-peeling>,simplifycfg)",
+                           "scalarizer", "early-cse"})
+    if (tryDetour(after(passes)))
+      return true;
+  if (!isLong(best.text))
+    return false;
+  for (Edit edit : {Edit::EndEarly, Edit::TwoTrips})
+    for (unsigned op : seq(editor->opCount(best.text)))
+      if (tryDetour(editor->apply(best.text, edit, op, 1)))
+        return true;
+  return tryDetour(after("instcombine<no-verify-fixpoint>"));
+}
+
+bool IrShrinker::makePlainer() {
+  if (isLong(best.text) && (tryOnRanges(Edit::Reuse) || tryOnEarliest(Edit::ReturnFromMemory)))
+    return true;
+  if (best.language == Language::Mlir)
+    return false;
+  bool progressed = false;
+  while (tryAny(withPlainerTypes(best.text)))
+    progressed = true;
+  // A lone operation is the subject of the fault. Another in its place may have its own.
+  if (editor->opCount(best.text) <= 2)
+    return progressed;
+  progressed |= tryOnRanges(Edit::MakeSum);
+  progressed |= tryOnRanges(Edit::MakeSumOfArguments);
+  return tryOnRanges(Edit::MakeMinimum) || progressed;
+}
+
+} // namespace lanecheck
