@@ -313,6 +313,8 @@ Expected<std::vector<Lowering>> Batch::lower() {
              .onlyCompiles = tools.options.onlyCompiles};
   if (!request.passes.empty())
     job.pipeline.middleEnd = request.passes;
+  if (!request.features.empty())
+    job.pipeline.features += (job.pipeline.features.empty() ? "" : ",") + request.features;
   if (Error error = run(job, all))
     return error;
   return std::move(results);

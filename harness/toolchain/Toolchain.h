@@ -41,6 +41,8 @@ struct LoweringRequest {
   Patience patience = Patience::Full;
   /// If not empty, these run in place of the middle end. As for `opt -passes`.
   std::string passes;
+  /// Further features of the chip, as for `llc -mattr`.
+  std::string features;
   /// Of the optional passes after instruction selection, only the first so many run. An outside
   /// `llc` runs them all.
   std::optional<unsigned> machinePassLimit;

@@ -95,42 +95,89 @@ Expected<Blame> findBlame(Checker &checker, StringRef text, Language language,
   return blame;
 }
 
-Expected<std::string> findMachinePass(Checker &checker, StringRef text, Language language,
-                                      const Result &result) {
-  Expected<SourceModule> source = checker.read({text, "case"}, language);
-  if (!source)
-    return source.takeError();
-  Case subject = result.subject;
-  subject.knownInput = result.input;
-  subject.usesSolver = false;
-  LoweringRequest request = {.source = source->source->textToLower(),
-                             .language = language,
-                             .functions = {{subject.function, subject.block}},
-                             .configuration = subject.configuration,
-                             .patience = Patience::Short};
+namespace {
 
-  // The code is wrong when `wrong` passes run, and is not when fewer than `fewest` do.
-  constexpr unsigned allPasses = 1U << 12;
-  unsigned fewest = 0, wrong = allPasses;
-  std::string culprit;
-  bool isRightBefore = false;
-  // Most faults are there before the first of these passes.
-  for (unsigned limit = 0; fewest < wrong; limit = (fewest + wrong) / 2) {
-    request.machinePassLimit = limit;
+/// Compiles one wrong case again with parts of the back end left out.
+class Retrial {
+public:
+  Retrial(Checker &checker, const SourceModule &source, const Result &result)
+      : checker(checker), source(source), wrongVerdict(result.verdict), subject(result.subject) {
+    subject.knownInput = result.input;
+    subject.usesSolver = false;
+  }
+
+  Expected<std::string> firstWrongPass() {
+    // The code is wrong when `wrong` passes run, and is not when fewer than `fewest` do.
+    constexpr unsigned allPasses = 1U << 12;
+    unsigned fewest = 0, wrong = allPasses;
+    std::string culprit;
+    bool isRightBefore = false;
+    // Most faults are there before the first of these passes.
+    for (unsigned limit = 0; fewest < wrong; limit = (fewest + wrong) / 2) {
+      Expected<Outcome> outcome = run({.machinePassLimit = limit});
+      if (!outcome)
+        return outcome.takeError();
+      if (outcome->verdict == wrongVerdict) {
+        wrong = outcome->passes.size();
+        culprit = wrong ? outcome->passes.back() : "";
+      } else {
+        fewest = limit + 1;
+        isRightBefore = outcome->verdict <= Verdict::Tested;
+      }
+    }
+    return isRightBefore ? culprit : "";
+  }
+
+  Expected<bool> isRightWithout(StringRef feature) {
+    Expected<Outcome> outcome = run({.features = ("-" + feature).str()});
+    if (!outcome)
+      return outcome.takeError();
+    return outcome->verdict <= Verdict::Tested;
+  }
+
+private:
+  struct Outcome {
+    Verdict verdict;
+    std::vector<std::string> passes;
+  };
+
+  Expected<Outcome> run(LoweringRequest request) {
+    request.source = source.source->textToLower();
+    request.language = source.language;
+    request.functions = {{subject.function, subject.block}};
+    request.configuration = subject.configuration;
+    request.patience = Patience::Short;
     Expected<std::vector<Lowering>> lowerings = checker.toolchain().lower(request);
     if (!lowerings)
       return lowerings.takeError();
-    ArrayRef<std::string> passes = lowerings->front().machinePasses;
-    Verdict verdict = checker.judge(*source, subject, *lowerings).front().verdict;
-    if (verdict == result.verdict) {
-      wrong = passes.size();
-      culprit = passes.empty() ? "" : passes.back();
-    } else {
-      fewest = limit + 1;
-      isRightBefore = verdict <= Verdict::Tested;
-    }
+    return Outcome{checker.judge(source, subject, *lowerings).front().verdict,
+                   lowerings->front().machinePasses};
   }
-  return isRightBefore ? culprit : "";
+
+  Checker &checker;
+  const SourceModule &source;
+  const Verdict wrongVerdict;
+  Case subject;
+};
+
+} // namespace
+
+Error narrowBackEndBlame(Checker &checker, StringRef text, Language language, const Result &result,
+                         Blame &blame) {
+  Expected<SourceModule> source = checker.read({text, "case"}, language);
+  if (!source)
+    return source.takeError();
+  Retrial retrial(checker, *source, result);
+  if (Error error = retrial.firstWrongPass().moveInto(blame.pass))
+    return error;
+  if (!blame.pass.empty() || !result.subject.configuration.target.isAmd())
+    return Error::success();
+  // It changes how every 16-bit value is held, so a fault in it shows through any operation.
+  constexpr StringLiteral halfRegisters = "real-true16";
+  Expected<bool> isRight = retrial.isRightWithout(halfRegisters);
+  if (isRight && *isRight)
+    blame.feature = halfRegisters;
+  return isRight.takeError();
 }
 
 } // namespace lanecheck

@@ -9,12 +9,14 @@ namespace lanecheck {
 struct Blame {
   /// A `Stage::name`, or "back-end".
   std::string stage;
-  /// For wrong code from the back end, empty unless `findMachinePass` has named one.
+  /// For wrong code from the back end, empty unless `narrowBackEndBlame` has named one.
   std::string pass;
   /// If the stages just before could not be judged, the fault may be theirs: why they could not.
   std::string doubt;
   /// What the pass was given. Empty if the toolchain died.
   Stage before;
+  /// Set by `narrowBackEndBlame` if the code is right without this feature of the chip.
+  std::string feature;
 
   bool isBackEnd() const { return stage == "back-end"; }
   /// The fault is in `opt` or `llc`, so LLVM IR is all that it takes to show it.
@@ -34,9 +36,9 @@ Stage withoutRanges(Stage stage);
 llvm::Expected<Blame> findBlame(Checker &checker, llvm::StringRef text, Language language,
                                 const Result &result);
 
-/// For wrong code from the back end: the optional pass after instruction selection that, as they
-/// are let run one by one, turns right code into wrong. Empty if there is none.
-llvm::Expected<std::string> findMachinePass(Checker &checker, llvm::StringRef text,
-                                            Language language, const Result &result);
+/// For wrong code from the back end. Names the optional pass after instruction selection that, as
+/// they are let run one by one, turns right code into wrong. Failing that, it may name a feature.
+llvm::Error narrowBackEndBlame(Checker &checker, llvm::StringRef text, Language language,
+                               const Result &result, Blame &blame);
 
 } // namespace lanecheck

@@ -105,6 +105,8 @@ static std::string subjectOf(const Failure &failure) {
     bool namesTypes = failure.blame.isBackEnd() && !isOfTypeLegaliser(failure.result);
     std::vector<std::string> parts = {traitsOf(
         failure.text, function, namesTypes ? Detail::OperationsAndTypes : Detail::Operations)};
+    if (!failure.blame.feature.empty())
+      parts = {traitsOf(failure.text, function, Detail::LoneOperation), failure.blame.feature};
     append_range(parts, featuresOf(configuration, Strategy::Native));
     return join(parts, ", ");
   }

@@ -45,6 +45,8 @@ enum class Edit {
   DropValueFlags,
   /// Replaces a result by the nearest earlier value of its type.
   Reuse,
+  /// Runs the one side of a branch always, and selects its results.
+  Flatten,
   /// Makes a loop end in its second trip, with no counter.
   TwoTrips,
   /// Replaces a jump by the function's end, with the block's last value as the output.

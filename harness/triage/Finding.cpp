@@ -118,6 +118,8 @@ static std::string reportOf(const Failure &failure, StringRef title, StringRef t
   else
     out << "It happens in: ";
   out << markdownText(failure.blame.name()) << ".\n";
+  if (!failure.blame.feature.empty())
+    out << "It is right with `-mattr=-" << failure.blame.feature << "`.\n";
   if (!failure.blame.doubt.empty())
     out << "An earlier stage may be at fault, since " << markdownText(failure.blame.doubt) << ".\n";
   out << "\n## To reproduce\n\nWith the attached files:\n\n"

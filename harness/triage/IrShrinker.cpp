@@ -95,10 +95,13 @@ std::optional<std::string> IrShrinker::after(StringRef passes) {
   return text ? editor->apply(*text, Edit::DropOtherAttributes, 0, 0) : text;
 }
 
-/// Goes to a text that may be longer and shrinks that. Comes back unless it ends up no worse.
+/// Goes to a text that may be longer and prunes that. Comes back unless it ends up smaller, or
+/// without `mustGain` short.
 bool IrShrinker::tryDetour(const std::optional<std::string> &text, bool mustGain) {
   Failure start = best;
-  if (!text || *text == best.text || editor->opCount(*text) > fewOps || !tryText(*text))
+  // Pruning a much longer text costs more than the whole shrink so far.
+  if (!text || *text == best.text || editor->opCount(*text) > 2 * editor->opCount(best.text) + 4 ||
+      !tryText(*text))
     return false;
   while (prune()) {
   }
@@ -126,7 +129,7 @@ bool IrShrinker::takeDetours() {
       return true;
   if (!isLong(best.text))
     return false;
-  for (Edit edit : {Edit::EndEarly, Edit::TwoTrips})
+  for (Edit edit : {Edit::Flatten, Edit::EndEarly, Edit::TwoTrips})
     for (unsigned op : seq(editor->opCount(best.text)))
       if (tryDetour(editor->apply(best.text, edit, op, 1)))
         return true;

@@ -33,6 +33,28 @@ bool isKnownBefore(const Value &operand, PHINode &phi) {
   return DominatorTree(*phi.getFunction()).dominates(&operand, &phi);
 }
 
+bool flatten(BranchInst &branch) {
+  if (branch.isUnconditional())
+    return false;
+  BasicBlock *start = branch.getParent(), *side = branch.getSuccessor(0),
+             *join = branch.getSuccessor(1);
+  if (side->getSingleSuccessor() != join)
+    std::swap(side, join);
+  if (side->getSingleSuccessor() != join || side->getSinglePredecessor() != start)
+    return false;
+  bool isFirst = side == branch.getSuccessor(0);
+  IRBuilder<> builder(side->getTerminator());
+  for (PHINode &phi : join->phis()) {
+    Value *taken = phi.getIncomingValueForBlock(side),
+          *skipped = phi.getIncomingValueForBlock(start);
+    phi.setIncomingValueForBlock(side, builder.CreateSelect(branch.getCondition(),
+                                                            isFirst ? taken : skipped,
+                                                            isFirst ? skipped : taken));
+  }
+  branch.setCondition(builder.getInt1(isFirst));
+  return true;
+}
+
 /// ```
 /// loop:
 ///   %isFirst = phi i1 [ true, %entry ], [ false, %loop ]

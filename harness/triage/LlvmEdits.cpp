@@ -274,6 +274,8 @@ static bool change(Instruction &instruction, Edit edit, SignatureChange &signatu
     return dropFlags(instruction, edit == Edit::DropValueFlags);
   case Edit::Reuse:
     return isReplaceable(instruction) && replace(instruction, nearestEarlierValue(instruction));
+  case Edit::Flatten:
+    return branch && flatten(*branch);
   case Edit::TwoTrips:
     return branch && endInSecondTrip(*branch);
   case Edit::EndEarly:

@@ -37,7 +37,8 @@ void dropAttributes(llvm::Function &function, bool keepsDenormalModes = false);
 llvm::SetVector<llvm::Instruction *> loopControlOf(llvm::Function &function);
 /// Whether the phi could be replaced by that one of its operands.
 bool isKnownBefore(const llvm::Value &operand, llvm::PHINode &phi);
-/// `Edit::TwoTrips` and `Edit::EndEarly`.
+/// `Edit::Flatten`, `Edit::TwoTrips` and `Edit::EndEarly`.
+bool flatten(llvm::BranchInst &branch);
 bool endInSecondTrip(llvm::BranchInst &branch);
 bool endEarly(llvm::BranchInst &branch);
 

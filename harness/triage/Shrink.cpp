@@ -155,10 +155,9 @@ static Expected<Failure> shrinkWithinStage(Checker &checker, Failure failure, Sh
 Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory,
                          ShrinkCondition condition) {
   Expected<Failure> small = shrinkWithinStage(checker, std::move(failure), memory, condition);
-  if (small && !small->recipe && small->blame.isBackEnd() && small->blame.pass.empty() &&
-      small->result.stage.empty())
-    if (Error error = findMachinePass(checker, small->text, small->language, small->result)
-                          .moveInto(small->blame.pass))
+  if (small && !small->recipe && small->blame.isBackEnd() && small->result.stage.empty())
+    if (Error error =
+            narrowBackEndBlame(checker, small->text, small->language, small->result, small->blame))
       return error;
   return small;
 }

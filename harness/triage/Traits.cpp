@@ -151,26 +151,14 @@ static SmallPtrSet<const Value *, 8> laneNumbersOf(const Function &function) {
   return numbers;
 }
 
-/// Shrinking makes a sum of each operation that merely feeds a fault. So where several sums are all
-/// that is left, the fault is in how their values are moved.
-static bool hasOnlyFeedingSums(const Function &function) {
-  unsigned sums = 0;
-  for (const Instruction *instruction : dataFlowOf(function))
-    if (operationOf(*instruction) == "add")
-      ++sums;
-    else if (!onlyMoves(*instruction))
-      return false;
-  return sums > 1;
-}
-
 static std::set<std::string> operationsOf(const Function &function, bool namesTypes) {
   SmallPtrSet<const Value *, 8> laneNumbers = laneNumbersOf(function);
-  bool sumsOnlyFeed = namesTypes && hasOnlyFeedingSums(function);
+
   std::map<Rank, std::set<std::string>> names;
   for (const Instruction *instruction : dataFlowOf(function)) {
     const auto *call = dyn_cast<CallInst>(instruction);
     std::string name = nameOf(*instruction, namesTypes);
-    if (onlyMoves(*instruction) || sumsOnlyFeed)
+    if (onlyMoves(*instruction))
       names[Rank::Moves].insert("moves" + (namesTypes ? suffixOf(typeOf(*instruction)) : ""));
     else if (laneNumbers.contains(instruction))
       names[Rank::Numbers].insert(name);
@@ -217,6 +205,12 @@ std::string traitsOf(StringRef text, StringRef name, Detail detail) {
 
   if (detail == Detail::LastOperation)
     return lastOperationOf(*function);
+
+  const Instruction &first = function->front().front();
+  if (detail == Detail::LoneOperation)
+    return function->getInstructionCount() == 2 && !onlyMoves(first)
+               ? nameOf(first, /*namesTypes=*/true)
+               : "any operation";
 
   // An argument that is unused, and could not go, puts another one in its place.
   if (any_of(function->args(), std::mem_fn(&Argument::use_empty)))

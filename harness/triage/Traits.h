@@ -9,7 +9,13 @@
 
 namespace lanecheck {
 
-enum class Detail { LastOperation, Operations, OperationsAndTypes };
+enum class Detail {
+  /// The operation and its type if the function does no more, else `any operation`.
+  LoneOperation,
+  LastOperation,
+  Operations,
+  OperationsAndTypes,
+};
 
 /// `fmul, fptrunc f16`. Shrinking leads to i32 and f32, so those types are not named.
 std::string traitsOf(llvm::StringRef text, llvm::StringRef function, Detail detail);
