@@ -22,7 +22,7 @@ Error forEachModuleOf(StringRef path, const CaseOptions &given, Checker &checker
     Expected<std::vector<Case>> cases = planCases(*module, *options);
     if (!cases)
       return createStringError(file->name + ": " + toString(cases.takeError()));
-    if (Error error = action({file->name, *module, std::move(*cases)}))
+    if (Error error = action({file->name, *options, *module, std::move(*cases)}))
       return error;
   }
   return Error::success();

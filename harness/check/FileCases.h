@@ -9,6 +9,8 @@ namespace lanecheck {
 /// One module of a file. What it refers to lasts only as long as the call that it is given to.
 struct ModuleCases {
   llvm::StringRef fileName;
+  /// The given ones, with those of the header.
+  const CaseOptions &options;
   const SourceModule &module;
   std::vector<Case> cases;
 };

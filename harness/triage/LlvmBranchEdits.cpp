@@ -78,11 +78,12 @@ bool endInSecondTrip(BranchInst &branch) {
   return true;
 }
 
-static Value *lastValueIn(BasicBlock &block, const Type *type) {
+/// Zero if it has none.
+static Value *lastValueIn(BasicBlock &block, Type *type) {
   for (Instruction &instruction : reverse(block))
     if (instruction.getType() == type)
       return &instruction;
-  return nullptr;
+  return Constant::getNullValue(type);
 }
 
 bool endEarly(BranchInst &branch) {
@@ -96,8 +97,6 @@ bool endEarly(BranchInst &branch) {
     return false;
   Type *type = returnsValue ? function.getReturnType() : lastStore->getValueOperand()->getType();
   Value *output = lastValueIn(*branch.getParent(), type);
-  if (!output)
-    return false;
 
   IRBuilder<> builder(&branch);
   if (returnsValue) {

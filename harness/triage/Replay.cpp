@@ -1,6 +1,9 @@
 #include "harness/triage/Replay.h"
 
+#include "harness/check/FileCases.h"
 #include "harness/check/SourceFile.h"
+
+#include "llvm/ADT/StringSet.h"
 
 #include <set>
 
@@ -10,38 +13,33 @@ namespace lanecheck {
 
 Expected<Replayed> replayFile(Checker &checker, StringRef path, const CaseOptions &given,
                               Patience patienceWithHang) {
-  Expected<SourceFile> file = SourceFile::read(path);
-  if (!file)
-    return file.takeError();
-  Expected<CaseOptions> options = given.withHeaderOf(file->buffer());
-  if (!options)
-    return options.takeError();
-
   Replayed replayed;
-  for (StringRef piece : file->pieces()) {
-    std::string text = file->textOf(piece);
-    Expected<SourceModule> module = checker.read({text, file->name}, file->language);
-    if (!module)
-      return module.takeError();
-    Expected<std::vector<Case>> cases = planCases(*module, *options);
-    if (!cases)
-      return cases.takeError();
-    if (options->found == Verdict::Hang)
-      for (Case &subject : *cases)
+  StringSet<> planned;
+  auto replay = [&](ModuleCases file) -> Error {
+    for (Case &subject : file.cases) {
+      planned.insert(subject.function);
+      if (file.options.found == Verdict::Hang)
         subject.patience = patienceWithHang;
-    Expected<std::vector<Result>> results = checker.check(*module, *cases);
+    }
+    Expected<std::vector<Result>> results = checker.check(file.module, file.cases);
     if (!results)
       return results.takeError();
-    if (options->foundByPtxas)
+    if (file.options.foundByPtxas)
       doubtPassesWithoutPtxas(*results);
     std::set<Verdict> seen;
     for (Result &result : *results) {
       replayed.passes &= result.verdict <= Verdict::Tested;
       if (isFinding(result.verdict) && seen.insert(result.verdict).second)
-        replayed.failures.push_back(
-            {withoutHeader(module->source->textToLower()), file->language, std::move(result)});
+        replayed.failures.push_back({withoutHeader(file.module.source->textToLower()),
+                                     file.module.language, std::move(result)});
     }
-  }
+    return Error::success();
+  };
+  if (Error error = forEachModuleOf(path, given, checker, replay))
+    return error;
+  if (Error error =
+          requireWantedFunctions(given, [&](StringRef name) { return planned.contains(name); }))
+    return error;
   return replayed;
 }
 

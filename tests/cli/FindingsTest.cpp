@@ -128,6 +128,67 @@ TEST_F(Shrink, GivesCasesOfOneBackEndFaultOneTitle) {
   EXPECT_LE(linesOfIr(read("a.ll")), 6U);
 }
 
+TEST_F(Shrink, NamesTheMachinePassAndGivesItsFaultOneTitleInAnySetting) {
+  write("vector.ll", R"(define <2 x i32> @f(<2 x i32> %v) {
+  %r = or <2 x i32> %v, <i32 64, i32 -1>
+  ret <2 x i32> %r
+})");
+  write("reduce.ll", R"(define i32 @f(<2 x i32> %v) {
+  %kept = select <2 x i1> <i1 false, i1 true>, <2 x i32> %v, <2 x i32> splat (i32 -1)
+  %r = call i32 @llvm.vector.reduce.or(<2 x i32> %kept)
+  ret i32 %r
+})");
+  std::string shrink = "lanecheck shrink --json --backend-only -o small.ll ";
+  EXPECT_THAT(run(shrink + "vector.ll --target gfx1030 --finding a").all("pass"),
+              ElementsAre("si-fold-operands"));
+  run(shrink + "reduce.ll --target gfx1201 --isel global --finding b");
+  for (const char *path : {"a/finding.json", "b/finding.json"})
+    EXPECT_THAT(read(path),
+                HasSubstr("\"or: wrong value after AMDGPU back-end (si-fold-operands)\""));
+}
+
+TEST_F(Shrink, NamesAFaultOfHalfRegistersByThatFeatureWhateverTheOperation) {
+  for (std::string operation :
+       {"call <2 x i16> @llvm.abs(<2 x i16> %v, i1 false)", "mul <2 x i16> %v, %v"}) {
+    write("sum.ll", "define amdgpu_kernel void @f(ptr addrspace(1) %out, <2 x i16> %v) {\n"
+                    "  %t = " +
+                        operation +
+                        "\n  %r = call i16 @llvm.vector.reduce.add(<2 x i16> %t)\n"
+                        "  store i16 %r, ptr addrspace(1) %out\n  ret void\n}\n");
+    run("rm -rf bug; lanecheck shrink sum.ll --target gfx1150 --isel global --backend-only "
+        "--block 1 -o small.ll --finding bug");
+    EXPECT_THAT(read("bug/finding.json"), HasSubstr("\"any operation, real-true16, GlobalISel: "));
+    EXPECT_THAT(read("bug/report.md"), HasSubstr("right with `-mattr=-real-true16`"));
+  }
+}
+
+TEST_F(Shrink, CutsALoopWithABranchToFifteenLines) {
+  write("loop.ll", R"(define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %join ]
+  %inside = icmp ult i32 %i, 3
+  br i1 %inside, label %then, label %join
+then:
+  %v = load i32, ptr addrspace(1) %in
+  br label %join
+join:
+  %maybe = phi i32 [ 7, %loop ], [ %v, %then ]
+  %next = add i32 %i, 2
+  %ends = icmp eq i32 %next, 4
+  br i1 %ends, label %done, label %loop
+done:
+  %r = select i1 %inside, i32 %maybe, i32 0
+  store i32 %r, ptr addrspace(1) %out
+  ret void
+})");
+  Invocation shrink = run("lanecheck shrink loop.ll --target gfx950 --isel global --backend-only "
+                          "--block 1 -o small.ll");
+  EXPECT_THAT(shrink.output, HasSubstr("G_PHI")) << shrink.errors;
+  EXPECT_LE(linesOfIr(read("small.ll")), 15U);
+}
+
 TEST_F(Shrink, KeepsUnusedArgumentsThatPutAnotherOnTheStack) {
   std::string arguments, body = "  %s0 = zext i1 %a0 to i32\n";
   llvm::raw_string_ostream out(body);
@@ -220,6 +281,18 @@ define half @f(<4 x half> %v) {
   EXPECT_THAT(known.output, ContainsRegex("known .* wrong-code-6bad452b"));
   run("lanecheck report b --out b");
   EXPECT_EQ(run("grep -q 'shuffle-chain minnum f16' b/*.html").status, 0);
+}
+
+TEST_F(Findings, OneWithATitleOfTheSecondSchemeIsStillKnown) {
+  run("mkdir seeds");
+  write("seeds/ones.ll", R"(; lanecheck: --target gfx1030 --backend-only
+define <2 x i32> @f(<2 x i32> %v) {
+  %r = or <2 x i32> %v, <i32 64, i32 -1>
+  ret <2 x i32> %r
+})");
+  Invocation known = run(fuzzSeeds + "--known " LANECHECK_SOURCE_DIR "/tests/triage/scheme2");
+  EXPECT_EQ(known.status, 0);
+  EXPECT_THAT(known.output, ContainsRegex("known .* wrong-code-d83e2a29"));
 }
 
 TEST_F(Findings, AHangIsSavedOnlyAfterTheWholeTimeAndReplaysInATenthOfIt) {

@@ -30,6 +30,12 @@ TEST(Cause, FlagsAndOperandsDoNotSplitACrash) {
       titleOfCrash("unable to legalize instruction: %:_(s32) = nsz G_VECREDUCE_FADD %"));
 }
 
+TEST(Cause, TheKindOfAnExtensionDoesNotSplitAGapInTheLegaliser) {
+  std::string start = "unable to legalize instruction: %:_(s87) = ";
+  EXPECT_EQ(titleOfCrash(start + "G_ZEXT %"), titleOfCrash(start + "G_ANYEXT %"));
+  EXPECT_NE(titleOfCrash(start + "G_ZEXT %"), titleOfCrash(start + "G_ZEXTLOAD %"));
+}
+
 TEST(Cause, AnotherNodeOrTypeIsAnotherCrash) {
   EXPECT_NE(titleOfCrash("Cannot select: bf16 = fminnum_ieee"),
             titleOfCrash("Cannot select: f16 = fminnum_ieee"));

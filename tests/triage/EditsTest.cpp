@@ -55,6 +55,47 @@ TEST(Edits, ABranchGivesWayToOneSideAndItsConditionGoes) {
             "  %sum = add i32 %product, 7\n  ret i32 %sum\n}\n");
 }
 
+TEST(Edits, ABranchCanBecomeASelect) {
+  EXPECT_THAT(makeLlvmEditor("f")->apply(llvmSource, Edit::Flatten, 1, 1),
+              Optional(AllOf(HasSubstr("select i1 %p, i32 %sum, i32 0"), Not(HasSubstr("br ")))));
+}
+
+TEST(Edits, OneSideOfABranchCanEndTheFunction) {
+  EXPECT_THAT(makeLlvmEditor("f")->apply(llvmSource, Edit::EndEarly, 3, 1),
+              Optional(AllOf(HasSubstr("ret i32 %sum"), HasSubstr("ret i32 0"))));
+}
+
+TEST(Edits, ALoopOfTwoTripsNeedsNoCounterAndItsHintsTakeOneLine) {
+  constexpr llvm::StringLiteral loop = R"(define void @f() {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add i32 %i, 1
+  %ends = icmp eq i32 %next, 9
+  br i1 %ends, label %done, label %loop, !llvm.loop !0
+done:
+  ret void
+}
+!0 = distinct !{!0, !1, !2}
+!1 = !{!"llvm.loop.unroll.disable"}
+!2 = !{!"llvm.loop.vectorize.width", i32 2})";
+  EXPECT_THAT(
+      makeLlvmEditor("f")->apply(loop, Edit::TwoTrips, 4, 1),
+      Optional(AllOf(HasSubstr("br i1 %isFirst, label %loop, label %done"),
+                     HasSubstr("[ true, %entry ]"), Not(HasSubstr("add")),
+                     testing::EndsWith(R"(!0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}, )"
+                                       R"(!{!"llvm.loop.vectorize.width", i32 2}})"
+                                       "\n"))));
+}
+
+TEST(Edits, ADenormalModeCanOutlastTheOtherAttributes) {
+  constexpr llvm::StringLiteral flushing =
+      R"(define void @f() "target-cpu"="sm_90" "denormal-fp-math"="preserve-sign" { ret void })";
+  EXPECT_THAT(makeLlvmEditor("f")->apply(flushing, Edit::DropOtherAttributes, 0, 0),
+              Optional(AllOf(HasSubstr("preserve-sign"), Not(HasSubstr("sm_90")))));
+}
+
 TEST(Edits, AResultCanBecomeAnArgument) {
   EXPECT_THAT(makeLlvmEditor("f")->apply(llvmSource, Edit::MakeArgument, 0, 1),
               Optional(AllOf(HasSubstr("@f(i1 %p, i32 %product)"), Not(HasSubstr("mul")))));

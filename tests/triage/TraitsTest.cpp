@@ -36,6 +36,18 @@ TEST(Traits, RepackingElementsOfAnOddWidthIsMoreThanAMove) {
             "bitcast of odd width");
 }
 
+TEST(Traits, ASignExtensionToAnOddWidthIsNoOrdinaryCast) {
+  EXPECT_EQ(traits("i38 @f(i8 %a)", "%r = sext i8 %a to i38 ret i38 %r"), "sext of odd width");
+}
+
+TEST(Traits, ALoneOperationIsNamedWhereSeveralAreNot) {
+  auto lone = [](const std::string &body) {
+    return traitsOf("define i16 @f(i16 %a) {" + body + " ret i16 %r }", "f", Detail::LoneOperation);
+  };
+  EXPECT_EQ(lone("%r = mul i16 %a, %a"), "mul i16");
+  EXPECT_EQ(lone("%t = mul i16 %a, %a %r = add i16 %t, %a"), "any operation");
+}
+
 TEST(Traits, AddressesAndMovesAreNamedOnlyIfNothingElseIsLeft) {
   std::string load = "%x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x() %i = zext i32 %x to i64 "
                      "%at = getelementptr i16, ptr %p, i64 %i %v = load i16, ptr %at ";
