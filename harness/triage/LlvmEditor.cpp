@@ -128,6 +128,17 @@ static std::string withHintsInline(StringRef text) {
   return inlined;
 }
 
+/// Leaves out a group that is unused, and writes a short one in place if only the function has it.
+static void addAttributeGroup(std::string &text, StringRef line) {
+  constexpr size_t shortGroup = 64;
+  auto [name, braced] = line.drop_front(StringRef("attributes").size()).split(" = ");
+  size_t uses = StringRef(text).count(name), place = text.find((name + " {").str());
+  if (uses == 1 && place != std::string::npos && braced.size() <= shortGroup)
+    text.replace(place, name.size(), braced.trim("{}").rtrim());
+  else if (uses)
+    text.append(line).append("\n");
+}
+
 /// Without comments, and without declaring intrinsics, which the parser does by itself.
 static std::string print(Module &module) {
   module.setSourceFileName("");
@@ -137,9 +148,9 @@ static std::string print(Module &module) {
   StringRef(full).split(lines, '\n', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
   for (StringRef line : lines) {
     bool isIntrinsic = line.starts_with("declare ") && line.contains(" @llvm.");
-    bool isUnusedGroup = line.starts_with("attributes ") &&
-                         !StringRef(text).contains(line.drop_front(10).split('=').first.rtrim());
-    if (!line.starts_with(";") && !isIntrinsic && !isUnusedGroup)
+    if (line.starts_with("attributes "))
+      addAttributeGroup(text, line);
+    else if (!line.starts_with(";") && !isIntrinsic)
       text += line.split("; preds").first.rtrim().str() + "\n";
   }
   return withHintsInline(text);
