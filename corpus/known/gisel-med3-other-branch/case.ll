@@ -9,13 +9,9 @@ then:
   br label %join
 join:
   %merged = phi i32 [ %r, %then ], [ 2147483647, %0 ]
-  br i1 %p1, label %then1, label %join1
-then1:
   %t4 = call <2 x i32> @llvm.umax.v2i32(<2 x i32> %v1, <2 x i32> <i32 2147483647, i32 0>)
   %t5 = call <2 x i32> @llvm.umin.v2i32(<2 x i32> %t4, <2 x i32> <i32 2147483647, i32 200>)
   %r1 = extractelement <2 x i32> %t5, i32 0
-  br label %join1
-join1:
-  %merged1 = phi i32 [ %r1, %then1 ], [ %merged, %join ]
-  ret i32 %merged1
+  %1 = select i1 %p1, i32 %r1, i32 %merged
+  ret i32 %1
 }

@@ -5,16 +5,14 @@ define amdgpu_kernel void @f0(ptr addrspace(1) %out, <8 x i32> %v) {
   %own = alloca [2 x [8 x i32]], align 16, addrspace(5)
   br label %loop
 loop:
-  %i = phi i32 [ 0, %0 ], [ %t2, %loop ]
+  %isFirst = phi i1 [ false, %loop ], [ true, %0 ]
   %carried = phi i32 [ 3, %0 ], [ %t1, %loop ]
   store <8 x i32> %v, ptr addrspace(5) %own, align 16
   %at3 = getelementptr [8 x i32], ptr addrspace(5) %own, i32 %x
   %v1 = load <8 x i32>, ptr addrspace(5) %at3, align 16
   %r = extractelement <8 x i32> %v1, i64 7
   %t1 = add i32 %carried, %r
-  %t2 = add i32 %i, 1
-  %p = icmp ult i32 %t2, 2
-  br i1 %p, label %loop, label %done
+  br i1 %isFirst, label %loop, label %done
 done:
   store i32 %t1, ptr addrspace(1) %out, align 4
   ret void

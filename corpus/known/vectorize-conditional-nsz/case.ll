@@ -1,7 +1,7 @@
-; lanecheck: --target sm_90 --strategy native --block 1 --opt 2 --isel dag
-; lanecheck-input: p=0
+; lanecheck: --target sm_90 --strategy native --block 32 --opt 2 --isel dag
+; lanecheck-input: p@0=0
 ; lanecheck-found: wrong-code
-define ptx_kernel void @f0(i1 %p, ptr %in) {
+define float @f0(i1 %p, ptr %in) {
   br label %loop
 loop:
   %i = phi i32 [ 0, %0 ], [ %next, %join ]
@@ -17,7 +17,6 @@ join:
   %ends = icmp eq i32 %next, 4
   br i1 %ends, label %done, label %loop, !llvm.loop !0
 done:
-  store float %merged, ptr %in, align 4
-  ret void
+  ret float %merged
 }
 !0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}, !{!"llvm.loop.vectorize.width", i32 4}}

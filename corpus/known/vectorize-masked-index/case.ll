@@ -1,5 +1,5 @@
 ; lanecheck: --target gfx1100 --strategy native --block 1 --opt 2 --isel dag
-; lanecheck-input: arg1[6]=0
+; lanecheck-input: arg1[0..7]=1
 ; lanecheck-found: wrong-code
 define amdgpu_kernel void @f0(ptr addrspace(1) %out, ptr addrspace(1) %0) {
   %x = call i32 @llvm.amdgcn.workitem.id.x()
@@ -20,7 +20,4 @@ join.loopexit:
   store i64 %t5, ptr addrspace(1) %out, align 8
   ret void
 }
-!0 = distinct !{!0, !1, !2, !3}
-!1 = !{!"llvm.loop.unroll.disable"}
-!2 = !{!"llvm.loop.interleave.count", i32 1}
-!3 = !{!"llvm.loop.vectorize.width", i32 4}
+!0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}, !{!"llvm.loop.interleave.count", i32 1}, !{!"llvm.loop.vectorize.width", i32 4}}
