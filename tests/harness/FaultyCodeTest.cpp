@@ -51,6 +51,24 @@ TEST(FaultyCode, AnAddressThatIsNotWaitedForIsARace) {
   EXPECT_THAT(result.details, Contains(HasSubstr("is not waited for")));
 }
 
+TEST(FaultyCode, ThePaddingOfALoadedVectorIsNoInputButItsLastElementIs) {
+  constexpr StringLiteral last = R"(
+define amdgpu_kernel void @f(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %v = load <5 x i2>, ptr addrspace(1) %in
+  %e = extractelement <5 x i2> %v, i32 4
+  %wide = zext i2 %e to i32
+  store i32 %wide, ptr addrspace(1) %out
+  ret void
+})";
+  auto verdictWithMask = [&](const std::string &mask) {
+    return judgeEdited(last, "gfx1030", "global_store_dword v[0-9]+, (v[0-9]+)",
+                       "v_and_b32 \\1, " + mask + ", \\1\n\\0")
+        .verdict;
+  };
+  EXPECT_EQ(verdictWithMask("0xff"), Verdict::Proved);
+  EXPECT_EQ(verdictWithMask("1"), Verdict::WrongCode);
+}
+
 TEST(FaultyCode, AnUndefinedLaneNumberThatDoesNoHarmIsNoFinding) {
   Result result = judgeEdited(identity, "gfx942", "s_setpc", "v_readlane_b32 s4, v0, s20\n\\0");
   EXPECT_EQ(result.verdict, Verdict::Tested) << result.reason;

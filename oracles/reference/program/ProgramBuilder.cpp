@@ -210,9 +210,16 @@ Slots ProgramBuilder::insertAt(ArrayRef<Slot> elements, Slot index, ArrayRef<Slo
 Slots ProgramBuilder::load(Slot pointer, ScalarType type, unsigned length, uint64_t alignment,
                            uint32_t flags) {
   if (length > 1 && type.width % 8 != 0) {
-    Slots bytes = load(pointer, byteType, llvm::divideCeil(type.width * length, 8), alignment);
-    Slots bits = bitcast(bytes, boolType);
-    return bitcast(ArrayRef(bits).take_front(type.width * length), type);
+    unsigned wholeBytes = type.width * length / 8, rest = type.width * length % 8;
+    Slots bits;
+    if (wholeBytes)
+      bits = bitcast(load(pointer, byteType, wholeBytes, alignment), boolType);
+    // Only a store of this type may have written the padding, so it is no input.
+    if (rest)
+      bits.append(bitcast(load(offset(pointer, address(wholeBytes), /*scale=*/1),
+                               ScalarType::integer(rest), 1, wholeBytes ? 1 : alignment),
+                          boolType));
+    return bitcast(bits, type);
   }
   Slots elements;
   for (unsigned index = 0; index < length; ++index)
