@@ -9,7 +9,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
 #include <set>
@@ -79,33 +78,28 @@ static std::vector<std::string> gapsIn(ArrayRef<Record> records) {
 }
 
 static Error readFindingFolder(const std::string &folder, ReportedFinding &finding) {
-  std::string path = folder + "/finding.json";
-  Expected<std::string> text = readFile(path);
-  if (!text)
-    return text.takeError();
-  Expected<json::Value> parsed = json::parse(*text);
-  if (!parsed)
-    return createStringError("cannot use " + path + ": " + toString(parsed.takeError()));
-  const json::Object *fields = parsed->getAsObject();
-  auto field = [&](StringRef name) { return fields->getString(name).value_or("").str(); };
-  if (!fields || fields->getInteger("format") != findingFormat || !parseVerdict(field("verdict")))
-    return createStringError("cannot use " + path + ": another version of lanecheck wrote it");
+  Expected<KnownFinding> saved = readFinding(folder);
+  if (!saved)
+    return saved.takeError();
+  std::optional<Verdict> verdict = parseVerdict(saved->verdict);
+  if (!verdict)
+    return createStringError("cannot use " + folder + "/finding.json: it names no verdict");
 
   finding.folder = folder;
-  finding.verdict = *parseVerdict(field("verdict"));
-  finding.title = field("title");
-  finding.message = field("reason");
-  if (const json::Array *details = fields->getArray("details"))
-    for (const json::Value &line : *details)
-      finding.message += "\n" + line.getAsString().value_or("").str();
-  if (!field("input").empty())
-    finding.message += "\ninput: " + field("input");
-  finding.blame = Blame{field("stage"), field("pass")}.name();
-  finding.language = sys::fs::exists(folder + "/case.ll") ? Language::LlvmIr : Language::Mlir;
+  finding.verdict = *verdict;
+  finding.title = saved->title;
+  finding.message = saved->reason;
+  for (const std::string &line : saved->details)
+    finding.message.append("\n").append(line);
+  if (!saved->input.empty())
+    finding.message += "\ninput: " + saved->input;
+  finding.blame = Blame{saved->stage, saved->pass}.name();
+  finding.language =
+      StringRef(saved->casePath).ends_with(".ll") ? Language::LlvmIr : Language::Mlir;
   if (sys::fs::exists(folder + "/lanes.svg"))
     if (Error error = readFile(folder + "/lanes.svg").moveInto(finding.laneDiagram))
       return error;
-  return readFile(folder + "/case." + extensionOf(finding.language)).moveInto(finding.source);
+  return readFile(saved->casePath).moveInto(finding.source);
 }
 
 static Expected<std::vector<ReportedFinding>> readFindings(ArrayRef<std::string> folders,

@@ -18,4 +18,9 @@ protocol::Pipeline pipelineFor(const Configuration &configuration,
 /// The options that make `llc` compile as the pipeline does.
 std::vector<std::string> llcOptionsFor(const protocol::Pipeline &pipeline);
 
+/// On LLVM IR, such a strategy is only a hint or an option that the back end follows.
+inline bool isUpToBackEnd(Strategy strategy) {
+  return strategy == Strategy::Dpp || strategy == Strategy::Iterative;
+}
+
 } // namespace lanecheck

@@ -69,7 +69,7 @@ std::string stockCommands(const Configuration &configuration, ArrayRef<Stage> st
   }
 
   // A hint is set before the middle end. Every other rewrite of LLVM IR comes after it.
-  bool isHint = is_contained({Strategy::Dpp, Strategy::Iterative}, configuration.strategy);
+  bool isHint = isUpToBackEnd(configuration.strategy);
   if (strategy && isHint)
     script.startAt(*strategy, "The strategy is the wave reduction's last operand");
   if (!pipeline.middleEnd.empty() && options.llc.empty()) {

@@ -84,11 +84,14 @@ std::optional<std::string> IrShrinker::after(StringRef passes) {
                              .keepStages = true,
                              .patience = Patience::Least,
                              .passes = passes.str()};
-  std::vector<Lowering> lowerings;
-  if (attempts.checksLeft-- <= 0 ||
-      !attempts.take(attempts.checker.toolchain().lower(request), lowerings))
+  if (attempts.checksLeft-- <= 0)
     return std::nullopt;
-  ArrayRef<Stage> stages = lowerings.front().stages;
+  // Another release may not know these passes. If the toolchain is broken, the next check says so.
+  std::optional<std::vector<Lowering>> lowerings =
+      expectedToOptional(attempts.checker.toolchain().lower(request));
+  if (!lowerings)
+    return std::nullopt;
+  ArrayRef<Stage> stages = lowerings->front().stages;
   if (stages.size() < 2 || stages.back().text == stages.front().text)
     return std::nullopt;
   std::optional<std::string> text = editor->apply(stages.back().text, Edit::DropAnnotations, 0, 0);

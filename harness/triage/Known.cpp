@@ -34,22 +34,14 @@ static bool fromJSON(const json::Value &value, KnownFinding &finding, json::Path
          mapper.mapOptional("title_scheme", finding.titleScheme) &&
          mapper.mapOptional("verdict", finding.verdict) &&
          mapper.mapOptional("stage", finding.stage) &&
-         mapper.mapOptional("toolchain", finding.toolchain);
+         mapper.mapOptional("toolchain", finding.toolchain) &&
+         mapper.mapOptional("pass", finding.pass) && mapper.mapOptional("reason", finding.reason) &&
+         mapper.mapOptional("input", finding.input) &&
+         mapper.mapOptional("details", finding.details);
 }
 
-static Error collect(const std::string &folder, std::vector<KnownFinding> &findings) {
+Expected<KnownFinding> readFinding(const std::string &folder) {
   std::string path = folder + "/finding.json";
-  if (!sys::fs::exists(path)) {
-    Expected<std::vector<std::string>> entries = listFolder(folder);
-    if (!entries)
-      return entries.takeError();
-    for (const std::string &entry : *entries)
-      if (sys::fs::get_file_type(entry, /*Follow=*/false) == sys::fs::file_type::directory_file)
-        if (Error error = collect(entry, findings))
-          return error;
-    return Error::success();
-  }
-
   Expected<std::string> text = readFile(path);
   if (!text)
     return text.takeError();
@@ -57,7 +49,19 @@ static Error collect(const std::string &folder, std::vector<KnownFinding> &findi
   if (!finding)
     return createStringError("cannot use " + path + ": " + toString(finding.takeError()));
   finding->casePath = folder + (sys::fs::exists(folder + "/case.ll") ? "/case.ll" : "/case.mlir");
-  findings.push_back(std::move(*finding));
+  return finding;
+}
+
+static Error collect(const std::string &folder, std::vector<KnownFinding> &findings) {
+  if (sys::fs::exists(folder + "/finding.json"))
+    return readFinding(folder).moveInto(findings.emplace_back());
+  Expected<std::vector<std::string>> entries = listFolder(folder);
+  if (!entries)
+    return entries.takeError();
+  for (const std::string &entry : *entries)
+    if (sys::fs::get_file_type(entry, /*Follow=*/false) == sys::fs::file_type::directory_file)
+      if (Error error = collect(entry, findings))
+        return error;
   return Error::success();
 }
 

@@ -17,9 +17,15 @@ struct KnownFinding {
   /// As saved. They tell whether the title has to be worked out anew, and how.
   uint64_t titleScheme = 1;
   std::string verdict, stage, toolchain;
+  /// For reports.
+  std::string pass, reason, input;
+  std::vector<std::string> details;
 };
 
-/// Each finding below the folder. It fails on one that another version of lanecheck wrote.
+/// It fails on one that another version of lanecheck wrote.
+llvm::Expected<KnownFinding> readFinding(const std::string &folder);
+
+/// Each finding below the folder.
 llvm::Expected<std::vector<KnownFinding>> loadKnownFindings(llvm::StringRef folder);
 
 /// The `corpus/` that was built or installed with this program.

@@ -1,6 +1,7 @@
 #include "harness/triage/Shrink.h"
 
 #include "generators/Generator.h"
+#include "harness/toolchain/Pipeline.h"
 #include "harness/triage/IrShrinker.h"
 
 using namespace llvm;
@@ -51,10 +52,7 @@ public:
                Configuration &configuration = changed.configuration;
                configuration.backendOnly = best.blame.isBackEnd();
                // Only the back end's own strategies are still to run.
-               bool isOfBackEnd =
-                   best.language == Language::LlvmIr &&
-                   is_contained({Strategy::Dpp, Strategy::Iterative}, configuration.strategy);
-               if (!isOfBackEnd)
+               if (best.language == Language::Mlir || !isUpToBackEnd(configuration.strategy))
                  configuration.strategy = Strategy::Native;
              });
     };
