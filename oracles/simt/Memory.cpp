@@ -93,11 +93,13 @@ Value Memory::State::piece(const Store *store, Place place, ScalarType type) {
   if (place.offset + size <= std::min(buffer.size, inputsEnd))
     return {launch.initialContents(buffer, place.offset, type)};
 
+  // An empty initializer stands for `undef`.
+  bool hasValue = buffer.initializer && (buffer.isArgument || !buffer.initializer->empty());
   SmallVector<Term, 16> bytes;
   for (uint64_t offset = place.offset; offset < place.offset + size; ++offset) {
     if (offset < inputsEnd) {
       bytes.push_back(launch.initialContents(buffer, offset, ScalarType::integer(8)));
-    } else if (buffer.initializer && offset < buffer.size) {
+    } else if (hasValue && offset < buffer.size) {
       const std::vector<uint8_t> &given = *buffer.initializer;
       bytes.push_back(terms.constant(8, offset < given.size() ? given[offset] : 0));
     } else {

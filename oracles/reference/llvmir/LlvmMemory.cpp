@@ -17,10 +17,12 @@ Space spaceOf(llvm::Type *pointer) { return spaceNumbered(pointer->getPointerAdd
 
 std::vector<uint8_t> bytesOf(llvm::GlobalVariable &variable, uint64_t size,
                              const llvm::DataLayout &layout) {
-  if (size > limits::variableBytes)
+  llvm::Constant *initializer = variable.getInitializer();
+  bool isUndef =
+      llvm::isa<llvm::UndefValue>(initializer) && !llvm::isa<llvm::PoisonValue>(initializer);
+  if (size > limits::variableBytes || isUndef)
     return {};
   std::vector<uint8_t> bytes(size);
-  llvm::Constant *initializer = variable.getInitializer();
   if (initializer->isNullValue())
     return bytes;
   llvm::Type *byteType = llvm::Type::getInt8Ty(variable.getContext());
@@ -109,7 +111,7 @@ Slot LlvmDecoder::addressOf(llvm::GlobalVariable &variable) {
 
   bool keepsInitializer = variable.hasDefinitiveInitializer() && global.space == Space::Global &&
                           (variable.isConstant() || variable.hasLocalLinkage());
-  if (keepsInitializer && !llvm::isa<llvm::UndefValue>(variable.getInitializer()))
+  if (keepsInitializer)
     global.initializer = bytesOf(variable, global.size, layout);
   return globals[&variable] = builder.variable(Opcode::GlobalAddress, std::move(global));
 }

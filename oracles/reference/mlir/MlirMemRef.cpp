@@ -48,6 +48,8 @@ Layout staticLayoutOf(MemRefType type) {
 }
 
 std::vector<uint8_t> initializerOf(memref::GlobalOp global, uint64_t size) {
+  if (global.isUninitialized())
+    return {};
   auto elements = dyn_cast<mlir::DenseElementsAttr>(*global.getInitialValue());
   if (!elements || !elements.getElementType().isIntOrIndexOrFloat() || size > limits::variableBytes)
     undecided("the initial value of " + global.getSymName() + " is not modelled");
@@ -160,7 +162,7 @@ Slots MlirDecoder::decodeGlobal(Operation *op) {
     global.isOutput = !isInternal && !definition.getConstant();
     bool startsAsDefined =
         !global.isOutput && !definition.isExternal() && global.space == Space::Global;
-    if (startsAsDefined && !definition.isUninitialized())
+    if (startsAsDefined)
       global.initializer = initializerOf(definition, global.size);
     globals[definition] = builder.variable(Opcode::GlobalAddress, std::move(global));
   }
