@@ -24,6 +24,28 @@ TEST(Mlir, DivisionsRoundAsTheyAreNamed) {
   EXPECT_THAT(divisions.results(), ElementsAre(256 - 3, 256 - 3, 256 - 4, 125));
 }
 
+TEST(Mlir, AnExtendedResultFillsItsWord) {
+  auto returnedWith = [](const char *attribute) {
+    return Interpreted(
+               formatv("func.func @f(%a: i8) -> (i8 {{{0}}) {{ return %a : i8 }", attribute).str(),
+               given({0xfe}))
+        .results();
+  };
+  EXPECT_THAT(returnedWith("llvm.signext"), ElementsAre(0xfffffffe));
+  EXPECT_THAT(returnedWith("llvm.zeroext"), ElementsAre(0xfe));
+}
+
+TEST(Mlir, AnUninitializedPrivateGlobalMayHoldAnything) {
+  Interpreted loaded(R"(func.func @f() -> i32 {
+    %m = memref.get_global @g : memref<i32>
+    %r = memref.load %m[] : memref<i32>
+    return %r : i32
+  }
+  memref.global "private" @g : memref<i32> = uninitialized)");
+  EXPECT_TRUE(Interpreted::allows(loaded.returned(), 0));
+  EXPECT_TRUE(Interpreted::allows(loaded.returned(), 12345));
+}
+
 TEST(Mlir, AffineDivisionsRoundDownAndLeaveAPositiveRemainder) {
   Interpreted affine(R"(func.func @f(%i: index, %n: index) -> (index, index) {
     %rest = affine.apply affine_map<(d)[s] -> ((d - s) mod 4)>(%i)[%n]

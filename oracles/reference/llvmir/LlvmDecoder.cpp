@@ -139,15 +139,7 @@ Slots LlvmDecoder::decodeEntry(llvm::Function &function, const Signature &signat
                             ? pointersFrom(argument, function.getArg(index)->getType())
                             : argument);
   }
-  Slots results = inlineCall(function, arguments);
-  if (signature.results.size() == 1) {
-    const Parameter &result = signature.results[0];
-    if (result.extension != Parameter::Extension::None && !result.isVector &&
-        result.element.width < wordType.width)
-      results[0] = builder.resize(results[0], wordType,
-                                  result.extension == Parameter::Extension::Sign ? Signed : 0U);
-  }
-  return results;
+  return inlineCall(function, arguments);
 }
 
 Slots LlvmDecoder::inlineCall(llvm::Function &function, ArrayRef<Slots> arguments) {

@@ -33,6 +33,14 @@ Parameter parameterOf(mlir::Type type, std::string name) {
   return {std::move(name), scalarTypeOf(type), lengthOf(type), llvm::isa<mlir::VectorType>(type)};
 }
 
+Parameter::Extension extensionIn(mlir::DictionaryAttr attributes) {
+  if (attributes && attributes.contains("llvm.signext"))
+    return Parameter::Extension::Sign;
+  if (attributes && attributes.contains("llvm.zeroext"))
+    return Parameter::Extension::Zero;
+  return Parameter::Extension::None;
+}
+
 /// The word between the brackets of `#vector.kind<add>` or `#gpu<all_reduce_op add>`.
 std::string wordOf(mlir::Attribute enumerator) {
   std::string text = llvm::to_string(enumerator);
@@ -99,10 +107,7 @@ private:
                                        [&](const Parameter &other) { return other.name == name; }))
         name = "arg" + std::to_string(index);
       Parameter &parameter = signature.parameters.emplace_back(parameterOf(type, name));
-      if (function.getArgAttr(index, "llvm.zeroext"))
-        parameter.extension = Parameter::Extension::Zero;
-      if (function.getArgAttr(index, "llvm.signext"))
-        parameter.extension = Parameter::Extension::Sign;
+      parameter.extension = extensionIn(function.getArgAttrDict(index));
       parameter.isUniform = static_cast<bool>(function.getArgAttr(index, "llvm.inreg"));
     }
 
@@ -115,6 +120,9 @@ private:
         row.length = vector.getShape().back();
       signature.results.insert(signature.results.end(), length / row.length, row);
     }
+    // Several results become a struct, which has no attributes.
+    if (signature.results.size() == 1)
+      signature.results[0].extension = extensionIn(function.getResultAttrDict(0));
   }
 
   void findLaunchBounds() {

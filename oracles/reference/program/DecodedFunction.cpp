@@ -14,12 +14,24 @@ void DecodedFunction::refuse(const Stop &stop, unsigned line) const {
   isPastLimit = dynamic_cast<const PastLimit *>(&stop) != nullptr;
 }
 
+/// A `signext` or `zeroext` result fills its word.
+static Slots extendResult(ProgramBuilder &builder, const Signature &signature, Slots results) {
+  if (signature.results.size() != 1)
+    return results;
+  const Parameter &result = signature.results[0];
+  if (result.extension != Parameter::Extension::None && !result.isVector &&
+      result.element.width < wordType.width)
+    results[0] = builder.resize(results[0], wordType,
+                                result.extension == Parameter::Extension::Sign ? Signed : 0U);
+  return results;
+}
+
 void DecodedFunction::decodeOnce() const {
   if (program || !refusal.empty())
     return;
   ProgramBuilder builder;
   try {
-    program = builder.finish(decode(builder));
+    program = builder.finish(extendResult(builder, signature, decode(builder)));
   } catch (const Stop &stop) {
     refuse(stop, builder.line);
   }
