@@ -4,6 +4,6 @@
 namespace lanecheck {
 
 constexpr const char *algebraNote =
-    "reassoc allows algebra here that is not modelled, such as a product multiplied out";
+    "fast-math flags allow algebra here that is not modelled, such as a product multiplied out";
 
 } // namespace lanecheck

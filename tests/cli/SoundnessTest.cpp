@@ -122,6 +122,19 @@ TEST_P(Soundness, AConstantHasTheContentsThatTheAssemblyGivesIt) {
       StartsWith("wrong-code"));
 }
 
+TEST_P(Soundness, AVariableThatStartsUndefinedHoldsNoInput) {
+  std::string reads = "%word = load i32, ptr addrspace(1) @table\n"
+                      "%odd = or i32 %word, 1\nstore i32 %odd, ptr addrspace(1) %result";
+  for (StringRef kind : {"internal addrspace(1) global", "addrspace(1) constant"}) {
+    std::string source = kernel(reads, "@table = " + kind + " i32 undef");
+    EXPECT_THAT(judge(source), AnyOf(StartsWith("proved"), StartsWith("tested"))) << kind.str();
+    EXPECT_THAT(judge(source, kernel("store i32 2, ptr addrspace(1) %result")),
+                Not(StartsWith("proved")));
+    EXPECT_THAT(judge(kernel(reads, "@table = " + kind + " i32 poison")),
+                StartsWith("undecided: the initializer of table"));
+  }
+}
+
 TEST_P(Soundness, AVariableHasTheSizeThatTheAssemblyGivesIt) {
   auto withTable = [](StringRef definition, StringRef space) {
     return kernel("%at = getelementptr i32, ptr " + space + " @table, i32 %t\n" +
@@ -225,18 +238,75 @@ TEST_P(Soundness, TheAddressOfAVariableIsNoOutput) {
 }
 
 /// `%r` of `%x`, `%y` and `%z`. In the steps, `F` stands for the flags and the type.
-std::string algebra(StringRef steps) {
+std::string algebra(StringRef steps, StringRef flags = "reassoc nsz arcp") {
   return "define float @f(float %x, float %y, float %z) {\n" +
-         join(split(steps, "F"), "reassoc nsz arcp float") + "\nret float %r\n}\n";
+         join(split(steps, "F"), flags.str() + " float") + "\nret float %r\n}\n";
 }
 
 TEST_P(Soundness, AlgebraThatReassocAllowsIsNoFinding) {
   for (StringRef steps : {"%a = fadd F %x, 1.25\n%r = fmul F %a, 3.0",
                           "%a = fmul F %x, %z\n%b = fmul F %y, %z\n%r = fadd F %a, %b",
                           "%a = fmul F %x, 0.25\n%b = fmul F %y, -0.25\n%r = fsub F %a, %b",
+                          "%a = fadd F %x, %x\n%r = fmul F %a, 0.5",
+                          "%a = fmul F %x, 0.0\n%b = fmul F %y, 0.0\n%r = fadd F %a, %b",
+                          "%a = fmul F %x, %y\n%b = fadd F %a, %a\n%r = fadd F %b, %a",
                           "%a = fmul F %x, 7.0\n%r = fdiv F %a, 3.0"})
     EXPECT_THAT(judge(algebra(steps)), AllOf(StartsWith("undecided"), HasSubstr("algebra")))
         << steps.str();
+}
+
+class Rewrites : public AmdSoundness {
+protected:
+  /// `rewritten` is right for the steps with the flags, and wrong for them without.
+  void expectOnlyAllowedBy(StringRef flags, StringRef steps, StringRef rewritten) const {
+    EXPECT_THAT(judge(algebra(steps, flags), algebra(rewritten, ""), "", "--block 64"),
+                AnyOf(StartsWith("proved"), StartsWith("tested"), HasSubstr("algebra")))
+        << steps.str();
+    EXPECT_THAT(judge(algebra(steps, ""), algebra(rewritten, ""), "", "--block 64"),
+                StartsWith("wrong-code"))
+        << steps.str();
+  }
+};
+INSTANTIATE_TEST_SUITE_P(Vendors, Rewrites, Values(amd), PrintToStringParamName());
+
+TEST_P(Rewrites, AProductIsFusedThroughStepsThatChangeNothing) {
+  for (StringRef steps :
+       {"%p = fmul F %x, %y\n%n = fmul F %p, -1.0\n%r = fsub F %z, %n",
+        "%p = fmul F %x, %y\n%n = fdiv F %p, -1.0\n%r = fsub F %z, %n",
+        "%p = fmul F %x, %y\n%q = call float @llvm.canonicalize(float %p)\n%r = fadd F %q, %z",
+        "%p = fmul nnan F %x, %y\n%q = freeze float %p\n%r = fadd F %q, %z",
+        "%p = fmul F %x, %y\n%r = call F @llvm.fma(float %p, float 1.0, float %z)",
+        "%p = call F @llvm.fma(float %x, float %y, float -0.0)\n%r = fadd F %p, %z",
+        "%p = fmul F %x, %y\n%i = bitcast float %p to i32\n%q = bitcast i32 %i to float\n"
+        "%r = fadd F %q, %z",
+        "%p = fmul F %x, %y\n%d = fpext float %p to double\n%q = fptrunc double %d to float\n"
+        "%r = fadd F %q, %z"})
+    expectOnlyAllowedBy("contract", steps, "%r = call F @llvm.fma(float %x, float %y, float %z)");
+}
+
+TEST_P(Rewrites, AQuotientIsFusedAsAProduct) {
+  expectOnlyAllowedBy("contract", "%q = fdiv F %x, 0.5\n%r = fadd F %q, %z",
+                      "%r = call F @llvm.fma(float %x, float 2.0, float %z)");
+  expectOnlyAllowedBy("contract arcp", "%q = fdiv F %x, 3.0\n%r = fadd F %q, %z",
+                      "%r = call F @llvm.fma(float %x, float 0x3fd5555560000000, float %z)");
+}
+
+TEST_P(Rewrites, TermsCancelThroughANegatedSum) {
+  for (StringRef steps : {"%s = fadd F %x, %y\n%n = fmul float %s, -1.0\n%r = fadd F %n, %x",
+                          "%s = fadd reassoc float %x, %y\n%r = fsub F %x, %s"})
+    expectOnlyAllowedBy("reassoc nsz", steps, "%r = fneg F %y");
+  expectOnlyAllowedBy("reassoc nsz",
+                      "%p = fmul float %x, %y\n%s = fadd F %p, %z\n%r = fsub F %s, %p",
+                      "%r = fadd F %z, -0.0");
+}
+
+TEST_P(Rewrites, ANegatedSumKeepsItsZeroWithoutNsz) {
+  constexpr StringRef steps = "%s = fadd F %x, %y\n%r = fsub F %z, %s";
+  EXPECT_THAT(judge(algebra(steps, "reassoc"), algebra(steps, "")), StartsWith("proved"));
+  EXPECT_THAT(judge(algebra(steps, "reassoc"),
+                    algebra("%s = fsub F %z, %x\n%r = fsub F %s, %y", ""), "",
+                    "--input 'x@0=1 y@0=-1 z@0=-0'"),
+              StartsWith("wrong-code"));
 }
 
 TEST_P(Soundness, AWrongMeanOrDotProductIsStillAFinding) {

@@ -179,14 +179,23 @@ Register Arithmetic::evaluate(const Instruction &instruction, ArrayRef<Register>
     chosen.poison = either(chosen.poison, operands[0].poison);
     return relax(instruction.flags, instruction.type.format, chosen);
   }
+  case Opcode::Concat:
+    // With one part it is a bitcast, which a compiler sees through.
+    if (operands.size() == 1 && operands[0].origin &&
+        operands[0].origin->survivesAs(instruction.type))
+      return operands[0];
+    break;
   case Opcode::Unspecified:
     return {{terms.variable(VariableKind::Unspecified, width, "undef")}};
-  case Opcode::Freeze:
-    if (operands[0].poison.isFalse())
-      return operands[0];
-    return {{terms.select(operands[0].poison,
-                          terms.variable(VariableKind::Unspecified, width, "frozen poison"),
-                          operands[0].bits)}};
+  case Opcode::Freeze: {
+    const Register &a = operands[0];
+    if (a.poison.isFalse())
+      return a;
+    Term anything = terms.variable(VariableKind::Unspecified, width, "frozen poison");
+    // A compiler moves it to the operands of a float step, which then joins the next one.
+    uint32_t flags = a.origin ? a.origin->flags & (Reassociate | Contract) : 0;
+    return {{terms.select(a.poison, anything, a.bits)}, flags ? keep({Op::Quiet, flags}) : nullptr};
+  }
   case Opcode::CanDivide: {
     const Register &a = operands[0], &b = operands[1];
     unsigned bits = a.bits.width();

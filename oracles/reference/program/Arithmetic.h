@@ -11,13 +11,36 @@ namespace lanecheck::reference {
 /// The elements of a float sum, product, minimum or maximum, kept so that a later op can take them
 /// apart again. The term cannot tell: it may have been folded, and does not have the flags.
 struct Origin {
-  /// `FConvert` stands for a widened product, and has it as its one element.
+  /// `FConvert` stands for a widened product, and has it as its one element. `Quiet` stands for a
+  /// sum or product behind a step that a compiler may remove or move, and has no elements.
   Op step;
   uint32_t flags;
   llvm::SmallVector<Term, 2> elements;
   Format format = Format::None;
-  /// Of a `reassoc` sum: the factors of its last few products, each with its product.
-  llvm::SmallVector<std::pair<Term, Term>, 0> factors;
+  /// Of a `reassoc` sum: the factors of its last few products.
+  llvm::SmallVector<Term, 0> factors;
+
+  /// Whether it still describes bits that are taken as `type`. An integer only carries them.
+  bool survivesAs(ScalarType type) const {
+    return !type.isFloat() || format == Format::None || format == type.format;
+  }
+
+  // Marks among the `flags`. No instruction has them.
+  static constexpr uint32_t hasFusedProduct = 1U << 31, hasSubtraction = 1U << 30;
+  /// The elements of this sum were negated one by one, which loses the sign of its zero.
+  static constexpr uint32_t isNegatedSum = 1U << 29;
+  /// It is, or takes in, a sum or product that was widened.
+  static constexpr uint32_t hasWidenedChain = 1U << 28;
+  /// No sum can take in the product behind this step.
+  static constexpr uint32_t onlyJoinsProducts = 1U << 27;
+};
+
+/// A float without the steps round it that at most negate it.
+struct SignedTerm {
+  SignedTerm(TermBuilder &terms, Format format, Term term);
+
+  Term core;
+  bool isNegated = false;
 };
 
 struct Register : Value {
@@ -37,7 +60,7 @@ public:
 
   Term either(Term a, Term b) { return a.isFalse() ? b : b.isFalse() ? a : terms.bitOr(a, b); }
 
-  /// Whether `reassoc` ops have met that a compiler rewrites by more than another order.
+  /// Whether ops have met that a compiler rewrites by more than fusing or another order.
   bool invitesAlgebra = false;
 
 private:
@@ -58,6 +81,9 @@ private:
   Register combineFloats(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   Register combineInAnyOrder(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   Register negate(Register a);
+  /// The origin of the result of `floatStep`.
+  const Origin *originOfStep(const Instruction &instruction, llvm::ArrayRef<Register> operands,
+                             Term result);
   /// The result lives as long as the run.
   const Origin *keep(Origin origin);
   /// Keeps `c ? sum + x : sum` a sum, whose last element is `c ? x : -0`. A product likewise.
@@ -71,7 +97,9 @@ private:
   }
 
   // Algebra.cpp
-  /// Looks at a `reassoc` sum, product or quotient, and fills in its `factors`.
+  /// The origin of an absolute value or a conversion, if a compiler may see through it.
+  const Origin *originBehind(const Instruction &instruction, const Origin &inner);
+  /// Looks at a sum, product or quotient with `reassoc` or `contract`, and fills in its `factors`.
   void lookForAlgebra(Origin &result, llvm::ArrayRef<Register> operands);
 
   TermBuilder &terms;

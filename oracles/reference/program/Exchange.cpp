@@ -67,8 +67,10 @@ public:
       unsigned lane = llvm::countr_zero(left);
       uint64_t group = groupOf(lane) & left;
       Register result = evaluate(lane, group);
-      // No later op may reach into a reduction across lanes.
-      if (instruction.opcode <= Opcode::ReduceMembers)
+      // No later op may reach into a reduction across lanes, or into a float sent as an integer.
+      bool isSentAsInteger =
+          result.origin && result.origin->step != Op::Constant && !instruction.type.isFloat();
+      if (instruction.opcode <= Opcode::ReduceMembers || isSentAsInteger)
         result.origin = nullptr;
       for (unsigned member : lanesIn(group))
         registers.at(instruction.result, member) = result;

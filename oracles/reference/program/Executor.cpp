@@ -319,7 +319,8 @@ private:
   }
   Register withOrigin(const Access &access, Value value) const {
     Register stored = group.storedOrigins.lookup(cellOf(access));
-    return {value, stored.bits == value.bits ? stored.origin : nullptr};
+    bool isSame = stored.origin && stored.bits == value.bits;
+    return {value, isSame && stored.origin->survivesAs(access.type) ? stored.origin : nullptr};
   }
 
   /// Memory keeps every store, so an endless loop would take gigabytes before the limit on steps.

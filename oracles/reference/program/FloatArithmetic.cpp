@@ -23,7 +23,8 @@ bool canSplice(Meaning outer, const Origin &inner) {
     return false;
   if (isMinOrMaxNum(outer.step))
     return !((inner.flags ^ outer.flags) & (UnorderedZeros | NoSignedZeros));
-  return outer.flags & inner.flags & Reassociate;
+  return (outer.flags & inner.flags & Reassociate) &&
+         (!(inner.flags & Origin::isNegatedSum) || outer.has(NoSignedZeros));
 }
 
 bool isReassociable(const Origin &origin) {
@@ -34,6 +35,38 @@ bool isReassociable(const Origin &origin) {
 bool canFuse(Meaning outer, const Origin &inner) {
   return outer.step == Op::FAdd && (inner.step == Op::FMul || inner.step == Op::FConvert) &&
          (outer.flags & inner.flags & (Contract | Reassociate));
+}
+
+/// Whether a quotient may become a product with the reciprocal, and be fused as that.
+bool isFusableQuotient(const Origin &quotient) {
+  if (quotient.step != Op::FDiv || !(quotient.flags & Contract))
+    return false;
+  Term divisor = quotient.elements[1];
+  return (quotient.flags & Reciprocal) ||
+         (divisor.isConstant() && !(divisor.value() & lowBits(fractionWidth(quotient.format))));
+}
+
+bool isUnit(TermBuilder &terms, Format format, Term a) {
+  return a.isConstant() && terms.fabs(a) == terms.floatConstant(format, 1);
+}
+
+/// A product of constants is folded if all but two are 1 or -1, which would hide its rounding.
+llvm::SmallVector<Term, 2> withoutSpareUnits(TermBuilder &terms, Format format,
+                                             ArrayRef<Term> factors) {
+  llvm::SmallVector<Term, 2> rest;
+  size_t spare = factors.size() > 2 ? factors.size() - 2 : 0;
+  bool isNegated = false;
+  for (Term factor : factors) {
+    if (spare > 0 && isUnit(terms, format, factor)) {
+      --spare;
+      isNegated ^= factor != terms.fabs(factor);
+    } else {
+      rest.push_back(factor);
+    }
+  }
+  if (isNegated)
+    rest[0] = terms.fneg(rest[0]);
+  return rest;
 }
 
 /// A minimum or maximum may compare its operands flushed, and give the winner as it was. So each of
@@ -95,7 +128,7 @@ bool isFusableDoubling(TermBuilder &terms, const Origin &sum) {
 Term unitOf(TermBuilder &terms, const Origin &sum) {
   if (sum.step == Op::FAdd && (sum.flags & Contract) && sum.elements.size() == 2)
     for (Term element : sum.elements)
-      if (element.isConstant() && terms.fabs(element) == terms.floatConstant(sum.format, 1))
+      if (isUnit(terms, sum.format, element))
         return element;
   return {};
 }
@@ -109,13 +142,14 @@ Term withSumFused(TermBuilder &terms, Format format, Term product, const Origin 
   return terms.oneOf({product, terms.select(isNumber, fused, product)});
 }
 
-/// The one operand that a step leaves as it is, if that is a sum or product.
+/// The one operand that a step leaves as it is or negates, if that is a sum or product.
 const Register *passedThrough(TermBuilder &terms, Meaning meaning, Format format,
                               ArrayRef<Register> operands) {
   const Register *kept = nullptr;
   for (const Register &operand : operands) {
     bool isRepeat = kept && isFloatMinMax(meaning.step) && operand.bits == kept->bits;
-    if (isRepeat || isNeutral(terms, meaning, format, operand.bits))
+    bool isSign = meaning.step == Op::FMul && isUnit(terms, format, operand.bits);
+    if (isRepeat || isSign || isNeutral(terms, meaning, format, operand.bits))
       continue;
     if (kept || !operand.origin || isMinOrMaxNum(operand.origin->step))
       return nullptr;
@@ -124,31 +158,23 @@ const Register *passedThrough(TermBuilder &terms, Meaning meaning, Format format
   return kept;
 }
 
-// Marks on the origin of a sum. They are no flags of any instruction.
-constexpr uint32_t hasFusedProduct = 1U << 31, hasSubtraction = 1U << 30;
-
-/// `-0 - x` and `x * -1` as the `fneg` that a compiler makes of them.
-Term withPlainNegation(TermBuilder &terms, Term element) {
-  Term bare = element.op() == Op::Quiet ? element.operand(0) : element;
-  if (bare.op() == Op::FAdd || bare.op() == Op::FMul)
-    for (unsigned index : {0, 1})
-      if (bare.operand(index) ==
-          terms.floatConstant(bare.format(), bare.op() == Op::FAdd ? -0.0 : -1))
-        return bare.op() == Op::FAdd ? bare.operand(1 - index)
-                                     : terms.fneg(bare.operand(1 - index));
-  return element;
-}
-
 /// The sum without each pair of a term and its negation.
-llvm::SmallVector<Term> afterCancelling(TermBuilder &terms, ArrayRef<Term> elements) {
+llvm::SmallVector<Term> afterCancelling(TermBuilder &terms, Format format,
+                                        ArrayRef<Term> elements) {
   llvm::SmallVector<Term> rest;
+  llvm::SmallVector<SignedTerm> plainRest;
   for (Term element : elements) {
-    element = withPlainNegation(terms, element);
-    auto *opposite = llvm::find(rest, terms.fneg(element));
-    if (opposite == rest.end())
+    SignedTerm plain(terms, format, element);
+    auto *opposite = llvm::find_if(plainRest, [&](const SignedTerm &other) {
+      return other.core == plain.core && other.isNegated != plain.isNegated;
+    });
+    if (opposite == plainRest.end()) {
       rest.push_back(element);
-    else
-      rest.erase(opposite);
+      plainRest.push_back(plain);
+    } else {
+      rest.erase(rest.begin() + (opposite - plainRest.begin()));
+      plainRest.erase(opposite);
+    }
   }
   if (rest.empty())
     rest.push_back(terms.zero(elements[0].width()));
@@ -193,11 +219,16 @@ Register Arithmetic::negate(Register a) {
     return result;
   // -(a + b) is -a + -b, except for the sign of a zero.
   bool isProduct = llvm::is_contained({Op::FMul, Op::FDiv, Op::FConvert}, a.origin->step);
-  if (isProduct || (a.origin->step == Op::FAdd && (a.origin->flags & NoSignedZeros))) {
+  bool isSum = a.origin->step == Op::FAdd;
+  if (a.origin->step == Op::Quiet) {
+    result.origin = a.origin;
+  } else if (isProduct || (isSum && (a.origin->flags & (NoSignedZeros | Reassociate)))) {
     Origin negated = *a.origin;
     for (Term &element : llvm::MutableArrayRef(negated.elements)
                              .take_front(isProduct ? 1 : negated.elements.size()))
       element = terms.fneg(element);
+    if (isSum && !(negated.flags & NoSignedZeros))
+      negated.flags ^= Origin::isNegatedSum;
     result.origin = keep(std::move(negated));
   } else if (isFusableDoubling(terms, *a.origin)) {
     Term half = terms.fneg(a.origin->elements[0]);
@@ -242,21 +273,29 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
     if (inner && canSplice(meaning, *inner) &&
         own.elements.size() + inner->elements.size() <= maxSplicedElements) {
       own.elements.append(inner->elements);
-      own.flags |= inner->flags & (NoSignedZeros | MayFlush | hasFusedProduct | hasSubtraction);
+      own.flags |= inner->flags &
+                   (NoSignedZeros | MayFlush | Origin::hasFusedProduct | Origin::hasSubtraction);
     } else if (inner && canFuse(meaning, *inner)) {
       // A plain product is easier to match with a fused one than one wrapped in choices.
-      ArrayRef<Term> factors = inner->elements;
+      llvm::SmallVector<Term, 2> factors = withoutSpareUnits(terms, format, inner->elements);
       own.elements.push_back(inner->step == Op::FConvert ? factors[0]
                              : factors.size() == 2
                                  ? productOf(terms, format, factors, flushes(format))
                                  : operand.bits);
-      own.flags |= hasFusedProduct | (inner->flags & NoSignedZeros);
+      own.flags |= Origin::hasFusedProduct | (inner->flags & NoSignedZeros);
     } else if (inner && isFusableDoubling(terms, *inner) && own.step == Op::FAdd &&
                meaning.has(Contract)) {
       Term doubled = productOf(terms, format, {inner->elements[0], terms.floatConstant(format, 2)},
                                flushes(format));
       own.elements.push_back(terms.oneOf({doubled, operand.bits}));
-      own.flags |= hasFusedProduct | (inner->flags & NoSignedZeros);
+      own.flags |= Origin::hasFusedProduct | (inner->flags & NoSignedZeros);
+    } else if (inner && isFusableQuotient(*inner) && own.step == Op::FAdd &&
+               meaning.has(Contract)) {
+      Term reciprocal =
+          terms.floatBinary(Op::FDiv, format, terms.floatConstant(format, 1), inner->elements[1]);
+      Term product = productOf(terms, format, {inner->elements[0], reciprocal}, flushes(format));
+      own.elements.push_back(terms.oneOf({product, operand.bits}));
+      own.flags |= Origin::hasFusedProduct | (inner->flags & NoSignedZeros);
     } else {
       // A product that may not be fused is marked, in case another element may.
       Term bare = operand.bits;
@@ -267,10 +306,10 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
     }
   }
 
-  if (meaning.has(Reassociate) && !isMinOrMaxNum(own.step))
+  if (meaning.has(Reassociate | Contract) && !isMinOrMaxNum(own.step))
     lookForAlgebra(own, operands);
 
-  unsigned leeway = (own.flags & hasFusedProduct ? FuseProducts : 0) |
+  unsigned leeway = (own.flags & Origin::hasFusedProduct ? FuseProducts : 0) |
                     (own.flags & MayFlush || flushes(format) ? FlushSteps : 0) |
                     (own.flags & UnorderedZeros ? EqualZeros : 0);
   bool hasOneOrder = own.elements.size() == 2 && !leeway && !isMinOrMaxNum(own.step);
@@ -278,10 +317,10 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
                        ? terms.floatBinary(own.step, format, own.elements[0], own.elements[1])
                        : terms.anyOrder(own.step, format, own.elements, leeway)}};
   // Algebra makes `(a + b) - b` plain `a`, which no order of the steps does if b is infinite.
-  bool mayCancel = (own.flags & hasSubtraction) ||
+  bool mayCancel = (own.flags & Origin::hasSubtraction) ||
                    (hasNegated && own.step == Op::FAdd && meaning.has(Reassociate));
   if (mayCancel && own.elements.size() <= maxCancelledElements)
-    if (auto rest = afterCancelling(terms, own.elements); rest.size() < own.elements.size())
+    if (auto rest = afterCancelling(terms, format, own.elements); rest.size() < own.elements.size())
       result.bits = terms.oneOf({result.bits, terms.anyOrder(Op::FAdd, format, rest, leeway)});
   if (own.step == Op::FMul && meaning.has(Contract) && operands.size() == 2)
     for (auto [index, factor] : llvm::enumerate(operands))
@@ -291,7 +330,8 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
   if (own.flags & ~meaning.flags & NoSignedZeros)
     result.bits = terms.anyZeroSign(format, result.bits);
   if (isMinOrMaxNum(own.step) || meaning.has(Reassociate) || isFusableDoubling(terms, own) ||
-      unitOf(terms, own) || (own.step == Op::FMul && meaning.has(Contract)))
+      unitOf(terms, own) || (own.flags & Origin::hasWidenedChain) ||
+      (own.step == Op::FMul && meaning.has(Contract)))
     result.origin = keep(std::move(own));
   return result;
 }
@@ -319,9 +359,16 @@ Register Arithmetic::combineFloats(Meaning meaning, Format format, ArrayRef<Regi
   const Register *kept = passedThrough(terms, meaning, format, operands);
   bool isLinkOfSum = meaning.step == Op::FAdd && result.origin;
   if (kept && !isLinkOfSum && !canSplice(meaning, *kept->origin)) {
-    Origin origin = *kept->origin;
-    origin.flags |= meaning.flags & (NoSignedZeros | MayFlush);
-    result.origin = keep(std::move(origin));
+    auto negates = [&](const Register &operand) {
+      return meaning.step == Op::FMul && operand.bits == terms.floatConstant(format, -1) &&
+             &operand != kept;
+    };
+    if (const Origin *seen =
+            llvm::count_if(operands, negates) % 2 ? negate(*kept).origin : kept->origin) {
+      Origin origin = *seen;
+      origin.flags |= meaning.flags & (NoSignedZeros | MayFlush);
+      result.origin = keep(std::move(origin));
+    }
   }
 
   result.poison = poisonOf(operands);
@@ -398,15 +445,23 @@ Register Arithmetic::evaluateFloat(const Instruction &instruction, ArrayRef<Regi
   Opcode opcode = instruction.opcode;
   uint32_t flags = instruction.flags;
   hasNegated |= opcode == Opcode::FloatNegate ||
+                (opcode == Opcode::FloatDivide && isUnit(terms, to, operands[1].bits)) ||
                 (opcode == Opcode::FloatSubtract && operands[0].bits.isConstant() &&
                  !magnitudeOf(to, operands[0].bits.value()));
   if (opcode == Opcode::FloatNegate)
     return relax(flags, to, negate(operands[0]));
   if (opcode == Opcode::FloatSubtract)
-    return combineFloats(combining(Op::FAdd, flags | (flags & Reassociate ? hasSubtraction : 0)),
-                         to, {operands[0], negate(operands[1])});
+    return combineFloats(
+        combining(Op::FAdd, flags | (flags & Reassociate ? Origin::hasSubtraction : 0)), to,
+        {operands[0], negate(operands[1])});
+  // An fma with a factor of one or nothing to add is a plain step, and can be fused again.
+  auto isOneStep = [&] {
+    return isUnit(terms, to, operands[0].bits) || isUnit(terms, to, operands[1].bits) ||
+           isNeutral(terms, combining(Op::FAdd, flags), to, operands[2].bits);
+  };
   if (opcode == Opcode::MultiplyAdd ||
-      (opcode == Opcode::FusedMultiplyAdd && instruction.has(Reassociate))) {
+      (opcode == Opcode::FusedMultiplyAdd &&
+       (instruction.has(Reassociate) || (instruction.has(Contract) && isOneStep())))) {
     Register product =
         combineFloats(combining(Op::FMul, flags | Contract), to, operands.take_front(2));
     return combineFloats(combining(Op::FAdd, flags | Contract), to, {product, operands[2]});
@@ -436,21 +491,38 @@ Register Arithmetic::evaluateFloat(const Instruction &instruction, ArrayRef<Regi
         {flushes(to) ? terms.flushDenormal(to, fromFlushed) : fromFlushed, fromFlushed, result});
   }
   Register relaxed = relax(flags, to, {{result, poison}});
-  if (opcode == Opcode::FloatDivide && instruction.has(Reassociate)) {
-    Origin quotient{Op::FDiv, flags, {operands[0].bits, operands[1].bits}, to};
-    lookForAlgebra(quotient, operands);
-    relaxed.origin = keep(std::move(quotient));
-  }
-  // A sum that fuses a widened product takes it in the wide format.
-  const Origin *product = operands[0].origin;
-  if (opcode == Opcode::ConvertFloat && widthOf(to) > widthOf(from) && product &&
-      product->step == Op::FMul) {
-    Term wide = terms.convert(from, to, product->elements[0]);
-    for (Term factor : llvm::drop_begin(product->elements))
-      wide = terms.floatBinary(Op::FMul, to, wide, terms.convert(from, to, factor));
-    relaxed.origin = keep({Op::FConvert, product->flags, {terms.oneOf({result, wide})}});
-  }
+  relaxed.origin = originOfStep(instruction, operands, result);
   return relaxed;
+}
+
+const Origin *Arithmetic::originOfStep(const Instruction &instruction, ArrayRef<Register> operands,
+                                       Term result) {
+  Format from = instruction.operandType.format, to = instruction.type.format;
+  const Origin *inner = operands[0].origin;
+  if (instruction.opcode == Opcode::Canonicalize && inner && !isMinOrMaxNum(inner->step))
+    return inner;
+  if (instruction.opcode == Opcode::FloatDivide) {
+    Term divisor = operands[1].bits;
+    if (inner && isUnit(terms, to, divisor))
+      return divisor == terms.fabs(divisor) ? inner : negate(operands[0]).origin;
+    if (!instruction.has(Reassociate | Contract))
+      return nullptr;
+    Origin quotient{Op::FDiv, instruction.flags, {operands[0].bits, divisor}, to};
+    lookForAlgebra(quotient, operands);
+    return keep(std::move(quotient));
+  }
+  bool converts = instruction.opcode == Opcode::ConvertFloat;
+  if (!inner || isMinOrMaxNum(inner->step) ||
+      (!converts && instruction.opcode != Opcode::FloatAbsolute))
+    return nullptr;
+  if (!converts || widthOf(to) <= widthOf(from) || inner->step != Op::FMul)
+    return originBehind(instruction, *inner);
+  // A sum that fuses a widened product takes it in the wide format.
+  Term wide = terms.convert(from, to, inner->elements[0]);
+  for (Term factor : llvm::drop_begin(inner->elements))
+    wide = terms.floatBinary(Op::FMul, to, wide, terms.convert(from, to, factor));
+  return keep(
+      {Op::FConvert, inner->flags | Origin::hasWidenedChain, {terms.oneOf({result, wide})}, to});
 }
 
 } // namespace lanecheck::reference
