@@ -97,8 +97,11 @@ static bool confusesZeros(const Result &result) {
 
 bool Attempts::failsAlike(const Result &result) const {
   const Result &old = best.result;
-  // The judge sees only some schedules of a race, and then the lanes may merely disagree.
-  if (best.recipe && old.symptom == "lanes disagree" && result.verdict == Verdict::Race)
+  // The judge sees only some schedules of a race, and all of those may give one wrong value.
+  bool mayHaveRaced =
+      old.symptom == "lanes disagree" || (old.verdict == Verdict::WrongCode && isWrongValue(old) &&
+                                          result.subject.block == old.subject.block);
+  if (best.recipe && mayHaveRaced && result.verdict == Verdict::Race)
     return true;
   if (result.verdict != old.verdict || signatureOf(result) != signature)
     return false;

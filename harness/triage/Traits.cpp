@@ -174,7 +174,9 @@ static std::set<std::string> operationsOf(const Function &function, bool namesTy
   }
   if (names.contains(Rank::Computes) && names.contains(Rank::CrossesLanes))
     names[Rank::Computes].insert("lane exchange");
-  return names.empty() ? std::set<std::string>{"moves"} : names.begin()->second;
+  if (names.empty())
+    return {"moves" + (namesTypes ? suffixOf(function.getReturnType()) : "")};
+  return names.begin()->second;
 }
 
 static std::set<std::string> floatTypesOf(const Function &function, bool namesTypes) {

@@ -95,6 +95,19 @@ TEST(Amdgcn, SwizzlesAndRowPermutesSwapLanes) {
               ElementsAre(19, 17, 32, 16));
 }
 
+TEST(Amdgcn, ARowSwapTradesTheOddRowsOfOneValueForTheEvenRowsOfAnother) {
+  auto swapped = [](const std::string &result) {
+    Numbers all = onAmd("%other = add i32 %v, 100\n"
+                        "%pair = call {i32, i32} @llvm.amdgcn.permlane16.swap(i32 %v, i32 %other, "
+                        "i1 false, i1 false)\n%r = extractvalue {i32, i32} %pair, " +
+                            result,
+                        64, "gfx950");
+    return Numbers{all[0], all[16], all[32], all[63]};
+  };
+  EXPECT_THAT(swapped("0"), ElementsAre(1, 101, 33, 148));
+  EXPECT_THAT(swapped("1"), ElementsAre(17, 117, 49, 164));
+}
+
 TEST(Amdgcn, Dpp8SelectsWithinEachGroupOfEight) {
   // Lane 0 of each group reads lane 5, lane 1 reads lane 2, and the rest read lane 0.
   Numbers moved = onAmd("%r = call i32 @llvm.amdgcn.mov.dpp8.i32(i32 %v, i32 21)", 32, "gfx1100");

@@ -427,6 +427,13 @@ Slots LlvmDecoder::decodeAmdgcn(llvm::CallInst &call) {
     return exchange(variant(Opcode::PermuteRow, 16));
   case Intrinsic::amdgcn_permlane64:
     return exchange({Opcode::SwapHalves});
+  case Intrinsic::amdgcn_permlane16_swap:
+  case Intrinsic::amdgcn_permlane32_swap: {
+    unsigned distance = intrinsic == Intrinsic::amdgcn_permlane16_swap ? 16 : 32;
+    Slot first = scalar(call, 0), second = scalar(call, 1);
+    return {builder.emit(variant(Opcode::SwapGroups, distance), wordType, {first, second}),
+            builder.emit(variant(Opcode::SwapGroups, distance + 1), wordType, {second, first})};
+  }
   case Intrinsic::amdgcn_ballot:
     return exchange({Opcode::Ballot});
   case Intrinsic::amdgcn_mbcnt_lo:

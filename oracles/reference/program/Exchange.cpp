@@ -258,6 +258,17 @@ private:
     return control(5, lane) ? zero() : operand(0, lane);
   }
 
+  Register swapGroups(unsigned lane) {
+    unsigned distance = instruction.number & ~1U;
+    bool isTakenByEven = instruction.number & 1;
+    if (bool isEven = !(lane & distance); isEven != isTakenByEven)
+      return operand(0, lane);
+    if (isActive(lane ^ distance))
+      return operand(1, lane ^ distance);
+    return {{terms.variable(VariableKind::Unknown, instruction.type.width,
+                            "a swap with an inactive lane")}};
+  }
+
   Register evaluate(unsigned lane, uint64_t group) {
     switch (instruction.opcode) {
     case Opcode::ReduceCluster:
@@ -291,6 +302,8 @@ private:
       unsigned source = (lane & ~7U) | (control(1, lane) >> 3 * (lane & 7) & 7);
       return isActive(source) ? operand(0, source) : unspecified();
     }
+    case Opcode::SwapGroups:
+      return swapGroups(lane);
     case Opcode::SwapHalves: {
       unsigned source = (lane ^ 32) % waveSize;
       return isActive(source) ? operand(0, source) : poison();

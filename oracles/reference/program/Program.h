@@ -76,6 +76,8 @@ enum class Opcode : uint8_t {
                    ///< `number` is 16 to read the other row of a pair.
   PermuteEight,    ///< value, eight selectors of three bits.
   SwapHalves,      ///< value.
+  SwapGroups,      ///< own value, the other's. In odd groups of `number` lanes the lane takes the
+                   ///< other's from the group below. With `number + 1`, even ones from above.
 
   // These stay even if nothing uses their result.
   Load,   ///< address. `number` is the alignment that the source promises.
