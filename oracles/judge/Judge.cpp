@@ -4,8 +4,8 @@
 #include "oracles/judge/GuidedSearch.h"
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/OrderWitness.h"
-#include "oracles/simt/AlgebraNote.h"
 #include "oracles/simt/FloatAtomics.h"
+#include "oracles/simt/LatitudeNotes.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -85,18 +85,22 @@ private:
     std::optional<Counterexample> found = refuter.tryKnownInput();
     if (!found)
       found = refuter.tryHostileInputs(0, hostilePatternCount());
-    if (found && refuter.notes.contains(algebraNote))
-      requireNoAlgebra(*found, replay(trial, code, byName(found->inputs)).notes);
+    if (found && (refuter.notes.contains(algebraNote) || refuter.notes.contains(undefNote)))
+      requireNoLatitude(*found, replay(trial, code, byName(found->inputs)).notes);
     Judgement judgement = found ? describe(*found, {}) : tested(refuter, why);
     append_range(judgement.notes, refuter.notes);
     return judgement;
   }
 
   /// A value is known to be wrong only if the source's terms stand for all that it allows.
-  static void requireNoAlgebra(const Counterexample &found, const std::set<std::string> &notes) {
+  static void requireNoLatitude(const Counterexample &found, const std::set<std::string> &notes) {
     using enum Counterexample::Kind;
-    if ((found.kind == WrongValue || found.kind == UsesUndefined) && notes.contains(algebraNote))
+    if (found.kind != WrongValue && found.kind != UsesUndefined)
+      return;
+    if (notes.contains(algebraNote))
       undecided("no order of the steps gives the result, but " + Twine(algebraNote));
+    if (notes.contains(undefNote))
+      undecided("the values differ, but " + Twine(undefNote));
   }
 
   /// For the proof, and again for the search that follows it.
@@ -142,7 +146,7 @@ private:
       found = search(refuter, outputs, prover);
     if (found) {
       terms.allowWork(stepsForRuns(trial));
-      requireNoAlgebra(*found, source->notes);
+      requireNoLatitude(*found, source->notes);
       return describe(*found, compareInputs(terms, outputs.values[found->firstIndex]));
     }
     allowWork();
@@ -150,7 +154,7 @@ private:
     Bounds bounds = checkBounds(*source, emitted, lemmas, ration, onConstants);
     terms.allowWork(stepsForRuns(trial));
     if (bounds.counterexample) {
-      requireNoAlgebra(*bounds.counterexample, source->notes);
+      requireNoLatitude(*bounds.counterexample, source->notes);
       return describe(*bounds.counterexample, {});
     }
     if (!refuter.doubt.empty())

@@ -135,6 +135,16 @@ TEST_P(Soundness, AVariableThatStartsUndefinedHoldsNoInput) {
   }
 }
 
+TEST_P(Soundness, AnUndefinedValueMayDifferFromUseToUse) {
+  std::string difference = "\n%r = sub i32 %v, %v\nstore i32 %r, ptr addrspace(1) %result";
+  std::string seven = kernel("store i32 7, ptr addrspace(1) %result");
+  for (StringRef value : {"%v = add i32 %n, undef", "%v = load i32, ptr addrspace(3) @cell"})
+    EXPECT_THAT(
+        judge(kernel(value + difference, "@cell = internal addrspace(3) global i32 undef"), seven),
+        StartsWith("undecided: the values differ, but the source computes with undef"));
+  EXPECT_THAT(judge(kernel("%v = add i32 %n, 1" + difference), seven), StartsWith("wrong-code"));
+}
+
 TEST_P(Soundness, AVariableHasTheSizeThatTheAssemblyGivesIt) {
   auto withTable = [](StringRef definition, StringRef space) {
     return kernel("%at = getelementptr i32, ptr " + space + " @table, i32 %t\n" +

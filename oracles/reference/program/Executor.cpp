@@ -1,7 +1,7 @@
 #include "oracles/reference/program/Executor.h"
 
 #include "oracles/reference/program/Exchange.h"
-#include "oracles/simt/AlgebraNote.h"
+#include "oracles/simt/LatitudeNotes.h"
 #include "oracles/simt/Paths.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -64,6 +64,7 @@ struct Workgroup {
   unsigned storeCount = 0;
   /// Memory holds no origins, yet a compiler sees through a store and a load. By address and owner.
   llvm::DenseMap<std::pair<uint64_t, unsigned>, Register> storedOrigins;
+  bool hasUndef = false, computesWithUndef = false;
 };
 
 class SourceWave final : public Wave {
@@ -225,7 +226,21 @@ private:
     }
   }
 
+  static bool isOpen(const Register &value) {
+    return value.bits.contains(VariableKind::Unspecified);
+  }
+
+  /// A term gives `undef` one value for all its uses, which is fewer than LLVM may.
+  void noteUseOfUndef(Opcode opcode) {
+    using enum Opcode;
+    group.hasUndef |= opcode == Unspecified;
+    if (group.hasUndef && llvm::any_of(operands, isOpen) &&
+        !llvm::is_contained({Resize, Extract, Concat, Select, Copy, PoisonUnless, Freeze}, opcode))
+      group.computesWithUndef = true;
+  }
+
   Register evaluate(const Instruction &instruction) {
+    noteUseOfUndef(instruction.opcode);
     Register result = arithmetic.evaluate(instruction, operands);
     if (passesPlacementOn(instruction, operands))
       result.origin = &placement;
@@ -253,7 +268,9 @@ private:
       return {};
     case Opcode::Load: {
       Access access = accessOf(instruction, lane, instruction.number);
-      return withOrigin(access, run.memory.load(access));
+      Register loaded = withOrigin(access, run.memory.load(access));
+      group.hasUndef |= isOpen(loaded);
+      return loaded;
     }
     case Opcode::Store: {
       countStore();
@@ -440,6 +457,8 @@ void execute(const Program &program, Run &run) {
   runWaves(run, waves);
   if (group.arithmetic.invitesAlgebra)
     run.notes.emplace(algebraNote);
+  if (group.computesWithUndef)
+    run.notes.emplace(undefNote);
 }
 
 } // namespace lanecheck::reference

@@ -1,9 +1,0 @@
-// The note by which a source's run says that it may allow more results than its terms stand for.
-#pragma once
-
-namespace lanecheck {
-
-constexpr const char *algebraNote =
-    "fast-math flags allow algebra here that is not modelled, such as a product multiplied out";
-
-} // namespace lanecheck
