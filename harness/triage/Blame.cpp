@@ -170,7 +170,8 @@ Error narrowBackEndBlame(Checker &checker, StringRef text, Language language, co
   Retrial retrial(checker, *source, result);
   if (Error error = retrial.firstWrongPass().moveInto(blame.pass))
     return error;
-  if (!blame.pass.empty() || !result.subject.configuration.target.isAmd())
+  Target target = result.subject.configuration.target;
+  if (!blame.pass.empty() || !target.isAmd() || target.chip->generation() < 11)
     return Error::success();
   // It changes how every 16-bit value is held, so a fault in it shows through any operation.
   constexpr StringLiteral halfRegisters = "real-true16";

@@ -106,7 +106,9 @@ static void dropUnusedGlobals(Module &module, StringRef kept) {
 static std::string withHintsInline(StringRef text) {
   StringMap<StringRef> hints;
   auto isHint = [](StringRef line) {
-    return line.split(" = ").second.starts_with("!{!\"llvm.loop.");
+    // One that refers to further hints keeps its line, so that they can be written into it.
+    StringRef node = line.split(" = ").second;
+    return node.starts_with("!{!\"llvm.loop.") && !node.contains(", !");
   };
   for (StringRef line : split(text, '\n'))
     if (isHint(line))

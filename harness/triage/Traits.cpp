@@ -153,7 +153,6 @@ static SmallPtrSet<const Value *, 8> laneNumbersOf(const Function &function) {
 
 static std::set<std::string> operationsOf(const Function &function, bool namesTypes) {
   SmallPtrSet<const Value *, 8> laneNumbers = laneNumbersOf(function);
-
   std::map<Rank, std::set<std::string>> names;
   for (const Instruction *instruction : dataFlowOf(function)) {
     const auto *call = dyn_cast<CallInst>(instruction);

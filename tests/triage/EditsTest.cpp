@@ -89,6 +89,21 @@ done:
                                        "\n"))));
 }
 
+TEST(Edits, AHintThatRefersToAnotherStillParses) {
+  constexpr llvm::StringLiteral loop = R"(define void @f(i1 %more) {
+  br label %loop
+loop:
+  br i1 %more, label %loop, label %done, !llvm.loop !0
+done:
+  ret void
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.vectorize.followup_all", !2}
+!2 = !{!"llvm.loop.unroll.disable"})";
+  std::unique_ptr<Editor> editor = makeLlvmEditor("f");
+  EXPECT_EQ(editor->opCount(editor->apply(loop, Edit::Isolate, 0, 0).value_or("")), 3U);
+}
+
 TEST(Edits, ADenormalModeCanOutlastTheOtherAttributes) {
   constexpr llvm::StringLiteral flushing =
       R"(define void @f() "target-cpu"="sm_90" "denormal-fp-math"="preserve-sign" { ret void })";
