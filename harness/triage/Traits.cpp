@@ -186,9 +186,11 @@ static std::set<std::string> floatTypesOf(const Function &function, bool namesTy
   return names;
 }
 
-/// Of those that compute, the nearest to the output, and a sum only if there is no other.
+/// Of those that compute, the nearest to the output, and a sum or cast only if there is no other.
 static std::string lastOperationOf(const Function &function) {
   std::set<std::string> operations = operationsOf(function, /*namesTypes=*/false);
+  if (operations.size() > 1)
+    operations.erase("integer cast");
   for (const Instruction *instruction : dataFlowOf(function))
     if (std::string name = nameOf(*instruction, /*namesTypes=*/false);
         name != "add" && operations.contains(name))

@@ -48,6 +48,13 @@ TEST(Traits, ALoneOperationIsNamedWhereSeveralAreNot) {
   EXPECT_EQ(lone("%t = mul i16 %a, %a %r = add i16 %t, %a"), "any operation");
 }
 
+TEST(Traits, TheLastOperationIsNoSumOrCastIfThereIsAnother) {
+  EXPECT_EQ(traitsOf("define i64 @f(i32 %a, i64 %b) { %m = mul i32 %a, %a %o = or i32 %m, 1 "
+                     "%w = zext i32 %o to i64 %r = add i64 %w, %b ret i64 %r }",
+                     "f", Detail::LastOperation),
+            "or");
+}
+
 TEST(Traits, AddressesAndMovesAreNamedOnlyIfNothingElseIsLeft) {
   std::string load = "%x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x() %i = zext i32 %x to i64 "
                      "%at = getelementptr i16, ptr %p, i64 %i %v = load i16, ptr %at ";
