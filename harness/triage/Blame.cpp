@@ -168,10 +168,11 @@ Error narrowBackEndBlame(Checker &checker, StringRef text, Language language, co
   if (!source)
     return source.takeError();
   Retrial retrial(checker, *source, result);
-  if (Error error = retrial.firstWrongPass().moveInto(blame.pass))
-    return error;
+  if (result.stage.empty())
+    if (Error error = retrial.firstWrongPass().moveInto(blame.pass); error || !blame.pass.empty())
+      return error;
   Target target = result.subject.configuration.target;
-  if (!blame.pass.empty() || !target.isAmd() || target.chip->generation() < 11)
+  if (!target.isAmd() || target.chip->generation() < 11)
     return Error::success();
   // It changes how every 16-bit value is held, so a fault in it shows through any operation.
   constexpr StringLiteral halfRegisters = "real-true16";

@@ -37,7 +37,8 @@ llvm::Expected<Blame> findBlame(Checker &checker, llvm::StringRef text, Language
                                 const Result &result);
 
 /// For wrong code from the back end. Names the optional pass after instruction selection that, as
-/// they are let run one by one, turns right code into wrong. Failing that, it may name a feature.
+/// they are let run one by one, turns right code into wrong. Failing that, or for invalid code, it
+/// may name a feature.
 llvm::Error narrowBackEndBlame(Checker &checker, llvm::StringRef text, Language language,
                                const Result &result, Blame &blame);
 

@@ -15,9 +15,8 @@ public:
   using Attempts::Attempts;
 
   Expected<Failure> run() {
-    // Z3 is slow to prove the steps that pass. It helps only if no hostile input shows the fault.
-    if (best.result.stage.empty())
-      needsSolver = !attempt([](Failure &, Case &changed) { changed.knownInput.clear(); });
+    needsSolver = best.result.stage.empty();
+    tryWithoutSolver();
     std::optional<IrShrinker> ir;
     if (!best.recipe) {
       Expected<SourceModule> module = checker.read({best.text, "case"}, best.language);
@@ -27,6 +26,7 @@ public:
       ir.emplace(*this);
     }
     for (bool progressed = true; progressed;) {
+      tryWithoutSolver();
       // Attributes may pin the launch, and a smaller launch makes each further step cheaper.
       progressed = ir && ir->strip();
       progressed |= shrinkOptions();
@@ -63,6 +63,13 @@ public:
   }
 
 private:
+  /// Z3 is slow to prove the steps that pass, and its input does not fit a recipe of another type.
+  /// It helps only while no hostile input shows the fault.
+  void tryWithoutSolver() {
+    if (std::exchange(needsSolver, false))
+      needsSolver = !attempt([](Failure &, Case &changed) { changed.knownInput.clear(); });
+  }
+
   /// What the toolchain had made when it gave up.
   Expected<Stage> lastStage() {
     Expected<SourceModule> module = checker.read({best.text, "case"}, best.language);
@@ -153,7 +160,8 @@ static Expected<Failure> shrinkWithinStage(Checker &checker, Failure failure, Sh
 Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory,
                          ShrinkCondition condition) {
   Expected<Failure> small = shrinkWithinStage(checker, std::move(failure), memory, condition);
-  if (small && !small->recipe && small->blame.isBackEnd() && small->result.stage.empty())
+  if (small && !small->recipe && small->blame.isBackEnd() &&
+      (small->result.stage.empty() || small->result.verdict == Verdict::Invalid))
     if (Error error =
             narrowBackEndBlame(checker, small->text, small->language, small->result, small->blame))
       return error;
