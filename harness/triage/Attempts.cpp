@@ -1,5 +1,7 @@
 #include "harness/triage/Attempts.h"
 
+#include "oracles/judge/UndefinedInputsNote.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -97,6 +99,10 @@ static bool confusesZeros(const Result &result) {
 
 bool Attempts::failsAlike(const Result &result) const {
   const Result &old = best.result;
+  // A recipe is defined on the inputs that it is meant for, but an edit of its IR need not be.
+  if (!best.recipe && is_contained(result.notes, undefinedInputsNote) &&
+      !is_contained(old.notes, undefinedInputsNote))
+    return false;
   // The judge sees only some schedules of a race, and all of those may give one wrong value.
   bool mayHaveRaced =
       old.symptom == "lanes disagree" || (old.verdict == Verdict::WrongCode && isWrongValue(old) &&

@@ -39,6 +39,8 @@ enum class Edit {
   MakeArgument,
   /// Replaces a result by zero.
   MakeZero,
+  /// Replaces a result that only phis use by one, which unlike zero differs from most other sides.
+  MakeOne,
   /// Drops fast-math flags and the like, and a loop's hints.
   DropFlags,
   /// Drops those that say which values do not occur, such as `nnan`.

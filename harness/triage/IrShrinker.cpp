@@ -67,7 +67,8 @@ bool IrShrinker::prune() {
   for (Edit edit : {Edit::Erase, Edit::Fold, Edit::KeepFirst, Edit::KeepLast})
     progressed |= tryOnRanges(edit);
   progressed |= tryOnEarliest(Edit::Return) || tryOnEarliest(Edit::Store);
-  for (Edit edit : {Edit::MakeArgument, Edit::MakeZero, Edit::DropFlags, Edit::DropValueFlags})
+  for (Edit edit :
+       {Edit::MakeArgument, Edit::MakeZero, Edit::MakeOne, Edit::DropFlags, Edit::DropValueFlags})
     progressed |= tryOnRanges(edit);
   progressed |= tryEdit(Edit::DropArguments);
   while (tryAny(withShorterVectors(best.text, best.language)))

@@ -269,6 +269,10 @@ static bool change(Instruction &instruction, Edit edit, SignatureChange &signatu
   case Edit::MakeZero:
     return isReplaceable(instruction) &&
            replace(instruction, Constant::getNullValue(instruction.getType()));
+  case Edit::MakeOne:
+    return isData(instruction) && instruction.getType()->isIntOrIntVectorTy() &&
+           all_of(instruction.users(), IsaPred<PHINode>) &&
+           replace(instruction, ConstantInt::get(instruction.getType(), 1));
   case Edit::DropFlags:
   case Edit::DropValueFlags:
     return dropFlags(instruction, edit == Edit::DropValueFlags);

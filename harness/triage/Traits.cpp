@@ -210,8 +210,9 @@ std::string traitsOf(StringRef text, StringRef name, Detail detail) {
     return lastOperationOf(*function);
 
   const Instruction &first = function->front().front();
+  // A masked operation is a select as well.
   if (detail == Detail::LoneOperation)
-    return function->getInstructionCount() == 2 && !onlyMoves(first)
+    return function->getInstructionCount() == 2 && !onlyMoves(first) && !isa<VPIntrinsic>(first)
                ? nameOf(first, /*namesTypes=*/true)
                : "any operation";
 

@@ -4,6 +4,7 @@
 #include "oracles/judge/GuidedSearch.h"
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/OrderWitness.h"
+#include "oracles/judge/UndefinedInputsNote.h"
 #include "oracles/simt/FloatAtomics.h"
 #include "oracles/simt/LatitudeNotes.h"
 
@@ -77,6 +78,8 @@ private:
     }
     Judgement judgement = judgeOnTerms(code, *emitted);
     append_range(judgement.notes, source->notes);
+    if (isFinding(judgement.verdict) && !source->undefinedIf.isFalse())
+      judgement.notes.emplace_back(undefinedInputsNote);
     return judgement;
   }
 

@@ -189,6 +189,28 @@ done:
   EXPECT_LE(linesOfIr(read("small.ll")), 15U);
 }
 
+TEST_F(Shrink, LeavesOfADivergentPhiNeitherItsOperationsNorUndefinedBehaviour) {
+  // On a shorter vector the length would be past the end, though only where `%p` holds.
+  write("phi.ll", R"(define i32 @f(i1 %p) {
+entry:
+  br i1 %p, label %then, label %join
+then:
+  %r = call i32 @llvm.vp.reduce.add.v2i32(i32 0, <2 x i32> splat (i32 3), <2 x i1> splat (i1 true), i32 2)
+  br label %join
+join:
+  %merged = phi i32 [ %r, %then ], [ 0, %entry ]
+  ret i32 %merged
+})");
+  std::string options = " --target gfx1030 --isel global --backend-only --strategy native";
+  std::string undefined = "may have undefined behaviour";
+  EXPECT_THAT(
+      run("sed 's/i32 2)/i32 3)/' phi.ll > past.ll; lanecheck check past.ll" + options).output,
+      HasSubstr(undefined));
+  Invocation shrink = run("lanecheck shrink phi.ll -o small.ll --finding bug" + options);
+  EXPECT_THAT(shrink.output, Not(HasSubstr(undefined)));
+  EXPECT_THAT(read("bug/finding.json"), HasSubstr("\"moves, under a branch, GlobalISel: wrong"));
+}
+
 TEST_F(Shrink, KeepsUnusedArgumentsThatPutAnotherOnTheStack) {
   std::string arguments, body = "  %s0 = zext i1 %a0 to i32\n";
   llvm::raw_string_ostream out(body);
