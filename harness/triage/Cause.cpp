@@ -21,6 +21,8 @@ std::string signatureOf(const Result &result) {
       {Regex("(Cannot select: )(v[0-9]+)?([a-z0-9]+)[^ ]* = ([^ <]+).*"), "\\1\\3 \\4"},
       {Regex("(instruction): .*intrinsic\\(@([^)]*)\\).*"), "\\1: \\2"},
       {Regex("(select|instruction): .* (G_[A-Z_]+).*"), "\\1: \\2"},
+      // A partial sum is one operation, of integers or of floats.
+      {Regex("(partial\\.reduce\\.)fadd"), "\\1add"},
       // One rule of the legaliser serves all kinds of extension.
       {Regex("(legalize instruction: )G_(ANY|S|Z)EXT"), "\\1G_*EXT"},
       {Regex(", but got .*"), ""},
