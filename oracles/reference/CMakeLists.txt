@@ -22,6 +22,7 @@ add_library(lanecheck-reference
   program/Exchange.cpp
   program/Executor.cpp
   program/FloatArithmetic.cpp
+  program/FloatChains.cpp
   program/ProgramBuilder.cpp
   program/Tidy.cpp
 )

@@ -43,6 +43,12 @@ struct SignedTerm {
   bool isNegated = false;
 };
 
+/// Whether `a` is the constant 1 or -1.
+bool isUnit(TermBuilder &terms, Format format, Term a);
+/// Whether the step gives back its other operand, whatever that is, if it keeps the flags'
+/// promises.
+bool isNeutral(TermBuilder &terms, Meaning meaning, Format format, Term operand);
+
 struct Register : Value {
   const Origin *origin = nullptr;
 };
@@ -78,6 +84,15 @@ private:
   Register evaluateFloat(const Instruction &instruction, llvm::ArrayRef<Register> operands);
   Term floatStep(const Instruction &instruction, llvm::ArrayRef<Term> operands);
   Term fitsInteger(const Instruction &conversion, Term a);
+  /// Applies `nnan`, `ninf` and `nsz` to a result.
+  Register relax(uint32_t flags, Format format, Register a);
+  Term breaksPromise(uint32_t flags, Format format, Term a);
+  bool flushes(Format format) const {
+    return format == Format::F32 ? program.flushesF32
+                                 : format != Format::None && program.flushesOtherFormats;
+  }
+
+  // FloatChains.cpp
   Register combineFloats(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   Register combineInAnyOrder(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   Register negate(Register a);
@@ -88,13 +103,6 @@ private:
   const Origin *keep(Origin origin);
   /// Keeps `c ? sum + x : sum` a sum, whose last element is `c ? x : -0`. A product likewise.
   const Origin *originOfChoice(Term condition, const Register &ifTrue, const Register &ifFalse);
-  /// Applies `nnan`, `ninf` and `nsz` to a result.
-  Register relax(uint32_t flags, Format format, Register a);
-  Term breaksPromise(uint32_t flags, Format format, Term a);
-  bool flushes(Format format) const {
-    return format == Format::F32 ? program.flushesF32
-                                 : format != Format::None && program.flushesOtherFormats;
-  }
 
   // Algebra.cpp
   /// The origin of an absolute value or a conversion, if a compiler may see through it.
