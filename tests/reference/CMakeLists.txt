@@ -1,3 +1,3 @@
 lanecheck_test(reference
-  SOURCES FilesTest.cpp Interpreted.cpp LanesTest.cpp LlvmIrTest.cpp MlirTest.cpp
+  SOURCES FastMathTest.cpp FilesTest.cpp Interpreted.cpp LanesTest.cpp LlvmIrTest.cpp MlirTest.cpp
   LIBRARIES lanecheck-reference)
