@@ -56,7 +56,8 @@ void LoopProbe::widenPrivateMemory() {
         Place place{&region, &contents, offset};
         Term value = memory.read(place, byte).bits;
         if (Term widened = widen({&contents, offset}, value); widened != value)
-          memory.write(place, {thread, region.buffer->address + offset, byte}, {widened});
+          memory.write(place, {thread, region.buffer->address + offset, byte}, {widened},
+                       /*isUpdate=*/false);
       }
     }
   }

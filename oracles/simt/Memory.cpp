@@ -127,7 +127,7 @@ Value Memory::State::read(Place place, ScalarType type) {
   return {terms.concat(pieces), poison};
 }
 
-void Memory::State::write(Place place, const Access &access, Value value) {
+void Memory::State::write(Place place, const Access &access, Value value, bool isUpdate) {
   unsigned size = access.type.bytes();
   std::vector<Contents::Byte> &bytes = place.contents->bytes;
   if (bytes.size() < place.offset + size)
@@ -153,7 +153,16 @@ void Memory::State::write(Place place, const Access &access, Value value) {
     byte.newest = &store;
     if (!access.isAtomic)
       byte.newestPlain = &store;
+    if (!isUpdate)
+      byte.newestOverwrite = &store;
   }
+}
+
+void Memory::State::store(const Access &access, Value value, bool isUpdate) {
+  if (!access.guard.isFalse())
+    write(locate(access, /*isStore=*/true), access, value, isUpdate);
+  if (access.releases && access.guard.isTrue())
+    ordering.noteRelease(ordering.next(access.thread), access.address);
 }
 
 Memory::Memory(Launch &launch, Side side) : impl(std::make_unique<State>(launch, side)) {}
@@ -215,10 +224,7 @@ Value Memory::load(const Access &access) {
 }
 
 void Memory::store(const Access &access, Value value) {
-  if (!access.guard.isFalse())
-    impl->write(impl->locate(access, /*isStore=*/true), access, value);
-  if (access.releases && access.guard.isTrue())
-    impl->ordering.noteRelease(impl->ordering.next(access.thread), access.address);
+  impl->store(access, value, /*isUpdate=*/false);
 }
 
 Value Memory::atomic(const Access &plainAccess, Op step, function_ref<Value(Value)> update) {
@@ -227,6 +233,8 @@ Value Memory::atomic(const Access &plainAccess, Op step, function_ref<Value(Valu
   if (access.guard.isFalse())
     return {impl->terms.zero(access.type.width)};
 
+  // Updates may commute with each other, but never with a store.
+  impl->sawUnorderedAtomic |= impl->mayPrecedeAtomicStore(access);
   SaveAndRestore notAnUpdate(impl->sawUnorderedAtomic, false);
   Value old = load(access);
   if (!impl->loadsSinceBarrier.empty() && impl->loadsSinceBarrier.back().access.isAtomic)
@@ -249,7 +257,7 @@ Value Memory::atomic(const Access &plainAccess, Op step, function_ref<Value(Valu
     record.cellAfter = updated.bits = open();
     access.guard = Term::boolean(true);
   }
-  store(access, updated);
+  impl->store(access, updated, /*isUpdate=*/true);
   // Terms cannot tell a result from the cell that it was read from, so it is marked.
   if (impl->side == Side::Emitted && !impl->launch.isConcrete() && step != Op::Select) {
     record.tracer = impl->terms.undefined(1, "the order of atomics");

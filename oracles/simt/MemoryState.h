@@ -33,6 +33,8 @@ struct Contents {
   struct Byte {
     const Store *newest = nullptr;
     const Store *newestPlain = nullptr;
+    /// The newest that is not part of a read-modify-write.
+    const Store *newestOverwrite = nullptr;
     bool hasSeveralWriters = false;
   };
   std::vector<Byte> bytes;
@@ -137,13 +139,16 @@ struct Memory::State {
   Value piece(const Store *store, Place place, ScalarType type);
   /// The whole bytes now at `place`, with no regard to races.
   Value read(Place place, ScalarType type);
-  void write(Place place, const Access &access, Value value);
+  void write(Place place, const Access &access, Value value, bool isUpdate);
+  void store(const Access &access, Value value, bool isUpdate);
 
   // Races.cpp.
   /// `value`, or what a load could see in its place.
   Value raceLoad(Place place, const Access &access, Event event, Value value);
   /// What memory may hold once `store` has written `value`. Sets `isSettled`.
   Value raceStore(Place place, Store &store, Value value);
+  /// Whether a read-modify-write may come before an atomic store that has already run.
+  bool mayPrecedeAtomicStore(const Access &update);
   void findLateStores();
 };
 

@@ -5,6 +5,7 @@
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
 
@@ -170,6 +171,15 @@ Value Memory::State::raceStore(Place place, Store &store, Value value) {
         [&] { return describeRace(place.plus(from), rivals[0]->access, access, "stores"); });
   });
   return value;
+}
+
+bool Memory::State::mayPrecedeAtomicStore(const Access &update) {
+  Place place = locate(update, /*isStore=*/false);
+  Event event = ordering.next(update.thread);
+  return any_of(seq(update.type.bytes()), [&](unsigned byte) {
+    const Store *store = place.contents->at(place.offset + byte).newestOverwrite;
+    return store && store->access.isAtomic && !ordering.isOrdered(store->event, event);
+  });
 }
 
 namespace {

@@ -10,16 +10,18 @@ namespace lanecheck {
 namespace {
 
 struct Backend {
-  StringRef llc, target, convention, threadId;
+  StringRef llc, target, convention, threadId, barrier;
 };
 
 void PrintTo(const Backend &backend, std::ostream *out) { *out << backend.target.str(); }
 
 constexpr Backend nvidia{"-mtriple=nvptx64 -mcpu=sm_90", "sm_90", "ptx_kernel",
-                         "llvm.nvvm.read.ptx.sreg.tid.x"};
+                         "llvm.nvvm.read.ptx.sreg.tid.x",
+                         "llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)"};
 constexpr Backend amd{"-mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 "
                       "-amdgpu-atomic-optimizer-strategy=None",
-                      "gfx942", "amdgpu_kernel", "llvm.amdgcn.workitem.id.x"};
+                      "gfx942", "amdgpu_kernel", "llvm.amdgcn.workitem.id.x",
+                      "llvm.amdgcn.s.barrier()"};
 
 class Soundness : public Cli, public WithParamInterface<Backend> {
 protected:
@@ -206,6 +208,24 @@ TEST_P(Soundness, AtomicsOfTwoWidthsDoNotCommute) {
     %narrow = atomicrmw add ptr addrspace(1) %out, i32 %n monotonic
     %wide = atomicrmw add ptr addrspace(1) %out, i64 5 monotonic)");
   EXPECT_THAT(judge(source, source, "", "--block 2"), Not(StartsWith("proved")));
+}
+
+/// Runs `body` in one thread, and after `barrier` adds to the first word of `%in` in all.
+std::string beforeAtomics(StringRef thread, StringRef body, StringRef barrier) {
+  return ("%isChosen = icmp eq i32 %t, " + thread + "\nbr i1 %isChosen, label %one, label %all\n" +
+          "one:\n" + body + "\nbr label %all\nall:\ncall void @" + barrier +
+          "\n%old = atomicrmw add ptr addrspace(1) %in, i32 %n monotonic")
+      .str();
+}
+
+constexpr StringRef withoutBarrier = "/bar.sync|s_barrier/d";
+
+TEST_P(Soundness, AVolatileStoreDoesNotCommuteWithAtomics) {
+  std::string source =
+      kernel(beforeAtomics("0", "store volatile i32 0, ptr addrspace(1) %in", GetParam().barrier));
+  EXPECT_THAT(judge(source, source, "", "--block 128"), StartsWith("proved"));
+  EXPECT_THAT(judge(source, source, withoutBarrier, "--block 128"),
+              StartsWith("tested: right for one order of the atomics"));
 }
 
 class AmdSoundness : public Soundness {};
