@@ -208,6 +208,16 @@ private:
 };
 } // namespace
 
+/// Whether a load may come after one of the atomics that wrote this byte later in the run.
+static bool mayFollowLaterAtomic(const Ordering &ordering, Event load, const Store *newest,
+                                 uint64_t byte) {
+  for (const Store *store = newest; store && store->event.time > load.time;
+       store = store->below(byte))
+    if (store->access.isAtomic && !ordering.isOrdered(load, store->event))
+      return true;
+  return false;
+}
+
 void Memory::State::findLateStores() {
   Dependence dependence(terms);
   for (const Load &load : loadsSinceBarrier) {
@@ -219,9 +229,8 @@ void Memory::State::findLateStores() {
       if (!byte.newest ||
           (!byte.hasSeveralWriters && byte.newest->event.thread == load.event.thread))
         return late;
-      if (tolerates && byte.newest->access.isAtomic && byte.newest->event.time > load.event.time)
-        sawUnorderedAtomic |=
-            !load.isPartOfUpdate && !ordering.isOrdered(load.event, byte.newest->event);
+      if (tolerates && !load.isPartOfUpdate && !sawUnorderedAtomic)
+        sawUnorderedAtomic = mayFollowLaterAtomic(ordering, load.event, byte.newest, offset);
       for (const Store *store = tolerates ? byte.newestPlain : byte.newest;
            store && store->event.time > load.event.time; store = store->below(offset))
         if (!(tolerates && store->access.isAtomic) &&

@@ -228,6 +228,17 @@ TEST_P(Soundness, AVolatileStoreDoesNotCommuteWithAtomics) {
               StartsWith("tested: right for one order of the atomics"));
 }
 
+class PtxSoundness : public Soundness {};
+INSTANTIATE_TEST_SUITE_P(Vendors, PtxSoundness, Values(nvidia), PrintToStringParamName());
+
+TEST_P(PtxSoundness, ALoadRacesWithAtomicsEvenIfItsOwnThreadAddsLast) {
+  std::string source = kernel(beforeAtomics(
+      "31", "%start = load i32, ptr addrspace(1) %in\nstore i32 %start, ptr addrspace(1) %out",
+      GetParam().barrier));
+  EXPECT_THAT(judge(source, source), StartsWith("proved"));
+  EXPECT_THAT(judge(source, source, withoutBarrier), StartsWith("race"));
+}
+
 class AmdSoundness : public Soundness {};
 INSTANTIATE_TEST_SUITE_P(Vendors, AmdSoundness, Values(amd), PrintToStringParamName());
 
