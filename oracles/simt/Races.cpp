@@ -161,6 +161,13 @@ Value Memory::State::raceStore(Place place, Store &store, Value value) {
     return rivalsOf(*this, place.plus(byte), access, store.event, /*isLoad=*/false);
   };
   forEachRun(access.type.bytes(), rivalsOfByte, [&](uint64_t from, unsigned count, Rivals rivals) {
+    // With one value it is all the same who wins, as when any thread may raise a flag.
+    auto ownBits = [&](const Store &writer) {
+      return terms.extract(writer.own.bits, 8 * (place.offset + from - writer.offset), 8 * count);
+    };
+    erase_if(rivals, [&](const Store *rival) {
+      return !rival->access.guard.isTrue() && ownBits(*rival) == ownBits(store);
+    });
     if (rivals.empty())
       return;
     Term contested = Term::boolean(false);

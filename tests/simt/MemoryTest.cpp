@@ -24,6 +24,18 @@ TEST(Races, TwoStoresRaceOnlyIfTheirValuesDiffer) {
               second == 1);
 }
 
+TEST(Races, StoresUnderConditionsRaceOnlyIfSomeValueDiffers) {
+  for (unsigned odd : {0, 1, 2, 3})
+    EXPECT_EQ(races([&](const Workgroup &group) {
+                for (unsigned thread : {0, 1, 2}) {
+                  Access access = group.at(thread, 1, 0);
+                  access.guard = group.terms.isNonZero(group.in(thread));
+                  group.memory.store(access, {group.number(thread == odd)});
+                }
+              }),
+              odd < 3);
+}
+
 TEST(Races, ALoadRacesWithAnEarlierStoreUnlessABarrierComesBetween) {
   for (bool hasBarrier : {false, true})
     EXPECT_EQ(races([&](const Workgroup &group) {
