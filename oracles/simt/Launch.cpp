@@ -77,8 +77,15 @@ Term Launch::argument(unsigned parameter, unsigned thread, unsigned element) {
 }
 
 uint64_t Launch::declare(const Global &global) {
-  std::optional<uint64_t> known = addressOf(global.name);
-  return known ? *known : addBuffer(global).address;
+  if (std::optional<uint64_t> known = addressOf(global.name))
+    return *known;
+  // Both back ends put all of these at one address.
+  if (global.space == Space::Shared && global.size == 0)
+    for (const Buffer &other : buffers)
+      if (other.space == Space::Shared && other.isOpenEnded && !other.isArgument)
+        undecided("'" + other.name + "' and '" + global.name +
+                  "' are both the dynamic shared memory, and their overlap is not modelled");
+  return addBuffer(global).address;
 }
 
 std::optional<uint64_t> Launch::addressOf(StringRef name) const {

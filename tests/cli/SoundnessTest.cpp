@@ -228,6 +228,13 @@ TEST_P(Soundness, AVolatileStoreDoesNotCommuteWithAtomics) {
               StartsWith("tested: right for one order of the atomics"));
 }
 
+TEST_P(Soundness, TwoDynamicSharedArraysAreNotSeparate) {
+  EXPECT_THAT(judge(kernel("store i32 1, ptr addrspace(3) @a\nstore i32 2, ptr addrspace(3) @b",
+                           "@a = external addrspace(3) global [0 x i32]\n"
+                           "@b = external addrspace(3) global [0 x i32]")),
+              StartsWith("undecided: 'a' and 'b' are both the dynamic shared memory"));
+}
+
 class PtxSoundness : public Soundness {};
 INSTANTIATE_TEST_SUITE_P(Vendors, PtxSoundness, Values(nvidia), PrintToStringParamName());
 
