@@ -45,6 +45,24 @@ TEST_F(PtxMemory, NarrowLoadsExtendByTheirType) {
   EXPECT_EQ(valueOf(table + "ld.const.u16 %out, [table+2];"), 0U);
 }
 
+TEST_F(PtxMemory, AReadOnlyLoadMayMissAStoreEvenAfterABarrier) {
+  for (std::string load : {"ld.global.nc.b32", "ldu.global.b32"}) {
+    std::string stores = ".global .b32 cells[2]; st.global.b32 [cells+4], 7; bar.sync 0;" + load;
+    EXPECT_EQ(valueOf(stores + " %out, [cells];"), 0U);
+    run(stores + " %out, [cells+4];");
+    EXPECT_TRUE(out().contains(VariableKind::Schedule)) << load;
+  }
+}
+
+TEST_F(PtxMemory, AUniformLoadNeedsOneAddressForTheWarp) {
+  auto stopWithStride = [&](const std::string &stride) {
+    return stopOf(".global .b32 cells[32]; mov.u64 %d0, cells; mad.wide.u32 %d0, %t, " + stride +
+                  ", %d0; ldu.global.b32 %out, [%d0];");
+  };
+  EXPECT_EQ(stopWithStride("0"), "finished");
+  EXPECT_THAT(stopWithStride("4"), StartsWith("fault: thread 1 has another address than thread 0"));
+}
+
 TEST_F(PtxMemory, GlobalVariablesStartAtZeroAndSharedOnesUndefined) {
   EXPECT_EQ(valueOf(".global .b32 cell; ld.global.b32 %out, [cell];"), 0U);
   run(".shared .b32 cell; ld.shared.b32 %out, [cell];");

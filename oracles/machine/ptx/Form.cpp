@@ -47,6 +47,7 @@ std::optional<Modifier> modifierNamed(StringRef suffix) {
       .StartsWith("param", Param)
       .Case("to", To)
       .Cases({"volatile", "relaxed", "acquire", "release", "acq_rel"}, Strong)
+      .Case("nc", NonCoherent)
       .Case("aligned", Aligned)
       .Case("uni", Uniform)
       .Default(std::nullopt);

@@ -1,6 +1,7 @@
 // Loads, stores, atomics and conversions between address spaces.
 #include "oracles/machine/ptx/Lane.h"
 #include "oracles/machine/ptx/Semantics.h"
+#include "oracles/simt/ReadOnlyCache.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -79,12 +80,32 @@ llvm::ArrayRef<Operand> elementsOf(const Lane &lane, unsigned index) {
   return operand.elements;
 }
 
-void load(Lane &lane) {
-  Access access = accessAt(lane, 1);
+void loadElements(const Lane &lane, Access access, bool isReadOnly) {
+  Memory &memory = lane.run.memory;
   for (const Operand &element : elementsOf(lane, 0)) {
     if (element.kind != Kind::Sink)
-      lane.write(element, lane.run.memory.load(access).bits, lane.form.type.isSigned());
+      lane.write(element,
+                 isReadOnly ? loadThroughReadOnlyCache(memory, access) : memory.load(access).bits,
+                 lane.form.type.isSigned());
     access.address += elementBytes(lane.form);
+  }
+}
+
+void load(Lane &lane) {
+  loadElements(lane, accessAt(lane, 1), lane.form.has(Modifier::NonCoherent));
+}
+
+/// `ldu` reads one read-only address for the whole warp.
+void loadUniform(Group &group) {
+  const Lane &first = *group.members.front();
+  uint64_t address = accessAt(first, 1).address;
+  for (const Lane *member : group.members) {
+    Access access = accessAt(*member, 1);
+    if (access.address != address) {
+      concrete(first.guard, "who reaches a uniform load");
+      member->misbehave("has another address than thread " + llvm::Twine(first.thread()));
+    }
+    loadElements(*member, access, /*isReadOnly=*/true);
   }
 }
 
@@ -241,7 +262,7 @@ constexpr Opcode opcodes[] = {
     {"ld $param $vector? $data", "ta", loadParameter},
     {"st $param $vector? $data", "at", storeParameter},
     {"ld $space? $order? $scope? $cache? $prefetch? nc? $vector? $data", "ta", load},
-    {"ldu global? $vector? $data", "ta", load},
+    {"ldu global? $vector? $data", "ta", loadUniform},
     {"st $space? $order? $scope? $cache? $vector? $data", "at", store},
 
     {"atom $space? $order? $scope? $logic b32|b64", "tat", atomicCombine},
