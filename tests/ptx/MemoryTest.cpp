@@ -63,6 +63,18 @@ TEST_F(PtxMemory, AUniformLoadNeedsOneAddressForTheWarp) {
   EXPECT_THAT(stopWithStride("4"), StartsWith("fault: thread 1 has another address than thread 0"));
 }
 
+TEST_F(PtxMemory, ConstantSpaceHasAddressesOfItsOwn) {
+  std::string both = ".const .b32 fixed = 7; .global .b32 cell; mov.u64 %d0, fixed;"
+                     "cvta.const.u64 %d1, %d0; cvta.to.const.u64 %d2, %d1; mov.u64 %d3, cell;";
+  for (const char *right : {"ld.const.b32 %out, [%d0];", "ld.b32 %out, [%d1];",
+                            "ld.const.b32 %out, [%d2];", "ld.b32 %out, [fixed];"})
+    EXPECT_EQ(valueOf(both + right), 7U) << right;
+  for (const char *wrong :
+       {"ld.b32 %out, [%d0];", "ld.global.b32 %out, [%d0];", "ld.const.b32 %out, [%d1];",
+        "ld.const.b32 %out, [%d3];", "ld.global.b32 %out, [fixed];"})
+    EXPECT_THAT(stopOf(both + wrong), StartsWith("fault")) << wrong;
+}
+
 TEST_F(PtxMemory, GlobalVariablesStartAtZeroAndSharedOnesUndefined) {
   EXPECT_EQ(valueOf(".global .b32 cell; ld.global.b32 %out, [cell];"), 0U);
   run(".shared .b32 cell; ld.shared.b32 %out, [cell];");

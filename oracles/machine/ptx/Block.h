@@ -8,6 +8,10 @@ namespace lanecheck::ptx {
 
 constexpr unsigned warpSize = 32;
 
+/// An address within constant space is the generic one with this bit set. It is of use only to
+/// `ld.const` and `cvta.const`.
+constexpr uint64_t constantSpaceBit = uint64_t(1) << 62;
+
 /// One meeting of all warps at a barrier.
 struct Meeting {
   std::optional<uint64_t> barrierNumber;

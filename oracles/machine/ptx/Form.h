@@ -31,7 +31,8 @@ enum class Modifier : uint8_t {
   // clang-format off
   Ftz, Sat, Relu, NaN, Abs, XorSign, Rounded, Integral, CarryOut, High, Wide, Clamp, ShiftAmount,
   And, Or, Xor, Add, Min, Max, Popcount,
-  Global, Shared, Local, Param, To, Strong, Acquire, Release, Aligned, Uniform, NonCoherent,
+  Global, Constant, Shared, Local, Param, To, Strong, Acquire, Release, Aligned, Uniform,
+  NonCoherent,
   // clang-format on
 };
 

@@ -116,10 +116,11 @@ Term Lane::readOther(const Operand &operand, Type type) const {
       return terms.constant(width, *value);
     return terms.variable(VariableKind::Unknown, width, operand.text + " in " + place());
   case Kind::Variable: {
-    Space space = warp.block.program.module.variables[operand.index].space;
-    uint64_t address = warp.block.addressOf(operand.index) - windowOf(space) + operand.value;
-    if (width == 64 || (width == 32 && space != Space::Global))
-      return terms.constant(width, address);
+    const ModuleVariable &variable = warp.block.program.module.variables[operand.index];
+    uint64_t address =
+        warp.block.addressOf(operand.index) - windowOf(variable.space) + operand.value;
+    if (width == 64 || (width == 32 && variable.space != Space::Global))
+      return terms.constant(width, variable.isConstant ? address | constantSpaceBit : address);
     break;
   }
   case Kind::Parameter:

@@ -17,7 +17,8 @@ std::optional<Space> namedSpace(const Form &form) {
   // A computed address in parameter space is that of the parameter's copy in local memory.
   if (form.has(Modifier::Local) || form.has(Modifier::Param))
     return Space::Private;
-  return form.has(Modifier::Global) ? std::optional(Space::Global) : std::nullopt;
+  bool isGlobal = form.has(Modifier::Global) || form.has(Modifier::Constant);
+  return isGlobal ? std::optional(Space::Global) : std::nullopt;
 }
 
 Space spaceOf(uint64_t generic) {
@@ -36,12 +37,22 @@ void checkAlignment(const Lane &lane, uint64_t address) {
                    llvm::utohexstr(address, /*LowerCase=*/true));
 }
 
+/// The launch gives such a pointer as a generic address, so the two spaces cannot be told apart.
+bool takesConstantPointer(const Signature &signature) {
+  static constexpr unsigned constantSpace = 4;
+  return llvm::any_of(signature.parameters, [](const Parameter &parameter) {
+    return parameter.addressSpace == constantSpace;
+  });
+}
+
 uint64_t genericAddress(const Lane &lane, const Operand &operand) {
   std::optional<Space> space = namedSpace(lane.form);
   uint64_t address = operand.value;
+  bool namesConstant = lane.form.has(Modifier::Constant);
   if (operand.kind == Kind::Variable) {
     address += lane.warp.block.addressOf(operand.index);
-    if (space && *space != spaceOf(address))
+    bool isConstant = lane.warp.block.program.module.variables[operand.index].isConstant;
+    if (space && (*space != spaceOf(address) || namesConstant != isConstant))
       lane.misbehave("accesses '" + operand.text + "' in another state space than its own");
     return address;
   }
@@ -49,6 +60,11 @@ uint64_t genericAddress(const Lane &lane, const Operand &operand) {
     address += concrete(lane.read(operand, {Type::Kind::Unsigned, operand.width}), "an address");
   else if (operand.kind != Kind::Integer)
     lane.refuse("the address '" + operand.text + "'");
+  if (namesConstant) {
+    if (!(address & constantSpaceBit) && !takesConstantPointer(lane.run.launch.signature))
+      lane.misbehave("uses an address that is not one within constant space");
+    return address & ~constantSpaceBit;
+  }
   if (!space)
     return address;
   if (spaceOf(address) != Space::Global)
@@ -242,6 +258,11 @@ Term compareAndSwap(const Sources &in) {
 
 Term convertAddress(const Sources &in) {
   TermBuilder &terms = in.terms;
+  if (in.form.has(Modifier::Constant)) {
+    Term bit = terms.constant(64, constantSpaceBit);
+    return in.form.has(Modifier::To) ? terms.bitOr(in.a, bit)
+                                     : terms.bitAnd(in.a, terms.bitNot(bit));
+  }
   Space space = *namedSpace(in.form);
   if (space == Space::Global)
     return in.a;

@@ -107,7 +107,9 @@ Slot LlvmDecoder::addressOf(llvm::GlobalVariable &variable) {
     undecided("the size of " + variable.getName() + " is not known");
   Global global{variable.getName().str(), spaceOf(variable.getType()),
                 layout.getTypeAllocSize(variable.getValueType())};
-  global.isOutput = !variable.isDiscardableIfUnused() && !variable.isConstant();
+  constexpr unsigned constantSpace = 4;
+  global.isOutput = !variable.isDiscardableIfUnused() && !variable.isConstant() &&
+                    variable.getAddressSpace() != constantSpace;
 
   bool keepsInitializer = variable.hasDefinitiveInitializer() && global.space == Space::Global &&
                           (variable.isConstant() || variable.hasLocalLinkage());
