@@ -75,6 +75,14 @@ TEST_F(PtxMemory, ConstantSpaceHasAddressesOfItsOwn) {
     EXPECT_THAT(stopOf(both + wrong), StartsWith("fault")) << wrong;
 }
 
+TEST_F(PtxMemory, AnAccessMayNotCountOnMoreAlignmentThanItsVariableDeclares) {
+  std::string pair = " .b32 pair[2]; mov.u32 %r0, pair; ld.shared.v2.b32 {%out, %r1}, [%r0];";
+  EXPECT_EQ(stopOf(".shared .align 8" + pair), "finished");
+  for (std::string space : {".shared .align 4", ".shared"})
+    EXPECT_THAT(stopOf(space + pair),
+                testing::AllOf(StartsWith("undecided"), HasSubstr("'pair' declares only 4")));
+}
+
 TEST_F(PtxMemory, GlobalVariablesStartAtZeroAndSharedOnesUndefined) {
   EXPECT_EQ(valueOf(".global .b32 cell; ld.global.b32 %out, [cell];"), 0U);
   run(".shared .b32 cell; ld.shared.b32 %out, [cell];");

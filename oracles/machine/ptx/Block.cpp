@@ -75,6 +75,15 @@ uint64_t Block::addressOf(unsigned variable) {
   return entry->second;
 }
 
+const ModuleVariable *Block::variableAt(uint64_t address) const {
+  for (auto [index, start] : addresses) {
+    const ModuleVariable &variable = program.module.variables[index];
+    if (address - start < (variable.size ? variable.size : Launch::maxBufferBytes))
+      return &variable;
+  }
+  return nullptr;
+}
+
 uint64_t Block::reservedSharedMemory() {
   if (!reservedAddress)
     reservedAddress = run.memory.allocate({.name = "reserved shared memory",

@@ -32,6 +32,8 @@ public:
 
   /// The generic address of a module's variable: the source's global of that name, if there is one.
   uint64_t addressOf(unsigned variable);
+  /// The variable that holds this generic address, if any.
+  const ModuleVariable *variableAt(uint64_t address) const;
   uint64_t reservedSharedMemory();
   /// The generic address of the local memory for a `.param` variable whose address is taken.
   uint64_t localCopyOf(unsigned slot, llvm::StringRef name);

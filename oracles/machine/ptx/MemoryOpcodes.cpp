@@ -37,6 +37,15 @@ void checkAlignment(const Lane &lane, uint64_t address) {
                    llvm::utohexstr(address, /*LowerCase=*/true));
 }
 
+/// Here every variable is well aligned. On a GPU that is luck, beyond what it declares.
+void requireDeclaredAlignment(const Lane &lane, uint64_t address) {
+  unsigned bytes = elementBytes(lane.form) * lane.form.vectorLength;
+  const ModuleVariable *variable = lane.warp.block.variableAt(address);
+  if (variable && variable->alignment < bytes)
+    undecided(lane.place() + " needs an alignment of " + llvm::Twine(bytes) + ", and '" +
+              variable->name + "' declares only " + llvm::Twine(variable->alignment));
+}
+
 /// The launch gives such a pointer as a generic address, so the two spaces cannot be told apart.
 bool takesConstantPointer(const Signature &signature) {
   static constexpr unsigned constantSpace = 4;
@@ -76,6 +85,7 @@ uint64_t genericAddress(const Lane &lane, const Operand &operand) {
 Access accessAt(const Lane &lane, unsigned operand) {
   uint64_t address = genericAddress(lane, lane.instruction.operands[operand]);
   checkAlignment(lane, address);
+  requireDeclaredAlignment(lane, address);
   return {.thread = lane.thread(),
           .address = address,
           .type = ScalarType::integer(lane.form.type.width()),

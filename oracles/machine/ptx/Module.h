@@ -74,7 +74,7 @@ struct ModuleVariable {
   llvm::StringRef name;
   Space space = Space::Global;
   bool isConstant = false;
-  uint64_t size = 0;
+  uint64_t size = 0, alignment = 1;
   /// Shorter than `size` if the rest is zero.
   std::vector<uint8_t> initializer;
   /// False if it is defined elsewhere, or its type or its initial value is not modelled.

@@ -25,6 +25,8 @@ struct DeclaredType {
   /// Unset if it is not modelled.
   std::optional<Type> element;
   unsigned length = 1;
+  /// 0 if it is that of the type.
+  uint64_t alignment = 0;
   Token token;
 
   uint64_t bytes() const { return element ? (element->width() + 7) / 8 * length : 0; }
@@ -117,7 +119,7 @@ private:
     for (skipAttributes(); lexer.at(Token::Kind::Directive); skipAttributes()) {
       Token token = lexer.take();
       if (token.text == ".align") {
-        parseInteger();
+        type.alignment = parseInteger();
       } else if (llvm::is_contained({".v2", ".v4", ".v8"}, token.text)) {
         type.length = token.text.back() - '0';
       } else if (type.token.text.empty()) {
@@ -158,6 +160,7 @@ private:
       return false;
 
     DeclaredType type = parseType();
+    common.alignment = type.alignment ? type.alignment : type.bytes();
     do {
       ModuleVariable variable = common;
       variable.name = lexer.expect(Token::Kind::Word, "a name");
