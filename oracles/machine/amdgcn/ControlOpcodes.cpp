@@ -70,7 +70,11 @@ static void bindWorkgroupBarrier(Statement &statement, Instruction &instruction)
     statement.refuse("a named barrier");
 }
 
-static void signalBarrier(Wavefront &wave, const Instruction &) { wave.hasSignalled() = true; }
+static void signalBarrier(Wavefront &wave, const Instruction &instruction) {
+  if (std::exchange(wave.hasSignalled(), true))
+    undecided("a second signal before the wait, at line " + Twine(instruction.line) +
+              ", is not modelled");
+}
 static void waitAtBarrier(Wavefront &wave, const Instruction &) {
   if (!std::exchange(wave.hasSignalled(), false))
     wave.trap("a wave waits at a barrier that it has not signalled");

@@ -52,6 +52,7 @@ static void load(Wavefront &wave, const Instruction &instruction) {
       Access access = transfer.access(lane, std::min<unsigned>(type.width, 32), word / type.words(),
                                       4 * (word % type.words()));
       Term value = wave.run.memory.load(access).bits;
+      transfer.noteLoad(access);
       if (counter == Counter::Scalar)
         value = throughScalarCache(wave, access, value);
       return wave.terms.extend(value, loaded.field.width ? 16 : 32, type.isSigned);

@@ -71,8 +71,12 @@ Transfer::Transfer(Wavefront &wave, const Instruction &instruction)
     addresses[lane] = addressOf(lane);
     touchesShared |= isIn(sharedWindow, addresses[lane]);
   }
-  if (wave.hasSignalled() && !wave.run.launch.isConcrete() && wave.run.launch.waveCount() > 1)
+  if (isWithinBarrier())
     requireOutsideBarrier();
+}
+
+bool Transfer::isWithinBarrier() const {
+  return wave.hasSignalled() && !wave.run.launch.isConcrete() && wave.run.launch.waveCount() > 1;
 }
 
 /// A split barrier is modelled as one at its wait, which is exact only if no access that it orders
@@ -98,12 +102,23 @@ Access Transfer::access(unsigned lane, unsigned width, unsigned element, unsigne
           guards[lane],      instruction.line, instruction.isAtomic};
 }
 
+/// Another wave may pass the barrier and store, before a load between its halves has happened.
+void Transfer::noteLoad(const Access &access) {
+  if (isWithinBarrier())
+    for (uint64_t byte : {access.address, access.address + access.type.bytes() - 1})
+      wave.workgroup.loadedWithinBarrier[byte / 4] |= 1U << wave.index;
+}
+
 void Transfer::noteStore(const Access &access) {
   if (access.address >= sharedWindow)
     return;
   unsigned bytes = lowBits(access.type.bytes()) << access.address % 4;
-  for (uint64_t word = access.address / 4; bytes; ++word, bytes >>= 4)
+  for (uint64_t word = access.address / 4; bytes; ++word, bytes >>= 4) {
     wave.workgroup.storedBytes[word] |= bytes & 0xf;
+    if (wave.workgroup.loadedWithinBarrier.lookup(word) & ~(1U << wave.index))
+      needConcreteInputs("the store at line " + Twine(instruction.line) +
+                         " may overtake a load between the halves of a barrier");
+  }
 }
 
 Counter Transfer::issue(bool hasResult) {

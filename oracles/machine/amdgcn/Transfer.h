@@ -36,6 +36,8 @@ public:
   /// The access to one element of the instruction's one or two, `byte` bytes into it.
   Access access(unsigned lane, unsigned width, unsigned element = 0, unsigned byte = 0) const;
 
+  /// Call for each word that is loaded.
+  void noteLoad(const Access &access);
   /// Call for each store or atomic: the scalar cache does not see it.
   void noteStore(const Access &access);
 
@@ -52,6 +54,7 @@ public:
   llvm::SmallVector<uint8_t, 64> lanes;
 
 private:
+  bool isWithinBarrier() const;
   void requireOutsideBarrier() const;
   uint64_t valueOf(MemorySlot slot, unsigned lane = 0, Term guard = Term::boolean(true));
   uint64_t uniformPart();

@@ -19,6 +19,9 @@ struct Workgroup {
   /// For each word of global memory, a bit for each byte that a vector store has written. The
   /// scalar cache does not see those stores.
   llvm::DenseMap<uint64_t, uint8_t> storedBytes;
+  /// The words of global memory that were loaded between the halves of a barrier, and a bit for
+  /// each wave that did so.
+  llvm::DenseMap<uint64_t, uint32_t> loadedWithinBarrier;
 };
 
 class Wavefront final : public Wave {
