@@ -146,6 +146,16 @@ TEST(Kernel, UsingMoreVectorRegistersThanDeclaredFaults) {
             "fault: line 4 uses more than the 8 vector registers that the kernel declares");
 }
 
+TEST(Kernel, OnlyTheEndMayFollowTheReleaseOfItsRegisters) {
+  auto problemWith = [](const std::string &rest) {
+    return Execution("gfx1100", kernelOf("s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)\n" + rest),
+                     kernelTaking())
+        .problem;
+  };
+  EXPECT_EQ(problemWith(""), "");
+  EXPECT_THAT(problemWith("global_store_b8 v0, v0, s[4:5]"), HasSubstr("undecided: code after"));
+}
+
 TEST(Kernel, AnAtomicMayHaveItsDataInTheLastRegisters) {
   std::string code = "s_mov_b64 exec, 0\nglobal_atomic_add_x2 v1, v[6:7], s[2:3]";
   EXPECT_EQ(Execution("gfx942", kernelOf(code, ".amdhsa_next_free_vgpr 8"), kernelTaking()).problem,

@@ -193,6 +193,15 @@ static void bindMessage(Statement &statement, Instruction &) {
     statement.refuse(message);
 }
 
+/// The wave gives up its vector registers, so all that it can still do is end.
+static void releaseRegisters(Wavefront &wave, const Instruction &instruction) {
+  const Instruction &next = wave.takeNextInstruction();
+  if (next.opcode->execute != endProgram)
+    undecided("code after the release of the registers at line " + Twine(instruction.line) +
+              " is not modelled");
+  endProgram(wave, next);
+}
+
 static void addBranches(OpcodeTable &table) {
   auto add = [&](StringRef name, auto execute, uint32_t traits = 0) {
     table.add(name, {.bind = bindLabel, .execute = execute, .traits = Branches | traits});
@@ -247,7 +256,7 @@ void addControlOpcodes(OpcodeTable &table) {
   table.add("s_getreg_b32", {bindHardwareRegister, getHardwareRegister, u32});
   table.add("s_set_gpr_idx_on", {bindIndexMode, enableIndexing});
   table.add("s_set_gpr_idx_off", {.execute = disableIndexing});
-  table.add("s_sendmsg", {bindMessage, doNothing});
+  table.add("s_sendmsg", {bindMessage, releaseRegisters});
   // These concern timing alone. Wait states are not modelled.
   table.add("s_nop v_nop s_sleep s_setprio s_clause s_delay_alu s_wait_alu s_waitcnt_depctr "
             "s_inst_prefetch s_set_inst_prefetch_distance",
