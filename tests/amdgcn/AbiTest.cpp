@@ -156,6 +156,29 @@ TEST(Kernel, OnlyTheEndMayFollowTheReleaseOfItsRegisters) {
   EXPECT_THAT(problemWith("global_store_b8 v0, v0, s[4:5]"), HasSubstr("undecided: code after"));
 }
 
+TEST(Kernel, ALaunchThatTheMetadataForbidsFaults) {
+  std::string text = kernelOf("") + R"(.amdgpu_metadata
+amdhsa.kernels:
+  - .args:
+      - .offset:         0
+        .size:           8
+        .value_kind:     global_buffer
+    .max_flat_workgroup_size: 64
+    .name:           f
+    .reqd_workgroup_size:
+      - 32
+      - 2
+      - 1
+.end_amdgpu_metadata
+)";
+  auto problemOfLaunch = [&](BlockSize block) {
+    return Execution("gfx942", text, kernelTaking(), block).problem;
+  };
+  EXPECT_EQ(problemOfLaunch({32, 2}), "");
+  EXPECT_THAT(problemOfLaunch({65}), HasSubstr("fault: the kernel's .max_flat_workgroup_size"));
+  EXPECT_THAT(problemOfLaunch({64}), HasSubstr("fault: the kernel's .reqd_workgroup_size"));
+}
+
 TEST(Kernel, AnAtomicMayHaveItsDataInTheLastRegisters) {
   std::string code = "s_mov_b64 exec, 0\nglobal_atomic_add_x2 v1, v[6:7], s[2:3]";
   EXPECT_EQ(Execution("gfx942", kernelOf(code, ".amdhsa_next_free_vgpr 8"), kernelTaking()).problem,

@@ -216,11 +216,20 @@ static void checkVectorRegisterCount(const Descriptor &descriptor, ArrayRef<Inst
               " vector registers that the kernel declares");
 }
 
+static void checkLaunchBounds(const Kernel &kernel, BlockSize block) {
+  if (block.threads() > kernel.maxThreads)
+    fault("the kernel's .max_flat_workgroup_size does not allow a block of " + block.name());
+  if (!kernel.requiredBlock.empty() &&
+      !equal(kernel.requiredBlock, std::array<uint64_t, 3>{block.x, block.y, block.z}))
+    fault("the kernel's .reqd_workgroup_size does not allow a block of " + block.name());
+}
+
 void runKernel(Run &run, const Module &module, const Function &function, const Kernel &kernel) {
   Descriptor descriptor(kernel.descriptor);
   bool isWave32 = run.launch.waveSize() == 32;
   if (descriptor.get("wavefront_size32", isWave32) != isWave32)
     undecided("the kernel's wave size is not that of " + run.launch.target.name());
+  checkLaunchBounds(kernel, run.launch.block);
   run.memory.allocateSegment(Space::Shared, descriptor.get("group_segment_fixed_size"));
   run.memory.allocateSegment(Space::Private, scratchSizeOf(descriptor));
   checkVectorRegisterCount(

@@ -188,19 +188,37 @@ private:
     throw SyntaxError(opening, "missing " + closing);
   }
 
+  static uint64_t numberIn(StringRef value, StringRef entry) {
+    uint64_t number = 0;
+    if (value.getAsInteger(10, number))
+      throw SyntaxError(entry, "expected a number");
+    return number;
+  }
+
   /// Reads the block style that LLVM prints. A YAML parser would take longer than all the rest.
   void parseMetadata(StringRef text) {
     constexpr size_t kernelColumn = 4, argumentColumn = 8;
     std::vector<KernelArgument> arguments;
+    // The keys are sorted, so some come before the name.
+    uint64_t maxThreads = UINT64_MAX;
+    StringRef name, kernelKey;
     for (StringRef line : split(text, '\n')) {
       StringRef entry = line.drop_while([](char c) { return c == ' ' || c == '-'; });
       size_t column = line.size() - entry.size();
       auto [key, value] = entry.split(':');
       value = trimmed(value);
+      if (column == kernelColumn)
+        kernelKey = key;
+      if (column == kernelColumn && key == ".max_flat_workgroup_size")
+        maxThreads = numberIn(value, entry);
       if (column == kernelColumn && key == ".name") {
         value.consume_front("!str ");
-        module.kernels[value.trim("'\"")].arguments = std::exchange(arguments, {});
+        name = value.trim("'\"");
+        module.kernels[name].arguments = std::exchange(arguments, {});
+        module.kernels[name].maxThreads = std::exchange(maxThreads, UINT64_MAX);
       }
+      if (column == argumentColumn && kernelKey == ".reqd_workgroup_size")
+        module.kernels[name].requiredBlock.push_back(numberIn(trimmed(entry), entry));
       if (column != argumentColumn || !key.starts_with("."))
         continue;
       if (line[column - 2] == '-' || arguments.empty())
@@ -208,9 +226,10 @@ private:
       KernelArgument &argument = arguments.back();
       if (key == ".value_kind")
         argument.kind = value;
-      else if ((key == ".offset" && value.getAsInteger(10, argument.offset)) ||
-               (key == ".size" && value.getAsInteger(10, argument.size)))
-        throw SyntaxError(entry, "expected a number");
+      else if (key == ".offset")
+        argument.offset = numberIn(value, entry);
+      else if (key == ".size")
+        argument.size = numberIn(value, entry);
     }
   }
 

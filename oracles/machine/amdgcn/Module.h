@@ -25,6 +25,9 @@ struct Kernel {
   llvm::StringRef descriptor;
   /// Absent if the text has no metadata for the kernel.
   std::optional<std::vector<KernelArgument>> arguments;
+  /// `.max_flat_workgroup_size`, and `.reqd_workgroup_size` if there is one.
+  uint64_t maxThreads = UINT64_MAX;
+  llvm::SmallVector<uint64_t, 3> requiredBlock;
 };
 
 struct Function {
