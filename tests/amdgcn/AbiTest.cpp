@@ -122,16 +122,26 @@ TEST(Kernel, AnAccessPastItsLdsFaults) {
 
 TEST(Kernel, AnAccessPastItsScratchFaultsUnlessTheStackIsDynamic) {
   auto problemAt = [](const std::string &offset, const std::string &isDynamic) {
-    return Execution("gfx942",
-                     kernelOf("scratch_store_dword off, v0, off offset:" + offset,
-                              ".amdhsa_private_segment_fixed_size 64\n.amdhsa_uses_dynamic_stack " +
-                                  isDynamic),
-                     kernelTaking())
+    return Execution(
+               "gfx942",
+               kernelOf("scratch_store_dword off, v0, off offset:" + offset,
+                        ".amdhsa_enable_private_segment 1\n.amdhsa_private_segment_fixed_size 64\n"
+                        ".amdhsa_uses_dynamic_stack " +
+                            isDynamic),
+               kernelTaking())
         .problem;
   };
   EXPECT_EQ(problemAt("60", "0"), "");
   EXPECT_THAT(problemAt("64", "0"), HasSubstr("fault: thread 0 stores 4 bytes out of bounds"));
   EXPECT_EQ(problemAt("64", "1"), "");
+}
+
+TEST(Kernel, HasNoScratchUnlessItAsksForIt) {
+  Execution e("gfx942",
+              kernelOf("scratch_store_dword off, v0, off",
+                       ".amdhsa_enable_private_segment 0\n.amdhsa_private_segment_fixed_size 64"),
+              kernelTaking());
+  EXPECT_THAT(e.problem, HasSubstr("fault: thread 0 stores 4 bytes out of bounds"));
 }
 
 TEST(Kernel, UsingMoreVectorRegistersThanDeclaredFaults) {
@@ -210,7 +220,8 @@ TEST(Kernel, LanesPastTheLastThreadCanSpill) {
       kernelOf("s_mov_b64 exec, -1\nv_writelane_b32 v1, 7, 63\nscratch_store_dword off, v1, off\n"
                "scratch_load_dword v2, off, off\ns_waitcnt 0\nv_readlane_b32 s6, v2, 63\ns_mov_b64 "
                "exec, 1\n"
-               "v_mov_b32 v1, s6\nglobal_store_dword v0, v1, s[4:5]"),
+               "v_mov_b32 v1, s6\nglobal_store_dword v0, v1, s[4:5]",
+               ".amdhsa_enable_private_segment 1"),
       kernelTaking(), BlockSize{3});
   EXPECT_TRUE(e.word(0, 0).is(7));
 }

@@ -41,6 +41,13 @@ public:
     return found == directives.end() ? std::nullopt : parseInteger(found->second);
   }
 
+  /// Whether a switch that is off by default is on, or an expression.
+  bool mayEnable(StringRef name) const {
+    return any_of(directives, [&](const auto &directive) {
+      return directive.first == name && parseInteger(directive.second) != 0;
+    });
+  }
+
 private:
   SmallVector<std::pair<StringRef, StringRef>, 48> directives;
 };
@@ -197,6 +204,9 @@ static void setWorkItemIds(Wavefront &wave, unsigned dimensions) {
 constexpr unsigned scratchGranule = 32, registerGranule = 8;
 
 static uint64_t scratchSizeOf(const Descriptor &descriptor) {
+  if (!descriptor.mayEnable("enable_private_segment") &&
+      !descriptor.mayEnable("system_sgpr_private_segment_wavefront_offset"))
+    return 0;
   std::optional<uint64_t> size = descriptor.literal("private_segment_fixed_size");
   if (!size || *size > scratchBytes || descriptor.literal("uses_dynamic_stack") != 0)
     return scratchBytes;
