@@ -156,6 +156,24 @@ TEST(Kernel, UsingMoreVectorRegistersThanDeclaredFaults) {
             "fault: line 4 uses more than the 8 vector registers that the kernel declares");
 }
 
+TEST(Kernel, AccumulatorsComeOutOfItsVectorRegisters) {
+  auto problemWith = [](const std::string &code) {
+    return Execution("gfx942", kernelOf(code, ".amdhsa_next_free_vgpr 16\n.amdhsa_accum_offset 8"),
+                     kernelTaking())
+        .problem;
+  };
+  EXPECT_EQ(problemWith("v_accvgpr_write_b32 a7, v7"), "");
+  EXPECT_THAT(problemWith("v_accvgpr_write_b32 a8, v7"), HasSubstr("more than the 16 vector"));
+  EXPECT_THAT(problemWith("v_accvgpr_write_b32 a7, v8"), HasSubstr("undecided: a vector register"));
+}
+
+TEST(Kernel, UsingMoreScalarRegistersThanDeclaredFaultsOnGfx9) {
+  std::string text = kernelOf("s_mov_b32 s16, 0", ".amdhsa_next_free_sgpr 6");
+  EXPECT_THAT(Execution("gfx942", text, kernelTaking()).problem,
+              HasSubstr("fault: line 4 uses more than the 6 scalar registers"));
+  EXPECT_EQ(Execution("gfx1030", text, kernelTaking()).problem, "");
+}
+
 TEST(Kernel, OnlyTheEndMayFollowTheReleaseOfItsRegisters) {
   auto problemWith = [](const std::string &rest) {
     return Execution("gfx1100", kernelOf("s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)\n" + rest),

@@ -257,7 +257,7 @@ TEST_P(AmdSoundness, AScalarLoadMayMissAnAtomic) {
   EXPECT_THAT(judge(source, source, "", "--block 1"), StartsWith("proved"));
   EXPECT_THAT(judge(source, source,
                     R"(s/global_load_dword (v[0-9]+), v[0-9]+, (s\S+)/)"
-                    R"(s_load_dword s20, \2, 0\ns_waitcnt lgkmcnt(0)\nv_mov_b32 \1, s20/)",
+                    R"(s_load_dword s7, \2, 0\ns_waitcnt lgkmcnt(0)\nv_mov_b32 \1, s7/)",
                     "--block 1"),
               StartsWith("race"));
 }

@@ -213,17 +213,40 @@ static uint64_t scratchSizeOf(const Descriptor &descriptor) {
   return alignTo(*size, scratchGranule);
 }
 
-static void checkVectorRegisterCount(const Descriptor &descriptor, ArrayRef<Instruction> code) {
-  std::optional<uint64_t> declared = descriptor.literal("next_free_vgpr");
-  if (!declared || *declared >= firstAccumulator)
-    return;
-  uint64_t allocated = alignTo(std::max<uint64_t>(*declared, 1), registerGranule);
-  for (const Instruction &instruction : code)
-    for (const Operand &operand : instruction.operands)
-      if (operand.kind == Operand::Vector && operand.index < firstAccumulator &&
-          operand.index + operand.type.words() > allocated)
-        fault("line " + Twine(instruction.line) + " uses more than the " + Twine(*declared) +
-              " vector registers that the kernel declares");
+/// Where a count is an expression over the callees, it sets no limit.
+static void checkRegisterCounts(const Descriptor &descriptor, const Chip &chip,
+                                ArrayRef<Instruction> code) {
+  constexpr uint64_t unlimited = 1024, scalarGranule = 16, specialScalars = 6;
+  auto declared = [&](StringRef name) { return descriptor.literal(name).value_or(unlimited); };
+  uint64_t vectors = declared("next_free_vgpr"), scalars = declared("next_free_sgpr");
+  uint64_t vectorRoom = alignTo(std::max<uint64_t>(vectors, 1), registerGranule);
+  // From gfx10 on, every wave has all scalar registers.
+  uint64_t scalarRoom =
+      chip.generation() == 9 ? alignTo(scalars + specialScalars, scalarGranule) : unlimited;
+  // From gfx90a on, the accumulators are the vector registers from this one up.
+  std::optional<uint64_t> accumulatorOffset = descriptor.literal("accum_offset");
+
+  for (const Instruction &instruction : code) {
+    auto exceed = [&](uint64_t count, StringRef kind) {
+      fault("line " + Twine(instruction.line) + " uses more than the " + Twine(count) + " " + kind +
+            " registers that the kernel declares");
+    };
+    for (const Operand &operand : instruction.operands) {
+      uint64_t end = operand.index + operand.type.words();
+      if (operand.kind == Operand::Scalar && operand.index < VccLow && end > scalarRoom)
+        exceed(scalars, "scalar");
+      if (operand.kind != Operand::Vector)
+        continue;
+      bool isAccumulator = operand.index >= firstAccumulator;
+      if (isAccumulator)
+        end = end - firstAccumulator + accumulatorOffset.value_or(0);
+      if (end > vectorRoom)
+        exceed(vectors, "vector");
+      if (!isAccumulator && end > accumulatorOffset.value_or(unlimited))
+        undecided("a vector register past `.amdhsa_accum_offset`, at line " +
+                  Twine(instruction.line) + ", is not modelled");
+    }
+  }
 }
 
 static void checkLaunchBounds(const Kernel &kernel, BlockSize block) {
@@ -242,8 +265,8 @@ void runKernel(Run &run, const Module &module, const Function &function, const K
   checkLaunchBounds(kernel, run.launch.block);
   run.memory.allocateSegment(Space::Shared, descriptor.get("group_segment_fixed_size"));
   run.memory.allocateSegment(Space::Private, scratchSizeOf(descriptor));
-  checkVectorRegisterCount(
-      descriptor, ArrayRef(module.code).slice(function.entry, function.end - function.entry));
+  checkRegisterCounts(descriptor, *run.launch.target.chip,
+                      ArrayRef(module.code).slice(function.entry, function.end - function.entry));
   InitialScalars scalars = userScalars(run, descriptor, createArguments(run, kernel, descriptor));
   appendSystemScalars(run, descriptor, scalars);
   Mode mode = modeOf(descriptor);
