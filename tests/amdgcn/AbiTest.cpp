@@ -389,6 +389,7 @@ TEST(Function, ChangingWhatTheCallerNeedsPreservedFaults) {
                             {"s_mov_b32 s33, s32", "s33"},
                             {"s_mov_b32 s105, 0", "s105"},
                             {"s_add_i32 s32, s32, 16", "the stack pointer"},
+                            {"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 3", "MODE"},
                             {"s_mov_b32 exec_hi, 1", "EXEC"}})
     EXPECT_THAT(problemOfExported("gfx942", body),
                 HasSubstr(std::string("fault: the function returns with ") + name + " changed"));

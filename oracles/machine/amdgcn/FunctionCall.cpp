@@ -206,6 +206,8 @@ private:
       if (isActive.isTrue() != (lane < lanesOf(wave)))
         reportClobbered("EXEC", isActive);
     }
+    if (wave.mode() != Mode())
+      reportClobbered("MODE", terms.constant(Mode::width, wave.mode().bits));
     if (Term top = registers.settled(scalarRegister(stackPointer));
         !top.is(initialStackPointer(wave)))
       reportClobbered("the stack pointer", top);
