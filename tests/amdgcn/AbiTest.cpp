@@ -411,6 +411,17 @@ TEST(Function, MayChangeOtherRegistersAndThoseThatItRestores) {
             "");
 }
 
+TEST(Function, MustWaitForTheLoadsOfItsArguments) {
+  auto racesAfter = [](const std::string &wait) {
+    Execution e("gfx942", ".globl f\n" + functionOf(wait),
+                {"f", false, {integer(32)}, {integer(32)}});
+    return e.result().contains(VariableKind::Schedule);
+  };
+  EXPECT_FALSE(racesAfter("s_waitcnt vmcnt(0) lgkmcnt(0)"));
+  EXPECT_TRUE(racesAfter("s_waitcnt vmcnt(0)"));
+  EXPECT_TRUE(racesAfter("s_waitcnt lgkmcnt(0)"));
+}
+
 TEST(Function, ALocalOneMayChangeAnyRegister) {
   EXPECT_EQ(problemOf("gfx942", "v_mov_b32 v40, 0"), "");
 }

@@ -111,6 +111,8 @@ public:
       passScalarArguments(*wave);
       for (unsigned lane = 0; lane < lanesOf(*wave); ++lane)
         passVectorArguments(*wave, lane);
+      if (module.exported.contains(function.name))
+        leaveArgumentsOutstanding(*wave);
       waves.push_back(std::move(wave));
     }
     runWaves(run, waves);
@@ -195,6 +197,13 @@ private:
                          {word});
     }
     wave.registers().write(vectorRegister(idRegister), lane, packedIds(run, thread, 3));
+  }
+
+  /// LLVM's callers do not wait for their loads, since each of its functions starts with a wait.
+  void leaveArgumentsOutstanding(Wavefront &wave) const {
+    for (unsigned number = 0; number < argumentRegisters; ++number)
+      if (wave.registers().isTouched(vectorRegister(number)))
+        wave.registers().awaitArgument(vectorRegister(number));
   }
 
   void checkPreservedState(Wavefront &wave) const {

@@ -38,7 +38,8 @@ Term Registers::race(const Outstanding &load, Term value, Term other) {
   unsigned lowest = load.field.lowest, width = load.field.width ? load.field.width : 32;
   Term part =
       terms->race(terms->extract(value, lowest, width), terms->extract(other, lowest, width),
-                  "the result of line " + Twine(load.line) + " is not waited for");
+                  load.line ? "the result of line " + Twine(load.line) + " is not waited for"
+                            : Twine("the caller's load of an argument is not waited for"));
   return terms->insert(value, lowest, part);
 }
 
@@ -90,6 +91,14 @@ void Registers::deliver(unsigned lane, Term value) {
       value = race(load, value, loaded);
   }
   cells.at(id, lane) = value;
+}
+
+void Registers::awaitArgument(Register id) {
+  for (Counter counter : {Counter::Vector, Counter::Shared}) {
+    beginLoad({.destination = id, .counter = counter});
+    for (auto [lane, values] : enumerate(*outstanding.back().lanes))
+      values.second = cells.at(id, lane);
+  }
 }
 
 void Registers::wait(Counter counter, unsigned allowed) {

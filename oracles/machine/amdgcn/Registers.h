@@ -29,6 +29,7 @@ public:
     Counter counter;
     /// If so, it is done once no more operations are outstanding than were issued after it.
     bool isInOrder = true;
+    /// 0 for a load of the caller.
     unsigned line = 0;
   };
 
@@ -61,6 +62,8 @@ public:
   /// Call for each register that an instruction loads, and then `deliver` for each lane.
   void beginLoad(const Load &load);
   void deliver(unsigned lane, Term value);
+  /// The caller may still be loading this vector register, by any kind of load.
+  void awaitArgument(Register id);
   void wait(Counter counter, unsigned outstanding);
   /// Lets every load arrive, and gives all lanes of all registers, each at an index that it keeps.
   llvm::MutableArrayRef<Term> settleAll() {
