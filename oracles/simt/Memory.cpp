@@ -203,6 +203,18 @@ void Memory::allocateSegment(Space space, uint64_t size) {
                   windowOf(space));
 }
 
+/// Only IR that is judged in place of assembly loads a type such as i4. The result is undefined
+/// unless a store of that type wrote it, which leaves the padding zero or open. Of all that it may
+/// then be, this is a value that is not the low bits.
+static Term loadedWithPadding(TermBuilder &terms, Term bytes, unsigned width) {
+  Term bits = terms.trunc(bytes, width);
+  Term padding = terms.extract(bytes, width, bytes.width() - width);
+  // Once open values are pinned, they look like any other.
+  if (terms.pin || padding.contains(VariableKind::Unspecified))
+    return bits;
+  return terms.select(terms.isNonZero(padding), terms.bitNot(bits), bits);
+}
+
 Value Memory::load(const Access &access) {
   if (access.guard.isFalse())
     return {impl->terms.zero(access.type.width)};
@@ -220,6 +232,8 @@ Value Memory::load(const Access &access) {
     value = impl->raceLoad(place, access, impl->ordering.next(access.thread), value);
   if (access.acquires && access.guard.isTrue())
     impl->ordering.noteAcquire(impl->ordering.next(access.thread), access.address);
+  if (impl->side == Side::Emitted && access.type.width % 8 != 0)
+    return {loadedWithPadding(impl->terms, value.bits, access.type.width), value.poison};
   return {impl->terms.trunc(value.bits, access.type.width), value.poison};
 }
 

@@ -121,6 +121,22 @@ TEST(Memory, AWideLoadSeesTheElementsThatTheSourceRead) {
   EXPECT_TRUE(wide == terms.concat(elements));
 }
 
+TEST(Memory, EmittedCodeMayLoadAnI4OnlyWhereTheSourceHasOne) {
+  for (unsigned sourceWidth : {4, 8}) {
+    TermBuilder terms;
+    Launch launch(terms, inOutKernel(), warpTarget(), {1});
+    auto load = [&](unsigned width, Memory::Side side) {
+      Term loaded;
+      runToEnd(
+          Script(ScalarType::integer(width), [&](const Workgroup &group) { loaded = group.in(0); }),
+          launch, side);
+      return loaded;
+    };
+    Term lowBits = terms.trunc(load(sourceWidth, Memory::Side::Source), 4);
+    EXPECT_EQ(load(4, Memory::Side::Emitted) == lowBits, sourceWidth == 4);
+  }
+}
+
 TEST(Memory, EmittedCodeFaultsPastWhatTheSourceTouches) {
   TermBuilder terms;
   Launch launch(terms, inOutKernel(), warpTarget(), {1});
