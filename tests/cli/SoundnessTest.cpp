@@ -235,6 +235,19 @@ TEST_P(Soundness, TwoDynamicSharedArraysAreNotSeparate) {
               StartsWith("undecided: 'a' and 'b' are both the dynamic shared memory"));
 }
 
+TEST_P(Soundness, CodeThatHasLostATrapIsNotProved) {
+  std::string copy = "store i32 %n, ptr addrspace(1) %result";
+  EXPECT_THAT(judge(kernel(R"(
+    %isBad = icmp eq i32 %n, 77
+    br i1 %isBad, label %stop, label %copy
+  stop:
+    call void @llvm.trap()
+    unreachable
+  copy:)" + copy),
+                    kernel(copy)),
+              StartsWith("tested: whether the source traps"));
+}
+
 class PtxSoundness : public Soundness {};
 INSTANTIATE_TEST_SUITE_P(Vendors, PtxSoundness, Values(nvidia), PrintToStringParamName());
 

@@ -237,7 +237,7 @@ Slots LlvmDecoder::decodeIntrinsic(llvm::CallInst &call) {
     builder.assume(scalar(call, 0), "a false llvm.assume");
     return {};
   case Intrinsic::trap:
-    builder.assume(builder.constant(boolType, 0), "a trap");
+    builder.assume(builder.constant(boolType, 0), "a trap", Traps);
     return {};
   case Intrinsic::memcpy:
   case Intrinsic::memcpy_inline:

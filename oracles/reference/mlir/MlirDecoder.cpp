@@ -272,7 +272,7 @@ Slots MlirDecoder::decode(Operation *op) {
     return decodeNvvmOrRocdl(op);
 
   if (auto assertion = dyn_cast<cf::AssertOp>(op)) {
-    builder.assume(scalar(assertion.getArg()), "a failed assertion");
+    builder.assume(scalar(assertion.getArg()), "a failed assertion", Traps);
     return {};
   }
   if (op->getName().getStringRef() != "func.call")

@@ -263,6 +263,11 @@ private:
       return {{terms.constant(64, *address)}, liesAlike ? nullptr : &placement};
     }
     case Opcode::Assume:
+      // The inputs that trap are not judged, so a proof would also pass code that lost the trap.
+      if (instruction.has(Traps) && !run.launch.isConcrete() &&
+          !terms.bitAnd(path.guards[lane], terms.bitNot(operands[0].bits)).isConstant())
+        needConcreteInputs("whether the source traps at line " + Twine(line) +
+                           " depends on data, and inputs that trap are not judged");
       undefinedIf(arithmetic.either(terms.bitNot(operands[0].bits), operands[0].poison), lane,
                   program.faults[instruction.number]);
       return {};

@@ -132,6 +132,8 @@ enum Flag : uint32_t {
   Validity = 1 << 21,
   /// Some lowerings of this op assume that every lane of the wave takes part.
   ExpectsFullWave = 1 << 22,
+  /// An `Assume` that fails ends the program, as the emitted code must too.
+  Traps = 1 << 23,
 };
 
 enum class Id : uint8_t {

@@ -251,8 +251,8 @@ Slot ProgramBuilder::variable(Opcode opcode, Global global) {
   return prologue.back().result;
 }
 
-void ProgramBuilder::assume(Slot condition, llvm::StringRef fault) {
-  emit(variant(Opcode::Assume, program.faults.size()), boolType, condition);
+void ProgramBuilder::assume(Slot condition, llvm::StringRef fault, uint32_t flags) {
+  emit(variant(Opcode::Assume, program.faults.size(), flags), boolType, condition);
   program.faults.push_back(fault);
 }
 

@@ -91,7 +91,7 @@ public:
   Slot variable(Opcode opcode, Global global);
 
   /// `fault` names the undefined behaviour, as "a division by zero". Both texts must be literals.
-  void assume(Slot condition, llvm::StringRef fault);
+  void assume(Slot condition, llvm::StringRef fault, uint32_t flags = 0);
   void note(llvm::StringRef text);
   void allowFlushing(bool f32, bool otherFormats);
 
