@@ -25,6 +25,18 @@ TEST_F(PtxMemory, ABarrierOrdersWarps) {
   EXPECT_TRUE(out(33).contains(VariableKind::Schedule));
 }
 
+TEST_F(PtxMemory, ABarrierIsNotKnownToOrderAThreadThatSkipsIt) {
+  auto stopIf = [&](const std::string &storer) {
+    return stopOf(".shared .b32 cell; setp.eq.u32 %p0, %t, " + storer +
+                      "; @%p0 st.shared.b32 [cell], %x; setp.lt.u32 %p1, %t, 32;"
+                      "@!%p1 bra end; bar.sync 0; ld.shared.b32 %out, [cell]; end:",
+                  {.threads = 64});
+  };
+  EXPECT_EQ(stopIf("31"), "finished");
+  EXPECT_THAT(stopIf("32"),
+              StartsWith("concrete: thread 32 stores, and exits without the barrier"));
+}
+
 TEST_F(PtxMemory, LanesOfOneWarpAreOrderedOnlyByAWarpBarrier) {
   run(swapThroughSharedMemory(1, "bar.warp.sync -1;"));
   EXPECT_EQ(out(2), x(3));

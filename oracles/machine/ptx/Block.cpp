@@ -21,6 +21,15 @@ static void checkLaunchBounds(const Function &kernel, BlockSize block) {
   }
 }
 
+/// A barrier orders the accesses of the threads that take part, and here those of all others too.
+/// That is what chips tend to do, which is enough for a test.
+void Block::requireStorersAtBarrier() const {
+  for (auto [warp, lanes] : llvm::enumerate(storersBeforeBarrier))
+    if (lanes && !run.launch.isConcrete())
+      needConcreteInputs("thread " + llvm::Twine(warp * warpSize + llvm::countr_zero(lanes)) +
+                         " stores, and exits without the barrier that others wait at");
+}
+
 void Block::execute(Run &run, const Program &program) {
   if (!program.entry.refusal.empty())
     undecided(program.entry.refusal);
@@ -39,6 +48,8 @@ void Block::execute(Run &run, const Program &program) {
       return pause != Warp::Pause::Polling;
     });
     if (ready.empty()) {
+      if (!atBarrier.empty())
+        block.requireStorersAtBarrier();
       run.memory.barrier();
       std::swap(ready, atBarrier);
     } else if (++rounds > maxPollingRounds) {

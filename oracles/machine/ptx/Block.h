@@ -29,6 +29,8 @@ public:
   Convention convention;
   /// In the order in which they happen.
   std::vector<Meeting> meetings;
+  /// By warp: the lanes that have stored to memory that others can see, and met no barrier since.
+  std::vector<uint32_t> storersBeforeBarrier;
 
   /// The generic address of a module's variable: the source's global of that name, if there is one.
   uint64_t addressOf(unsigned variable);
@@ -42,7 +44,9 @@ public:
 
 private:
   Block(Run &run, const Program &program)
-      : run(run), program(program), convention(run, program.entry) {}
+      : run(run), program(program), convention(run, program.entry),
+        storersBeforeBarrier(run.launch.waveCount()) {}
+  void requireStorersAtBarrier() const;
   uint64_t place(const ModuleVariable &variable);
 
   llvm::DenseMap<unsigned, uint64_t> addresses, localCopies;

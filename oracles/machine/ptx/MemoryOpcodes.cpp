@@ -135,8 +135,14 @@ void loadUniform(Group &group) {
   }
 }
 
+void noteStore(const Lane &lane, const Access &access) {
+  if (spaceOf(access.address) != Space::Private)
+    lane.warp.block.storersBeforeBarrier[lane.warp.index] |= 1U << lane.id;
+}
+
 void store(Lane &lane) {
   Access access = accessAt(lane, 0);
+  noteStore(lane, access);
   for (const Operand &element : elementsOf(lane, 1)) {
     if (element.kind != Kind::Sink)
       lane.run.memory.store(access, {lane.read(element, lane.form.type)});
@@ -202,6 +208,7 @@ void atomic(Lane &lane, Op step, llvm::function_ref<Term(const Sources &, Space)
   unsigned first = lane.instruction.operands[0].isAddress ? 0 : 1;
   Access access = accessAt(lane, first);
   access.isAtomic = true;
+  noteStore(lane, access);
   Term third = lane.hasOperand(first + 2) ? lane.read(first + 2) : Term();
   llvm::SmallVector<Term, 8> operands;
   for (const Operand &element : elementsOf(lane, first + 1))

@@ -152,6 +152,7 @@ void Warp::enterBarrier() {
   for (const Lane &lane : arrivals) {
     concrete(lane.guard, "who reaches a barrier");
     lanes.push_back(&lane);
+    block.storersBeforeBarrier[state.index] &= ~(1U << lane.id);
   }
   for (const Lane &lane : arrivals) {
     const Lane &first = arrivals.front();
