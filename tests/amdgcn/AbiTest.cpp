@@ -144,6 +144,24 @@ TEST(Kernel, HasNoScratchUnlessItAsksForIt) {
   EXPECT_THAT(e.problem, HasSubstr("fault: thread 0 stores 4 bytes out of bounds"));
 }
 
+TEST(Kernel, MustAddTheWavesOffsetToItsScratchResource) {
+  auto problemOfSpill = [](const std::string &prologue, const std::string &offset) {
+    return Execution("gfx900",
+                     "f:\n" + prologue + "\nbuffer_store_dword v0, off, s[0:3], " + offset + R"(
+                       s_endpgm
+                       .section .rodata
+                       .amdhsa_kernel f
+                       .amdhsa_user_sgpr_private_segment_buffer 1
+                       .amdhsa_system_sgpr_private_segment_wavefront_offset 1
+                       .end_amdhsa_kernel)",
+                     kernelTaking())
+        .problem;
+  };
+  EXPECT_EQ(problemOfSpill("s_add_u32 s0, s0, s5\ns_addc_u32 s1, s1, 0", "0"), "");
+  EXPECT_EQ(problemOfSpill("", "s5"), "");
+  EXPECT_THAT(problemOfSpill("", "0"), HasSubstr("fault: thread 0 stores 4 bytes out of bounds"));
+}
+
 TEST(Kernel, UsingMoreVectorRegistersThanDeclaredFaults) {
   auto problemWith = [](const std::string &count) {
     return Execution("gfx942", kernelOf("v_mov_b64 v[8:9], 0", ".amdhsa_next_free_vgpr " + count),

@@ -6,8 +6,11 @@
 
 namespace lanecheck::amdgcn {
 
-/// The buffer resource that stands for scratch memory. Code may add to its lowest word.
-constexpr Bits scratchResource = Bits(0x00ea4fac'ffffffff) << 64 | 0x80000000'00000000;
+/// Where a wave's scratch starts within that of the queue. A kernel must add it to its resource.
+constexpr uint32_t scratchWaveOffset = 1 << 30;
+/// The buffer resource that stands for the wave's scratch memory. Code may add to its lowest word.
+constexpr Bits scratchResource =
+    Bits(0x00ea4fac'ffffffff) << 64 | 0x80000000'00000000 | scratchWaveOffset;
 /// For each thread. It is more than any chip has, and costs nothing until it is touched.
 constexpr uint64_t scratchBytes = 1 << 20;
 

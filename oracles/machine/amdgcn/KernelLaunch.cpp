@@ -150,7 +150,7 @@ static InitialScalars userScalars(Run &run, const Descriptor &descriptor, uint64
     for (unsigned word = 0; word < count; ++word)
       scalars.push_back(value ? run.terms.constant(32, bits >> 32 * word) : Term());
   };
-  append("user_sgpr_private_segment_buffer", 4, [] { return scratchResource; });
+  append("user_sgpr_private_segment_buffer", 4, [] { return scratchResource - scratchWaveOffset; });
   append("user_sgpr_dispatch_ptr", 2, [&] {
     return createDispatchPacket(run, descriptor.get("group_segment_fixed_size"), arguments);
   });
@@ -179,11 +179,11 @@ static void appendSystemScalars(Run &run, const Descriptor &descriptor, InitialS
   scalars.append(descriptor.get("system_sgpr_workgroup_id_y") != 0, zero);
   scalars.append(descriptor.get("system_sgpr_workgroup_id_z") != 0, zero);
   scalars.append(descriptor.get("system_sgpr_workgroup_info") != 0, Term());
-  // Each thread has scratch of its own, so the wave's offset is zero. Whether the register is
+  // Each thread has scratch of its own, so one offset serves all waves. Whether the register is
   // enabled may be an expression over the callees, and unused it does no harm.
   if (descriptor.get("user_sgpr_private_segment_buffer") ||
       descriptor.get("user_sgpr_flat_scratch_init"))
-    scalars.push_back(zero);
+    scalars.push_back(run.terms.constant(32, scratchWaveOffset));
 }
 
 static void setWorkItemIds(Wavefront &wave, unsigned dimensions) {

@@ -188,7 +188,8 @@ uint64_t Transfer::scratchOffset(Term resource, uint64_t waveOffset) {
   if (!resource.isConstant() || resource.value() >> 32 != scratchResource >> 32)
     undecided("the buffer resource at line " + Twine(instruction.line) +
               " is not that of scratch memory, and so not modelled");
-  return Lo_32(static_cast<uint32_t>(resource.value()) + waveOffset) / wave.size;
+  return Lo_32(static_cast<uint32_t>(resource.value()) + waveOffset - scratchWaveOffset) /
+         wave.size;
 }
 
 uint64_t Transfer::addressOf(unsigned lane) {
