@@ -43,7 +43,8 @@ public:
       writeControl(*control);
     else if (form.name == "bar")
       writeBarrier("-1", warpSize);
-    else if (std::holds_alternative<ptx::Collective>(form.opcode->handler))
+    else if (std::holds_alternative<ptx::Collective>(form.opcode->handler) &&
+             !letters.contains('a'))
       writeExchange();
     else if (form.name == "cvta" || form.name == "isspacep")
       writeAddressSpaces();
