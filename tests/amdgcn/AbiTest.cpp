@@ -225,6 +225,29 @@ amdhsa.kernels:
   EXPECT_THAT(problemOfLaunch({64}), HasSubstr("fault: the kernel's .reqd_workgroup_size"));
 }
 
+TEST(Kernel, MustPreloadAllThatItsHeaderLoads) {
+  auto problemWith = [](const std::string &length) {
+    return Execution("gfx942",
+                     R"(f:
+                       s_load_dwordx2 s[2:3], s[0:1], 0x0
+                       s_waitcnt lgkmcnt(0)
+                       s_branch .Lbody
+                       .p2align 8
+                     .Lbody:
+                       global_store_byte v0, v0, s[2:3]
+                       s_endpgm
+                       .section .rodata
+                       .amdhsa_kernel f
+                       .amdhsa_user_sgpr_kernarg_segment_ptr 1
+                       .amdhsa_user_sgpr_kernarg_preload_length )" +
+                         length + "\n.end_amdhsa_kernel",
+                     kernelTaking())
+        .problem;
+  };
+  EXPECT_EQ(problemWith("2"), "");
+  EXPECT_THAT(problemWith("1"), HasSubstr("needs concrete inputs: an address"));
+}
+
 TEST(Kernel, AnAtomicMayHaveItsDataInTheLastRegisters) {
   std::string code = "s_mov_b64 exec, 0\nglobal_atomic_add_x2 v1, v[6:7], s[2:3]";
   EXPECT_EQ(Execution("gfx942", kernelOf(code, ".amdhsa_next_free_vgpr 8"), kernelTaking()).problem,

@@ -257,6 +257,16 @@ static void checkLaunchBounds(const Kernel &kernel, BlockSize block) {
     fault("the kernel's .reqd_workgroup_size does not allow a block of " + block.name());
 }
 
+/// Firmware that preloads arguments starts a kernel 256 bytes in. Other firmware starts it at a
+/// header that loads them, and the code must be right with either.
+static void maySkipHeader(Wavefront &wave, const Function &function) {
+  if (!function.afterPadding)
+    undecided(
+        "a kernel that preloads arguments is modelled only with a header padded to 256 bytes");
+  wave.branchIf(wave.terms.undefined(1, "whether the firmware preloads arguments"),
+                *function.afterPadding);
+}
+
 void runKernel(Run &run, const Module &module, const Function &function, const Kernel &kernel) {
   Descriptor descriptor(kernel.descriptor);
   bool isWave32 = run.launch.waveSize() == 32;
@@ -282,6 +292,8 @@ void runKernel(Run &run, const Module &module, const Function &function, const K
         wave->writeScalar(scalarOperand(number), value);
     setArchitectedIds(*wave);
     setWorkItemIds(*wave, dimensions);
+    if (descriptor.get("user_sgpr_kernarg_preload_length"))
+      maySkipHeader(*wave, function);
     waves.push_back(std::move(wave));
   }
   runWaves(run, waves);

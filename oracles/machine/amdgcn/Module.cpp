@@ -99,7 +99,8 @@ private:
       return;
     append().opcode = OpcodeTable::find("<end>");
     module.functions[functionName] = {functionName, between(functionBegin, end), functionEntry,
-                                      static_cast<unsigned>(module.code.size())};
+                                      static_cast<unsigned>(module.code.size()),
+                                      std::exchange(afterPadding, {})};
     functionName = {};
   }
 
@@ -119,6 +120,8 @@ private:
   void parseInstruction(StringRef line) {
     if (!isInCode || functionName.empty())
       throw SyntaxError(line, "expected a label or a directive outside a function");
+    if (std::exchange(isPadded, false) && !afterPadding && module.code.size() > functionEntry)
+      afterPadding = module.code.size();
     size_t separator = line.starts_with("v_dual_") ? line.find("::") : StringRef::npos;
     Statement::decode(line.take_front(separator), module.target, append());
     if (separator != StringRef::npos) {
@@ -148,6 +151,8 @@ private:
     } else if (name == ".comm" || name == ".lcomm") {
       StringRef line = between(name.begin(), arguments.end());
       module.data[takeSymbol(arguments)] = line;
+    } else if (name == ".p2align") {
+      isPadded = isInCode && takeSymbol(arguments) == "8";
     } else if (name == ".amdgcn_target") {
       checkChip(arguments);
       module.mayHaveSramEcc &= !arguments.contains("sramecc-");
@@ -252,6 +257,8 @@ private:
   StringRef announcedFunction, functionName, dataName;
   const char *functionBegin = nullptr, *dataBegin = nullptr;
   unsigned functionEntry = 0;
+  bool isPadded = false;
+  std::optional<unsigned> afterPadding;
 };
 
 } // namespace

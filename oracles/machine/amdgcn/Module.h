@@ -36,6 +36,8 @@ struct Function {
   /// Indices of instructions.
   unsigned entry = 0;
   unsigned end = 0;
+  /// The first instruction after padding to 256 bytes within it, if there is any.
+  std::optional<unsigned> afterPadding;
 };
 
 struct Module {

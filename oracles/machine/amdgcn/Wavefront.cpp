@@ -14,7 +14,8 @@ constexpr unsigned maxCallDepth = 1024;
 Wavefront::Wavefront(Run &run, Workgroup &workgroup, unsigned index, unsigned entry)
     : run(run), terms(run.terms), workgroup(workgroup), index(index), size(run.launch.waveSize()),
       generation(run.launch.target.chip->generation()), conditions(terms),
-      module(workgroup.linker.module), path{entry, Registers(terms, size)} {
+      module(workgroup.linker.module), path{entry, Registers(terms, size)},
+      current(&module.code[entry]) {
   unsigned threads = std::min(size, run.launch.threadCount() - thread(0));
   writeScalar(scalarOperand(ExecLow, 2), terms.constant(64, lowBits(threads)));
 }

@@ -110,7 +110,7 @@ private:
   Path path;
   std::vector<Path> waiting;
   Lanes exec;
-  const Instruction *current = nullptr;
+  const Instruction *current;
   bool isAtBarrier = false;
   unsigned forks = 0;
   /// For each branch that closes a loop, how many conditions on data were known when it last
