@@ -296,6 +296,18 @@ TEST(Atomics, LanesTakeTurnsAndGetTheOldValue) {
   EXPECT_TRUE(e.word(0, 5).is(6));
 }
 
+TEST(Atomics, MustBeAligned) {
+  auto problemAt = [](const std::string &offset) {
+    return Execution(
+               "gfx942",
+               kernelOf("ds_add_u32 v0, v0 offset:" + offset, ".amdhsa_group_segment_fixed_size 8"),
+               kernelTaking(), BlockSize{1})
+        .problem;
+  };
+  EXPECT_EQ(problemAt("4"), "");
+  EXPECT_EQ(problemAt("2"), "fault: an atomic is misaligned at line 4");
+}
+
 TEST(Atomics, CompareAndStoreSwappedItsOperandsInGfx11) {
   for (const char *atomic : {"ds_cmpst_b32 v0, v1, v2", "ds_cmpstore_b32 v0, v2, v1"}) {
     std::string body = std::string("v_mov_b32 v1, 7\nv_mov_b32 v2, 9\nds_write_b32 v0, v1\n") +

@@ -40,6 +40,13 @@ static Mode modeOfAtomic(Wavefront &wave, const Opcode &opcode, bool isShared) {
   return mode;
 }
 
+static void requireAligned(Wavefront &wave, const Access &access) {
+  if (access.address % access.type.bytes() == 0)
+    return;
+  concrete(access.guard, "whether a misaligned atomic happens");
+  wave.trap("an atomic is misaligned");
+}
+
 static void atomic(Wavefront &wave, const Instruction &instruction) {
   const Opcode &opcode = *instruction.opcode;
   const auto &operands = instruction.operands;
@@ -64,6 +71,7 @@ static void atomic(Wavefront &wave, const Instruction &instruction) {
       return Value{alu.evaluate()};
     };
     Access access = transfer.access(lane, opcode.sources[0].width);
+    requireAligned(wave, access);
     olds[lane] = wave.run.memory.atomic(access, step, update).bits;
     transfer.noteStore(access);
   }
