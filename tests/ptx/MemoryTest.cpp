@@ -50,6 +50,11 @@ TEST_F(PtxMemory, EachThreadHasItsOwnLocalMemory) {
   EXPECT_EQ(out(9), x(9));
 }
 
+TEST_F(PtxAtomic, OneOnLocalMemoryIsUndecided) {
+  EXPECT_THAT(stopOf(".local .b32 cell; cvta.local.u64 %d0, cell; atom.add.u32 %out, [%d0], 1;"),
+              StartsWith("undecided: an atomic on local memory"));
+}
+
 TEST_F(PtxMemory, NarrowLoadsExtendByTheirType) {
   std::string table = ".const .align 2 .b8 table[4] = {1, 255};";
   EXPECT_EQ(valueOf(table + "ld.const.s8 %out, [table+1];"), ~0U);

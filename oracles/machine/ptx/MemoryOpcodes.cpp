@@ -207,6 +207,9 @@ void atomic(Lane &lane, Op step, llvm::function_ref<Term(const Sources &, Space)
   // `red` is `atom` without the destination.
   unsigned first = lane.instruction.operands[0].isAddress ? 0 : 1;
   Access access = accessAt(lane, first);
+  // The manual allows none, and LLVM keeps one if it cannot tell where the source's address points.
+  if (spaceOf(access.address) == Space::Private)
+    lane.refuse("an atomic on local memory");
   access.isAtomic = true;
   noteStore(lane, access);
   Term third = lane.hasOperand(first + 2) ? lane.read(first + 2) : Term();
