@@ -31,6 +31,22 @@ static std::string withoutParticulars(StringRef message) {
   return StringRef(text).trim().str();
 }
 
+static StringRef brokenRuleIn(StringRef log) {
+  return lineAfter(log, "*** Bad machine code: ").rtrim(" *");
+}
+
+std::optional<Breach> breachIn(StringRef log) {
+  // Without the encoding, such as `_e64`.
+  static const Regex opcode("(^|[[:space:]])([A-Z][A-Z0-9]*(_[A-Z0-9]+)*)");
+  Breach breach{brokenRuleIn(log).rtrim('.').str(), lineAfter(log, "# After ").str()};
+  if (breach.rule.empty() || breach.pass.empty())
+    return std::nullopt;
+  StringRef complaint = log.split("*** Bad machine code: ").second.split("*** Bad").first;
+  if (SmallVector<StringRef> parts; opcode.match(lineAfter(complaint, "- instruction: "), &parts))
+    breach.rule += (" (" + parts[2] + ")").str();
+  return breach;
+}
+
 void diagnose(protocol::Failure &failure) {
   StringRef log = failure.log;
   // The worker lists the innermost pass first, and llc lists it last.
@@ -43,9 +59,9 @@ void diagnose(protocol::Failure &failure) {
       failure.pass = pass;
   }
   if (failure.fault == Fault::Crash) {
-    if (StringRef problem = lineAfter(log, "*** Bad machine code: "); !problem.empty()) {
+    if (StringRef problem = brokenRuleIn(log); !problem.empty()) {
       failure.fault = Fault::Invalid;
-      failure.message = ("bad machine code: " + problem.rtrim(" *")).str();
+      failure.message = ("bad machine code: " + problem).str();
     } else if (StringRef(failure.message).starts_with("Broken function found")) {
       // The verifier gives its reason first.
       failure.fault = Fault::Invalid;

@@ -1,6 +1,7 @@
 // Reads what a toolchain leaves behind: the log of its death, and line numbers in its output.
 #pragma once
 
+#include "harness/toolchain/Toolchain.h"
 #include "harness/toolchain/worker/Protocol.h"
 
 #include "llvm/ADT/ArrayRef.h"
@@ -15,6 +16,9 @@ llvm::StringRef lineAfter(llvm::StringRef log, llvm::StringRef marker);
 /// The message is left as one line without what differs between two cases of one fault: addresses,
 /// value numbers and the function's name.
 void diagnose(protocol::Failure &failure);
+
+/// Nothing unless the log is of the machine verifier, and says which pass had just run.
+std::optional<Breach> breachIn(llvm::StringRef log);
 
 /// Where a function starts in PTX, AMDGCN or LLVM IR, or a variable in assembly. It lasts until the
 /// next one.

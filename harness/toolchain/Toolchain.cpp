@@ -11,6 +11,9 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Support/Regex.h"
+
+#include <map>
 
 using namespace llvm;
 using namespace lanecheck::protocol;
@@ -139,6 +142,7 @@ void Batch::record(unsigned index, const Failure &failure) {
   }
   result.stage = failure.stage;
   result.pass = failure.pass;
+  result.breach = breachIn(failure.log);
 }
 
 void Batch::address(Job &job, const Group &group) const {
@@ -280,6 +284,10 @@ Error Batch::runInParts(Job &job, const Group &group, const Failure &failure) {
   return Error::success();
 }
 
+static void addFeatures(Pipeline &pipeline, StringRef features) {
+  pipeline.features += (pipeline.features.empty() ? "" : ",") + features.str();
+}
+
 Expected<std::vector<Lowering>> Batch::lower() {
   Group all;
   StringMap<unsigned> names;
@@ -313,8 +321,10 @@ Expected<std::vector<Lowering>> Batch::lower() {
              .onlyCompiles = tools.options.onlyCompiles};
   if (!request.passes.empty())
     job.pipeline.middleEnd = request.passes;
+  if (request.verifiesEachPass)
+    job.pipeline.flags.emplace_back("verify-machineinstrs=1");
   if (!request.features.empty())
-    job.pipeline.features += (job.pipeline.features.empty() ? "" : ",") + request.features;
+    addFeatures(job.pipeline, request.features);
   if (Error error = run(job, all))
     return error;
   return std::move(results);
@@ -338,6 +348,36 @@ Expected<std::vector<Lowering>> Toolchain::lower(const LoweringRequest &request)
   if (Error error = state->start())
     return error;
   return Batch(*state, request).lower();
+}
+
+Expected<std::vector<Rejection>> Toolchain::rejectionsIn(StringRef assembly, Target target) {
+  if (!target.isAmd())
+    return rejectionsOfPtxas(assembly, *target.chip, /*onlyNewForms=*/true);
+  if (Error error = state->start())
+    return error;
+  // Other releases have other directives, and spell half registers in one of two ways.
+  static const Regex instruction("^[ \t]*(s|v|ds|global|flat|buffer|scratch)_");
+  SmallVector<StringRef> lines(split(assembly, '\n'));
+  std::map<unsigned, unsigned> votesByLine;
+  std::vector<Rejection> rejections;
+  for (StringRef spelling : {"-real-true16", "+real-true16"}) {
+    Job job = {.task = Task::Assemble,
+               .input = assembly.str(),
+               .pipeline = pipelineFor({.target = target}),
+               .milliseconds = millisecondsFor(Patience::Full, state->options.hangSeconds)};
+    if (target.chip->generation() >= 11)
+      addFeatures(job.pipeline, spelling);
+    Expected<Reply> reply = state->run(job);
+    if (!reply)
+      return reply.takeError();
+    if (reply->rejections.empty())
+      break;
+    for (Rejection &rejection : reply->rejections)
+      if (rejection.line - 1 < lines.size() && instruction.match(lines[rejection.line - 1]) &&
+          ++votesByLine[rejection.line] == 2)
+        rejections.push_back(std::move(rejection));
+  }
+  return rejections;
 }
 
 } // namespace lanecheck

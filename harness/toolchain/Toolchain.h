@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/toolchain/Patience.h"
+#include "harness/toolchain/worker/Protocol.h"
 #include "oracles/config/Configuration.h"
 
 #include <memory>
@@ -46,6 +47,15 @@ struct LoweringRequest {
   /// Of the optional passes after instruction selection, only the first so many run. An outside
   /// `llc` runs them all.
   std::optional<unsigned> machinePassLimit;
+  /// As `llc -verify-machineinstrs`. If that objects, `Lowering::breach` says to what.
+  bool verifiesEachPass = false;
+};
+
+/// The first complaint of the machine verifier, when it runs after each pass.
+struct Breach {
+  /// The rule, with the opcode of the instruction that breaks it, if the verifier names one.
+  std::string rule;
+  std::string pass;
 };
 
 struct Lowering {
@@ -62,6 +72,7 @@ struct Lowering {
   std::vector<uint32_t> events;
   /// With `machinePassLimit`: the passes that it let run, in order.
   std::vector<std::string> machinePasses;
+  std::optional<Breach> breach;
 };
 
 struct ToolchainOptions {
@@ -99,6 +110,10 @@ public:
   /// is pinned to the functions that fail alone, and the others are lowered without them. An error
   /// means that the toolchain could not be run at all.
   llvm::Expected<std::vector<Lowering>> lower(const LoweringRequest &request);
+
+  /// The instructions that the target's assembler rejects, in a text that another compiler made.
+  llvm::Expected<std::vector<protocol::Rejection>> rejectionsIn(llvm::StringRef assembly,
+                                                                Target target);
 
 private:
   struct State;

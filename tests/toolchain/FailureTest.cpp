@@ -174,6 +174,17 @@ TEST(Diagnosis, IrThatTheBackEndBreaksIsInvalid) {
   EXPECT_EQ(failure.message, "Invalid bitcast");
 }
 
+TEST(Diagnosis, ABreachIsTheFirstComplaintWithItsOpcodeAndPass) {
+  std::string complaints = "*** Bad machine code: Illegal register. ***\n"
+                           "- instruction: %3:vgpr_32 = V_ADD_U32_e64 %1, %2\n"
+                           "*** Bad machine code: Another rule ***\n"
+                           "- instruction: S_NOP 0\n";
+  std::optional<Breach> breach = breachIn("# After Legalizer\n" + complaints);
+  EXPECT_THAT(breach,
+              testing::Optional(testing::FieldsAre("Illegal register (V_ADD_U32)", "Legalizer")));
+  EXPECT_FALSE(breachIn(complaints));
+}
+
 TEST(Diagnosis, TheMachineVerifiersComplaintIsInvalid) {
   protocol::Failure failure = {.message = "Found 1 machine code errors.",
                                .log = "*** Bad machine code: Illegal register ***\n"

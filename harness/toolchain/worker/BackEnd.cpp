@@ -84,7 +84,7 @@ private:
 
 } // namespace
 
-static std::vector<protocol::Rejection> assemble(StringRef text, const TargetMachine &machine) {
+std::vector<protocol::Rejection> assemble(StringRef text, const TargetMachine &machine) {
   const MCSubtargetInfo &subtarget = *machine.getMCSubtargetInfo();
   std::vector<protocol::Rejection> rejections;
   auto record = [](const SMDiagnostic &diagnostic, void *list) {

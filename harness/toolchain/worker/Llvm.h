@@ -63,6 +63,8 @@ void runMiddleEnd(Attempt &attempt, llvm::Module &module, llvm::TargetMachine &m
 
 /// Makes the assembly, and puts it past the machine verifier and LLVM's assembler.
 void runBackEnd(Attempt &attempt, llvm::Module &module, llvm::TargetMachine &machine);
+/// `text` ends in a zero byte, past its size.
+std::vector<protocol::Rejection> assemble(llvm::StringRef text, const llvm::TargetMachine &machine);
 
 // Export.cpp
 

@@ -196,6 +196,9 @@ void Worker::run(const Job &job, Reply &reply) {
   Attempt attempt(job, reply);
   setFlags(attempt);
   TargetMachine *machine = machineFor(attempt);
+  // Such a job has no functions, so it is over at once.
+  if (job.task == Task::Assemble && !reply.failure)
+    reply.rejections = assemble(job.input, *machine);
   if (attempt.isOver())
     return;
   LLVMContext context;

@@ -48,6 +48,8 @@ enum class Task {
   Compile,
   /// That bitcode to text that `llc` of `Job::release` parses.
   Export,
+  /// AMDGCN from elsewhere to `Reply::rejections`.
+  Assemble,
 };
 
 enum class Keep { Nothing, Stages, Passes };
