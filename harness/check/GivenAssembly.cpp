@@ -1,6 +1,7 @@
 #include "harness/check/GivenAssembly.h"
 
 #include "harness/support/Files.h"
+#include "harness/toolchain/Diagnosis.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -38,9 +39,14 @@ Expected<std::string> readGivenAssembly(const std::string &path, CaseOptions &op
     options.targets = {*named};
   // PTX runs on later chips too. AMDGCN is for one.
   for (Target target : options.targets)
-    if (named && target.chip != named->chip && (target.isAmd() || named->isAmd()))
+    if (named && target.chip != named->chip &&
+        (target.isAmd() || named->isAmd() || target.chip->version < named->chip->version))
       return createStringError(path + " is for " + named->name() + ", not " + target.name());
   return assembly;
+}
+
+static bool isInSymbol(char character) {
+  return isAlnum(character) || character == '_' || character == '$';
 }
 
 /// The mangled names of the functions that the text defines, by their bare C++ names.
@@ -48,8 +54,7 @@ static StringMap<SmallSetVector<StringRef, 1>> mangledFunctions(StringRef text,
                                                                 const Assembly &assembly) {
   StringMap<SmallSetVector<StringRef, 1>> byBareName;
   for (size_t start = text.find("_Z"); start != StringRef::npos; start = text.find("_Z")) {
-    StringRef symbol = text.substr(start).take_while(
-        [](char character) { return isAlnum(character) || character == '_' || character == '$'; });
+    StringRef symbol = text.substr(start).take_while(isInSymbol);
     text = text.substr(start + symbol.size());
     if (!assembly.find(symbol))
       continue;
@@ -75,20 +80,51 @@ const Executable *findFunction(StringRef text, const Assembly &assembly, StringR
   return findAmong(assembly, function, mangledFunctions(text, assembly)[function].getArrayRef());
 }
 
+/// For each function that has an instruction that the assembler rejects, or calls one that has.
+static Expected<StringMap<std::string>> complaintsAbout(StringRef text, Target target,
+                                                        Toolchain &toolchain) {
+  Expected<std::vector<protocol::Rejection>> rejections = toolchain.rejectionsIn(text, target);
+  if (!rejections)
+    return rejections.takeError();
+  std::vector<Definition> definitions = definitionsIn(text);
+  StringMap<std::string> complaints;
+  for (const auto &[line, message] : *rejections)
+    complaints.try_emplace(functionAtLine(definitions, line),
+                           message + " (line " + utostr(line) + ")");
+  for (size_t oldCount = 0; std::exchange(oldCount, complaints.size()) < complaints.size();)
+    for (const Definition &caller : definitions)
+      for (StringRef rest = caller.text; !(rest = rest.drop_until(isInSymbol)).empty();
+           rest = rest.drop_while(isInSymbol))
+        if (auto callee = complaints.find(rest.take_while(isInSymbol));
+            callee != complaints.end() && !caller.name.empty())
+          complaints.try_emplace(caller.name, callee->second);
+  return complaints;
+}
+
 Expected<std::vector<Result>> checkAgainst(MemoryBufferRef text, Checker &checker,
                                            const SourceModule &module, ArrayRef<Case> cases) {
-  Expected<std::unique_ptr<Assembly>> parsed =
-      parseAssembly(text, cases.front().configuration.target);
+  Target target = cases.front().configuration.target;
+  Expected<std::unique_ptr<Assembly>> parsed = parseAssembly(text, target);
   if (!parsed)
     return parsed.takeError();
   const Assembly &assembly = **parsed;
   auto mangled = mangledFunctions(text.getBuffer(), assembly);
+  Expected<StringMap<std::string>> complaints =
+      complaintsAbout(text.getBuffer(), target, checker.toolchain());
+  if (!complaints)
+    return complaints.takeError();
 
   std::vector<Result> results;
   for (const Case &subject : cases) {
     ArrayRef<StringRef> overloads = mangled[subject.function].getArrayRef();
     if (const Executable *code = findAmong(assembly, subject.function, overloads)) {
-      results.push_back(checker.judge(module, subject, *code));
+      std::string complaint = complaints->lookup(
+          assembly.find(subject.function) ? subject.function : overloads.front());
+      // Where the text does not mark its functions, the instruction may be of any.
+      if (complaint.empty())
+        complaint = complaints->lookup("");
+      results.push_back(complaint.empty() ? checker.judge(module, subject, *code)
+                                          : Result{{Verdict::Invalid, complaint}, subject});
       continue;
     }
     std::string problem = overloads.empty()

@@ -28,6 +28,49 @@ TEST_F(GivenAssembly, ForAnotherChipIsBadUsage) {
   Invocation check = run("lanecheck check sum.ll --asm sum.s --target gfx1100");
   EXPECT_THAT(check.errors, HasSubstr("sum.s is for gfx90a, not gfx1100"));
   EXPECT_EQ(check.status, 2);
+  EXPECT_THAT(run("lanecheck check sum.ll --asm sum.ptx --target sm_70").errors,
+              HasSubstr("sum.ptx is for sm_80, not sm_70"));
+}
+
+TEST_F(GivenAssembly, WithAnInstructionThatTheChipLacksIsInvalidAndSoAreItsCallers) {
+  write("three.ll", R"(define i32 @sum(i32 %a, i32 %b) noinline {
+  %r = add i32 %a, %b
+  ret i32 %r
+}
+define i32 @caller(i32 %a) {
+  %r = tail call i32 @sum(i32 %a, i32 %a)
+  ret i32 %r
+}
+define i32 @sum2(i32 %a) {
+  ret i32 %a
+})");
+  Invocation check = run("llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a < three.ll |"
+                         "sed s/v_add_u32/v_add_nc_u32/ > three.s;"
+                         "lanecheck check --json three.ll --asm three.s");
+  EXPECT_THAT(check.all("verdict"), ElementsAre("invalid", "invalid", "proved"));
+  EXPECT_THAT(check.output, ContainsRegex("not supported on this GPU .line [0-9]+"));
+}
+
+TEST_F(GivenAssembly, MaySpellHalfRegistersEitherWay) {
+  write("half.ll", "define half @f(half %a, half %b) { %r = fadd half %a, %b ret half %r }");
+  for (llvm::StringRef sign : {"+", "-"})
+    EXPECT_THAT(run("llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 half.ll -mattr=" + sign +
+                    "real-true16 && lanecheck check --json half.ll --asm half.s")
+                    .all("verdict"),
+                ElementsAre("proved"));
+}
+
+TEST_F(GivenAssembly, ThatPtxasRejectsIsInvalid) {
+  if (run("command -v ptxas").status)
+    GTEST_SKIP() << "no ptxas";
+  write("redux.ll", R"(define i32 @f(i32 %a) convergent {
+  %r = call i32 @llvm.nvvm.redux.sync.add(i32 %a, i32 -1)
+  ret i32 %r
+})");
+  Invocation check = run("llc -mtriple=nvptx64 -mcpu=sm_80 < redux.ll | sed s/sm_80/sm_75/ > r.ptx;"
+                         "lanecheck check --json redux.ll --asm r.ptx");
+  EXPECT_THAT(check.all("verdict"), ElementsAre("invalid"));
+  EXPECT_THAT(check.all("reason"), ElementsAre(HasSubstr("sm_80 or higher")));
 }
 
 TEST_F(GivenAssembly, IsWhatIsJudged) {
