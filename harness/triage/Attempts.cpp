@@ -1,7 +1,5 @@
 #include "harness/triage/Attempts.h"
 
-#include "oracles/judge/UndefinedInputsNote.h"
-
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -50,10 +48,6 @@ Attempts::Attempts(Checker &checker, ShrinkMemory &memory, ShrinkCondition condi
       patience(best.text.size() < smallText ? std::max(subject().patience, Patience::Short)
                                             : subject().patience) {}
 
-void Attempts::keepDefined(const SourceModule &module) {
-  startedDefined = !best.result.stage.empty() && isDefined(module, subject());
-}
-
 /// An edit may leave text that does not verify, or a launch that the kernel rules out.
 Expected<Result> Attempts::check(const Failure &candidate) {
   const Case &subject = candidate.result.subject;
@@ -68,17 +62,38 @@ Expected<Result> Attempts::check(const Failure &candidate) {
   Expected<std::vector<Result>> results = checker.check(*module, subject);
   if (!results)
     return results.takeError();
-  // Where the toolchain dies nothing is judged, so undefined behaviour would go unseen.
-  bool isUnjudged = isFinding(results->front().verdict) && !results->front().stage.empty();
-  if (isUnjudged && startedDefined && !isDefined(*module, subject))
-    return Result();
   return std::move(results->front());
 }
 
-/// Whether the source, judged against itself, has no race and no undefined behaviour.
-bool Attempts::isDefined(const SourceModule &module, Case subject) {
+/// The source judged against itself. A finding ends the judge's search at its input, and where the
+/// toolchain dies nothing is judged at all, so only this shows all that is wrong with a source.
+Expected<Result> Attempts::judgeSource(const Failure &failure) {
+  Failure bare{failure.text, failure.language};
+  Case &subject = bare.result.subject = {.function = failure.result.subject.function,
+                                         .configuration = {.target = target()},
+                                         .block = failure.result.subject.block};
   subject.usesSolver = false;
-  return checker.judge(module, subject, *module.find(subject.function)).verdict <= Verdict::Tested;
+  return memory.sources.get(keyOf(bare), [&]() -> Expected<Result> {
+    Expected<SourceModule> module = checker.read({bare.text, "case"}, bare.language);
+    if (!module)
+      return module.takeError();
+    return checker.judge(*module, subject, *module->find(subject.function));
+  });
+}
+
+bool Attempts::staysDefined(const Failure &candidate) {
+  Result source, before;
+  if (!take(judgeSource(candidate), source))
+    return false;
+  // Wrong code shows by itself that its source can be judged.
+  auto isUnjudged = [&](const Result &result) {
+    return !best.result.stage.empty() && result.verdict > Verdict::Tested;
+  };
+  if (!source.sourceMayBeUndefined && !isUnjudged(source))
+    return true;
+  return take(judgeSource(best), before) &&
+         (before.sourceMayBeUndefined || !source.sourceMayBeUndefined) &&
+         (isUnjudged(before) || !isUnjudged(source));
 }
 
 bool Attempts::allowsLaunch(const SourceFunction &function, BlockSize block) const {
@@ -91,18 +106,8 @@ bool Attempts::allowsLaunch(const SourceFunction &function, BlockSize block) con
          !(function.constructs.subgroupReduce && isPartialWave);
 }
 
-/// The symptom may be another, such as an element that is missing because a zero took its place.
-static bool confusesZeros(const Result &result) {
-  StringRef reason = result.reason;
-  return reason.contains("expected -0, got 0 ") || reason.contains("expected 0, got -0 ");
-}
-
 bool Attempts::failsAlike(const Result &result) const {
   const Result &old = best.result;
-  // A recipe is defined on the inputs that it is meant for, but an edit of its IR need not be.
-  if (!best.recipe && is_contained(result.notes, undefinedInputsNote) &&
-      !is_contained(old.notes, undefinedInputsNote))
-    return false;
   // The judge sees only some schedules of a race, and all of those may give one wrong value.
   bool mayHaveRaced =
       old.symptom == "lanes disagree" || (old.verdict == Verdict::WrongCode && isWrongValue(old) &&
@@ -114,8 +119,8 @@ bool Attempts::failsAlike(const Result &result) const {
   // A recipe also changes its kind and type, and with them the way in which a value is wrong.
   if (best.recipe && isWrongValue(result) && isWrongValue(old))
     return true;
-  return kindOfSymptom(result) == kindOfSymptom(old) ||
-         (confusesZeros(result) && confusesZeros(old));
+  // The symptom may be another, such as an element that is missing because a zero took its place.
+  return kindOfSymptom(result) == kindOfSymptom(old) || (result.confusesZeros && old.confusesZeros);
 }
 
 bool Attempts::attempt(function_ref<void(Failure &, Case &)> change) {
@@ -142,6 +147,8 @@ bool Attempts::attempt(function_ref<void(Failure &, Case &)> change) {
                           candidate.blame.name() == best.blame.name()))
     return false;
   if (bool holds = true; condition && !(take(condition(candidate), holds) && holds))
+    return false;
+  if (keepsDefined && !staysDefined(candidate))
     return false;
   best = std::move(candidate);
   return true;

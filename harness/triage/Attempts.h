@@ -16,9 +16,6 @@ public:
   /// Makes the changed case the best if it fails in the same way.
   bool attempt(llvm::function_ref<void(Failure &, Case &)> change);
 
-  /// From now on, a step is refused if it brings undefined behaviour into this defined source.
-  void keepDefined(const SourceModule &module);
-
   /// An error ends the work, and stays in `problem`.
   template <typename T>
   bool take(llvm::Expected<T> value, T &destination) {
@@ -35,12 +32,15 @@ public:
   Checker &checker;
   Failure best;
   bool needsSolver = false;
+  /// Refuses a step that brings in a race or undefined behaviour, on any input. A recipe has none.
+  bool keepsDefined = false;
   int checksLeft = 2000;
   std::string problem;
 
 private:
   llvm::Expected<Result> check(const Failure &candidate);
-  bool isDefined(const SourceModule &module, Case subject);
+  llvm::Expected<Result> judgeSource(const Failure &failure);
+  bool staysDefined(const Failure &candidate);
   bool allowsLaunch(const SourceFunction &function, BlockSize block) const;
   bool failsAlike(const Result &result) const;
 
@@ -50,8 +50,6 @@ private:
   const bool blamesEachStep;
   /// That of the steps. An edit may run into a hang that is not the failure's own.
   Patience patience;
-  /// Set for a file on which the toolchain dies, if the reference can run it. Recipes are defined.
-  bool startedDefined = false;
 };
 
 } // namespace lanecheck

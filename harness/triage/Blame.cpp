@@ -36,12 +36,17 @@ Stage withoutRanges(Stage stage) {
   return stage;
 }
 
-/// Judges the stages in turn. With `Keep::Passes`, only those of the middle end.
-static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &source,
-                                       const Result &result, Checker::Keep keep) {
+static Case onKnownInput(const Result &result) {
   Case subject = result.subject;
   subject.knownInput = result.input;
   subject.usesSolver = false;
+  return subject;
+}
+
+/// Judges the stages in turn. With `Keep::Passes`, only those of the middle end.
+static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &source,
+                                       const Result &result, Checker::Keep keep) {
+  Case subject = onKnownInput(result);
   Expected<std::vector<Lowering>> lowerings = checker.lower(source, subject, keep);
   if (!lowerings)
     return lowerings.takeError();
@@ -97,14 +102,12 @@ Expected<Blame> findBlame(Checker &checker, StringRef text, Language language,
 
 namespace {
 
-/// Compiles one wrong case again with parts of the back end left out.
+/// Compiles one wrong case again with parts of the toolchain left out.
 class Retrial {
 public:
   Retrial(Checker &checker, const SourceModule &source, const Result &result)
-      : checker(checker), source(source), wrongVerdict(result.verdict), subject(result.subject) {
-    subject.knownInput = result.input;
-    subject.usesSolver = false;
-  }
+      : checker(checker), source(source), wrongVerdict(result.verdict),
+        subject(onKnownInput(result)) {}
 
   Expected<std::string> firstWrongPass() {
     // The code is wrong when `wrong` passes run, and is not when fewer than `fewest` do.
@@ -125,7 +128,15 @@ public:
         isRightBefore = outcome->verdict <= Verdict::Tested;
       }
     }
-    return isRightBefore ? culprit : "";
+    // It erases only what nothing reads, so it can but expose an earlier fault.
+    return isRightBefore && culprit != "dead-mi-elimination" ? culprit : "";
+  }
+
+  Expected<std::optional<Breach>> firstBreach() {
+    Expected<std::vector<Lowering>> lowerings = lower({.verifiesEachPass = true});
+    if (!lowerings)
+      return lowerings.takeError();
+    return lowerings->front().breach;
   }
 
   Expected<bool> isRightWithout(StringRef feature) {
@@ -135,19 +146,33 @@ public:
     return outcome->verdict <= Verdict::Tested;
   }
 
+  Expected<bool> isWrongAfter(StringRef pass) {
+    Expected<std::vector<Lowering>> lowerings = lower({.keepStages = true, .passes = pass.str()});
+    if (!lowerings)
+      return lowerings.takeError();
+    return any_of(lowerings->front().stages, [&](const Stage &stage) {
+      return stage.name == "middle-end" &&
+             judgeStage(checker, source, subject, stage).verdict == wrongVerdict;
+    });
+  }
+
 private:
   struct Outcome {
     Verdict verdict;
     std::vector<std::string> passes;
   };
 
-  Expected<Outcome> run(LoweringRequest request) {
+  Expected<std::vector<Lowering>> lower(LoweringRequest request) {
     request.source = source.source->textToLower();
     request.language = source.language;
     request.functions = {{subject.function, subject.block}};
     request.configuration = subject.configuration;
     request.patience = Patience::Short;
-    Expected<std::vector<Lowering>> lowerings = checker.toolchain().lower(request);
+    return checker.toolchain().lower(request);
+  }
+
+  Expected<Outcome> run(LoweringRequest request) {
+    Expected<std::vector<Lowering>> lowerings = lower(std::move(request));
     if (!lowerings)
       return lowerings.takeError();
     return Outcome{checker.judge(source, subject, *lowerings).front().verdict,
@@ -157,10 +182,18 @@ private:
   Checker &checker;
   const SourceModule &source;
   const Verdict wrongVerdict;
-  Case subject;
+  const Case subject;
 };
 
 } // namespace
+
+Expected<bool> isWrongAfterPass(Checker &checker, StringRef text, const Result &result,
+                                StringRef pass) {
+  Expected<SourceModule> source = checker.read({text, "case"}, Language::LlvmIr);
+  if (!source)
+    return source.takeError();
+  return Retrial(checker, *source, result).isWrongAfter(pass);
+}
 
 Error narrowBackEndBlame(Checker &checker, StringRef text, Language language, const Result &result,
                          Blame &blame) {
@@ -168,6 +201,19 @@ Error narrowBackEndBlame(Checker &checker, StringRef text, Language language, co
   if (!source)
     return source.takeError();
   Retrial retrial(checker, *source, result);
+  // The assembler has named a rule already.
+  if (result.verdict != Verdict::Hang && result.pass != "assembler") {
+    Expected<std::optional<Breach>> breach = retrial.firstBreach();
+    if (!breach)
+      return breach.takeError();
+    if (*breach) {
+      blame.pass = (*breach)->pass;
+      blame.brokenRule = (*breach)->rule;
+      return Error::success();
+    }
+  }
+  if (result.verdict == Verdict::Crash || result.verdict == Verdict::Hang)
+    return Error::success();
   if (result.stage.empty())
     if (Error error = retrial.firstWrongPass().moveInto(blame.pass); error || !blame.pass.empty())
       return error;

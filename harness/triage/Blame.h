@@ -17,6 +17,8 @@ struct Blame {
   Stage before;
   /// Set by `narrowBackEndBlame` if the code is right without this feature of the chip.
   std::string feature;
+  /// Set by `narrowBackEndBlame` if `pass` is the first to break a rule of the machine verifier.
+  std::string brokenRule;
 
   bool isBackEnd() const { return stage == "back-end"; }
   /// The fault is in `opt` or `llc`, so LLVM IR is all that it takes to show it.
@@ -36,9 +38,13 @@ Stage withoutRanges(Stage stage);
 llvm::Expected<Blame> findBlame(Checker &checker, llvm::StringRef text, Language language,
                                 const Result &result);
 
-/// For wrong code from the back end. Names the optional pass after instruction selection that, as
-/// they are let run one by one, turns right code into wrong. Failing that, or for invalid code, it
-/// may name a feature.
+/// Whether that pass of the middle end, run alone on this LLVM IR, makes it wrong.
+llvm::Expected<bool> isWrongAfterPass(Checker &checker, llvm::StringRef text, const Result &result,
+                                      llvm::StringRef pass);
+
+/// For a failure of the back end. Names the first pass after which the machine verifier objects.
+/// Failing that, for wrong code, it names the optional pass after instruction selection that turns
+/// right code into wrong as they are let run one by one. Failing that too, it may name a feature.
 llvm::Error narrowBackEndBlame(Checker &checker, llvm::StringRef text, Language language,
                                const Result &result, Blame &blame);
 

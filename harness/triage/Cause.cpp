@@ -64,6 +64,11 @@ std::optional<std::string> titleFromMessage(const Result &result) {
                  result.subject.configuration.target);
 }
 
+bool lacksIntrinsic(const Result &result) {
+  static const Regex namesIntrinsic("^(cannot select|unable to [a-z]+ instruction:) llvm\\.");
+  return namesIntrinsic.match(signatureOf(result));
+}
+
 StringRef kindOfSymptom(const Judgement &finding) {
   bool dependsOnInput =
       is_contained({"elements missing", "foreign elements", "NaN mishandled", "lanes disagree"},
@@ -104,16 +109,24 @@ static std::string subjectOf(const Failure &failure) {
     if (failure.blame.isBackEnd() && failure.result.stage.empty() && !failure.blame.pass.empty())
       return traitsOf(failure.text, function, Detail::LastOperation);
     // The middle end treats all types alike, and only its cost models prefer one.
-    bool namesTypes = failure.blame.isBackEnd() && !isOfTypeLegaliser(failure.result);
-    std::vector<std::string> parts = {traitsOf(
-        failure.text, function, namesTypes ? Detail::OperationsAndTypes : Detail::Operations)};
-    if (!failure.blame.feature.empty())
+    Detail detail = !failure.blame.isBackEnd()          ? Detail::Operations
+                    : isOfTypeLegaliser(failure.result) ? Detail::LastOperation
+                                                        : Detail::OperationsAndTypes;
+    std::vector<std::string> parts = {traitsOf(failure.text, function, detail)};
+    Configuration needed = configuration;
+    if (!failure.blame.feature.empty()) {
       parts = {traitsOf(failure.text, function, Detail::LoneOperation), failure.blame.feature};
-    append_range(parts, featuresOf(configuration, Strategy::Native));
+      // Like the operations, the level only brings a half register about.
+      needed.optLevel = Configuration().optLevel;
+    }
+    append_range(parts, featuresOf(needed, Strategy::Native));
     return join(parts, ", ");
   }
   if (!failure.recipe) {
+    static const Regex laneExchange("gpu\\.(shuffle +[a-z]+|rotate|subgroup_broadcast)");
     std::string reductions = join(failure.result.reductions, ", ");
+    if (SmallVector<StringRef> op; reductions.empty() && laneExchange.match(failure.text, &op))
+      reductions = op.front();
     return formatv("{0} by {1}", reductions.empty() ? "no reduction" : reductions,
                    nameOf(configuration.strategy));
   }
@@ -131,9 +144,12 @@ static std::string subjectOf(const Failure &failure) {
 
 std::string titleOf(const Failure &failure) {
   const Result &result = failure.result;
+  std::string place = placeOf(failure.blame, result.subject.configuration.target);
+  // What becomes of broken machine code later on is a matter of chance.
+  if (!failure.blame.brokenRule.empty())
+    return formatv("bad machine code: {0}, after {1}", failure.blame.brokenRule, place);
   if (std::optional<std::string> title = titleFromMessage(result))
     return *title;
-  std::string place = placeOf(failure.blame, result.subject.configuration.target);
   // Both GPU conversions take the `vector` ops through the same patterns.
   if (failure.blame.stage == "conversion" && !StringRef(subjectOf(failure)).contains("gpu."))
     place = "conversion";

@@ -25,12 +25,14 @@ std::string signatureOf(const Result &result);
 /// need not be shrunk to be recognised.
 std::optional<std::string> titleFromMessage(const Result &result);
 
+/// Whether the toolchain's message names an intrinsic that it has no lowering for.
+bool lacksIntrinsic(const Result &result);
+
 /// The way in which a value is wrong, as far as that stays the same among the cases of one fault.
 llvm::StringRef kindOfSymptom(const Judgement &finding);
 
-/// Goes up when titles change, and is saved with each finding. Scheme 1 took all from the recipe,
-/// and scheme 2 named no machine pass.
-constexpr unsigned titleScheme = 3;
+/// Goes up when titles change, and is saved with each finding.
+constexpr unsigned titleScheme = 4;
 
 /// For a failure that is shrunk and blamed. If it has a recipe and the fault is in LLVM, this title
 /// is provisional: one fault has many. Its finding takes the title of `shrinkFurther`'s result.

@@ -92,10 +92,11 @@ static std::string spelledAsDouble(StringRef word) {
   return "0x" + utohexstr(bit_cast<uint64_t>(value.convertToDouble()), /*LowerCase=*/false, 16);
 }
 
-static SmallVector<StringRef, 2> plainerTypes(StringRef word) {
-  if (word == "bfloat")
+static SmallVector<StringRef, 2> plainerTypes(StringRef word, bool hasDenormalMode) {
+  // Each of the two follows a denormal mode in its own way, and has its own faults there.
+  if (word == "bfloat" && !hasDenormalMode)
     return {"float", "half"};
-  if (word == "half" || word == "double")
+  if (word == "bfloat" || word == "half" || word == "double")
     return {"float"};
   unsigned width = 0;
   if (!word.consume_front("i") || word.getAsInteger(10, width) || width == 1 || width == 32)
@@ -103,6 +104,15 @@ static SmallVector<StringRef, 2> plainerTypes(StringRef word) {
   if (width == 64)
     return {"i32"};
   return {"i32", "i64"};
+}
+
+/// Only a `bitcast` may go from a type to the same.
+static std::string withoutIdleCasts(std::string text) {
+  static const Regex idleCast(
+      "= ([sz]ext|trunc|fpext|fptrunc)( [a-z]+)* (<[^>]*>|[a-z0-9]+) (%[^ ]+) to \\3\n");
+  while (idleCast.match(text))
+    text = idleCast.sub("= bitcast \\3 \\4 to \\3\n", text);
+  return text;
 }
 
 std::vector<std::string> withPlainerTypes(StringRef text) {
@@ -120,9 +130,9 @@ std::vector<std::string> withPlainerTypes(StringRef text) {
   mapWords(general, [&](StringRef word) { return words.insert(word).first->str(); });
   std::vector<std::string> texts;
   for (StringRef type : words)
-    for (StringRef plainer : plainerTypes(type))
-      texts.push_back(
-          mapWords(general, [&](StringRef word) { return (word == type ? plainer : word).str(); }));
+    for (StringRef plainer : plainerTypes(type, text.contains("denormal-fp-math")))
+      texts.push_back(withoutIdleCasts(mapWords(
+          general, [&](StringRef word) { return (word == type ? plainer : word).str(); })));
   return texts;
 }
 

@@ -53,11 +53,18 @@ enum class Edit {
   TwoTrips,
   /// Replaces a jump by the function's end, with the block's last value as the output.
   EndEarly,
+  /// Replaces a short reduction of integers by its steps, one after another.
+  Unroll,
+  /// Replaces the constant operands of a computation by new arguments.
+  DropConstants,
+  /// Replaces a computation by a `freeze` of a new argument, which no pattern sees through either.
+  /// A reduction becomes the first element of one.
+  MakeOpaque,
   /// Replaces an operation by an addition.
   MakeSum,
   /// Replaces any computation that is no addition, or adds a constant, by a sum of new arguments.
   MakeSumOfArguments,
-  /// Replaces a maximum, or any integer operation but a sum, by the plain minimum.
+  /// Replaces a maximum, a lane exchange, or any integer operation but a sum, by the plain minimum.
   MakeMinimum,
 
   // Of one op, whose result becomes the only output.
@@ -68,6 +75,8 @@ enum class Edit {
   ReturnFromMemory,
   /// A kernel's last store takes it.
   Store,
+  /// The function becomes one call of that target-independent intrinsic, on i32 or f32.
+  PlainCall,
 };
 
 /// Edits one function of a module.

@@ -113,11 +113,13 @@ static std::string reportOf(const Failure &failure, StringRef title, StringRef t
       << markdownBlock(join(describe(result), "\n"), "text") << "\n";
   if (result.stage.empty())
     out << "The values come from executing the emitted assembly in lanecheck's model of the "
-           "machine, "
-           "not from a GPU. The program is first wrong after: ";
-  else
-    out << "It happens in: ";
-  out << markdownText(failure.blame.name()) << ".\n";
+           "machine, not from a GPU. ";
+  bool showsLater = result.stage.empty() || !failure.blame.brokenRule.empty();
+  out << (showsLater ? "The program is first wrong after: " : "It happens in: ")
+      << markdownText(failure.blame.name()) << ".\n";
+  if (!failure.blame.brokenRule.empty())
+    out << "There `llc -verify-machineinstrs` says: " << markdownText(failure.blame.brokenRule)
+        << ".\n";
   if (!failure.blame.feature.empty())
     out << "It is right with `-mattr=-" << failure.blame.feature << "`.\n";
   if (!failure.blame.doubt.empty())

@@ -1,5 +1,7 @@
 #include "harness/triage/IrShrinker.h"
 
+#include "harness/triage/Traits.h"
+
 #include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
@@ -31,8 +33,8 @@ bool IrShrinker::tryEdit(Edit edit, unsigned first, unsigned count) {
   std::optional<std::string> text = editor->apply(best.text, edit, first, count);
   auto sizeOf = [](StringRef text) { return std::pair(text.count('\n'), text.size()); };
   // Isolating also turns bitcode into text, and may spell the rest at greater length.
-  bool mayGrow = is_contained(
-      {Edit::Isolate, Edit::MakeSum, Edit::MakeSumOfArguments, Edit::MakeMinimum}, edit);
+  bool mayGrow =
+      edit == Edit::Isolate || (edit >= Edit::DropConstants && edit <= Edit::MakeMinimum);
   if (!text || (!mayGrow && sizeOf(*text) >= sizeOf(best.text)))
     return false;
   return attempts.attempt([&](Failure &failure, Case &changed) {
@@ -77,8 +79,8 @@ bool IrShrinker::prune() {
 }
 
 /// The text after these passes, which run in the toolchain's process as they too may crash.
-std::optional<std::string> IrShrinker::after(StringRef passes) {
-  LoweringRequest request = {.source = best.text,
+std::optional<std::string> IrShrinker::after(StringRef passes, StringRef start) {
+  LoweringRequest request = {.source = start,
                              .language = best.language,
                              .functions = {{attempts.subject().function, attempts.subject().block}},
                              .configuration = {.target = attempts.target()},
@@ -104,14 +106,15 @@ std::optional<std::string> IrShrinker::after(StringRef passes) {
 bool IrShrinker::tryDetour(const std::optional<std::string> &text, bool mustGain) {
   Failure start = best;
   // Pruning a much longer text costs more than the whole shrink so far.
-  if (!text || *text == best.text || editor->opCount(*text) > 2 * editor->opCount(best.text) + 4 ||
+  if (!text || *text == best.text || editor->opCount(*text) > 2 * editor->opCount(best.text) + 8 ||
       !tryText(*text))
     return false;
   while (prune()) {
   }
-  auto costOf = [](StringRef text) {
+  auto costOf = [&](StringRef text) {
+    std::string traits = traitsOf(text, attempts.subject().function, Detail::Operations);
     return std::tuple(std::max(text.count('\n'), shortEnough), text.count(" label "),
-                      text.count('\n'));
+                      count(traits, ','), text.count('\n'));
   };
   if (mustGain ? costOf(best.text) < costOf(start.text) : !isLong(best.text))
     return true;
@@ -124,20 +127,24 @@ bool IrShrinker::takeDetours() {
     return false;
   // It narrows operations, so one fault of selection would have a title for each wide form.
   if (best.blame.isBackEnd() && attempts.target().isAmd() && !std::exchange(hasNarrowed, true) &&
-      tryDetour(after("amdgpu-codegenprepare"), /*mustGain=*/false))
+      tryDetour(after("amdgpu-codegenprepare", best.text), /*mustGain=*/false))
     return true;
   for (StringRef passes : {"sroa", "simplifycfg", "function(loop(loop-rotate),simplifycfg)",
                            "function(loop-unroll<no-partial;no-runtime;no-peeling>,simplifycfg)",
-                           "scalarizer", "early-cse"})
-    if (tryDetour(after(passes)))
+                           "scalarizer", "early-cse", "instcombine<no-verify-fixpoint>"})
+    if (tryDetour(after(passes, best.text)))
       return true;
+  // On scalars, casts move past the steps of a reduction, and can then go.
+  std::optional<std::string> unrolled = editor->apply(best.text, Edit::Unroll, 0, fewOps);
+  if (tryDetour(after("scalarizer,instcombine<no-verify-fixpoint>", unrolled.value_or(best.text))))
+    return true;
   if (!isLong(best.text))
     return false;
   for (Edit edit : {Edit::Flatten, Edit::EndEarly, Edit::TwoTrips})
     for (unsigned op : seq(editor->opCount(best.text)))
       if (tryDetour(editor->apply(best.text, edit, op, 1)))
         return true;
-  return tryDetour(after("instcombine<no-verify-fixpoint>"));
+  return false;
 }
 
 bool IrShrinker::makePlainer() {
@@ -148,9 +155,11 @@ bool IrShrinker::makePlainer() {
   bool progressed = false;
   while (tryAny(withPlainerTypes(best.text)))
     progressed = true;
+  progressed |= tryOnRanges(Edit::DropConstants);
   // A lone operation is the subject of the fault. Another in its place may have its own.
   if (editor->opCount(best.text) <= 2)
     return progressed;
+  progressed |= tryOnRanges(Edit::MakeOpaque);
   progressed |= tryOnRanges(Edit::MakeSum);
   progressed |= tryOnRanges(Edit::MakeSumOfArguments);
   return tryOnRanges(Edit::MakeMinimum) || progressed;

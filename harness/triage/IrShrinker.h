@@ -30,7 +30,7 @@ private:
   bool tryOnRanges(Edit edit);
   bool tryOnEarliest(Edit edit);
   bool tryAny(llvm::ArrayRef<std::string> texts);
-  std::optional<std::string> after(llvm::StringRef passes);
+  std::optional<std::string> after(llvm::StringRef passes, llvm::StringRef start);
   bool tryDetour(const std::optional<std::string> &text, bool mustGain = true);
 
   Attempts &attempts;

@@ -4,8 +4,9 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
@@ -51,6 +52,34 @@ static Function &rebuild(Function &function, const SignatureChange &change, bool
   function.replaceAllUsesWith(rebuilt);
   function.eraseFromParent();
   return *rebuilt;
+}
+
+static Type *plainFormOf(Type *type) {
+  LLVMContext &context = type->getContext();
+  Type *element = type->isFPOrFPVectorTy() ? Type::getFloatTy(context) : Type::getInt32Ty(context);
+  return type->isVectorTy() ? FixedVectorType::get(element, 2) : element;
+}
+
+/// Replaces the function by one that only calls the intrinsic.
+static bool keepPlainCall(Function &function, unsigned index) {
+  auto *call = dyn_cast<IntrinsicInst>(&*std::next(inst_begin(function), index));
+  Function *callee = call ? call->getCalledFunction() : nullptr;
+  SmallVector<Type *> types;
+  // The lengths that a `vp` operation takes are not defined for all values.
+  if (!callee || callee->isTargetIntrinsic() || !callee->doesNotAccessMemory() ||
+      isa<VPIntrinsic>(call) || !function.use_empty() ||
+      !Intrinsic::getIntrinsicSignature(callee, types))
+    return false;
+  transform(types, types.begin(), plainFormOf);
+  callee = Intrinsic::getOrInsertDeclaration(function.getParent(), call->getIntrinsicID(), types);
+  Function *plain =
+      Function::Create(callee->getFunctionType(), function.getLinkage(), "", function.getParent());
+  plain->takeName(&function);
+  function.eraseFromParent();
+  IRBuilder<> builder(BasicBlock::Create(plain->getContext(), "", plain));
+  SmallVector<Value *> arguments(make_pointer_range(plain->args()));
+  builder.CreateRet(builder.CreateCall(callee, arguments, "r"));
+  return !verifyFunction(*plain);
 }
 
 static void dropAnnotations(Function &function) {
@@ -191,6 +220,8 @@ private:
   }
 
   static bool change(Function &function, Edit edit, unsigned first, unsigned count) {
+    if (edit == Edit::PlainCall)
+      return keepPlainCall(function, first);
     SignatureChange signature;
     if (edit == Edit::DropAnnotations)
       dropAnnotations(function);

@@ -14,8 +14,7 @@ static bool isData(const Instruction &instruction) {
   return !instruction.use_empty() && (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy());
 }
 
-/// Not a thread id, nor what may be an index or a divisor: not just any value will do for those.
-static bool isReplaceable(const Instruction &instruction) {
+bool isReplaceable(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
   return isData(instruction) && !(call && call->arg_empty()) &&
          none_of(instruction.users(), [](const User *user) {
@@ -25,13 +24,23 @@ static bool isReplaceable(const Instruction &instruction) {
 
 /// Vectors that do not fill whole bytes or registers have faults of their own in the calling
 /// conventions, which a case must not slide into.
-static bool maySitInSignature(const Instruction &instruction, bool ofKernel = false) {
-  Type *type = instruction.getType();
+static bool maySitInSignature(const Type *type, bool ofKernel = false) {
   unsigned width = type->getScalarSizeInBits();
   return !type->isVectorTy() || (has_single_bit(width) && (width >= 8 || !ofKernel));
 }
 
-static bool replace(Instruction &instruction, Value *value) {
+Value *newArgument(Type *type, Instruction &user, StringRef name, SignatureChange &signature) {
+  IRBuilder<> builder(user.getParent(), isa<PHINode>(user) ? user.getParent()->getFirstInsertionPt()
+                                                           : user.getIterator());
+  Type *passed = type;
+  if (!maySitInSignature(type, user.getFunction()->hasKernelCallingConv()))
+    passed = type->getWithNewBitWidth(std::max(32U, bit_ceil(type->getScalarSizeInBits())));
+  // It stands in until the function has its new arguments.
+  signature.arguments.push_back(builder.CreateFreeze(Constant::getNullValue(passed), name));
+  return builder.CreateTrunc(signature.arguments.back(), type);
+}
+
+bool replace(Instruction &instruction, Value *value) {
   const auto *constant = dyn_cast_or_null<Constant>(value);
   if (!value || value == &instruction ||
       (constant && (isa<UndefValue>(constant) || constant->containsUndefOrPoisonElement())))
@@ -44,8 +53,7 @@ static bool replace(Instruction &instruction, Value *value) {
   return true;
 }
 
-/// Null unless it is an `llvm.vector.reduce`.
-static Value *reducedVector(Instruction &instruction) {
+Value *reducedVector(Instruction &instruction) {
   auto *call = dyn_cast<IntrinsicInst>(&instruction);
   if (!call || !call->getCalledFunction()->getName().starts_with("llvm.vector.reduce."))
     return nullptr;
@@ -116,85 +124,6 @@ static bool dropFlags(Instruction &instruction, bool keepsReassociation) {
   return kept != old;
 }
 
-static bool makeSum(Instruction &instruction) {
-  Type *type = instruction.getType();
-  bool isFloat = type->isFPOrFPVectorTy();
-  if (auto *atomic = dyn_cast<AtomicRMWInst>(&instruction)) {
-    AtomicRMWInst::BinOp old = atomic->getOperation();
-    atomic->setOperation(isFloat ? AtomicRMWInst::FAdd : AtomicRMWInst::Add);
-    return atomic->getOperation() != old;
-  }
-
-  IRBuilder<> builder(&instruction);
-  if (isa<FPMathOperator>(instruction))
-    builder.setFastMathFlags(instruction.getFastMathFlags());
-  auto *call = dyn_cast<IntrinsicInst>(&instruction);
-  Intrinsic::ID id = call ? call->getIntrinsicID() : Intrinsic::not_intrinsic;
-  if (Value *vector = reducedVector(instruction)) {
-    if (id == Intrinsic::vector_reduce_add || id == Intrinsic::vector_reduce_fadd)
-      return false;
-    if (!isFloat)
-      return replace(instruction, builder.CreateAddReduce(vector));
-    Value *start = call->arg_size() == 2 ? call->getArgOperand(0) : ConstantFP::getZero(type, true);
-    return replace(instruction, builder.CreateFAddReduce(start, vector));
-  }
-  Instruction::BinaryOps add = isFloat ? Instruction::FAdd : Instruction::Add;
-  bool isBinary =
-      isa<BinaryOperator>(instruction) || (call && call->arg_size() == 2 && call->isCommutative());
-  return isBinary && instruction.getOpcode() != add &&
-         instruction.getOperand(0)->getType() == type &&
-         replace(instruction,
-                 builder.CreateBinOp(add, instruction.getOperand(0), instruction.getOperand(1)));
-}
-
-static bool makeSumOfArguments(Instruction &instruction, SignatureChange &signature) {
-  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
-  Function &function = *instruction.getFunction();
-  Type *type = instruction.getType();
-  Instruction::BinaryOps add = type->isFPOrFPVectorTy() ? Instruction::FAdd : Instruction::Add;
-  bool computes = isa<BinaryOperator, SelectInst>(instruction) ||
-                  (call && !call->isConvergent() && !reducedVector(instruction));
-  bool isPlainSum =
-      instruction.getOpcode() == add && none_of(instruction.operand_values(), IsaPred<Constant>);
-  if (!computes || isPlainSum || !isReplaceable(instruction) || !function.use_empty() ||
-      !maySitInSignature(instruction, function.hasKernelCallingConv()))
-    return false;
-  // These stand in until the function has its new arguments.
-  IRBuilder<> builder(&instruction);
-  Value *left = builder.CreateFreeze(Constant::getNullValue(type), "left");
-  Value *right = builder.CreateFreeze(Constant::getNullValue(type), "right");
-  signature.arguments.append({left, right});
-  return replace(instruction, builder.CreateBinOp(add, left, right));
-}
-
-static bool makeMinimum(Instruction &instruction) {
-  static constexpr std::pair<StringLiteral, StringLiteral> minimumOf[] = {
-      {".smax", ".smin"},         {".umax", ".smin"},
-      {".umin", ".smin"},         {".maxnum", ".minnum"},
-      {".maximum", ".minimum"},   {".fmax", ".fmin"},
-      {".fmaximum", ".fminimum"}, {".maximumnum", ".minimumnum"}};
-  // Some faults need only that an operation is no sum. They should not have a title for each.
-  if (isa<BinaryOperator>(instruction) && instruction.getType()->isIntOrIntVectorTy() &&
-      instruction.getOpcode() != Instruction::Add)
-    return replace(instruction,
-                   IRBuilder<>(&instruction)
-                       .CreateBinaryIntrinsic(Intrinsic::smin, instruction.getOperand(0),
-                                              instruction.getOperand(1)));
-  auto *call = dyn_cast<IntrinsicInst>(&instruction);
-  if (!call)
-    return false;
-  for (auto [from, to] : minimumOf)
-    if (StringRef name = Intrinsic::getBaseName(call->getIntrinsicID()); name.consume_back(from)) {
-      Intrinsic::ID id = Intrinsic::lookupIntrinsicID((name + to).str());
-      if (!id || !Intrinsic::isOverloaded(id) || !call->arg_size())
-        return false;
-      call->setCalledFunction(Intrinsic::getOrInsertDeclaration(
-          call->getModule(), id, {call->getArgOperand(0)->getType()}));
-      return true;
-    }
-  return false;
-}
-
 template <typename Kind>
 static SmallVector<Kind *> all(Function &function) {
   SmallVector<Kind *> found;
@@ -214,7 +143,7 @@ static bool returnOnly(Instruction &result, bool keepsLoads, SignatureChange &si
   for (StoreInst *store : ArrayRef(stores).take_back(keepsLoads ? 1 : stores.size()))
     store->eraseFromParent();
   for (LoadInst *load : all<LoadInst>(function))
-    if (!keepsLoads && (isData(*load) || load == &result) && maySitInSignature(*load))
+    if (!keepsLoads && (isData(*load) || load == &result) && maySitInSignature(load->getType()))
       signature.arguments.push_back(load);
   for (ReturnInst *exit : all<ReturnInst>(function)) {
     IRBuilder<>(exit).CreateRet(&result);
@@ -261,9 +190,12 @@ static bool change(Instruction &instruction, Edit edit, SignatureChange &signatu
             replace(instruction, simplifyInstruction(&instruction, instruction.getDataLayout())));
   case Edit::MakeArgument:
     if (!(isReplaceable(instruction) || onlyCastsArgument(instruction)) ||
-        !instruction.getFunction()->use_empty() ||
-        !maySitInSignature(instruction, instruction.getFunction()->hasKernelCallingConv()))
+        !instruction.getFunction()->use_empty())
       return false;
+    if (!maySitInSignature(instruction.getType(),
+                           instruction.getFunction()->hasKernelCallingConv()))
+      return replace(instruction,
+                     newArgument(instruction.getType(), instruction, "wide", signature));
     signature.arguments.push_back(&instruction);
     return true;
   case Edit::MakeZero:
@@ -284,15 +216,21 @@ static bool change(Instruction &instruction, Edit edit, SignatureChange &signatu
     return branch && endInSecondTrip(*branch);
   case Edit::EndEarly:
     return branch && endEarly(*branch);
+  case Edit::MakeOpaque:
+    return makeOpaque(instruction, signature);
   case Edit::MakeSumOfArguments:
     return makeSumOfArguments(instruction, signature);
   case Edit::MakeSum:
     return makeSum(instruction);
   case Edit::MakeMinimum:
-    return makeMinimum(instruction);
+    return makeMinimum(instruction, signature);
+  case Edit::Unroll:
+    return unroll(instruction);
+  case Edit::DropConstants:
+    return dropConstants(instruction, signature);
   case Edit::Return:
   case Edit::ReturnFromMemory:
-    return isData(instruction) && maySitInSignature(instruction) &&
+    return isData(instruction) && maySitInSignature(instruction.getType()) &&
            returnOnly(instruction, edit == Edit::ReturnFromMemory, signature);
   case Edit::Store:
     return isData(instruction) && storeOnly(instruction);

@@ -31,6 +31,25 @@ bool editInstructions(llvm::Function &function, Edit edit, unsigned first, unsig
 /// Being convergent is part of the meaning, and stays.
 void dropAttributes(llvm::Function &function, bool keepsDenormalModes = false);
 
+/// Not a thread id, nor what may be an index or a divisor: not just any value will do for those.
+bool isReplaceable(const llvm::Instruction &instruction);
+/// Null unless it is an `llvm.vector.reduce`.
+llvm::Value *reducedVector(llvm::Instruction &instruction);
+/// A value of that type for `user`. A vector of an odd width is cut from a wider argument.
+llvm::Value *newArgument(llvm::Type *type, llvm::Instruction &user, llvm::StringRef name,
+                         SignatureChange &signature);
+/// Erases the instruction. False, and no change, if the value is null or undefined.
+bool replace(llvm::Instruction &instruction, llvm::Value *value);
+
+// LlvmPlainEdits.cpp: the edits of these names.
+
+bool unroll(llvm::Instruction &instruction);
+bool dropConstants(llvm::Instruction &instruction, SignatureChange &signature);
+bool makeOpaque(llvm::Instruction &instruction, SignatureChange &signature);
+bool makeSum(llvm::Instruction &instruction);
+bool makeSumOfArguments(llvm::Instruction &instruction, SignatureChange &signature);
+bool makeMinimum(llvm::Instruction &instruction, SignatureChange &signature);
+
 // LlvmBranchEdits.cpp
 
 /// What decides when a loop ends. A change to it would mostly make the loop endless.

@@ -18,15 +18,10 @@ public:
     needsSolver = best.result.stage.empty();
     tryWithoutSolver();
     std::optional<IrShrinker> ir;
-    if (!best.recipe) {
-      Expected<SourceModule> module = checker.read({best.text, "case"}, best.language);
-      if (!module)
-        return module.takeError();
-      keepDefined(*module);
+    keepsDefined = !best.recipe;
+    if (!best.recipe)
       ir.emplace(*this);
-    }
     for (bool progressed = true; progressed;) {
-      tryWithoutSolver();
       // Attributes may pin the launch, and a smaller launch makes each further step cheaper.
       progressed = ir && ir->strip();
       progressed |= shrinkOptions();
@@ -34,6 +29,8 @@ public:
       progressed |= ir && ir->prune();
       // Only now: while needless ops are left, these could turn one into another fault's trigger.
       progressed = progressed || (ir && (ir->takeDetours() || ir->makePlainer()));
+      if (progressed)
+        tryWithoutSolver();
     }
     if (!problem.empty())
       return createStringError(problem);
@@ -94,6 +91,9 @@ private:
     const Configuration defaults;
     bool progressed = trySetting(&Configuration::selector, defaults.selector);
     progressed |= trySetting(&Configuration::optLevel, defaults.optLevel);
+    // A fault that -O2 hides should not have a title for each lower level.
+    if (subject().configuration.optLevel == 1)
+      progressed |= trySetting(&Configuration::optLevel, 0U);
     progressed |= trySetting(&Configuration::backendOnly,
                              best.language == Language::LlvmIr && best.blame.isBackEnd());
     if (best.recipe)
@@ -139,17 +139,24 @@ private:
 
 } // namespace
 
+Expected<Failure> shrinkPastBlame(Checker &checker, Failure failure, ShrinkMemory &memory,
+                                  ShrinkCondition condition) {
+  Expected<Failure> small =
+      Shrinker(checker, memory, condition, std::move(failure), /*blamesEachStep=*/false).run();
+  if (small)
+    if (Error error = blameOf(checker, memory, *small).moveInto(small->blame))
+      return error;
+  return small;
+}
+
 static Expected<Failure> shrinkWithinStage(Checker &checker, Failure failure, ShrinkMemory &memory,
                                            ShrinkCondition condition) {
   if (Error error = blameOf(checker, memory, failure).moveInto(failure.blame))
     return error;
   // Blame costs several checks, and seldom moves. So try first without it.
-  Expected<Failure> small =
-      Shrinker(checker, memory, condition, failure, /*blamesEachStep=*/false).run();
+  Expected<Failure> small = shrinkPastBlame(checker, failure, memory, condition);
   if (!small)
     return small;
-  if (Error error = blameOf(checker, memory, *small).moveInto(small->blame))
-    return error;
   // A race shows on few inputs, so in a large case an early stage may have seemed right.
   bool wasUnsure = !failure.blame.doubt.empty() || small->result.verdict == Verdict::Race;
   if (wasUnsure || small->blame.name() == failure.blame.name())
@@ -160,8 +167,7 @@ static Expected<Failure> shrinkWithinStage(Checker &checker, Failure failure, Sh
 Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory,
                          ShrinkCondition condition) {
   Expected<Failure> small = shrinkWithinStage(checker, std::move(failure), memory, condition);
-  if (small && !small->recipe && small->blame.isBackEnd() &&
-      (small->result.stage.empty() || small->result.verdict == Verdict::Invalid))
+  if (small && !small->recipe && small->blame.isBackEnd())
     if (Error error =
             narrowBackEndBlame(checker, small->text, small->language, small->result, small->blame))
       return error;

@@ -1,7 +1,7 @@
 // Makes a failing case small: its program, launch shape and options. The judge makes the
 // counterexample small. A step is kept only if the case still has the same verdict, the same
-// message from the toolchain and the same blame. A source with undefined behaviour or a race is
-// never a finding, so no step can bring one in. The target stays as it is.
+// message from the toolchain and the same blame, and if it brings no race or undefined behaviour
+// into the source. The target stays as it is.
 #pragma once
 
 #include "harness/triage/Cause.h"
@@ -26,6 +26,8 @@ public:
   };
 
   Table<Result> results;
+  /// Each source, judged against itself.
+  Table<Result> sources;
   Table<Blame> blames;
 };
 
@@ -36,6 +38,10 @@ using ShrinkCondition = llvm::function_ref<llvm::Expected<bool>(const Failure &)
 /// is bounded by a number of checks, not by time, so the result does not depend on the machine.
 llvm::Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory,
                                ShrinkCondition condition = nullptr);
+
+/// The same, but the blame may move.
+llvm::Expected<Failure> shrinkPastBlame(Checker &checker, Failure failure, ShrinkMemory &memory,
+                                        ShrinkCondition condition);
 
 /// Takes a shrunk failure beyond what its source can express. A fault in LLVM is shrunk on from the
 /// IR that the blamed pass was given, and comes back without a recipe. Any other keeps its recipe,

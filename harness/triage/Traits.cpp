@@ -58,6 +58,7 @@ static std::string operationOf(const Instruction &instruction) {
   }
   return StringSwitch<StringRef>(name)
       .Case("fsub", "fadd")
+      .Case("vector.partial.reduce.fadd", "vector.partial.reduce.add")
       .Case("fmin", "minnum")
       .Case("fmax", "maxnum")
       .Case("fminimum", "minimum")
@@ -88,12 +89,14 @@ static bool repacksOddWidth(const Instruction &instruction) {
          (hasOddWidth(instruction.getType()) || hasOddWidth(instruction.getOperand(0)->getType()));
 }
 
+constexpr StringLiteral oddSignExtension = "sext of odd width";
+
 static std::string nameOf(const Instruction &instruction, bool namesTypes) {
   if (repacksOddWidth(instruction))
     return "bitcast of odd width";
   // No register has such a width, so each of these starts with the same step.
   if (needsSignExtension(instruction))
-    return "sext of odd width";
+    return oddSignExtension.str();
   if (isa<TruncInst, ZExtInst, SExtInst>(instruction))
     return "integer cast";
   if (namesTypes && isa<FPToSIInst, FPToUIInst, SIToFPInst, UIToFPInst>(instruction))
@@ -171,6 +174,10 @@ static std::set<std::string> operationsOf(const Function &function, bool namesTy
         (instruction->hasNoNaNs() || instruction->hasNoInfs() || instruction->hasNoSignedZeros()))
       names[Rank::Computes].insert("fast math");
   }
+  // Any other operation on such a width only feeds that step.
+  if (auto computing = names.find(Rank::Computes);
+      computing != names.end() && computing->second.contains(oddSignExtension.str()))
+    return {oddSignExtension.str()};
   if (names.contains(Rank::Computes) && names.contains(Rank::CrossesLanes))
     names[Rank::Computes].insert("lane exchange");
   if (names.empty())
@@ -193,7 +200,7 @@ static std::string lastOperationOf(const Function &function) {
     operations.erase("integer cast");
   for (const Instruction *instruction : dataFlowOf(function))
     if (std::string name = nameOf(*instruction, /*namesTypes=*/false);
-        name != "add" && operations.contains(name))
+        name != "add" && name != "fadd" && operations.contains(name))
       return name;
   return join(operations, ", ");
 }

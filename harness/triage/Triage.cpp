@@ -2,6 +2,7 @@
 
 #include "generators/Generator.h"
 #include "harness/triage/Replay.h"
+#include "harness/triage/Underlying.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
@@ -29,8 +30,9 @@ std::optional<Filing> Triage::filingOf(Verdict verdict, StringRef title) {
 
 std::optional<Filing> Triage::recall(const gen::Recipe &recipe, const Result &result,
                                      bool mayPresume) {
-  if (std::optional<std::string> title = titleFromMessage(result))
-    return filingOf(result.verdict, *title);
+  std::optional<std::string> title = titleFromMessage(result);
+  if (std::optional<Filing> filing = title ? filingOf(result.verdict, *title) : std::nullopt)
+    return filing;
   std::scoped_lock lock(mutex);
   std::optional<std::string> id = mayPresume ? repeats.explain(recipe, result) : std::nullopt;
   return id ? std::optional(filings.at(*id)) : std::nullopt;
@@ -98,8 +100,9 @@ Expected<Filing> Triage::save(Checker &checker, const Failure &failure, StringRe
 Expected<std::optional<Filing>> Triage::identify(Checker &checker, const Failure &shrunk,
                                                  bool mayPresume) {
   Verdict verdict = shrunk.result.verdict;
-  std::string provisionalTitle = titleOf(shrunk), title = provisionalTitle;
-  bool isFinal = !shrunk.blame.isInLlvm() || titleFromMessage(shrunk.result);
+  std::optional<std::string> message = titleFromMessage(shrunk.result);
+  std::string provisionalTitle = message ? *message : titleOf(shrunk), title = provisionalTitle;
+  bool isFinal = !shrunk.blame.isInLlvm() || message;
   std::optional<Filing> filing =
       isFinal || (mayPresume && shrunk.recipe) ? filingOf(verdict, title) : std::nullopt;
   Failure small;
@@ -114,6 +117,13 @@ Expected<std::optional<Filing>> Triage::identify(Checker &checker, const Failure
   if (!filing)
     if (Error error = knownByAnOlderTitle(checker, small, title).moveInto(filing))
       return error;
+  std::optional<Failure> underlying;
+  if (!filing)
+    if (Error error = underlyingFailure(checker, small, memory).moveInto(underlying))
+      return error;
+  // Its own title is not noted: another fault may have the same one.
+  if (underlying)
+    return identify(checker, *underlying, /*mayPresume=*/false);
   if (!filing) {
     if (verdict == Verdict::Hang)
       if (Error error = checkPatiently(checker, small))

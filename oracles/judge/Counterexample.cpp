@@ -26,6 +26,12 @@ InputMismatch compareInputs(const TermPool &terms, const Output &output) {
   return mismatch;
 }
 
+static bool confusesZeros(const WrongOutput &wrong) {
+  Format format = wrong.place.type.format;
+  return format != Format::None && !magnitudeOf(format, wrong.actual) &&
+         wrong.expected.contains(wrong.actual ^ signBit(format));
+}
+
 static std::string symptomOfValue(const WrongOutput &wrong, const InputMismatch &mismatch) {
   if (!wrong.thread)
     return "stray store";
@@ -38,9 +44,7 @@ static std::string symptomOfValue(const WrongOutput &wrong, const InputMismatch 
     return "wrong value";
   if (isNaN(format, wrong.actual) || wrong.expected.isOnlyNaN())
     return "NaN mishandled";
-  if (!magnitudeOf(format, wrong.actual) && wrong.expected.contains(wrong.actual ^ signBit(format)))
-    return "wrong sign of zero";
-  return "wrong value";
+  return confusesZeros(wrong) ? "wrong sign of zero" : "wrong value";
 }
 
 static std::string expectedAndActual(const WrongOutput &wrong) {
@@ -114,6 +118,7 @@ static Judgement describeFailure(const Counterexample &counterexample,
                        std::to_string(counterexample.outputs.size()) + " of " +
                        std::to_string(counterexample.outputCount) + " outputs wrong)";
     judgement.symptom = symptomOfValue(first, mismatch);
+    judgement.confusesZeros = confusesZeros(first);
   }
   listWrongOutputs(counterexample.outputs, judgement.details);
   for (const WrongOutput &output : counterexample.outputs)

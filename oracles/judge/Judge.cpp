@@ -4,7 +4,6 @@
 #include "oracles/judge/GuidedSearch.h"
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/OrderWitness.h"
-#include "oracles/judge/UndefinedInputsNote.h"
 #include "oracles/simt/FloatAtomics.h"
 #include "oracles/simt/LatitudeNotes.h"
 
@@ -35,8 +34,10 @@ public:
         terms.allowWork(stepsForRuns(trial));
         judgements.push_back(judge(*candidate.code));
       } catch (const std::runtime_error &error) {
+        sourceMayBeUndefined |= dynamic_cast<const SourceFault *>(&error) != nullptr;
         judgements.push_back({.verdict = Verdict::Undecided, .reason = error.what()});
       }
+      judgements.back().sourceMayBeUndefined = sourceMayBeUndefined;
     }
     if (trial.isThorough)
       addOrderWitness(judgements);
@@ -76,10 +77,12 @@ private:
         throw;
       return judgeOnConstants(code, stop.what());
     }
+    sourceMayBeUndefined |= !source->undefinedIf.isFalse();
     Judgement judgement = judgeOnTerms(code, *emitted);
     append_range(judgement.notes, source->notes);
-    if (isFinding(judgement.verdict) && !source->undefinedIf.isFalse())
-      judgement.notes.emplace_back(undefinedInputsNote);
+    if (isFinding(judgement.verdict) && sourceMayBeUndefined)
+      judgement.notes.emplace_back(
+          "the source may have undefined behaviour on other inputs than this one");
     return judgement;
   }
 
@@ -88,6 +91,7 @@ private:
     std::optional<Counterexample> found = refuter.tryKnownInput();
     if (!found)
       found = refuter.tryHostileInputs(0, hostilePatternCount());
+    sourceMayBeUndefined |= refuter.metUndefinedSource;
     if (found && (refuter.notes.contains(algebraNote) || refuter.notes.contains(undefNote)))
       requireNoLatitude(*found, replay(trial, code, byName(found->inputs)).notes);
     Judgement judgement = found ? describe(*found, {}) : tested(refuter, why);
@@ -220,6 +224,7 @@ private:
   Launch launch;
   std::unique_ptr<Run> source;
   std::optional<Stop> sourceStop;
+  bool sourceMayBeUndefined = false;
   /// Of the source's outputs and the last candidate's.
   int64_t termsOfRuns = 0;
   /// By candidate. Empty for one that ran on constants.

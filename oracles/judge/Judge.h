@@ -38,6 +38,11 @@ struct Judgement {
   std::vector<std::string> wrongBuffers;
   /// It speaks of all right candidates of a thorough trial, and the last of them has it.
   std::optional<OrderWitness> witness;
+  /// A finding: the first wrong output is a zero of the wrong sign, whatever the symptom.
+  bool confusesZeros = false;
+  /// The source races or has undefined behaviour on an input that was tried, or its symbolic run
+  /// does not rule that out.
+  bool sourceMayBeUndefined = false;
 };
 
 struct Candidate {

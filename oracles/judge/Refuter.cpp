@@ -38,6 +38,7 @@ std::optional<Counterexample> Refuter::test(const Launch::InputValues &values) {
   }
   Replay result = replay(trial, code, values);
   notes.merge(result.notes);
+  metUndefinedSource |= result.isSourceUndefined;
   if (!result.whyInconclusive.empty())
     whyInconclusive = result.whyInconclusive;
   passes += !result.counterexample && result.whyInconclusive.empty();
@@ -140,10 +141,32 @@ static Launch::InputValues withSmallCounts(Launch::InputValues values) {
   };
 }
 
+/// Stops the source early if a large count keeps it going, and not at the limit of a run.
+static void requireShortRun(const Trial &trial, const Launch::InputValues &values) {
+  constexpr unsigned fewSteps = 20'000;
+  TermBuilder terms;
+  terms.allowWork(stepsForRuns(trial));
+  Launch launch(terms, *trial.signature, trial.target, trial.block, values);
+  auto count = [steps = 0U](unsigned line) mutable {
+    if (++steps > fewSteps)
+      undecidedForCount("no end after " + Twine(fewSteps) + " steps, at line " + Twine(line));
+  };
+  try {
+    runSource(trial, launch, {.onStep = count});
+  } catch (const Stop &stop) {
+    // The replay meets any other again, and knows what to make of it.
+    if (stop.mayComeOfLargeCount)
+      throw;
+  }
+}
+
 std::optional<Counterexample> Refuter::tryHostileInputs(unsigned first, unsigned count) {
   bool keepsCountsSmall = false;
   auto testSample = [&](unsigned sample) {
     try {
+      // Shrinking tries hundreds of such cases.
+      if (!keepsCountsSmall && !comparison && !trial.usesSolver)
+        requireShortRun(trial, hostileInputs(sample));
       if (!keepsCountsSmall)
         return test(hostileInputs(sample));
     } catch (const Stop &stop) {

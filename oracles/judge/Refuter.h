@@ -27,6 +27,7 @@ public:
   /// Set if a failure did not repeat, as when it needs one undefined value. Another input may still
   /// make a finding, but the code can no longer pass.
   std::string doubt;
+  bool metUndefinedSource = false;
   /// The notes of the source's runs on constants.
   std::set<std::string> notes;
 

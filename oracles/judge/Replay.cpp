@@ -17,7 +17,7 @@ constexpr unsigned replayVariants = 8;
 
 void requireNoRaceInSource(const TermPool &terms, ArrayRef<Term> expected) {
   for (Term race : variablesIn(terms, expected, VariableKind::Schedule))
-    undecided("the source races: " + terms.variableOf(race).label);
+    throw SourceFault(Stop::Kind::Undecided, "the source races: " + terms.variableOf(race).label);
 }
 
 void requireKnownHardware(const TermPool &terms, ArrayRef<Term> actual) {
@@ -33,8 +33,8 @@ std::unique_ptr<Run> runSource(const Trial &trial, Launch &launch, const RunOpti
     if (stop.kind != Stop::Kind::Fault)
       throw;
     // On other inputs it may be well defined.
-    throw Stop(launch.isConcrete() ? Stop::Kind::NeedsConcreteInputs : Stop::Kind::Undecided,
-               Twine("the source has undefined behaviour: ") + stop.what());
+    throw SourceFault(launch.isConcrete() ? Stop::Kind::NeedsConcreteInputs : Stop::Kind::Undecided,
+                      Twine("the source has undefined behaviour: ") + stop.what());
   }
 }
 
@@ -139,6 +139,7 @@ static Replay replayOnce(const Trial &trial, const Executable &code,
       throw;
     if (stop.kind == Stop::Kind::NeedsConcreteInputs) {
       result.whyInconclusive = stop.what();
+      result.isSourceUndefined = !isSourceDefined;
       if (isSourceDefined && !pinning)
         openValue = describeOpenValue(terms, stop);
     } else {

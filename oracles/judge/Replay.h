@@ -6,10 +6,16 @@
 
 namespace lanecheck {
 
+/// The source races, or has undefined behaviour.
+struct SourceFault : Stop {
+  using Stop::Stop;
+};
+
 struct Replay {
   std::optional<Counterexample> counterexample;
   /// Set if the input shows nothing either way.
   std::string whyInconclusive;
+  bool isSourceUndefined = false;
   /// Whether the source's result depends on the order of its atomics.
   bool dependsOnAtomicOrder = false;
   std::set<std::string> notes;

@@ -11,6 +11,7 @@ lanecheck_test(cli
     InstallTest.cpp
     OldFolderTest.cpp
     ReportCommandTest.cpp
+    ShrinkCommandTest.cpp
     SoundnessTest.cpp
   LIBRARIES lanecheck-process lanecheck-support)
 target_compile_definitions(cli-tests PRIVATE LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}"

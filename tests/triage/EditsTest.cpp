@@ -156,6 +156,14 @@ TEST(Edits, APlainerTypeKeepsTheValuesOfConstantsAndLeavesNamesAlone) {
       testing::ElementsAre("call float @llvm.minnum(float %half, float 0x8000000000000000)"));
 }
 
+TEST(Edits, ABfloatDoesNotBecomeAHalfUnderADenormalMode) {
+  std::string function = "define void @f(bfloat %a) ";
+  auto hasHalf = testing::Contains(HasSubstr("half"));
+  EXPECT_THAT(withPlainerTypes(function + "{ ret void }"), hasHalf);
+  EXPECT_THAT(withPlainerTypes(function + R"("denormal-fp-math-f32"="preserve-sign" { ret void })"),
+              Not(hasHalf));
+}
+
 TEST(Edits, AKernelBecomesAFunctionFromItsLoadsToOneValue) {
   constexpr llvm::StringLiteral kernel = R"(define ptx_kernel void @f(ptr %in, ptr %out) {
   %v = load i8, ptr %in
@@ -195,6 +203,34 @@ TEST(Edits, AnyIntegerOperationButASumBecomesAMinimum) {
   EXPECT_THAT(
       makeLlvmEditor("f")->apply(llvmSource, Edit::MakeMinimum, 0, 6),
       Optional(AllOf(HasSubstr("%product = call i32 @llvm.smin"), HasSubstr("%sum = add"))));
+}
+
+TEST(Edits, AConstantOperandCanBecomeAnArgumentButADivisorCannot) {
+  EXPECT_THAT(makeLlvmEditor("f")->apply(llvmSource, Edit::DropConstants, 0, 6),
+              Optional(HasSubstr("add i32 %product, %k")));
+  EXPECT_FALSE(makeLlvmEditor("f")->apply(
+      "define i32 @f(i32 %a) { %r = udiv i32 %a, 3 ret i32 %r }", Edit::DropConstants, 0, 2));
+}
+
+constexpr llvm::StringLiteral oddSum = R"(define i24 @f(<3 x i24> %v) {
+  %r = call i24 @llvm.vector.reduce.add(<3 x i24> %v)
+  ret i24 %r
+})";
+
+TEST(Edits, AShortReductionUnrollsIntoItsSteps) {
+  std::string text = makeLlvmEditor("f")->apply(oddSum, Edit::Unroll, 0, 1).value_or("");
+  EXPECT_EQ(llvm::StringRef(text).count("= add i24"), 2U);
+  EXPECT_THAT(text, Not(HasSubstr("reduce")));
+}
+
+TEST(Edits, AnOpaqueVectorOfAnOddWidthIsCutFromAWiderArgument) {
+  EXPECT_THAT(makeLlvmEditor("f")->apply(oddSum, Edit::MakeOpaque, 0, 1),
+              Optional(AllOf(HasSubstr("trunc <3 x i32>"), HasSubstr("freeze <3 x i24>"))));
+}
+
+TEST(Edits, ALoneCallKeepsOnlyItsIntrinsic) {
+  EXPECT_THAT(makeLlvmEditor("f")->apply(oddSum, Edit::PlainCall, 0, 1),
+              Optional(HasSubstr("call i32 @llvm.vector.reduce.add.v2i32(<2 x i32> %0)")));
 }
 
 TEST(Edits, TheTripleGoesApartFromTheHintsOfALoop) {

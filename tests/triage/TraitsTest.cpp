@@ -40,6 +40,11 @@ TEST(Traits, ASignExtensionToAnOddWidthIsNoOrdinaryCast) {
   EXPECT_EQ(traits("i38 @f(i8 %a)", "%r = sext i8 %a to i38 ret i38 %r"), "sext of odd width");
 }
 
+TEST(Traits, WhatFeedsASignExtensionOfAnOddWidthIsNotNamed) {
+  EXPECT_EQ(traits("i64 @f(i38 %a)", "%p = mul i38 %a, %a %r = sext i38 %p to i64 ret i64 %r"),
+            "sext of odd width");
+}
+
 TEST(Traits, ALoneOperationIsNamedWhereSeveralAreNot) {
   auto lone = [](const std::string &body) {
     return traitsOf("define i16 @f(i16 %a) {" + body + " ret i16 %r }", "f", Detail::LoneOperation);

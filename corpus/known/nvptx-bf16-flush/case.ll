@@ -1,8 +1,7 @@
 ; lanecheck: --target sm_80 --strategy native --block 32 --opt 2 --isel dag --backend-only
-; lanecheck-input: in[1]@11=-9.1835e-41
+; lanecheck-input: k@11=-9.1835e-41
 ; lanecheck-found: wrong-code
-define bfloat @f0(<2 x bfloat> %in) #0 {
-  %r = call bfloat @llvm.vector.reduce.fadd.v2bf16(bfloat 0xR8000, <2 x bfloat> %in)
+define bfloat @f0(<1 x bfloat> %in, bfloat %k) "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
+  %r = call bfloat @llvm.vector.reduce.fadd.v1bf16(bfloat %k, <1 x bfloat> %in)
   ret bfloat %r
 }
-attributes #0 = { "denormal-fp-math-f32"="preserve-sign,preserve-sign" }
