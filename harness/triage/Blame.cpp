@@ -69,7 +69,8 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
       return isFinding(judgement.verdict) &&
              (isElsewhere || (!isWrongValue(judgement) && isWrongValue(result)));
     };
-    if (isLatent())
+    // The assembly knows no poison, so an undefined value there is not that of a broken range.
+    if (isLatent() || (isFinding(judgement.verdict) && !isWrongValue(judgement)))
       judgement = judgeStage(checker, source, subject, withoutRanges(stage));
     if ((isFinding(judgement.verdict) && !isLatent()) || sharesEndlessLoop(judgement, result)) {
       size_t culprit = stages[index - 1].name == "conversion" ? index - 1 : index;

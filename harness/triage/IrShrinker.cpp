@@ -125,6 +125,12 @@ bool IrShrinker::tryDetour(const std::optional<std::string> &text, bool mustGain
 bool IrShrinker::takeDetours() {
   if (best.language == Language::Mlir || editor->opCount(best.text) > fewOps)
     return false;
+  // The back end starts by expanding these, into operations that other cases have too.
+  if (best.blame.isBackEnd() && StringRef(best.text).contains("@llvm.vp.") &&
+      !std::exchange(hasExpanded, true) &&
+      tryDetour(after("pre-isel-intrinsic-lowering,instcombine<no-verify-fixpoint>", best.text),
+                /*mustGain=*/false))
+    return true;
   // It narrows operations, so one fault of selection would have a title for each wide form.
   if (best.blame.isBackEnd() && attempts.target().isAmd() && !std::exchange(hasNarrowed, true) &&
       tryDetour(after("amdgpu-codegenprepare", best.text), /*mustGain=*/false))

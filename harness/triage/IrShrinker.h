@@ -36,7 +36,7 @@ private:
   Attempts &attempts;
   const Failure &best;
   const std::unique_ptr<Editor> editor;
-  bool hasNarrowed = false;
+  bool hasExpanded = false, hasNarrowed = false;
 };
 
 } // namespace lanecheck

@@ -69,6 +69,29 @@ TEST_F(Shrink, DoesNotBlameAStageThatIsWrongInAnotherBuffer) {
   EXPECT_THAT(read("small.mlir"), Not(HasSubstr("all_reduce")));
 }
 
+TEST_F(Shrink, DoesNotBlameABrokenRangeForARegisterThatIsNeverWritten) {
+  // In wave64 the conversion gives `mbcnt.lo` too small a range, which no later pass uses here.
+  write("loop.mlir", R"(gpu.module @kernels {
+  gpu.func @f(%out: memref<64xvector<3xi16>>) kernel {
+    %threes = arith.constant dense<3> : vector<3xi16>
+    %x = gpu.thread_id x
+    %c0 = arith.constant 0 : index
+    %c6 = arith.constant 6 : index
+    %wave = arith.shrui %x, %c6 : index
+    %end = arith.addi %wave, %c6 : index
+    %r = scf.for %i = %c0 to %end step %c6 iter_args(%v = %threes) -> (vector<3xi16>) {
+      %sum = gpu.subgroup_reduce add %v uniform : (vector<3xi16>) -> vector<3xi16>
+      scf.yield %sum : vector<3xi16>
+    }
+    memref.store %r, %out[%x] : memref<64xvector<3xi16>>
+    gpu.return
+  }
+})");
+  Invocation shrink = run("lanecheck shrink --json loop.mlir -o small.mlir --target gfx90a "
+                          "--strategy shuffle --opt 0 --isel global");
+  EXPECT_THAT(shrink.all("stage"), ElementsAre("back-end"));
+}
+
 TEST_F(Shrink, TakesAFunctionOutOfBitcodeAndCutsItsLaunchAndOptions) {
   write("big.ll", R"(target triple = "amdgcn-amd-amdhsa"
 define i32 @bystander(i32 %a) {
@@ -142,6 +165,16 @@ TEST_F(Shrink, NamesTheMachinePassAndGivesItsFaultOneTitleInAnySetting) {
   for (const char *path : {"a/finding.json", "b/finding.json"})
     EXPECT_THAT(read(path),
                 HasSubstr("\"or: wrong value after AMDGPU back-end (si-fold-operands)\""));
+}
+
+TEST_F(Shrink, NamesAMaskedReductionAsWhatTheBackEndExpandsItTo) {
+  write("masked.ll", R"(define i64 @f(<1 x i1> %mask) {
+  %r = call i64 @llvm.vp.reduce.smin(i64 -1, <1 x i64> splat (i64 -7), <1 x i1> %mask, i32 1)
+  ret i64 %r
+})");
+  run("lanecheck shrink masked.ll --target gfx950 --isel global --backend-only -o small.ll "
+      "--finding bug");
+  EXPECT_THAT(read("bug/finding.json"), HasSubstr("\"select: wrong value after AMDGPU back-end ("));
 }
 
 TEST_F(Shrink, BlamesACrashOnThePassThatFirstBreaksTheMachineCode) {
