@@ -26,13 +26,16 @@ InputMismatch compareInputs(const TermPool &terms, const Output &output) {
   return mismatch;
 }
 
-static bool confusesZeros(const WrongOutput &wrong) {
-  Format format = wrong.place.type.format;
-  return format != Format::None && !magnitudeOf(format, wrong.actual) &&
-         wrong.expected.contains(wrong.actual ^ signBit(format));
+bool confusesZeros(ArrayRef<WrongOutput> outputs) {
+  return !outputs.empty() && all_of(outputs, [](const WrongOutput &wrong) {
+    Format format = wrong.place.type.format;
+    return format != Format::None && !magnitudeOf(format, wrong.actual) &&
+           wrong.expected.contains(wrong.actual ^ signBit(format));
+  });
 }
 
-static std::string symptomOfValue(const WrongOutput &wrong, const InputMismatch &mismatch) {
+static std::string symptomOfValue(ArrayRef<WrongOutput> outputs, const InputMismatch &mismatch) {
+  const WrongOutput &wrong = outputs.front();
   if (!wrong.thread)
     return "stray store";
   if (!mismatch.missing.empty())
@@ -44,7 +47,7 @@ static std::string symptomOfValue(const WrongOutput &wrong, const InputMismatch 
     return "wrong value";
   if (isNaN(format, wrong.actual) || wrong.expected.isOnlyNaN())
     return "NaN mishandled";
-  return confusesZeros(wrong) ? "wrong sign of zero" : "wrong value";
+  return confusesZeros(outputs) ? "wrong sign of zero" : "wrong value";
 }
 
 static std::string expectedAndActual(const WrongOutput &wrong) {
@@ -117,8 +120,8 @@ static Judgement describeFailure(const Counterexample &counterexample,
     judgement.reason = name + ": " + expectedAndActual(first) + " (" +
                        std::to_string(counterexample.outputs.size()) + " of " +
                        std::to_string(counterexample.outputCount) + " outputs wrong)";
-    judgement.symptom = symptomOfValue(first, mismatch);
-    judgement.confusesZeros = confusesZeros(first);
+    judgement.symptom = symptomOfValue(counterexample.outputs, mismatch);
+    judgement.confusesZeros = confusesZeros(counterexample.outputs);
   }
   listWrongOutputs(counterexample.outputs, judgement.details);
   for (const WrongOutput &output : counterexample.outputs)

@@ -22,6 +22,9 @@ struct WrongOutput {
   Bits actual = 0;
 };
 
+/// Whether there are some, and each is a zero that would be right with the other sign.
+bool confusesZeros(llvm::ArrayRef<WrongOutput> outputs);
+
 struct Counterexample {
   enum class Kind {
     WrongValue,

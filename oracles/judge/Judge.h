@@ -38,7 +38,7 @@ struct Judgement {
   std::vector<std::string> wrongBuffers;
   /// It speaks of all right candidates of a thorough trial, and the last of them has it.
   std::optional<OrderWitness> witness;
-  /// A finding: the first wrong output is a zero of the wrong sign, whatever the symptom.
+  /// A finding: each wrong output is a zero of the wrong sign, whatever the symptom.
   bool confusesZeros = false;
   /// The source races or has undefined behaviour on an input that was tried, or its symbolic run
   /// does not rule that out.

@@ -70,7 +70,9 @@ Counterexample Refuter::minimise(Counterexample counterexample) {
       return ordinal < inputs.size() ? inputs[ordinal].value : 0;
     };
     std::optional<Counterexample> found = comparison ? test(byOrdinal) : test(byName(inputs));
-    if (found && found->kind == counterexample.kind)
+    // A wrong value must not come to look like a mere zero of the wrong sign.
+    if (found && found->kind == counterexample.kind &&
+        (!confusesZeros(found->outputs) || confusesZeros(counterexample.outputs)))
       counterexample = std::move(*found);
   };
 

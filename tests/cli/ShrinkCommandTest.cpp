@@ -177,6 +177,20 @@ TEST_F(Shrink, NamesAMaskedReductionAsWhatTheBackEndExpandsItTo) {
   EXPECT_THAT(read("bug/finding.json"), HasSubstr("\"select: wrong value after AMDGPU back-end ("));
 }
 
+TEST_F(Shrink, KeepsAWrongValueThatASimplerInputWouldMakeAWrongZero) {
+  write("clamp.ll", R"(; lanecheck-input: in[3]@0=1
+define float @f(<4 x float> %in, float %k) {
+  %low = call <4 x float> @llvm.maxnum(<4 x float> %in, <4 x float> splat (float -0.0))
+  %both = call <4 x float> @llvm.minnum(<4 x float> %low,
+      <4 x float> <float -6.5, float 0x7FF8000000000000, float 3.0, float 0x7FF8000000000000>)
+  %r = call float @llvm.vector.reduce.fadd(float %k, <4 x float> %both)
+  ret float %r
+})");
+  run("lanecheck shrink clamp.ll --target gfx908 --isel global --backend-only -o small.ll "
+      "--finding bug");
+  EXPECT_THAT(read("bug/finding.json"), HasSubstr("\"maxnum, minnum, GlobalISel: wrong value"));
+}
+
 TEST_F(Shrink, BlamesACrashOnThePassThatFirstBreaksTheMachineCode) {
   write("wide.ll", R"(define i128 @f(i64 %a, i64 %b) {
   %x = zext i64 %a to i128
