@@ -123,6 +123,14 @@ bool Attempts::failsAlike(const Result &result) const {
   return kindOfSymptom(result) == kindOfSymptom(old) || (result.confusesZeros && old.confusesZeros);
 }
 
+void Attempts::hurryIfQuick() {
+  if (best.result.stage.empty() || best.result.verdict == Verdict::Hang)
+    return;
+  Patience before = std::exchange(patience, Patience::Least);
+  if (!attempt([](Failure &, Case &) {}))
+    patience = before;
+}
+
 bool Attempts::attempt(function_ref<void(Failure &, Case &)> change) {
   if (checksLeft-- <= 0)
     return false;

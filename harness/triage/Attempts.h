@@ -16,6 +16,9 @@ public:
   /// Makes the changed case the best if it fails in the same way.
   bool attempt(llvm::function_ref<void(Failure &, Case &)> change);
 
+  /// If the toolchain fails on the case at once, a step that hangs is not waited for.
+  void hurryIfQuick();
+
   /// An error ends the work, and stays in `problem`.
   template <typename T>
   bool take(llvm::Expected<T> value, T &destination) {

@@ -17,6 +17,7 @@ public:
   Expected<Failure> run() {
     needsSolver = best.result.stage.empty();
     tryWithoutSolver();
+    hurryIfQuick();
     std::optional<IrShrinker> ir;
     keepsDefined = !best.recipe;
     if (!best.recipe)
@@ -204,9 +205,9 @@ Failure hurried(Failure failure) {
   return failure;
 }
 
-Error checkPatiently(Checker &checker, Failure &failure) {
+Error checkPatiently(Checker &checker, Failure &failure, Patience longer) {
   Case subject = failure.result.subject;
-  Patience patience = std::exchange(subject.patience, Patience::Full);
+  Patience patience = std::exchange(subject.patience, longer);
   Error error = checker.check(failure.text, failure.language, subject).moveInto(failure.result);
   // Writing a hang's files lowers it once more.
   if (failure.result.verdict == Verdict::Hang)

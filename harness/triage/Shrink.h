@@ -51,7 +51,7 @@ llvm::Expected<Failure> shrinkFurther(Checker &checker, Failure shrunk, ShrinkMe
 /// Makes each step of shrinking count as a hang almost at once. Other failures stay as they are.
 Failure hurried(Failure failure);
 
-/// Checks the failure again with the whole `--hang-time`, and keeps the result.
-llvm::Error checkPatiently(Checker &checker, Failure &failure);
+/// Checks the failure again with more of `--hang-time`, and keeps the result.
+llvm::Error checkPatiently(Checker &checker, Failure &failure, Patience longer = Patience::Full);
 
 } // namespace lanecheck

@@ -28,13 +28,12 @@ std::optional<Filing> Triage::filingOf(Verdict verdict, StringRef title) {
   return filing == filings.end() ? std::nullopt : std::optional(filing->second);
 }
 
-std::optional<Filing> Triage::recall(const gen::Recipe &recipe, const Result &result,
-                                     bool mayPresume) {
+std::optional<Filing> Triage::recall(const Result &result, const gen::Recipe *recipe) {
   std::optional<std::string> title = titleFromMessage(result);
   if (std::optional<Filing> filing = title ? filingOf(result.verdict, *title) : std::nullopt)
     return filing;
   std::scoped_lock lock(mutex);
-  std::optional<std::string> id = mayPresume ? repeats.explain(recipe, result) : std::nullopt;
+  std::optional<std::string> id = recipe ? repeats.explain(*recipe, result) : std::nullopt;
   return id ? std::optional(filings.at(*id)) : std::nullopt;
 }
 
@@ -105,6 +104,17 @@ Expected<std::optional<Filing>> Triage::identify(Checker &checker, const Failure
   bool isFinal = !shrunk.blame.isInLlvm() || message;
   std::optional<Filing> filing =
       isFinal || (mayPresume && shrunk.recipe) ? filingOf(verdict, title) : std::nullopt;
+  // Shrinking by the IR would spend its whole budget on a case that is only slow.
+  if (!filing && verdict == Verdict::Hang && shrunk.recipe) {
+    Failure longer = shrunk;
+    if (Error error = checkPatiently(checker, longer, Patience::Short))
+      return error;
+    // The pass is slow on the way to its own death, and a larger case does not get there in time.
+    if (longer.result.verdict == Verdict::Crash && longer.result.pass == shrunk.result.pass)
+      return file(checker, std::move(longer));
+    if (longer.result.verdict != verdict)
+      return std::nullopt;
+  }
   Failure small;
   if (!filing) {
     if (Error error = shrinkFurther(checker, shrunk, memory).moveInto(small))
@@ -145,7 +155,7 @@ Expected<std::optional<Filing>> Triage::file(Checker &checker, const gen::Recipe
   Failure failure{gen::render(recipe, subject.configuration.target), recipe.language(), result,
                   recipe};
   bool isAudited = xxh3_64bits(failure.text) % repeatsPerAudit == 0;
-  if (std::optional<Filing> filing = recall(recipe, result, /*mayPresume=*/!isAudited))
+  if (std::optional<Filing> filing = recall(result, isAudited ? nullptr : &recipe))
     return filing;
 
   subject.function = failure.result.subject.function = gen::functionName(0);
@@ -157,7 +167,7 @@ Expected<std::optional<Filing>> Triage::file(Checker &checker, const gen::Recipe
       return error;
     if (!isFinding(failure.result.verdict))
       return std::nullopt;
-    if (std::optional<Filing> filing = recall(recipe, failure.result, /*mayPresume=*/false))
+    if (std::optional<Filing> filing = recall(failure.result))
       return filing;
   }
 
@@ -188,6 +198,8 @@ Expected<std::optional<Filing>> Triage::file(Checker &checker, const gen::Recipe
 }
 
 Expected<Filing> Triage::file(Checker &checker, Failure failure) {
+  if (std::optional<Filing> filing = recall(failure.result))
+    return *filing;
   Expected<Failure> shrunk = shrink(checker, hurried(failure), memory);
   if (!shrunk)
     return shrunk.takeError();

@@ -45,7 +45,8 @@ public:
 
 private:
   std::optional<Filing> filingOf(Verdict verdict, llvm::StringRef title);
-  std::optional<Filing> recall(const gen::Recipe &recipe, const Result &result, bool mayPresume);
+  /// By its message or, if the recipe is given, as a presumed repeat.
+  std::optional<Filing> recall(const Result &result, const gen::Recipe *recipe = nullptr);
   llvm::Expected<std::optional<Filing>> knownByAnOlderTitle(Checker &checker, const Failure &small,
                                                             llvm::StringRef title);
   llvm::Expected<std::optional<Filing>> identify(Checker &checker, const Failure &shrunk,
