@@ -47,6 +47,9 @@ enum class Edit {
   DropValueFlags,
   /// Replaces a result by the nearest earlier value of its type.
   Reuse,
+  /// Replaces a thread's id, or the like, by zero or by a new argument.
+  DropId,
+  PassId,
   /// Runs the one side of a branch always, and selects its results.
   Flatten,
   /// Makes a loop end in its second trip, with no counter.

@@ -154,7 +154,8 @@ bool IrShrinker::takeDetours() {
 }
 
 bool IrShrinker::makePlainer() {
-  if (isLong(best.text) && (tryOnRanges(Edit::Reuse) || tryOnEarliest(Edit::ReturnFromMemory)))
+  if (isLong(best.text) && (tryOnRanges(Edit::Reuse) || tryOnEarliest(Edit::ReturnFromMemory) ||
+                            tryOnRanges(Edit::DropId) || tryOnRanges(Edit::PassId)))
     return true;
   if (best.language == Language::Mlir)
     return false;

@@ -14,9 +14,13 @@ static bool isData(const Instruction &instruction) {
   return !instruction.use_empty() && (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy());
 }
 
-bool isReplaceable(const Instruction &instruction) {
+static bool readsId(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
-  return isData(instruction) && !(call && call->arg_empty()) &&
+  return call && call->arg_empty() && isData(instruction);
+}
+
+bool isReplaceable(const Instruction &instruction) {
+  return isData(instruction) && !readsId(instruction) &&
          none_of(instruction.users(), [](const User *user) {
            return isa<GEPOperator>(user) || cast<Instruction>(user)->isIntDivRem();
          });
@@ -210,6 +214,12 @@ static bool change(Instruction &instruction, Edit edit, SignatureChange &signatu
     return dropFlags(instruction, edit == Edit::DropValueFlags);
   case Edit::Reuse:
     return isReplaceable(instruction) && replace(instruction, nearestEarlierValue(instruction));
+  case Edit::DropId:
+    return readsId(instruction) &&
+           replace(instruction, Constant::getNullValue(instruction.getType()));
+  case Edit::PassId:
+    return readsId(instruction) && instruction.getFunction()->use_empty() &&
+           replace(instruction, newArgument(instruction.getType(), instruction, "id", signature));
   case Edit::Flatten:
     return branch && flatten(*branch);
   case Edit::TwoTrips:

@@ -224,10 +224,11 @@ std::string traitsOf(StringRef text, StringRef name, Detail detail) {
                : "any operation";
 
   // An argument that is unused, and could not go, puts another one in its place.
-  if (any_of(function->args(), std::mem_fn(&Argument::use_empty)))
-    for (const Argument &argument : reverse(function->args()))
-      if (!argument.use_empty())
-        return "a late argument" + suffixOf(argument.getType());
+  auto isUnused = std::mem_fn(&Argument::use_empty);
+  if (const Argument *late =
+          std::find_if_not(find_if(function->args(), isUnused), function->arg_end(), isUnused);
+      late != function->arg_end())
+    return "a late argument" + suffixOf(late->getType());
 
   // A fault that needs control flow is one of registers or masks. A type only happens to suit it.
   bool isStraight = function->size() == 1;

@@ -199,6 +199,16 @@ TEST(Edits, AnAddressLosesItsCasts) {
               Optional(AllOf(HasSubstr("%out, i32 %i"), Not(HasSubstr("zext")))));
 }
 
+TEST(Edits, AThreadIdGoesOnlyByItsOwnEdits) {
+  constexpr llvm::StringLiteral source =
+      "define i32 @f() { %x = call i32 @llvm.amdgcn.workitem.id.x() ret i32 %x }";
+  EXPECT_FALSE(makeLlvmEditor("f")->apply(source, Edit::MakeZero, 0, 2));
+  EXPECT_THAT(makeLlvmEditor("f")->apply(source, Edit::DropId, 0, 2),
+              Optional(HasSubstr("ret i32 0")));
+  EXPECT_THAT(makeLlvmEditor("f")->apply(source, Edit::PassId, 0, 2),
+              Optional(HasSubstr("@f(i32 %id)")));
+}
+
 TEST(Edits, AnyIntegerOperationButASumBecomesAMinimum) {
   EXPECT_THAT(
       makeLlvmEditor("f")->apply(llvmSource, Edit::MakeMinimum, 0, 6),

@@ -45,6 +45,12 @@ TEST(Traits, WhatFeedsASignExtensionOfAnOddWidthIsNotNamed) {
             "sext of odd width");
 }
 
+TEST(Traits, ALateArgumentIsTheFirstAfterTheUnusedOnes) {
+  EXPECT_EQ(
+      traits("i32 @f(i32 %unused, i1 %p, i32 %a)", "%r = select i1 %p, i32 %a, i32 0 ret i32 %r"),
+      "a late argument i1");
+}
+
 TEST(Traits, ALoneOperationIsNamedWhereSeveralAreNot) {
   auto lone = [](const std::string &body) {
     return traitsOf("define i16 @f(i16 %a) {" + body + " ret i16 %r }", "f", Detail::LoneOperation);
