@@ -3,11 +3,13 @@
 #include "oracles/terms/Apply.h"
 
 #include "llvm/ADT/APFloat.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Regex.h"
 
 #include <charconv>
+#include <set>
 
 using namespace llvm;
 
@@ -80,6 +82,18 @@ static std::string withPlainCharacters(std::string name) {
   return name;
 }
 
+/// An index counts in units of its type, so in a buffer that is read at two widths one name may
+/// stand for two places. These are the buffers and widths that come second to a name.
+static std::set<std::pair<StringRef, unsigned>> secondWidthsOf(ArrayRef<InputValue> values) {
+  std::set<std::pair<StringRef, unsigned>> second;
+  DenseSet<std::tuple<StringRef, unsigned, uint64_t, unsigned>> names;
+  for (const auto &[input, value] : values)
+    if (input.element &&
+        !names.insert({input.owner, input.lane.value_or(0), *input.element, input.skew}).second)
+      second.emplace(input.owner, input.type.width);
+  return second;
+}
+
 std::string formatInput(ArrayRef<InputValue> values) {
   auto sameRow = [](const Input &a, const Input &b) {
     return a.owner == b.owner && a.lane == b.lane && a.skew == b.skew && a.type == b.type;
@@ -93,6 +107,7 @@ std::string formatInput(ArrayRef<InputValue> values) {
            std::tie(b.input.lane, b.input.owner, b.input.element, b.input.skew);
   });
 
+  std::set<std::pair<StringRef, unsigned>> secondWidths = secondWidthsOf(values);
   SmallVector<std::string> entries;
   for (size_t first = 0, last = 0; first < shown.size(); first = ++last) {
     auto [input, value] = shown[first];
@@ -103,6 +118,8 @@ std::string formatInput(ArrayRef<InputValue> values) {
     std::string name = withPlainCharacters(input.name());
     if (last > first)
       name.insert(name.rfind(']'), ".." + utostr(*shown[last].input.element));
+    if (secondWidths.contains({input.owner, input.type.width}))
+      name += ":" + input.type.name();
     entries.push_back(name + "=" + formatValue(input.type, value));
   }
   return join(entries, " ");
@@ -127,8 +144,14 @@ Expected<Launch::InputValues> parseInput(StringRef text) {
          ++element)
       (*values)[(parts[1] + "[" + Twine(element) + "]" + parts[4]).str()] = value;
   }
-  return [values](const Input &input, unsigned) -> Bits {
-    auto entry = values->find(withPlainCharacters(input.name()));
+  auto firstWidths = std::make_shared<StringMap<unsigned>>();
+  return [values, firstWidths](const Input &input, unsigned) -> Bits {
+    std::string name = withPlainCharacters(input.name());
+    unsigned width = input.type.width;
+    auto entry = values->find(name + ":" + input.type.name());
+    if (entry == values->end() && values->contains(name) &&
+        firstWidths->try_emplace(name, width).first->second == width)
+      entry = values->find(name);
     if (entry == values->end())
       return 0;
     std::optional<Bits> value = parseValue(input.type, entry->second);

@@ -29,6 +29,18 @@ TEST(InputText, RunsAreJoinedAndZerosLeftOut) {
     EXPECT_TRUE(llvm::cantFail(parseInput(text))(entry.input, 0) == entry.value);
 }
 
+TEST(InputText, TwoWidthsThatShareANameReadBackApart) {
+  for (auto [word, byte] : {std::pair(7U, 0U), {0, 9}, {7, 9}}) {
+    std::vector<InputValue> values = {
+        {{.owner = "in", .element = 2, .type = ScalarType::integer(32)}, word},
+        {{.owner = "in", .element = 2, .type = ScalarType::integer(8)}, byte}};
+    std::string text = formatInput(values);
+    Launch::InputValues read = llvm::cantFail(parseInput(text));
+    for (const InputValue &entry : values)
+      EXPECT_TRUE(read(entry.input, 0) == entry.value) << text;
+  }
+}
+
 TEST(InputText, AnEntryWithNoNumberIsAnError) {
   EXPECT_EQ(llvm::toString(parseInput("in[0]=1 in[1]=one").takeError()),
             "bad input 'in[1]=one'; write NAME=NUMBER");
