@@ -42,7 +42,11 @@ std::optional<Breach> breachIn(StringRef log) {
   if (breach.rule.empty() || breach.pass.empty())
     return std::nullopt;
   StringRef complaint = log.split("*** Bad machine code: ").second.split("*** Bad").first;
-  if (SmallVector<StringRef> parts; opcode.match(lineAfter(complaint, "- instruction: "), &parts))
+  // Any instruction may be the one that reads a register which another has spoiled.
+  static const Regex physicalRegister("(- operand [0-9]+:[^\n]*)(\\$[a-z]+)");
+  if (SmallVector<StringRef> parts; (StringRef(breach.rule).contains("undefined physical") &&
+                                     physicalRegister.match(complaint, &parts)) ||
+                                    opcode.match(lineAfter(complaint, "- instruction: "), &parts))
     breach.rule += (" (" + parts[2] + ")").str();
   return breach;
 }

@@ -53,7 +53,7 @@ struct LoweringRequest {
 
 /// The first complaint of the machine verifier, when it runs after each pass.
 struct Breach {
-  /// The rule, with the opcode of the instruction that breaks it, if the verifier names one.
+  /// The rule, with the opcode that breaks it or the kind of register that is undefined.
   std::string rule;
   std::string pass;
 };

@@ -146,7 +146,7 @@ bool Attempts::attempt(function_ref<void(Failure &, Case &)> change) {
   candidate.result.subject.patience = subject().patience;
   if (candidate.result.verdict == Verdict::Hang) {
     checksLeft -= patience == Patience::Least ? checksPerHurriedHang : checksPerHang;
-    if (best.text.size() < smallText)
+    if (best.text.size() < smallText && best.result.verdict != Verdict::Hang)
       patience = Patience::Least;
   }
   if (!failsAlike(candidate.result))

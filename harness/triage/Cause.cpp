@@ -142,12 +142,23 @@ static std::string subjectOf(const Failure &failure) {
   return join(parts, ", ");
 }
 
+/// Each has a lowering of its own, which may be what breaks a rule. A colon follows each.
+static std::string targetIntrinsicsOf(const Failure &failure) {
+  std::string traits = traitsOf(failure.text, failure.result.subject.function, Detail::Operations);
+  std::string names;
+  for (StringRef trait : split(traits, ", "))
+    if (trait.starts_with("amdgcn.") || trait.starts_with("nvvm."))
+      names += trait.split(' ').first.str() + ": ";
+  return names;
+}
+
 std::string titleOf(const Failure &failure) {
   const Result &result = failure.result;
   std::string place = placeOf(failure.blame, result.subject.configuration.target);
   // What becomes of broken machine code later on is a matter of chance.
   if (!failure.blame.brokenRule.empty())
-    return formatv("bad machine code: {0}, after {1}", failure.blame.brokenRule, place);
+    return formatv("{0}bad machine code: {1}, after {2}", targetIntrinsicsOf(failure),
+                   failure.blame.brokenRule, place);
   if (std::optional<std::string> title = titleFromMessage(result))
     return *title;
   // Both GPU conversions take the `vector` ops through the same patterns.

@@ -149,6 +149,29 @@ Expected<std::optional<Filing>> Triage::identify(Checker &checker, const Failure
   return filing;
 }
 
+/// Any compiler passes the limit on a large enough program. Then its smaller forms are slow too,
+/// and end. Those of a hang are quick, or hang as well.
+Expected<std::optional<Filing>> Triage::fileLargeHang(Checker &checker, Failure large,
+                                                      Result &result) {
+  std::string overrun = large.result.reason + " in " + large.result.pass;
+  large.result.subject.patience = Patience::Short;
+  Expected<Failure> small = shrinkPastBlame(checker, std::move(large), memory, nullptr);
+  if (!small)
+    return small.takeError();
+  if (Error error = checkPatiently(checker, *small))
+    return error;
+  if (small->result.verdict != Verdict::Hang) {
+    static_cast<Judgement &>(result) = {Verdict::Undecided,
+                                        overrun + ", but a smaller form is slow too, and ends"};
+    return std::nullopt;
+  }
+  small->blame = {small->result.stage, small->result.pass};
+  std::string title = titleOf(*small);
+  if (std::optional<Filing> filing = filingOf(Verdict::Hang, title))
+    return filing;
+  return save(checker, *small, title);
+}
+
 Expected<std::optional<Filing>> Triage::file(Checker &checker, const gen::Recipe &recipe,
                                              Result &result) {
   Case subject = result.subject;
@@ -183,12 +206,11 @@ Expected<std::optional<Filing>> Triage::file(Checker &checker, const gen::Recipe
     return filing;
   }
 
-  // The small case is only slow. The large one may be too, or it is a hang that does not shrink.
+  // The small case is only slow. The large one may be too, or it is a hang that needs its size.
   if (Error error = checkPatiently(checker, failure))
     return error;
-  failure.blame = shrunk->blame;
   if (failure.result.verdict == Verdict::Hang)
-    return save(checker, failure, titleOf(failure));
+    return fileLargeHang(checker, std::move(failure), result);
   failure.result.subject = result.subject;
   result = std::move(failure.result);
   if (!isFinding(result.verdict))

@@ -36,7 +36,8 @@ public:
 
   /// Unless the case repeats a finding: checks it again alone, shrinks it and saves it. Nothing if
   /// it does not fail alone. A campaign may give its cases `Patience::Short`: a hang is then given
-  /// the whole time here, unless it repeats a finding, and if it ends, `result` is replaced.
+  /// the whole time here, unless it repeats a finding, and if it is only slow, `result` is
+  /// replaced.
   llvm::Expected<std::optional<Filing>> file(Checker &checker, const gen::Recipe &recipe,
                                              Result &result);
 
@@ -51,6 +52,8 @@ private:
                                                             llvm::StringRef title);
   llvm::Expected<std::optional<Filing>> identify(Checker &checker, const Failure &shrunk,
                                                  bool mayPresume);
+  llvm::Expected<std::optional<Filing>> fileLargeHang(Checker &checker, Failure large,
+                                                      Result &result);
   llvm::Expected<Filing> save(Checker &checker, const Failure &failure, llvm::StringRef title);
 
   const TriageOptions options;

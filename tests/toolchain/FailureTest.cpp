@@ -185,6 +185,15 @@ TEST(Diagnosis, ABreachIsTheFirstComplaintWithItsOpcodeAndPass) {
   EXPECT_FALSE(breachIn(complaints));
 }
 
+TEST(Diagnosis, AnUndefinedRegisterIsNamedInPlaceOfItsReader) {
+  std::optional<Breach> breach =
+      breachIn("# After Instruction Selection\n"
+               "*** Bad machine code: Using an undefined physical register ***\n"
+               "- instruction: %2:sreg_32 = S_CSELECT_B32 %0, %1, implicit $scc\n"
+               "- operand 3:   implicit $scc\n");
+  EXPECT_EQ(breach.value_or(Breach()).rule, "Using an undefined physical register ($scc)");
+}
+
 TEST(Diagnosis, TheMachineVerifiersComplaintIsInvalid) {
   protocol::Failure failure = {.message = "Found 1 machine code errors.",
                                .log = "*** Bad machine code: Illegal register ***\n"
