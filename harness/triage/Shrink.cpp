@@ -4,6 +4,8 @@
 #include "harness/toolchain/Pipeline.h"
 #include "harness/triage/IrShrinker.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace llvm;
 
 namespace lanecheck {
@@ -46,6 +48,7 @@ public:
       return createStringError(problem);
     auto tryStage = [&](const Stage &stage) {
       return stage.language == Language::LlvmIr && attempt([&](Failure &failure, Case &changed) {
+               changed.knownInput = inputFor(stage, changed.knownInput);
                failure = {stage.text, stage.language, std::move(failure.result), {}, best.blame};
                Configuration &configuration = changed.configuration;
                configuration.backendOnly = best.blame.isBackEnd();
@@ -66,6 +69,31 @@ private:
   void tryWithoutSolver() {
     if (std::exchange(needsSolver, false))
       needsSolver = !attempt([](Failure &, Case &changed) { changed.knownInput.clear(); });
+  }
+
+  /// The same input, for the names that the parameters have in that stage.
+  std::string inputFor(const Stage &stage, StringRef input) {
+    auto namesIn = [&](StringRef text, Language language) {
+      std::vector<std::string> names;
+      std::optional<SourceModule> module =
+          expectedToOptional(checker.read({text, "case"}, language));
+      if (const SourceFunction *function = module ? module->find(subject().function) : nullptr)
+        for (const Parameter &parameter : function->signature.parameters)
+          names.push_back(parameter.name);
+      return names;
+    };
+    std::vector<std::string> before = namesIn(best.text, best.language),
+                             after = namesIn(stage.text, stage.language), entries;
+    if (before.size() != after.size())
+      return input.str();
+    for (StringRef entry : split(input, ' ')) {
+      StringRef owner = entry.take_front(entry.find_first_of("[@="));
+      auto name = find(before, owner);
+      entries.push_back(name == before.end()
+                            ? entry.str()
+                            : after[name - before.begin()] + entry.drop_front(owner.size()).str());
+    }
+    return join(entries, " ");
   }
 
   /// What the toolchain had made when it gave up.
