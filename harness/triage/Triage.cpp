@@ -19,8 +19,10 @@ static Filing filingOfKnown(const KnownFinding &known, Verdict verdict) {
 }
 
 std::optional<Filing> Triage::filingOf(Verdict verdict, StringRef title) {
+  // Broken machine code may end in any verdict.
+  bool isOfAnyVerdict = title.contains("bad machine code: ");
   for (const KnownFinding &known : options.known)
-    if ((known.title == title && known.verdict == nameOf(verdict)) ||
+    if ((known.title == title && (isOfAnyVerdict || known.verdict == nameOf(verdict))) ||
         known.id == idOf(verdict, title) || is_contained(known.otherTitles, title))
       return filingOfKnown(known, verdict);
   std::scoped_lock lock(mutex);

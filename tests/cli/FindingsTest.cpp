@@ -102,6 +102,14 @@ TEST_F(Findings, OneWithATitleOfTheThirdSchemeIsStillKnown) {
   EXPECT_THAT(known.output, ContainsRegex("known .* invalid-b39e16cd"));
 }
 
+TEST_F(Findings, BrokenMachineCodeIsKnownWhateverVerdictItEndsIn) {
+  run("mkdir seeds known; cp -r " LANECHECK_SOURCE_DIR "/corpus/known/carry-left-in-scc known/a;"
+      "grep -v lanecheck-found known/a/case.ll > seeds/carry.ll;"
+      "sed -i 's/\"invalid/\"crash/' known/a/finding.json");
+  EXPECT_THAT(run(fuzzSeeds + "--known known").output,
+              ContainsRegex("0 new findings, 1 known.* crash-"));
+}
+
 TEST_F(Findings, AnIntrinsicWithNoLoweringIsOneFindingWhateverItsTypesStopFirst) {
   run("mkdir seeds");
   for (const char *type : {"i1", "i32"})
