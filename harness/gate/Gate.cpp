@@ -219,12 +219,8 @@ std::vector<Lead> Gate::leadsInOrder() const {
   return all;
 }
 
-/// Checks the failure's case by itself, on its own input and without the solver.
 static Expected<Result> checkAgain(Checker &checker, const Failure &failure) {
-  Case subject = failure.result.subject;
-  subject.knownInput = failure.result.input;
-  subject.usesSolver = false;
-  return checker.check(failure.text, failure.language, subject);
+  return checker.check(failure.text, failure.language, onKnownInput(failure.result));
 }
 
 Error Gate::shrinkGroup(Sides sides, ChangeGroup &group) {

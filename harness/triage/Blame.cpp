@@ -36,7 +36,7 @@ Stage withoutRanges(Stage stage) {
   return stage;
 }
 
-static Case onKnownInput(const Result &result) {
+Case onKnownInput(const Result &result) {
   Case subject = result.subject;
   subject.knownInput = result.input;
   subject.usesSolver = false;

@@ -48,4 +48,7 @@ llvm::Expected<bool> isWrongAfterPass(Checker &checker, llvm::StringRef text, co
 llvm::Error narrowBackEndBlame(Checker &checker, llvm::StringRef text, Language language,
                                const Result &result, Blame &blame);
 
+/// The failure's case, to be tried on its own input and without the solver.
+Case onKnownInput(const Result &result);
+
 } // namespace lanecheck
