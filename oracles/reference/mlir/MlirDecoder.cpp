@@ -192,6 +192,9 @@ Slots MlirDecoder::inlineBranchingRegion(mlir::Region &region, ArrayRef<Slot> ar
 Slots MlirDecoder::decodeLoop(mlir::Region &body, mlir::ValueRange carried, Counter counter) {
   unsigned line = builder.line, exit = builder.addBlock(scalarsOf(carried.getTypes()));
   unsigned header = builder.addBlock(scalarsOf(body.front().getArgumentTypes()));
+  builder.assume(builder.compare(counter.isUnsigned ? IntPredicate::UGt : IntPredicate::SGt,
+                                 counter.step, builder.constant(builder.typeOf(counter.step), 0)),
+                 "a loop whose step is not positive");
   Slots state{counter.first};
   state.append(valuesOf(carried));
   builder.jump({header, state});

@@ -139,8 +139,6 @@ Value Arithmetic::evaluateInteger(const Instruction &instruction, ArrayRef<Regis
   case Opcode::CompareInt:
     return {terms.compare(static_cast<IntPredicate>(instruction.number), a, b),
             instruction.has(SameSign) ? isNegative(terms.bitXor(a, b)) : never};
-  case Opcode::PoisonUnless:
-    return {a, terms.bitNot(b)};
   case Opcode::OneOf:
     return {terms.oneOf({a, b})};
   default:
@@ -185,6 +183,10 @@ Register Arithmetic::evaluate(const Instruction &instruction, ArrayRef<Register>
         operands[0].origin->survivesAs(instruction.type))
       return operands[0];
     break;
+  case Opcode::PoisonUnless:
+    // It leaves no instruction behind, so the steps on both sides of it can meet.
+    return {{operands[0].bits, either(poisonOf(operands), terms.bitNot(operands[1].bits))},
+            operands[0].origin};
   case Opcode::Unspecified:
     return {{terms.variable(VariableKind::Unspecified, width, "undef")}};
   case Opcode::Freeze: {
