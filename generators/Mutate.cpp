@@ -11,11 +11,6 @@ using namespace llvm;
 
 namespace lanecheck::gen {
 
-template <typename Range>
-static auto anyOf(const Range &choices, Random &random) {
-  return choices[random.below(choices.size())];
-}
-
 /// Sizes matter by their neighbours and their powers of two.
 static unsigned nudged(unsigned size, Random &random) {
   return random.oneOf({size + 1, size - (size > 0), size * 2, size / 2, random.between(0, 9),
@@ -25,7 +20,7 @@ static unsigned nudged(unsigned size, Random &random) {
 template <typename Field>
 static void change(Field &field, Random &random) {
   if constexpr (std::is_enum_v<Field>) {
-    field = anyOf(allOf<Field>(), random);
+    field = random.pick(allOf<Field>());
   } else if constexpr (std::is_same_v<Field, bool>) {
     field = !field;
   } else if constexpr (std::is_same_v<Field, uint8_t>) {
@@ -33,7 +28,7 @@ static void change(Field &field, Random &random) {
   } else if constexpr (std::is_integral_v<Field>) {
     field = nudged(field, random);
   } else if constexpr (std::is_same_v<Field, ScalarType>) {
-    field = random.percent(90) ? anyOf(commonTypes(), random)
+    field = random.percent(90) ? random.pick(commonTypes())
                                : ScalarType::integer(random.between(2, maxWidth));
   } else if (field.empty() || random.percent(15)) {
     field.insert(field.begin(), random.between(1, 5));
@@ -96,7 +91,7 @@ static Recipe mutate(Recipe recipe, Target target, Random &random) {
 }
 
 static Recipe crossOver(Recipe first, const Recipe &second, Target target, Random &random) {
-  Reduction donor = anyOf(second.reductions, random);
+  Reduction donor = random.pick(second.reductions);
   if (first.reductions.size() < 3 && random.percent(15)) {
     if (random.percent(50)) {
       donor.operand = Operand::Previous;
@@ -118,7 +113,7 @@ static void changeConfiguration(Specimen &specimen, const Filters &filters, Rand
   Configuration &configuration = specimen.configuration;
   unsigned choice = random.below(100);
   if (choice < 55)
-    configuration.target = anyOf(targetsIn(filters), random);
+    configuration.target = random.pick(targetsIn(filters));
   else if (choice < 70)
     configuration.optLevel = filters.optLevel.value_or(random.between(0, 3));
   else if (choice < 85)
@@ -136,7 +131,7 @@ Specimen mutate(Specimen specimen, Random &random) {
   specimen.recipe = mutate(std::move(specimen.recipe), configuration.target, random);
   if (random.percent(25))
     configuration.strategy =
-        anyOf(strategiesFor(specimen.recipe.constructs(), configuration.target), random);
+        random.pick(strategiesFor(specimen.recipe.constructs(), configuration.target));
   repair(specimen);
   return specimen;
 }
@@ -191,9 +186,9 @@ Batch mutatedBatch(ArrayRef<Specimen> parents, size_t caseCount, const Filters &
   while (batch.recipes.size() < caseCount) {
     Recipe chosen = lead.recipe;
     for (unsigned attempt = 0; attempt < attempts; ++attempt) {
-      Recipe recipe = anyOf(parents, random).recipe;
+      Recipe recipe = random.pick(parents).recipe;
       recipe = random.percent(25)
-                   ? crossOver(std::move(recipe), anyOf(parents, random).recipe, target, random)
+                   ? crossOver(std::move(recipe), random.pick(parents).recipe, target, random)
                    : mutate(std::move(recipe), target, random);
       if (!fits(recipe, batch, filters) || is_contained(batch.recipes, recipe))
         continue;

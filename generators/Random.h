@@ -22,6 +22,10 @@ public:
   T oneOf(std::initializer_list<T> choices) {
     return std::data(choices)[below(choices.size())];
   }
+  template <typename List>
+  auto pick(const List &choices) {
+    return choices[below(choices.size())];
+  }
 
 private:
   static constexpr uint64_t step = 0x9e3779b97f4a7c15;

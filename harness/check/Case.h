@@ -25,6 +25,7 @@ struct Case {
   /// See `Trial::usesSolver`.
   bool usesSolver = true;
   Patience patience = Patience::Full;
+  uint64_t maxSourceSteps = stepsOfLongRun;
 };
 
 /// The verdict may be any: where the toolchain gave no assembly, `reason` is the first line of its

@@ -68,7 +68,8 @@ struct Checker::State {
             .block = subject.block,
             .knownInput = subject.knownInput,
             .isThorough = isThorough,
-            .usesSolver = subject.usesSolver};
+            .usesSolver = subject.usesSolver,
+            .maxSourceSteps = subject.maxSourceSteps};
   }
 
   bool isThorough;
@@ -228,9 +229,12 @@ std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> ca
   return results;
 }
 
-Result Checker::judge(const SourceModule &module, const Case &subject, const Executable &code) {
+Result Checker::judge(const SourceModule &module, const Case &subject, const Executable &code,
+                      const Executable *source) {
   const SourceFunction &function = *module.find(subject.function);
   Trial trial = state->trialOf(function, subject);
+  if (source)
+    trial.source = source;
   trial.candidates.push_back({nameOf(subject.configuration.strategy).str(), &code});
   return {state->judge.judge(trial).front(), subject, function.reductions};
 }

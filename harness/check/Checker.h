@@ -59,8 +59,10 @@ public:
   std::vector<Result> judge(const SourceModule &module, llvm::ArrayRef<Case> cases,
                             llvm::ArrayRef<Lowering> lowerings);
 
-  /// Judges code that was made elsewhere.
-  Result judge(const SourceModule &module, const Case &subject, const Executable &code);
+  /// Judges code that was made elsewhere: against the case's function, or against `source` with
+  /// that function's signature.
+  Result judge(const SourceModule &module, const Case &subject, const Executable &code,
+               const Executable *source = nullptr);
 
   /// Lowers, then judges.
   llvm::Expected<std::vector<Result>> check(const SourceModule &module, llvm::ArrayRef<Case> cases);

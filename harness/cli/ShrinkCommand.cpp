@@ -64,6 +64,12 @@ public:
       return createStringError("LLVM IR alone does not show this fault, which is in " +
                                output.blame.name() + "; name the small case *.mlir");
 
+    if (Error error = shrinkAtRandom(checker, output, memory).moveInto(output))
+      return error;
+    if (!wantsLlvmIr && !findingFolder.empty())
+      if (Error error = shrinkAtRandom(checker, smallest, memory).moveInto(smallest))
+        return error;
+
     // Each step had only a moment. If the last one ends in the whole time, none of them counts.
     if (failure.result.verdict == Verdict::Hang) {
       if (Error error = checkPatiently(checker, output))

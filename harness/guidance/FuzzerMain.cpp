@@ -40,7 +40,7 @@ static std::optional<gen::Specimen> specimenIn(const uint8_t *data, size_t size)
 
 static gen::Specimen randomSpecimen(gen::Random &random) {
   gen::Batch batch = cantFail(gen::randomBatch(random.next(), /*index=*/0));
-  batch.configuration.strategy = batch.strategies[random.below(batch.strategies.size())];
+  batch.configuration.strategy = random.pick(batch.strategies);
   return {batch.configuration, batch.recipes.front()};
 }
 
@@ -125,7 +125,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max
   if (simpler.empty() || random.percent(20))
     specimen->configuration = {specimen->configuration.target};
   else
-    specimen->recipe = simpler[random.below(simpler.size())];
+    specimen->recipe = random.pick(simpler);
   gen::repair(*specimen);
   return store(*specimen, data, maxSize);
 }

@@ -31,8 +31,8 @@ Expected<T> ShrinkMemory::Table<T>::get(StringRef key, function_ref<Expected<T>(
 static std::string keyOf(const Failure &failure) {
   const Case &subject = failure.result.subject;
   return join_items(' ', optionsOf(subject), subject.usesSolver ? "z3" : "",
-                    utostr(static_cast<unsigned>(subject.patience)), subject.knownInput,
-                    failure.text);
+                    utostr(static_cast<unsigned>(subject.patience)), utostr(subject.maxSourceSteps),
+                    subject.knownInput, failure.text);
 }
 
 Expected<Blame> blameOf(Checker &checker, ShrinkMemory &memory, const Failure &failure) {
@@ -73,10 +73,13 @@ Expected<Result> Attempts::judgeSource(const Failure &failure) {
                                          .configuration = {.target = target()},
                                          .block = failure.result.subject.block};
   subject.usesSolver = false;
+  subject.maxSourceSteps = shortRun.value_or(stepsOfLongRun);
   return memory.sources.get(keyOf(bare), [&]() -> Expected<Result> {
     Expected<SourceModule> module = checker.read({bare.text, "case"}, bare.language);
-    if (!module)
-      return module.takeError();
+    if (!module) {
+      consumeError(module.takeError());
+      return Result();
+    }
     return checker.judge(*module, subject, *module->find(subject.function));
   });
 }
@@ -87,7 +90,7 @@ bool Attempts::staysDefined(const Failure &candidate) {
     return false;
   // Wrong code shows by itself that its source can be judged.
   auto isUnjudged = [&](const Result &result) {
-    return !best.result.stage.empty() && result.verdict > Verdict::Tested;
+    return (shortRun || !best.result.stage.empty()) && result.verdict > Verdict::Tested;
   };
   if (!source.sourceMayBeUndefined && !isUnjudged(source))
     return true;
@@ -131,6 +134,15 @@ void Attempts::hurryIfQuick() {
     patience = before;
 }
 
+void Attempts::keepRunsShort() {
+  constexpr uint64_t fewestSteps = 256;
+  Result source;
+  shortRun = fewestSteps;
+  while (*shortRun < stepsOfShortRun && take(judgeSource(best), source) &&
+         source.verdict > Verdict::Tested)
+    *shortRun *= 2;
+}
+
 bool Attempts::attempt(function_ref<void(Failure &, Case &)> change) {
   if (checksLeft-- <= 0)
     return false;
@@ -140,6 +152,8 @@ bool Attempts::attempt(function_ref<void(Failure &, Case &)> change) {
   candidate.result.subject.usesSolver = needsSolver;
   candidate.result.subject.patience = patience;
   change(candidate, candidate.result.subject);
+  if (shortRun && !staysDefined(candidate))
+    return false;
   if (!take(memory.results.get(keyOf(candidate), [&] { return check(candidate); }),
             candidate.result))
     return false;

@@ -19,6 +19,10 @@ public:
   /// If the toolchain fails on the case at once, a step that hangs is not waited for.
   void hurryIfQuick();
 
+  /// For steps that often make a loop longer or endless. From now on each one's source is run
+  /// before all else, and must end about as soon as the present one does.
+  void keepRunsShort();
+
   /// An error ends the work, and stays in `problem`.
   template <typename T>
   bool take(llvm::Expected<T> value, T &destination) {
@@ -53,6 +57,7 @@ private:
   const bool blamesEachStep;
   /// That of the steps. An edit may run into a hang that is not the failure's own.
   Patience patience;
+  std::optional<uint64_t> shortRun;
 };
 
 } // namespace lanecheck

@@ -43,6 +43,36 @@ Case onKnownInput(const Result &result) {
   return subject;
 }
 
+namespace {
+
+/// A stage in the place of the source. The source runs first, as its loads give the inputs their
+/// names and types.
+struct StageAsSource final : Executable {
+  StageAsSource(const Executable &source, const Executable &stage) : source(source), stage(stage) {}
+  void execute(Run &run) const override {
+    runToEnd(source, run.launch, Memory::Side::Source);
+    stage.execute(run);
+  }
+  const Executable &source, &stage;
+};
+
+} // namespace
+
+/// The interpreter takes one of the results that a stage allows, which may be a right one though
+/// the stage allows wrong ones too. Then the assembly is a right lowering of that stage.
+static bool allowsAssembly(Checker &checker, const SourceModule &source, const Case &subject,
+                           const Stage &stage, StringRef text) {
+  Stage defined = withoutRanges(stage);
+  auto module = expectedToOptional(checker.read({defined.text, stage.name}, stage.language));
+  auto assembly = expectedToOptional(parseAssembly({text, "case"}, subject.configuration.target));
+  const SourceFunction *function = module ? module->find(subject.function) : nullptr;
+  const Executable *code = assembly ? (*assembly)->find(subject.function) : nullptr;
+  if (!function || !code)
+    return false;
+  StageAsSource asSource(*source.find(subject.function), *function);
+  return checker.judge(source, subject, *code, &asSource).verdict <= Verdict::Tested;
+}
+
 /// Judges the stages in turn. With `Keep::Passes`, only those of the middle end.
 static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &source,
                                        const Result &result, Checker::Keep keep) {
@@ -52,12 +82,19 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
     return lowerings.takeError();
   ArrayRef<Stage> stages = lowerings->front().stages;
   std::string doubt;
-  // The first is the source.
-  for (size_t index = 1; index < stages.size(); ++index) {
+  // The first is the source. The LLVM dialect is judged in its translation, which changes the
+  // spelling and no more.
+  SmallVector<size_t> judged;
+  for (size_t index = 1; index < stages.size(); ++index)
+    if (keep == Checker::Keep::Passes ? stages[index].name == "middle-end"
+                                      : stages[index].name != "conversion")
+      judged.push_back(index);
+  auto blameOn = [&](size_t index) {
+    size_t culprit = stages[index - 1].name == "conversion" ? index - 1 : index;
+    return Blame{stages[culprit].name, stages[culprit].pass, doubt, stages[culprit - 1]};
+  };
+  for (size_t index : judged) {
     const Stage &stage = stages[index];
-    // The LLVM dialect is judged in its translation, which changes the spelling and no more.
-    if (stage.name == "conversion" || (keep == Checker::Keep::Passes && stage.name != "middle-end"))
-      continue;
     Judgement judgement = judgeStage(checker, source, subject, stage);
     // Poison that no later pass makes use of, or a wrong value in another buffer, must not take the
     // blame for this fault.
@@ -72,15 +109,21 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
     // The assembly knows no poison, so an undefined value there is not that of a broken range.
     if (isLatent() || (isFinding(judgement.verdict) && !isWrongValue(judgement)))
       judgement = judgeStage(checker, source, subject, withoutRanges(stage));
-    if ((isFinding(judgement.verdict) && !isLatent()) || sharesEndlessLoop(judgement, result)) {
-      size_t culprit = stages[index - 1].name == "conversion" ? index - 1 : index;
-      return Blame{stages[culprit].name, stages[culprit].pass, doubt, stages[culprit - 1]};
-    }
+    if ((isFinding(judgement.verdict) && !isLatent()) || sharesEndlessLoop(judgement, result))
+      return blameOn(index);
     if (judgement.verdict <= Verdict::Tested)
       doubt.clear();
     else if (doubt.empty())
       doubt = "the IR after " + stage.name +
               (isLatent() ? " has another fault: " : " could not be judged: ") + judgement.reason;
+  }
+  auto allowsIt = [&](size_t index) {
+    return allowsAssembly(checker, source, subject, stages[index], *lowerings->front().assembly);
+  };
+  if (doubt.empty() && !judged.empty() && lowerings->front().assembly && allowsIt(judged.back())) {
+    Blame blame = blameOn(*find_if(judged, allowsIt));
+    blame.onlyAllowsIt = true;
+    return blame;
   }
   return Blame{"back-end", "", doubt, stages.empty() ? Stage() : stages.back()};
 }

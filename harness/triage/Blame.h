@@ -19,6 +19,8 @@ struct Blame {
   std::string feature;
   /// Set by `narrowBackEndBlame` if `pass` is the first to break a rule of the machine verifier.
   std::string brokenRule;
+  /// What the pass made allows the wrong result among right ones, as by a flag too many.
+  bool onlyAllowsIt = false;
 
   bool isBackEnd() const { return stage == "back-end"; }
   /// The fault is in `opt` or `llc`, so LLVM IR is all that it takes to show it.

@@ -52,11 +52,25 @@ static std::string cutConstants(StringRef text, unsigned length, unsigned shorte
   return cut.append(text);
 }
 
-std::vector<std::string> withShorterVectors(StringRef text, Language language) {
+static std::set<unsigned, std::greater<>> lengthsIn(StringRef text, Language language) {
   std::set<unsigned, std::greater<>> lengths;
   mapLengths(text, language, [&](unsigned length) { return *lengths.insert(length).first; });
+  return lengths;
+}
+
+std::vector<std::string> withLongerVectors(StringRef text) {
+  constexpr unsigned longEnough = 32;
   std::vector<std::string> texts;
-  for (unsigned length : lengths)
+  for (unsigned length : lengthsIn(text, Language::LlvmIr))
+    if (length < longEnough)
+      texts.push_back(mapLengths(text, Language::LlvmIr,
+                                 [&](unsigned old) { return old == length ? 2 * old : old; }));
+  return texts;
+}
+
+std::vector<std::string> withShorterVectors(StringRef text, Language language) {
+  std::vector<std::string> texts;
+  for (unsigned length : lengthsIn(text, language))
     for (unsigned shorter : std::set{1U, 2U, 3U, 4U, length / 2, length - 1})
       if (shorter && shorter < length && (has_single_bit(shorter) || !has_single_bit(length)))
         for (bool keepsFirst : {true, false}) {

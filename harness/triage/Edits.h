@@ -2,6 +2,7 @@
 // need not keep the program valid, since the shrinker reads and judges each result.
 #pragma once
 
+#include "generators/Random.h"
 #include "oracles/config/Configuration.h"
 
 #include <memory>
@@ -91,6 +92,9 @@ public:
   /// Applies the edit to `count` ops from `first` on. Nothing if it suits none of them.
   virtual std::optional<std::string> apply(llvm::StringRef text, Edit edit, unsigned first,
                                            unsigned count) = 0;
+  /// Makes a few changes at random, out of the ops that are there. Nothing if the text is then not
+  /// valid.
+  virtual std::optional<std::string> mutate(llvm::StringRef text, gen::Random &random) = 0;
 };
 
 std::unique_ptr<Editor> makeLlvmEditor(std::string function);
@@ -102,6 +106,10 @@ inline std::unique_ptr<Editor> makeEditor(Language language, std::string functio
 
 /// The text with all vectors of one length made shorter, for each length in it.
 std::vector<std::string> withShorterVectors(llvm::StringRef text, Language language);
+
+/// LLVM IR with all vectors of one length made twice as long, for each length in it. What a fault
+/// needs to run out of registers can then come from fewer values.
+std::vector<std::string> withLongerVectors(llvm::StringRef text);
 
 /// LLVM IR with one of its types replaced by a more common one, for each type in it. They lead to
 /// i32 and float.

@@ -35,11 +35,15 @@ static std::vector<std::string> describe(const Result &result) {
   return lines;
 }
 
-static std::string jsonOf(const Failure &failure, StringRef title, StringRef toolchain) {
+static std::string jsonOf(const Failure &failure, StringRef title,
+                          const std::optional<Failure> &longer, StringRef toolchain) {
   json::Object object = toJson(failure.result);
   object["format"] = findingFormat;
   object["id"] = idOf(failure.result.verdict, title);
   object["title"] = printable(title);
+  // Later runs then know it without the random steps.
+  if (longer && !longer->recipe && titleOf(*longer) != title)
+    object["same_cause"] = json::Array{printable(titleOf(*longer))};
   object["title_scheme"] = titleScheme;
   object["toolchain"] = printable(toolchain);
   object["stage"] = failure.blame.stage;
@@ -120,6 +124,8 @@ static std::string reportOf(const Failure &failure, StringRef title, StringRef t
   if (!failure.blame.brokenRule.empty())
     out << "There `llc -verify-machineinstrs` says: " << markdownText(failure.blame.brokenRule)
         << ".\n";
+  if (failure.blame.onlyAllowsIt)
+    out << "What that makes allows this result, which the source does not.\n";
   if (!failure.blame.feature.empty())
     out << "It is right with `-mattr=-" << failure.blame.feature << "`.\n";
   if (!failure.blame.doubt.empty())
@@ -131,7 +137,8 @@ static std::string reportOf(const Failure &failure, StringRef title, StringRef t
 }
 
 Expected<std::vector<NamedFile>> filesOf(Checker &checker, const ToolchainOptions &toolchain,
-                                         const Failure &failure, StringRef title) {
+                                         const Failure &failure, StringRef title,
+                                         const std::optional<Failure> &longer) {
   const Case &subject = failure.result.subject;
   Expected<SourceModule> module = checker.read({failure.text, "case"}, failure.language);
   if (!module)
@@ -148,9 +155,11 @@ Expected<std::vector<NamedFile>> filesOf(Checker &checker, const ToolchainOption
   std::string commands = stockCommands(subject.configuration, lowering.stages, toolchain);
   std::vector<NamedFile> files = {
       {("case." + extensionOf(failure.language)).str(), caseFileOf(failure)},
-      {"finding.json", jsonOf(failure, title, name)},
+      {"finding.json", jsonOf(failure, title, longer, name)},
       {"report.md", reportOf(failure, title, name, commands)},
       {"reproduce.sh", "#!/bin/sh\n# Run it in this folder.\nset -e\n" + commands}};
+  if (longer)
+    files.push_back({("longer-case." + extensionOf(longer->language)).str(), caseFileOf(*longer)});
   if (lowering.assembly)
     files.push_back({"assembly.s", *lowering.assembly});
   Explanation explanation = explainResult(*module, failure.result, lowering.assembly.get());

@@ -17,8 +17,9 @@ std::string toolchainName(const ToolchainOptions &toolchain);
 std::string caseFileOf(const Failure &failure);
 
 /// `failure` is shrunk and blamed. It is lowered once more, with the checker that `toolchain`
-/// describes.
+/// describes. `longer` is what it was before `shrinkAtRandom`.
 llvm::Expected<std::vector<NamedFile>> filesOf(Checker &checker, const ToolchainOptions &toolchain,
-                                               const Failure &failure, llvm::StringRef title);
+                                               const Failure &failure, llvm::StringRef title,
+                                               const std::optional<Failure> &longer = {});
 
 } // namespace lanecheck

@@ -8,11 +8,14 @@ using namespace llvm;
 
 namespace lanecheck {
 
-static constexpr size_t shortEnough = 12;
+static constexpr size_t shortEnough = 12, longest = 15;
 /// Edits of one op at a time wait until the function is this small.
 static constexpr unsigned fewOps = 64;
 
-bool isLong(StringRef text) { return text.count('\n') > shortEnough; }
+static size_t linesIn(StringRef text) { return text.count('\n'); }
+
+bool isLong(StringRef text) { return linesIn(text) > shortEnough; }
+bool isTooLong(StringRef text) { return linesIn(text) > longest; }
 
 IrShrinker::IrShrinker(Attempts &attempts)
     : attempts(attempts), best(attempts.best),
@@ -170,6 +173,34 @@ bool IrShrinker::makePlainer() {
   progressed |= tryOnRanges(Edit::MakeSum);
   progressed |= tryOnRanges(Edit::MakeSumOfArguments);
   return tryOnRanges(Edit::MakeMinimum) || progressed;
+}
+
+void IrShrinker::tryRandomStep(gen::Random &random) {
+  std::string start = best.text;
+  if (best.language == Language::LlvmIr && random.percent(10))
+    if (std::vector<std::string> texts = withLongerVectors(start); !texts.empty())
+      start = random.pick(texts);
+  std::optional<std::string> text = editor->mutate(start, random);
+  if (!text || *text == best.text || linesIn(*text) > linesIn(best.text))
+    return;
+  attempts.attempt([&](Failure &failure, Case &changed) {
+    failure.text = *text;
+    if (best.language == Language::LlvmIr && !StringRef(*text).contains("_kernel "))
+      changed.block = {attempts.target().waveSize};
+  });
+}
+
+bool IrShrinker::wander(uint64_t seed) {
+  gen::Random random(seed, /*stream=*/0);
+  Failure start = best;
+  // Most draws give no valid text, and cost no check.
+  for (int draws = 16 * attempts.checksLeft;
+       draws > 0 && attempts.checksLeft > 0 && isTooLong(best.text); --draws)
+    tryRandomStep(random);
+  if (linesIn(best.text) < linesIn(start.text))
+    return true;
+  attempts.best = std::move(start);
+  return false;
 }
 
 } // namespace lanecheck

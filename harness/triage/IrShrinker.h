@@ -8,6 +8,8 @@ namespace lanecheck {
 
 /// Shorter programs are not worth the edits that seldom help.
 bool isLong(llvm::StringRef text);
+/// Only longer ones are worth random steps.
+bool isTooLong(llvm::StringRef text);
 
 class IrShrinker {
 public:
@@ -23,6 +25,9 @@ public:
   /// Leads to common types and operations. What is still there afterwards is needed by the fault,
   /// and not by this case of it.
   bool makePlainer();
+  /// For where nothing else helps: takes random steps that keep the failure and add no line, until
+  /// it is no longer too long or the checks are used up.
+  bool wander(uint64_t seed);
 
 private:
   bool tryText(const std::string &text);
@@ -31,6 +36,7 @@ private:
   bool tryOnEarliest(Edit edit);
   bool tryAny(llvm::ArrayRef<std::string> texts);
   std::optional<std::string> after(llvm::StringRef passes, llvm::StringRef start);
+  void tryRandomStep(gen::Random &random);
   bool tryDetour(const std::optional<std::string> &text, bool mustGain = true);
 
   Attempts &attempts;

@@ -212,6 +212,26 @@ public:
     return print(*module);
   }
 
+  std::optional<std::string> mutate(StringRef text, gen::Random &random) override {
+    LLVMContext context;
+    std::unique_ptr<Module> module = parse(text, context);
+    if (!module)
+      return std::nullopt;
+    constexpr unsigned mostDraws = 32;
+    unsigned left = random.oneOf({1, 1, 2, 2, 3});
+    for (unsigned draw = 0; draw < mostDraws && left; ++draw) {
+      SignatureChange signature;
+      Function &function = *module->getFunction(name);
+      if (!mutateInstruction(function, random, signature))
+        continue;
+      if (!finish(function, signature, /*dropsArguments=*/true))
+        return std::nullopt;
+      --left;
+    }
+    dropUnusedGlobals(*module, name);
+    return print(*module);
+  }
+
 private:
   std::unique_ptr<Module> parse(StringRef text, LLVMContext &context) const {
     SMDiagnostic diagnostic;
@@ -230,7 +250,11 @@ private:
     else if (edit != Edit::DropArguments &&
              !editInstructions(function, edit, first, count, signature))
       return false;
+    return finish(function, signature, edit == Edit::DropArguments);
+  }
 
+  /// False if the function is no longer valid.
+  static bool finish(Function &function, const SignatureChange &signature, bool dropsArguments) {
     Function &edited = rebuild(function, signature, /*dropsUnused=*/false);
     if (verifyFunction(edited))
       return false;
@@ -238,7 +262,7 @@ private:
     // A loop has lost its way out.
     if (none_of(instructions(edited), IsaPred<ReturnInst>))
       return false;
-    if (edited.use_empty() && (edit == Edit::DropArguments || edited.arg_size() <= fewArguments))
+    if (edited.use_empty() && (dropsArguments || edited.arg_size() <= fewArguments))
       rebuild(edited, {}, /*dropsUnused=*/true);
     return true;
   }

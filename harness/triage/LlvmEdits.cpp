@@ -177,7 +177,7 @@ static bool storeOnly(Instruction &result) {
   return true;
 }
 
-static bool change(Instruction &instruction, Edit edit, SignatureChange &signature) {
+bool editInstruction(Instruction &instruction, Edit edit, SignatureChange &signature) {
   auto *branch = dyn_cast<BranchInst>(&instruction);
   switch (edit) {
   case Edit::Erase:
@@ -256,7 +256,7 @@ bool editInstructions(Function &function, Edit edit, unsigned first, unsigned co
   bool changed = false;
   for (size_t index = first; index < std::min<size_t>(first + count, every.size()); ++index) {
     if (!loopControl.contains(every[index]) || edit == Edit::DropFlags)
-      changed |= change(*every[index], edit, signature);
+      changed |= editInstruction(*every[index], edit, signature);
     // There is one output, and making it has erased other instructions.
     if (changed && edit >= Edit::Return)
       break;

@@ -28,6 +28,9 @@ struct SignatureChange {
 bool editInstructions(llvm::Function &function, Edit edit, unsigned first, unsigned count,
                       SignatureChange &signature);
 
+/// False if the edit does not suit the instruction.
+bool editInstruction(llvm::Instruction &instruction, Edit edit, SignatureChange &signature);
+
 /// Being convergent is part of the meaning, and stays.
 void dropAttributes(llvm::Function &function, bool keepsDenormalModes = false);
 
@@ -49,6 +52,11 @@ bool makeOpaque(llvm::Instruction &instruction, SignatureChange &signature);
 bool makeSum(llvm::Instruction &instruction);
 bool makeSumOfArguments(llvm::Instruction &instruction, SignatureChange &signature);
 bool makeMinimum(llvm::Instruction &instruction, SignatureChange &signature);
+
+// LlvmMutations.cpp
+
+/// One of the changes of `Editor::mutate`. False if the one that it drew does not suit.
+bool mutateInstruction(llvm::Function &function, gen::Random &random, SignatureChange &signature);
 
 // LlvmBranchEdits.cpp
 

@@ -122,6 +122,24 @@ static bool change(FunctionOpInterface function, Operation *op, Edit edit) {
   }
 }
 
+/// Gives one operand of one op another value of its type. It may not be in scope there.
+static void rewire(FunctionOpInterface function, gen::Random &random) {
+  SmallVector<OpOperand *> operands;
+  SmallVector<Value> values(function.getArguments());
+  for (Operation *op : opsIn(function)) {
+    llvm::append_range(operands, llvm::make_pointer_range(op->getOpOperands()));
+    llvm::append_range(values, op->getResults());
+    for (Region &region : op->getRegions())
+      llvm::append_range(values, region.getArguments());
+  }
+  if (operands.empty())
+    return;
+  OpOperand &operand = *random.pick(operands);
+  llvm::erase_if(values, [&](Value value) { return value.getType() != operand.get().getType(); });
+  if (!values.empty())
+    operand.set(random.pick(values));
+}
+
 static void dropDeadCode(FunctionOpInterface function) {
   function.getFunctionBody().walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
     if (isOpTriviallyDead(op))
@@ -195,17 +213,32 @@ public:
     bool changed = edit == Edit::Isolate;
     for (size_t index = first; index < std::min<size_t>(first + count, ops.size()); ++index)
       changed |= change(function, ops[index], edit);
-    if (!changed || failed(verify(function)))
+    return changed ? finish(*module, function, edit != Edit::Isolate) : std::nullopt;
+  }
+
+  std::optional<std::string> mutate(StringRef text, gen::Random &random) override {
+    OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(text, &context);
+    FunctionOpInterface function = find(*module);
+    if (!function)
       return std::nullopt;
-    if (edit != Edit::Isolate)
-      dropDeadCode(function);
-    dropUnusedSymbols(*module, function);
-    if (failed(verify(*module)))
-      return std::nullopt;
-    return tidy(print(*module));
+    for (unsigned left = random.between(1, 2); left; --left)
+      rewire(function, random);
+    return finish(*module, function, /*dropsDeadCode=*/true);
   }
 
 private:
+  static std::optional<std::string> finish(ModuleOp module, FunctionOpInterface function,
+                                           bool dropsDeadCode) {
+    if (failed(verify(function)))
+      return std::nullopt;
+    if (dropsDeadCode)
+      dropDeadCode(function);
+    dropUnusedSymbols(module, function);
+    if (failed(verify(module)))
+      return std::nullopt;
+    return tidy(print(module));
+  }
+
   FunctionOpInterface find(ModuleOp module) const {
     FunctionOpInterface found;
     if (module)

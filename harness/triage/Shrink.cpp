@@ -3,8 +3,7 @@
 #include "generators/Generator.h"
 #include "harness/toolchain/Pipeline.h"
 #include "harness/triage/IrShrinker.h"
-
-#include "llvm/ADT/StringExtras.h"
+#include "oracles/judge/InputText.h"
 
 using namespace llvm;
 
@@ -17,27 +16,25 @@ public:
   using Attempts::Attempts;
 
   Expected<Failure> run() {
-    needsSolver = best.result.stage.empty();
-    tryWithoutSolver();
+    settle();
+    return finish();
+  }
+
+  /// Takes random steps, and then shrinks what they have led to.
+  Expected<Failure> wander() {
+    constexpr int rounds = 3, checksPerRound = 2000;
+    keepsDefined = true;
     hurryIfQuick();
-    std::optional<IrShrinker> ir;
-    keepsDefined = !best.recipe;
-    if (!best.recipe)
-      ir.emplace(*this);
-    for (bool progressed = true; progressed;) {
-      // Attributes may pin the launch, and a smaller launch makes each further step cheaper.
-      progressed = ir && ir->strip();
-      progressed |= shrinkOptions();
-      progressed |= best.recipe ? shrinkRecipe() : shrinkBlock();
-      progressed |= ir && ir->prune();
-      // Only now: while needless ops are left, these could turn one into another fault's trigger.
-      progressed = progressed || (ir && (ir->takeDetours() || ir->makePlainer()));
-      if (progressed)
-        tryWithoutSolver();
+    keepRunsShort();
+    for (int round = 0; round < rounds && isTooLong(best.text) && problem.empty(); ++round) {
+      checksLeft = checksPerRound;
+      needsSolver = false;
+      if (!IrShrinker(*this).wander(round) || !problem.empty())
+        break;
+      checksLeft = checksPerRound;
+      settle();
     }
-    if (!problem.empty())
-      return createStringError(problem);
-    return std::move(best);
+    return finish();
   }
 
   /// The same failure, from the LLVM IR that the blamed pass was given. Nothing if it takes more.
@@ -64,6 +61,34 @@ public:
   }
 
 private:
+  Expected<Failure> finish() {
+    if (!problem.empty())
+      return createStringError(problem);
+    return std::move(best);
+  }
+
+  /// Until no step gains.
+  void settle() {
+    needsSolver = best.result.stage.empty();
+    tryWithoutSolver();
+    hurryIfQuick();
+    std::optional<IrShrinker> ir;
+    keepsDefined = !best.recipe;
+    if (!best.recipe)
+      ir.emplace(*this);
+    for (bool progressed = true; progressed;) {
+      // Attributes may pin the launch, and a smaller launch makes each further step cheaper.
+      progressed = ir && ir->strip();
+      progressed |= shrinkOptions();
+      progressed |= best.recipe ? shrinkRecipe() : shrinkBlock();
+      progressed |= ir && ir->prune();
+      // Only now: while needless ops are left, these could turn one into another fault's trigger.
+      progressed = progressed || (ir && (ir->takeDetours() || ir->makePlainer()));
+      if (progressed)
+        tryWithoutSolver();
+    }
+  }
+
   /// Z3 is slow to prove the steps that pass, and its input does not fit a recipe of another type.
   /// It helps only while no hostile input shows the fault.
   void tryWithoutSolver() {
@@ -71,29 +96,15 @@ private:
       needsSolver = !attempt([](Failure &, Case &changed) { changed.knownInput.clear(); });
   }
 
-  /// The same input, for the names that the parameters have in that stage.
   std::string inputFor(const Stage &stage, StringRef input) {
-    auto namesIn = [&](StringRef text, Language language) {
-      std::vector<std::string> names;
+    auto signatureIn = [&](StringRef text, Language language) {
       std::optional<SourceModule> module =
           expectedToOptional(checker.read({text, "case"}, language));
-      if (const SourceFunction *function = module ? module->find(subject().function) : nullptr)
-        for (const Parameter &parameter : function->signature.parameters)
-          names.push_back(parameter.name);
-      return names;
+      const SourceFunction *function = module ? module->find(subject().function) : nullptr;
+      return function ? function->signature : Signature();
     };
-    std::vector<std::string> before = namesIn(best.text, best.language),
-                             after = namesIn(stage.text, stage.language), entries;
-    if (before.size() != after.size())
-      return input.str();
-    for (StringRef entry : split(input, ' ')) {
-      StringRef owner = entry.take_front(entry.find_first_of("[@="));
-      auto name = find(before, owner);
-      entries.push_back(name == before.end()
-                            ? entry.str()
-                            : after[name - before.begin()] + entry.drop_front(owner.size()).str());
-    }
-    return join(entries, " ");
+    return renameInput(input, signatureIn(best.text, best.language),
+                       signatureIn(stage.text, stage.language));
   }
 
   /// What the toolchain had made when it gave up.
@@ -186,19 +197,26 @@ static Expected<Failure> shrinkWithinStage(Checker &checker, Failure failure, Sh
   Expected<Failure> small = shrinkPastBlame(checker, failure, memory, condition);
   if (!small)
     return small;
-  // A race shows on few inputs, so in a large case an early stage may have seemed right.
-  bool wasUnsure = !failure.blame.doubt.empty() || small->result.verdict == Verdict::Race;
+  // A race shows on few inputs, so in a large case an early stage may have seemed right. And
+  // what a large one allows is only bounded.
+  bool wasUnsure = !failure.blame.doubt.empty() || failure.blame.onlyAllowsIt ||
+                   small->result.verdict == Verdict::Race;
   if (wasUnsure || small->blame.name() == failure.blame.name())
     return small;
   return Shrinker(checker, memory, condition, std::move(failure), /*blamesEachStep=*/true).run();
 }
 
+static Error narrowBlame(Checker &checker, Failure &small) {
+  if (small.recipe || !small.blame.isBackEnd())
+    return Error::success();
+  return narrowBackEndBlame(checker, small.text, small.language, small.result, small.blame);
+}
+
 Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory,
                          ShrinkCondition condition) {
   Expected<Failure> small = shrinkWithinStage(checker, std::move(failure), memory, condition);
-  if (small && !small->recipe && small->blame.isBackEnd())
-    if (Error error =
-            narrowBackEndBlame(checker, small->text, small->language, small->result, small->blame))
+  if (small)
+    if (Error error = narrowBlame(checker, *small))
       return error;
   return small;
 }
@@ -224,6 +242,48 @@ Expected<Failure> shrinkFurther(Checker &checker, Failure shrunk, ShrinkMemory &
   Expected<Failure> small = shrink(checker, std::move(shrunk), memory);
   if (small && !isTitledByIr)
     small->recipe = std::move(recipe);
+  return small;
+}
+
+bool isToldOnlyByValue(const Failure &shrunk) {
+  return shrunk.result.stage.empty() && shrunk.blame.isBackEnd() && shrunk.blame.pass.empty();
+}
+
+static Expected<bool> passesAtLevel(Checker &checker, const Failure &failure, unsigned optLevel) {
+  Case subject = onKnownInput(failure.result);
+  subject.configuration.optLevel = optLevel;
+  subject.patience = Patience::Least;
+  Expected<Result> result = checker.check(failure.text, failure.language, subject);
+  if (!result)
+    return result.takeError();
+  return result->verdict != failure.result.verdict;
+}
+
+Expected<Failure> shrinkAtRandom(Checker &checker, Failure shrunk, ShrinkMemory &memory) {
+  if (!isTooLong(shrunk.text))
+    return shrunk;
+  Failure start = shrunk;
+  start.recipe.reset();
+  // A step that fails at a level at which the case did not has met another fault.
+  unsigned otherLevel = shrunk.result.subject.configuration.optLevel ? 0 : 2;
+  bool needsLevel = isToldOnlyByValue(shrunk);
+  if (needsLevel)
+    if (Error error = passesAtLevel(checker, shrunk, otherLevel).moveInto(needsLevel))
+      return error;
+  auto keepsNeed = [&](const Failure &step) {
+    return needsLevel ? passesAtLevel(checker, step, otherLevel) : true;
+  };
+  Expected<Failure> small =
+      Shrinker(checker, memory, keepsNeed, std::move(start), /*blamesEachStep=*/false).wander();
+  if (!small)
+    return small;
+  if (Error error = blameOf(checker, memory, *small).moveInto(small->blame))
+    return error;
+  if (Error error = narrowBlame(checker, *small))
+    return error;
+  if (small->blame.name() != shrunk.blame.name())
+    return shrunk;
+  small->recipe = std::move(shrunk.recipe);
   return small;
 }
 

@@ -48,6 +48,14 @@ llvm::Expected<Failure> shrinkPastBlame(Checker &checker, Failure failure, Shrin
 /// which still gives the title but no longer the text.
 llvm::Expected<Failure> shrinkFurther(Checker &checker, Failure shrunk, ShrinkMemory &memory);
 
+/// Neither a message nor a pass tells its fault from the others of the back end.
+bool isToldOnlyByValue(const Failure &shrunk);
+
+/// The last resort for a case that is still over 15 lines long, and many times as slow: random
+/// changes lead out of a form that no one edit shortens. They are the same in every run. The blame
+/// and the recipe stay.
+llvm::Expected<Failure> shrinkAtRandom(Checker &checker, Failure shrunk, ShrinkMemory &memory);
+
 /// Makes each step of shrinking count as a hang almost at once. Other failures stay as they are.
 Failure hurried(Failure failure);
 

@@ -83,12 +83,13 @@ Expected<std::optional<Filing>> Triage::knownByAnOlderTitle(Checker &checker, co
   return std::nullopt;
 }
 
-Expected<Filing> Triage::save(Checker &checker, const Failure &failure, StringRef title) {
+Expected<Filing> Triage::save(Checker &checker, const Failure &failure, StringRef title,
+                              const std::optional<Failure> &longer) {
   Verdict verdict = failure.result.verdict;
   Filing filing{idOf(verdict, title), verdict, title.str()};
   std::string folder = options.outFolder + "/findings/" + filing.id;
   if (!sys::fs::exists(folder)) {
-    Expected<std::vector<NamedFile>> files = filesOf(checker, toolchain, failure, title);
+    Expected<std::vector<NamedFile>> files = filesOf(checker, toolchain, failure, title, longer);
     if (!files)
       return files.takeError();
     if (Error error = writeFolder(folder, *files, options.outFolder).takeError())
@@ -118,6 +119,7 @@ Expected<std::optional<Filing>> Triage::identify(Checker &checker, const Failure
       return std::nullopt;
   }
   Failure small;
+  std::string longerTitle = title;
   if (!filing) {
     if (Error error = shrinkFurther(checker, shrunk, memory).moveInto(small))
       return error;
@@ -129,6 +131,21 @@ Expected<std::optional<Filing>> Triage::identify(Checker &checker, const Failure
   if (!filing)
     if (Error error = knownByAnOlderTitle(checker, small, title).moveInto(filing))
       return error;
+  std::optional<Failure> longer;
+  if (!filing) {
+    Failure shorter;
+    if (Error error = shrinkAtRandom(checker, small, memory).moveInto(shorter))
+      return error;
+    std::string shorterTitle = shorter.recipe ? title : titleOf(shorter);
+    filing = filingOf(verdict, shorterTitle);
+    // Chance may have led to a known fault, which must not hide a new one.
+    if (filing && isToldOnlyByValue(small)) {
+      filing.reset();
+    } else if (shorter.text != small.text) {
+      longer = std::exchange(small, std::move(shorter));
+      longerTitle = std::exchange(title, shorterTitle);
+    }
+  }
   std::optional<Failure> underlying;
   if (!filing)
     if (Error error = underlyingFailure(checker, small, memory).moveInto(underlying))
@@ -142,12 +159,13 @@ Expected<std::optional<Filing>> Triage::identify(Checker &checker, const Failure
         return error;
     if (small.result.verdict != verdict)
       return std::nullopt;
-    if (Error error = save(checker, small, title).moveInto(filing))
+    if (Error error = save(checker, small, title, longer).moveInto(filing))
       return error;
   }
   std::scoped_lock lock(mutex);
-  for (const std::string &id : {filing->id, idOf(verdict, title), idOf(verdict, provisionalTitle)})
-    filings.try_emplace(id, *filing);
+  filings.try_emplace(filing->id, *filing);
+  for (const std::string &each : {title, longerTitle, provisionalTitle})
+    filings.try_emplace(idOf(verdict, each), *filing);
   return filing;
 }
 

@@ -54,7 +54,8 @@ private:
                                                  bool mayPresume);
   llvm::Expected<std::optional<Filing>> fileLargeHang(Checker &checker, Failure large,
                                                       Result &result);
-  llvm::Expected<Filing> save(Checker &checker, const Failure &failure, llvm::StringRef title);
+  llvm::Expected<Filing> save(Checker &checker, const Failure &failure, llvm::StringRef title,
+                              const std::optional<Failure> &longer = {});
 
   const TriageOptions options;
   const ToolchainOptions toolchain;

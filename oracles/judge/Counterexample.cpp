@@ -135,8 +135,8 @@ Judgement describe(const Counterexample &counterexample, const InputMismatch &mi
   if (counterexample.pinned.empty())
     return judgement;
   judgement.details.insert(judgement.details.begin(), counterexample.pinned);
-  judgement.symptom = counterexample.needsOtherSchedule ? "race" : "undefined value used";
-  if (counterexample.needsOtherSchedule)
+  judgement.symptom = counterexample.dependsOnSchedule ? "race" : "undefined value used";
+  if (counterexample.dependsOnSchedule)
     judgement.verdict = Verdict::Race;
   return judgement;
 }

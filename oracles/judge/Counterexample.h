@@ -48,10 +48,11 @@ struct Counterexample {
   Bits otherValue = 0;
   /// Whether the source leaves every output one value, NaN payloads apart.
   bool isSourceExact = true;
-  /// Set if the run could go on only with its undefined values and races pinned: what it met.
+  /// Set if the run could go on only with its undefined values and races pinned, and the failure
+  /// changes with them: what it met.
   std::string pinned;
-  /// Whether it then fails only if the races go against the order of the run.
-  bool needsOtherSchedule = false;
+  /// Whether it changes when the races go against the order of the run.
+  bool dependsOnSchedule = false;
 
   /// Copies the names of the inputs and outputs, so that it can outlive its launch.
   void ownNames();

@@ -162,4 +162,19 @@ Expected<Launch::InputValues> parseInput(StringRef text) {
   };
 }
 
+std::string renameInput(StringRef input, const Signature &from, const Signature &to) {
+  if (from.parameters.size() != to.parameters.size())
+    return input.str();
+  std::vector<std::string> entries;
+  for (StringRef entry : split(input, ' ')) {
+    StringRef owner = entry.take_front(entry.find_first_of("[@="));
+    auto parameter = find_if(from.parameters, [&](const Parameter &p) { return p.name == owner; });
+    entries.push_back(parameter == from.parameters.end()
+                          ? entry.str()
+                          : to.parameters[parameter - from.parameters.begin()].name +
+                                entry.drop_front(owner.size()).str());
+  }
+  return join(entries, " ");
+}
+
 } // namespace lanecheck

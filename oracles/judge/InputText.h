@@ -16,4 +16,7 @@ std::string formatRanges(llvm::ArrayRef<unsigned> numbers);
 std::string formatInput(llvm::ArrayRef<InputValue> values);
 llvm::Expected<Launch::InputValues> parseInput(llvm::StringRef text);
 
+/// The same input, for the names that the parameters have at a later stage of lowering.
+std::string renameInput(llvm::StringRef input, const Signature &from, const Signature &to);
+
 } // namespace lanecheck

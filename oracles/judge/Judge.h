@@ -65,6 +65,7 @@ struct Trial {
   bool isThorough = false;
   /// Without it, what needs Z3 for a proof or for a counterexample is `tested`.
   bool usesSolver = true;
+  uint64_t maxSourceSteps = stepsOfLongRun;
 };
 
 /// Keeps the lemmas that it has proved. Use one for each thread.

@@ -29,14 +29,17 @@ Launch::InputValues byName(ArrayRef<InputValue> inputs) {
   };
 }
 
-std::optional<Counterexample> Refuter::test(const Launch::InputValues &values) {
+std::optional<Counterexample> Refuter::test(const Launch::InputValues &values, bool isShort) {
   constexpr unsigned variants = 4;
   if (comparison) {
     std::optional<Counterexample> found = comparison->test(values, variants);
     passes += !found && comparison->hasCompared();
     return found;
   }
-  Replay result = replay(trial, code, values);
+  Trial limited = trial;
+  if (isShort)
+    limited.maxSourceSteps = std::min(trial.maxSourceSteps, stepsOfShortRun);
+  Replay result = replay(limited, code, values);
   notes.merge(result.notes);
   metUndefinedSource |= result.isSourceUndefined;
   if (!result.whyInconclusive.empty())
@@ -143,34 +146,13 @@ static Launch::InputValues withSmallCounts(Launch::InputValues values) {
   };
 }
 
-/// Stops the source early if a large count keeps it going, and not at the limit of a run.
-static void requireShortRun(const Trial &trial, const Launch::InputValues &values) {
-  constexpr unsigned fewSteps = 20'000;
-  TermBuilder terms;
-  terms.allowWork(stepsForRuns(trial));
-  Launch launch(terms, *trial.signature, trial.target, trial.block, values);
-  auto count = [steps = 0U](unsigned line) mutable {
-    if (++steps > fewSteps)
-      undecidedForCount("no end after " + Twine(fewSteps) + " steps, at line " + Twine(line));
-  };
-  try {
-    runSource(trial, launch, {.onStep = count});
-  } catch (const Stop &stop) {
-    // The replay meets any other again, and knows what to make of it.
-    if (stop.mayComeOfLargeCount)
-      throw;
-  }
-}
-
 std::optional<Counterexample> Refuter::tryHostileInputs(unsigned first, unsigned count) {
   bool keepsCountsSmall = false;
   auto testSample = [&](unsigned sample) {
     try {
-      // Shrinking tries hundreds of such cases.
-      if (!keepsCountsSmall && !comparison && !trial.usesSolver)
-        requireShortRun(trial, hostileInputs(sample));
+      // Shrinking, which uses no solver, tries hundreds of cases that a large count keeps going.
       if (!keepsCountsSmall)
-        return test(hostileInputs(sample));
+        return test(hostileInputs(sample), /*isShort=*/!trial.usesSolver);
     } catch (const Stop &stop) {
       if (!stop.mayComeOfLargeCount)
         throw;

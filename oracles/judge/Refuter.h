@@ -32,7 +32,8 @@ public:
   std::set<std::string> notes;
 
 private:
-  std::optional<Counterexample> test(const Launch::InputValues &values);
+  /// With `isShort`, a source that runs on constants is stopped early.
+  std::optional<Counterexample> test(const Launch::InputValues &values, bool isShort = false);
   std::optional<Counterexample> confirm(Counterexample counterexample);
   Counterexample minimise(Counterexample counterexample);
 

@@ -26,7 +26,8 @@ void requireKnownHardware(const TermPool &terms, ArrayRef<Term> actual) {
               terms.variableOf(unknown).label);
 }
 
-std::unique_ptr<Run> runSource(const Trial &trial, Launch &launch, const RunOptions &options) {
+std::unique_ptr<Run> runSource(const Trial &trial, Launch &launch, RunOptions options) {
+  options.maxSteps = trial.maxSourceSteps;
   try {
     return runToEnd(*trial.source, launch, Memory::Side::Source, options);
   } catch (const Stop &stop) {
@@ -154,22 +155,57 @@ static Replay replayOnce(const Trial &trial, const Executable &code,
   return result;
 }
 
+/// Says whether the failure changes with undefined values, with the races, or with neither: a
+/// compare-and-swap loop branches on both, and may have nothing to do with it.
+static void traceToOpenValues(Counterexample &found, const std::string &openValue,
+                              function_ref<Replay(Pinning)> replayWith) {
+  auto signOf = [](const Counterexample &failure) {
+    return failure.outputs.empty()
+               ? std::tuple(failure.cause, size_t{0}, Bits(0))
+               : std::tuple(std::string(), failure.firstIndex, failure.outputs.front().actual);
+  };
+  auto changesWith = [&](Pinning pinning) {
+    Replay other = replayWith(pinning);
+    return other.counterexample ? signOf(*other.counterexample) != signOf(found)
+                                : other.whyInconclusive.empty();
+  };
+  using enum Pinning::Undefined;
+  found.pinned = openValue;
+  try {
+    if (changesWith({Noise}) || changesWith({Zeros}) || changesWith({Ones}))
+      return;
+    found.dependsOnSchedule = changesWith({Zeros, /*reversesRaces=*/true});
+  } catch (const Stop &) {
+    // The failure stands, even if another setting cannot be judged.
+    return;
+  }
+  if (!found.dependsOnSchedule)
+    found.pinned.clear();
+}
+
 Replay replay(const Trial &trial, const Executable &code, const Launch::InputValues &values,
               const RunOptions &forEmitted) {
   std::string openValue;
-  Replay result = replayOnce(trial, code, values, forEmitted, std::nullopt, openValue);
+  auto replayWith = [&](std::optional<Pinning> pinning) {
+    return replayOnce(trial, code, values, forEmitted, pinning, openValue);
+  };
+  Replay result = replayWith(std::nullopt);
   if (openValue.empty())
     return result;
   // An address, a lane number or a branch depends on a value that is open. The code must be right
   // whatever that is, so it is wrong if it fails on any.
   using enum Pinning::Undefined;
-  for (Pinning pinning : {Pinning{Noise}, {Zeros}, {Ones}, {Noise, /*reversesRaces=*/true}}) {
-    result = replayOnce(trial, code, values, forEmitted, pinning, openValue);
+  for (Pinning pinning : {Pinning{Noise}, {Zeros}, {Ones}}) {
+    result = replayWith(pinning);
     if (result.counterexample) {
-      result.counterexample->pinned = openValue;
-      result.counterexample->needsOtherSchedule = pinning.reversesRaces;
-      break;
+      traceToOpenValues(*result.counterexample, openValue, replayWith);
+      return result;
     }
+  }
+  result = replayWith(Pinning{Noise, /*reversesRaces=*/true});
+  if (result.counterexample) {
+    result.counterexample->pinned = openValue;
+    result.counterexample->dependsOnSchedule = true;
   }
   return result;
 }

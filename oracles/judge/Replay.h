@@ -35,6 +35,6 @@ void requireNoRaceInSource(const TermPool &terms, llvm::ArrayRef<Term> expected)
 void requireKnownHardware(const TermPool &terms, llvm::ArrayRef<Term> actual);
 
 /// Runs the source, whose faults are undefined behaviour and make the case undecided.
-std::unique_ptr<Run> runSource(const Trial &trial, Launch &launch, const RunOptions &options = {});
+std::unique_ptr<Run> runSource(const Trial &trial, Launch &launch, RunOptions options = {});
 
 } // namespace lanecheck

@@ -16,6 +16,7 @@ std::unique_ptr<Run> runToEnd(const Executable &code, Launch &launch, Memory::Si
   auto execute = [&](const LateStores &lateStores, bool mayProbeLoops) {
     run = std::make_unique<Run>(launch, side);
     run->onStep = options.onStep;
+    run->maxSteps = options.maxSteps;
     Memory::State &memory = run->memory.state();
     memory.knownLateStores = lateStores;
     memory.leavesAtomicOrderOpen = options.leavesAtomicOrderOpen;

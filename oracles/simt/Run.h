@@ -11,11 +11,11 @@
 
 namespace lanecheck {
 
+/// Wave instructions in one run.
+constexpr uint64_t stepsOfLongRun = 2'000'000, stepsOfShortRun = 20'000;
+
 class Run {
 public:
-  /// Wave instructions in one run.
-  static constexpr uint64_t maxSteps = 2'000'000;
-
   Run(Launch &launch, Memory::Side side)
       : launch(launch), terms(launch.terms), memory(launch, side), returned(launch.threadCount()) {}
 
@@ -42,6 +42,7 @@ public:
   }
   /// Lets `explain` see which line made which terms.
   std::function<void(unsigned line)> onStep;
+  uint64_t maxSteps = stepsOfLongRun;
 
 private:
   uint64_t steps = 0;
@@ -60,6 +61,7 @@ struct RunOptions {
   std::function<void(unsigned line)> onStep;
   /// Whether a store may depend on another lane's load through an exchange, and so come after it.
   bool exchangesOrderLoads = true;
+  uint64_t maxSteps = stepsOfLongRun;
 };
 
 /// Runs the code to its end. If a load turns out to race with a later store, it runs once more, and

@@ -13,7 +13,7 @@
 namespace lanecheck {
 namespace {
 
-/// Far below `Run::maxSteps`, so that endless loops do not slow the search.
+/// Far below `stepsOfLongRun`, so that endless loops do not slow the search.
 constexpr unsigned maxSteps = 2000;
 
 void execute(const Assembly &assembly, const Signature &signature, Target target) {
@@ -23,13 +23,8 @@ void execute(const Assembly &assembly, const Signature &signature, Target target
   TermBuilder terms;
   // A kernel gets a full wave and a partial one.
   Launch launch(terms, signature, target, {target.waveSize + (signature.isKernel ? 3 : 0)});
-  unsigned steps = 0;
-  auto countStep = [&](unsigned) {
-    if (++steps > maxSteps)
-      undecided("too long for the fuzzer");
-  };
   try {
-    runToEnd(*code, launch, Memory::Side::Emitted, {.onStep = countStep});
+    runToEnd(*code, launch, Memory::Side::Emitted, {.maxSteps = maxSteps});
   } catch (const Stop &) {
     return;
   }
