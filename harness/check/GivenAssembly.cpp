@@ -26,10 +26,13 @@ std::optional<Target> targetNamedIn(StringRef assembly) {
   return target;
 }
 
-Expected<std::string> readGivenAssembly(const std::string &path, CaseOptions &options) {
+Error GivenAssembly::read(const std::string &file, CaseOptions &options) {
+  path = file;
   std::string assembly;
   if (Error error = readFile(path).moveInto(assembly))
     return error;
+  if (StringRef lines = StringRef(assembly).rtrim(); lines.contains('\r') && !lines.contains('\n'))
+    return createStringError(path + " ends its lines with CR alone; save it with LF or CRLF");
   if (options.strategies.empty())
     options.strategies = {Strategy::Native};
   std::optional<Target> named = targetNamedIn(assembly);
@@ -42,7 +45,8 @@ Expected<std::string> readGivenAssembly(const std::string &path, CaseOptions &op
     if (named && target.chip != named->chip &&
         (target.isAmd() || named->isAmd() || target.chip->version < named->chip->version))
       return createStringError(path + " is for " + named->name() + ", not " + target.name());
-  return assembly;
+  text = std::make_shared<std::string>(std::move(assembly));
+  return Error::success();
 }
 
 static bool isInSymbol(char character) {
@@ -101,28 +105,43 @@ static Expected<StringMap<std::string>> complaintsAbout(StringRef text, Target t
   return complaints;
 }
 
-Expected<std::vector<Result>> checkAgainst(MemoryBufferRef text, Checker &checker,
-                                           const SourceModule &module, ArrayRef<Case> cases) {
-  Target target = cases.front().configuration.target;
-  Expected<std::unique_ptr<Assembly>> parsed = parseAssembly(text, target);
-  if (!parsed)
-    return parsed.takeError();
-  const Assembly &assembly = **parsed;
-  auto mangled = mangledFunctions(text.getBuffer(), assembly);
-  Expected<StringMap<std::string>> complaints =
-      complaintsAbout(text.getBuffer(), target, checker.toolchain());
-  if (!complaints)
-    return complaints.takeError();
+struct GivenAssembly::Parsed {
+  std::unique_ptr<Assembly> assembly;
+  StringMap<SmallSetVector<StringRef, 1>> mangled;
+  StringMap<std::string> complaints;
+};
+
+Expected<std::shared_ptr<const GivenAssembly::Parsed>>
+GivenAssembly::parsedFor(Target target, Toolchain &toolchain) const {
+  std::scoped_lock lock(mutex);
+  if (std::shared_ptr<const Parsed> known = byTarget.lookup(target.name()))
+    return known;
+  auto parsed = std::make_shared<Parsed>();
+  if (Error error = parseAssembly({*text, path}, target).moveInto(parsed->assembly))
+    return error;
+  parsed->mangled = mangledFunctions(*text, *parsed->assembly);
+  if (Error error = complaintsAbout(*text, target, toolchain).moveInto(parsed->complaints))
+    return error;
+  return byTarget[target.name()] = parsed;
+}
+
+Expected<std::vector<Result>> GivenAssembly::check(Checker &checker, const SourceModule &module,
+                                                   ArrayRef<Case> cases) const {
+  std::shared_ptr<const Parsed> parsed;
+  if (Error error =
+          parsedFor(cases.front().configuration.target, checker.toolchain()).moveInto(parsed))
+    return error;
+  const Assembly &assembly = *parsed->assembly;
 
   std::vector<Result> results;
   for (const Case &subject : cases) {
-    ArrayRef<StringRef> overloads = mangled[subject.function].getArrayRef();
+    SmallVector<StringRef, 1> overloads = parsed->mangled.lookup(subject.function).takeVector();
     if (const Executable *code = findAmong(assembly, subject.function, overloads)) {
-      std::string complaint = complaints->lookup(
+      std::string complaint = parsed->complaints.lookup(
           assembly.find(subject.function) ? subject.function : overloads.front());
       // Where the text does not mark its functions, the instruction may be of any.
       if (complaint.empty())
-        complaint = complaints->lookup("");
+        complaint = parsed->complaints.lookup("");
       results.push_back(complaint.empty() ? checker.judge(module, subject, *code)
                                           : Result{{Verdict::Invalid, complaint}, subject});
       continue;
@@ -130,7 +149,7 @@ Expected<std::vector<Result>> checkAgainst(MemoryBufferRef text, Checker &checke
     std::string problem = overloads.empty()
                               ? " does not define this function"
                               : " defines it more than once; name it " + join(overloads, " or ");
-    results.push_back({{Verdict::Undecided, text.getBufferIdentifier().str() + problem}, subject});
+    results.push_back({{Verdict::Undecided, path + problem}, subject});
   }
   return results;
 }

@@ -62,7 +62,8 @@ private:
   std::vector<std::string> paths;
   CaseOptions caseOptions;
   Pipeline pipeline{.checkerOptions = {.isThorough = true}};
-  std::string assemblyPath, assembly;
+  std::string assemblyPath;
+  GivenAssembly assembly;
   bool json = false;
 
   std::optional<SourceReader> reader;
@@ -96,7 +97,7 @@ void CheckCommand::declare(Syntax &syntax) {
 
 Expected<ExitStatus> CheckCommand::run() {
   if (!assemblyPath.empty())
-    if (Error error = readGivenAssembly(assemblyPath, caseOptions).moveInto(assembly))
+    if (Error error = assembly.read(assemblyPath, caseOptions))
       return error;
   reader.emplace();
   for (const std::string &path : paths)
@@ -191,9 +192,9 @@ Expected<Pipeline::Commit> CheckCommand::work(Checker &checker, const Unit &unit
   Expected<SourceModule> source = checker.read({text, module.file->name}, module.file->language);
   if (!source)
     return source.takeError();
-  Expected<std::vector<Result>> results =
-      assemblyPath.empty() ? checker.check(*source, cases)
-                           : checkAgainst({assembly, assemblyPath}, checker, *source, cases);
+  Expected<std::vector<Result>> results = assemblyPath.empty()
+                                              ? checker.check(*source, cases)
+                                              : assembly.check(checker, *source, cases);
   if (!results)
     return results.takeError();
   if (module.foundByPtxas)

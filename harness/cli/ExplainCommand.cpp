@@ -187,7 +187,7 @@ private:
   unsigned jobs = 0;
   bool json = false, withListing = false;
 
-  std::shared_ptr<const std::string> givenAssembly;
+  GivenAssembly given;
   /// The strategies of each function on each target.
   std::vector<std::vector<Column>> tables;
 };
@@ -213,12 +213,9 @@ void ExplainCommand::declare(Syntax &syntax) {
 }
 
 Expected<ExitStatus> ExplainCommand::run() {
-  if (!assemblyPath.empty()) {
-    Expected<std::string> text = readGivenAssembly(assemblyPath, caseOptions);
-    if (!text)
-      return text.takeError();
-    givenAssembly = std::make_shared<std::string>(std::move(*text));
-  }
+  if (!assemblyPath.empty())
+    if (Error error = given.read(assemblyPath, caseOptions))
+      return error;
   Expected<std::vector<std::string>> found = findSourceFiles(path);
   if (!found)
     return found.takeError();
@@ -274,11 +271,10 @@ Error ExplainCommand::explainModule(Checker &checker, const ModuleCases &planned
 Expected<std::vector<Column>> ExplainCommand::columnsOf(Checker &checker,
                                                         const SourceModule &module,
                                                         ArrayRef<Case> cases) const {
-  std::vector<Lowering> lowerings(cases.size(), {.assembly = givenAssembly});
+  std::vector<Lowering> lowerings(cases.size(), {.assembly = given.text});
   std::vector<Result> results;
-  if (givenAssembly) {
-    if (Error error =
-            checkAgainst({*givenAssembly, assemblyPath}, checker, module, cases).moveInto(results))
+  if (given.text) {
+    if (Error error = given.check(checker, module, cases).moveInto(results))
       return error;
   } else {
     if (Error error = checker.lower(module, cases).moveInto(lowerings))

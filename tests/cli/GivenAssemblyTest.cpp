@@ -24,6 +24,12 @@ TEST_F(GivenAssembly, IsJudgedOnTheTargetThatItNames) {
   EXPECT_THAT(check.all("verdict"), Each("proved"));
 }
 
+TEST_F(GivenAssembly, WithCrAloneForLineEndsIsRefusedForThat) {
+  Invocation check = run("tr '\\n' '\\r' < sum.s > old.s; lanecheck check sum.ll --asm old.s");
+  EXPECT_EQ(check.status, 2);
+  EXPECT_THAT(check.errors, HasSubstr("CR alone"));
+}
+
 TEST_F(GivenAssembly, ForAnotherChipIsBadUsage) {
   Invocation check = run("lanecheck check sum.ll --asm sum.s --target gfx1100");
   EXPECT_THAT(check.errors, HasSubstr("sum.s is for gfx90a, not gfx1100"));
