@@ -89,9 +89,13 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
     if (keep == Checker::Keep::Passes ? stages[index].name == "middle-end"
                                       : stages[index].name != "conversion")
       judged.push_back(index);
-  auto blameOn = [&](size_t index) {
+  auto blameOn = [&](size_t index, bool onlyAllowsIt) {
     size_t culprit = stages[index - 1].name == "conversion" ? index - 1 : index;
-    return Blame{stages[culprit].name, stages[culprit].pass, doubt, stages[culprit - 1]};
+    return Blame{.stage = stages[culprit].name,
+                 .pass = stages[culprit].pass,
+                 .doubt = doubt,
+                 .before = stages[culprit - 1],
+                 .onlyAllowsIt = onlyAllowsIt};
   };
   for (size_t index : judged) {
     const Stage &stage = stages[index];
@@ -110,7 +114,7 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
     if (isLatent() || (isFinding(judgement.verdict) && !isWrongValue(judgement)))
       judgement = judgeStage(checker, source, subject, withoutRanges(stage));
     if ((isFinding(judgement.verdict) && !isLatent()) || sharesEndlessLoop(judgement, result))
-      return blameOn(index);
+      return blameOn(index, judgement.isLeftOpen);
     if (judgement.verdict <= Verdict::Tested)
       doubt.clear();
     else if (doubt.empty())
@@ -120,11 +124,8 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
   auto allowsIt = [&](size_t index) {
     return allowsAssembly(checker, source, subject, stages[index], *lowerings->front().assembly);
   };
-  if (doubt.empty() && !judged.empty() && lowerings->front().assembly && allowsIt(judged.back())) {
-    Blame blame = blameOn(*find_if(judged, allowsIt));
-    blame.onlyAllowsIt = true;
-    return blame;
-  }
+  if (doubt.empty() && !judged.empty() && lowerings->front().assembly && allowsIt(judged.back()))
+    return blameOn(*find_if(judged, allowsIt), /*onlyAllowsIt=*/true);
   return Blame{"back-end", "", doubt, stages.empty() ? Stage() : stages.back()};
 }
 

@@ -19,7 +19,8 @@ struct Blame {
   std::string feature;
   /// Set by `narrowBackEndBlame` if `pass` is the first to break a rule of the machine verifier.
   std::string brokenRule;
-  /// What the pass made allows the wrong result among right ones, as by a flag too many.
+  /// What the pass made allows the wrong result among right ones, by a flag too many or a value
+  /// left open.
   bool onlyAllowsIt = false;
 
   bool isBackEnd() const { return stage == "back-end"; }

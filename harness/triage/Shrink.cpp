@@ -197,8 +197,8 @@ static Expected<Failure> shrinkWithinStage(Checker &checker, Failure failure, Sh
   Expected<Failure> small = shrinkPastBlame(checker, failure, memory, condition);
   if (!small)
     return small;
-  // A race shows on few inputs, so in a large case an early stage may have seemed right. And
-  // what a large one allows is only bounded.
+  // A race shows on few inputs, so in a large case an early stage may have seemed right. And a
+  // stage may allow a wrong result that has another cause.
   bool wasUnsure = !failure.blame.doubt.empty() || failure.blame.onlyAllowsIt ||
                    small->result.verdict == Verdict::Race;
   if (wasUnsure || small->blame.name() == failure.blame.name())

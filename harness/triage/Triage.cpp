@@ -119,7 +119,6 @@ Expected<std::optional<Filing>> Triage::identify(Checker &checker, const Failure
       return std::nullopt;
   }
   Failure small;
-  std::string longerTitle = title;
   if (!filing) {
     if (Error error = shrinkFurther(checker, shrunk, memory).moveInto(small))
       return error;
@@ -131,42 +130,57 @@ Expected<std::optional<Filing>> Triage::identify(Checker &checker, const Failure
   if (!filing)
     if (Error error = knownByAnOlderTitle(checker, small, title).moveInto(filing))
       return error;
-  std::optional<Failure> longer;
-  if (!filing) {
-    Failure shorter;
-    if (Error error = shrinkAtRandom(checker, small, memory).moveInto(shorter))
-      return error;
-    std::string shorterTitle = shorter.recipe ? title : titleOf(shorter);
-    filing = filingOf(verdict, shorterTitle);
-    // Chance may have led to a known fault, which must not hide a new one.
-    if (filing && isToldOnlyByValue(small)) {
-      filing.reset();
-    } else if (shorter.text != small.text) {
-      longer = std::exchange(small, std::move(shorter));
-      longerTitle = std::exchange(title, shorterTitle);
-    }
-  }
-  std::optional<Failure> underlying;
   if (!filing)
-    if (Error error = underlyingFailure(checker, small, memory).moveInto(underlying))
-      return error;
-  // Its own title is not noted: another fault may have the same one.
-  if (underlying)
-    return identify(checker, *underlying, /*mayPresume=*/false);
-  if (!filing) {
-    if (verdict == Verdict::Hang)
-      if (Error error = checkPatiently(checker, small))
-        return error;
-    if (small.result.verdict != verdict)
-      return std::nullopt;
-    if (Error error = save(checker, small, title, longer).moveInto(filing))
-      return error;
-  }
+    return fileUnknown(checker, std::move(small), {provisionalTitle, title});
+  return note(*filing, verdict, {provisionalTitle, title});
+}
+
+Filing Triage::note(const Filing &filing, Verdict verdict, ArrayRef<std::string> titles) {
   std::scoped_lock lock(mutex);
-  filings.try_emplace(filing->id, *filing);
-  for (const std::string &each : {title, longerTitle, provisionalTitle})
-    filings.try_emplace(idOf(verdict, each), *filing);
+  filings.try_emplace(filing.id, filing);
+  for (const std::string &title : titles)
+    filings.try_emplace(idOf(verdict, title), filing);
   return filing;
+}
+
+/// The costly ways to a plainer form. `titles` are those that the case has had, its own one last.
+Expected<std::optional<Filing>> Triage::fileUnknown(Checker &checker, Failure small,
+                                                    std::vector<std::string> titles) {
+  Verdict verdict = small.result.verdict;
+  Expected<Failure> shorter = shrinkAtRandom(checker, small, memory);
+  if (!shorter)
+    return shorter.takeError();
+  std::optional<Failure> longer;
+  // Chance may have led to a known fault, which must not hide a new one.
+  if (shorter->text != small.text &&
+      !(isToldOnlyByValue(small) && filingOf(verdict, titleOf(*shorter)))) {
+    longer = std::exchange(small, std::move(*shorter));
+    if (!small.recipe)
+      titles.push_back(titleOf(small));
+  }
+  Expected<std::optional<std::string>> shared = titleByFirstSteps(checker, small);
+  if (!shared)
+    return shared.takeError();
+  if (*shared)
+    titles.push_back(**shared);
+  if (std::optional<Filing> filing = filingOf(verdict, titles.back()))
+    return note(*filing, verdict, titles);
+
+  Expected<std::optional<Failure>> underlying = underlyingFailure(checker, small, memory);
+  if (!underlying)
+    return underlying.takeError();
+  // Its own title is not noted: another fault may have the same one.
+  if (*underlying)
+    return identify(checker, **underlying, /*mayPresume=*/false);
+  if (verdict == Verdict::Hang)
+    if (Error error = checkPatiently(checker, small))
+      return error;
+  if (small.result.verdict != verdict)
+    return std::nullopt;
+  Expected<Filing> filing = save(checker, small, titles.back(), longer);
+  if (!filing)
+    return filing.takeError();
+  return note(*filing, verdict, titles);
 }
 
 /// Any compiler passes the limit on a large enough program. Then its smaller forms are slow too,

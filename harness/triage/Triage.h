@@ -52,6 +52,10 @@ private:
                                                             llvm::StringRef title);
   llvm::Expected<std::optional<Filing>> identify(Checker &checker, const Failure &shrunk,
                                                  bool mayPresume);
+  llvm::Expected<std::optional<Filing>> fileUnknown(Checker &checker, Failure small,
+                                                    std::vector<std::string> titles);
+  /// From now on each of the titles leads to that filing.
+  Filing note(const Filing &filing, Verdict verdict, llvm::ArrayRef<std::string> titles);
   llvm::Expected<std::optional<Filing>> fileLargeHang(Checker &checker, Failure large,
                                                       Result &result);
   llvm::Expected<Filing> save(Checker &checker, const Failure &failure, llvm::StringRef title,

@@ -63,8 +63,7 @@ static Expected<std::optional<Failure>> missingLowering(Checker &checker, const 
 
 /// A shrunk case needs each of its steps. If the first few already give a node that cannot be
 /// selected, the rest only decide what becomes of that node.
-static Expected<std::optional<Failure>> faultInFirstSteps(Checker &checker, const Failure &small,
-                                                          ShrinkMemory &memory) {
+static Expected<std::optional<Failure>> faultInFirstSteps(Checker &checker, const Failure &small) {
   // Any other type may have a fault of its own in the store or the return.
   static const Regex plainOutput(" (store|ret) (<[0-9]+ x )?(i32|float)>? %");
   for (unsigned op : seq(opCountOf(small))) {
@@ -73,9 +72,8 @@ static Expected<std::optional<Failure>> faultInFirstSteps(Checker &checker, cons
     if (!first)
       return first;
     if (*first && opCountOf(**first) < opCountOf(small) && plainOutput.match((*first)->text) &&
-        (*first)->result.pass == small.blame.pass &&
         StringRef((*first)->result.reason).starts_with("Cannot select"))
-      return shrink(checker, std::move(**first), memory);
+      return first;
   }
   return std::nullopt;
 }
@@ -93,7 +91,22 @@ Expected<std::optional<Failure>> underlyingFailure(Checker &checker, const Failu
   Expected<std::optional<Failure>> missing = missingLowering(checker, small, memory);
   if (!missing || *missing)
     return missing;
-  return faultInFirstSteps(checker, small, memory);
+  Expected<std::optional<Failure>> first = faultInFirstSteps(checker, small);
+  if (!first)
+    return first;
+  if (!*first || (*first)->result.pass != small.blame.pass)
+    return std::nullopt;
+  return shrink(checker, std::move(**first), memory);
+}
+
+Expected<std::optional<std::string>> titleByFirstSteps(Checker &checker, const Failure &small) {
+  if (small.language != Language::LlvmIr || !isToldOnlyByValue(small))
+    return std::nullopt;
+  Expected<std::optional<Failure>> first = faultInFirstSteps(checker, small);
+  if (!first)
+    return first.takeError();
+  std::optional<std::string> title = *first ? titleFromMessage((*first)->result) : std::nullopt;
+  return title ? "wrong code from steps that alone give " + *title : title;
 }
 
 } // namespace lanecheck

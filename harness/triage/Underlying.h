@@ -11,4 +11,9 @@ namespace lanecheck {
 llvm::Expected<std::optional<Failure>> underlyingFailure(Checker &checker, const Failure &small,
                                                          ShrinkMemory &memory);
 
+/// One title for all wrong code that starts with steps that cannot be selected. It stays a finding
+/// apart from that crash, being the worse of the two.
+llvm::Expected<std::optional<std::string>> titleByFirstSteps(Checker &checker,
+                                                             const Failure &small);
+
 } // namespace lanecheck

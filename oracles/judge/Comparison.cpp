@@ -83,6 +83,7 @@ std::vector<size_t> Comparison::wrongOutputs() const {
 Counterexample Comparison::start(Counterexample::Kind kind, ArrayRef<size_t> wrong) const {
   Counterexample counterexample{
       .kind = kind, .outputCount = outputs.size(), .firstIndex = wrong[0]};
+  counterexample.isLeftOpen = outputs[wrong[0]].actual().contains(VariableKind::Unspecified);
   for (auto [input, value] : zip(launch.inputs(), inputValues))
     counterexample.inputs.push_back({input, value});
   for (size_t index : wrong)

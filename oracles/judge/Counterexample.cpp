@@ -132,6 +132,7 @@ static Judgement describeFailure(const Counterexample &counterexample,
 
 Judgement describe(const Counterexample &counterexample, const InputMismatch &mismatch) {
   Judgement judgement = describeFailure(counterexample, mismatch);
+  judgement.isLeftOpen = counterexample.isLeftOpen;
   if (counterexample.pinned.empty())
     return judgement;
   judgement.details.insert(judgement.details.begin(), counterexample.pinned);

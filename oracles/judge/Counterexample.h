@@ -48,6 +48,8 @@ struct Counterexample {
   Bits otherValue = 0;
   /// Whether the source leaves every output one value, NaN payloads apart.
   bool isSourceExact = true;
+  /// See `Judgement::isLeftOpen`.
+  bool isLeftOpen = false;
   /// Set if the run could go on only with its undefined values and races pinned, and the failure
   /// changes with them: what it met.
   std::string pinned;

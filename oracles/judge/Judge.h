@@ -40,6 +40,8 @@ struct Judgement {
   std::optional<OrderWitness> witness;
   /// A finding: each wrong output is a zero of the wrong sign, whatever the symptom.
   bool confusesZeros = false;
+  /// A finding in IR that is judged in place of assembly: the output is unspecified there.
+  bool isLeftOpen = false;
   /// The source races or has undefined behaviour on an input that was tried, or its symbolic run
   /// does not rule that out.
   bool sourceMayBeUndefined = false;

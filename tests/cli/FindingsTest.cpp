@@ -126,6 +126,62 @@ TEST_F(Findings, AnIntrinsicWithNoLoweringIsOneFindingWhateverItsTypesStopFirst)
               ContainsRegex("1 new finding, .*unable to map"));
 }
 
+TEST_F(Findings, ANodeThatCannotBeSelectedIsOneFindingWhateverLaterStepsMakeOfIt) {
+  std::string corpus = LANECHECK_SOURCE_DIR "/corpus/known/";
+  run("mkdir seeds; for name in float-constant-node fminimum-v5f16-segfault; do "
+      "grep -v lanecheck-found " +
+      corpus + "$name/case.ll > seeds/$name.ll; done");
+  EXPECT_THAT(run("lanecheck check seeds").output,
+              AllOf(HasSubstr("Cannot select"), HasSubstr("Segmentation fault")));
+  EXPECT_THAT(run(fuzzSeeds + "--known none").output,
+              ContainsRegex("1 new finding, .*Cannot select"));
+}
+
+TEST_F(Findings, WrongCodeFromSuchANodeIsOneFindingMore) {
+  run("mkdir seeds; grep -v lanecheck-found " LANECHECK_SOURCE_DIR
+      "/corpus/known/extending-load-zero/case.ll > seeds/difference.ll");
+  write("seeds/absolute.ll", R"(; lanecheck: --target gfx1100 --block 1 --backend-only
+define amdgpu_kernel void @f(ptr addrspace(1) %out, <5 x half> %v) {
+  %wide = fpext <5 x half> %v to <5 x float>
+  %r = call <5 x float> @llvm.fabs(<5 x float> %wide)
+  store <5 x float> %r, ptr addrspace(1) %out
+  ret void
+})");
+  EXPECT_THAT(run("lanecheck check --json seeds").all("verdict"), Each("wrong-code"));
+  EXPECT_THAT(run(fuzzSeeds + "--known none").output,
+              ContainsRegex("1 new finding, .*wrong code from steps that alone give Cannot"));
+}
+
+TEST_F(Findings, OneThatNoSingleEditShortensIsCutAtRandomAndKeepsItsLongerForm) {
+  run("mkdir seeds");
+  write("seeds/loop.ll", R"(; lanecheck: --target gfx90a --block 1 --backend-only
+define amdgpu_kernel void @f(ptr addrspace(1) %out, i32 %k) {
+entry:
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %count = add i32 %x, %k
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi double [ 0x7FF0000000000000, %entry ], [ %more, %loop ]
+  %real = uitofp i32 %x to double
+  %term = fadd double %real, 0x7FF0000000000000
+  %more = fadd double %sum, %term
+  %next = add i32 %i, 1
+  %goesOn = icmp ult i32 %next, %count
+  br i1 %goesOn, label %loop, label %done
+done:
+  store double %more, ptr addrspace(1) %out
+  ret void
+})");
+  EXPECT_THAT(run(fuzzSeeds + "--known none --out out").output, HasSubstr("(s_mov_b64)"));
+  auto linesOf = [&](const std::string &name) {
+    return std::stoi(run("grep -vc '^;' out/findings/*/" + name).output);
+  };
+  EXPECT_LE(linesOf("case.ll"), 15);
+  EXPECT_GT(linesOf("longer-case.ll"), 15);
+  EXPECT_THAT(run("lanecheck check --json out/findings").all("verdict"), ElementsAre("invalid"));
+}
+
 TEST_F(Findings, AFaultOfTheConstantFolderIsOneFindingWhicheverPassCallsIt) {
   run("mkdir seeds; (echo '; lanecheck: --target gfx942'; cat cases/wave_add_constant.ll) > "
       "seeds/early.ll");

@@ -69,6 +69,35 @@ TEST_F(Shrink, DoesNotBlameAStageThatIsWrongInAnotherBuffer) {
   EXPECT_THAT(read("small.mlir"), Not(HasSubstr("all_reduce")));
 }
 
+TEST_F(Shrink, DoesNotKeepAnOpThatOnlyLeavesTheSameOutputOpen) {
+  write("two.mlir", R"(gpu.module @kernels {
+  gpu.func @f(%in: memref<64xf32>, %out: memref<64xf32>, %a: f32) kernel {
+    %x = gpu.thread_id x
+    %width = arith.constant 64 : i32
+    %twice = arith.addi %x, %x : index
+    %from = arith.index_castui %twice : index to i32
+    %sum = gpu.all_reduce add %a uniform {} : (f32) -> f32
+    %v = memref.load %in[%x] : memref<64xf32>
+    %rest = arith.subf %v, %sum : f32
+    %other, %valid = gpu.shuffle idx %rest, %from, %width : f32
+    memref.store %other, %out[%x] : memref<64xf32>
+    gpu.return
+  }
+})");
+  Invocation shrink =
+      run("lanecheck shrink --json -o small.mlir two.mlir --target gfx1030:wave64 --block 64");
+  EXPECT_THAT(shrink.all("stage"), ElementsAre("conversion"));
+  EXPECT_THAT(read("small.mlir"), Not(HasSubstr("all_reduce")));
+}
+
+TEST_F(Shrink, BlamesThePassThatAllowsTheWrongResultAndNotTheOneThatPicksIt) {
+  // The vector loop ends in an `fmin` reduction, which may give NaN for a signalling one.
+  Invocation shrink = run("lanecheck shrink --json -o small.ll --finding bug " LANECHECK_SOURCE_DIR
+                          "/corpus/known/vectorize-minimumnum/case.ll");
+  EXPECT_THAT(shrink.all("pass"), ElementsAre("loop-vectorize"));
+  EXPECT_THAT(read("bug/report.md"), HasSubstr("allows this result"));
+}
+
 TEST_F(Shrink, DoesNotBlameABrokenRangeForARegisterThatIsNeverWritten) {
   // In wave64 the conversion gives `mbcnt.lo` too small a range, which no later pass uses here.
   write("loop.mlir", R"(gpu.module @kernels {

@@ -379,5 +379,45 @@ TEST_P(Soundness, AWrongMeanOrDotProductIsStillAFinding) {
               StartsWith("wrong-code"));
 }
 
+using MlirSoundness = Cli;
+
+TEST_F(MlirSoundness, AMaskDoesNotKeepAReassocProductApartFromTheNext) {
+  // The back end multiplies the two tiny elements first, and then that zero by infinity.
+  write("masked.mlir", R"(func.func @f(%a: vector<2xf16>, %b: vector<2xf16>) -> f16 {
+  %all = arith.constant dense<true> : vector<2xi1>
+  %x = vector.mask %all { vector.reduction <mul>, %a fastmath<reassoc> : vector<2xf16> into f16 }
+    : vector<2xi1> -> f16
+  %y = vector.mask %all { vector.reduction <mul>, %b fastmath<reassoc> : vector<2xf16> into f16 }
+    : vector<2xi1> -> f16
+  %r = arith.mulf %x, %y fastmath<reassoc> : f16
+  return %r : f16
+})");
+  Invocation check = run("lanecheck check --json masked.mlir --target sm_90 --strategy native "
+                         "--input 'arg0[0]@0=1e-4 arg0[1]@0=6e4 arg1[0]@0=1e-4 arg1[1]@0=inf'");
+  EXPECT_THAT(check.all("verdict"), ElementsAre("proved"));
+}
+
+TEST_F(MlirSoundness, ARaceBesideACompareAndSwapLoopIsStillARace) {
+  write("loop.mlir", R"(gpu.module @kernels {
+  gpu.func @f(%cell: memref<1xi32, #gpu.address_space<global>>, %out: memref<128xi32>, %v: i32)
+      kernel {
+    %x = gpu.thread_id x
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %c2 = arith.constant 2 : index
+    %old = memref.atomic_rmw andi %v, %cell[%c0]
+      : (i32, memref<1xi32, #gpu.address_space<global>>) -> i32
+    %r = scf.for %i = %c0 to %c2 step %c1 iter_args(%sum = %v) -> (i32) {
+      %all = gpu.all_reduce add %sum uniform {} : (i32) -> i32
+      scf.yield %all : i32
+    }
+    memref.store %r, %out[%x] : memref<128xi32>
+    gpu.return
+  }
+})");
+  EXPECT_THAT(run("lanecheck check --json loop.mlir --target gfx900 --block 128").all("verdict"),
+              AllOf(Not(IsEmpty()), Each("race")));
+}
+
 } // namespace
 } // namespace lanecheck

@@ -18,6 +18,12 @@ TEST(InputText, EveryValueReadsBackToItsBits) {
   }
 }
 
+TEST(InputText, FollowsTheParametersToTheirNewNames) {
+  Signature from{.parameters = {{"arg0"}, {"arg1"}}}, to{.parameters = {{"arg1"}, {"n"}}};
+  EXPECT_EQ(renameInput("arg0[0..3]=1 arg1@2=-0 cell=7", from, to), "arg1[0..3]=1 n@2=-0 cell=7");
+  EXPECT_EQ(renameInput("arg0=1", from, Signature()), "arg0=1");
+}
+
 TEST(InputText, RunsAreJoinedAndZerosLeftOut) {
   std::vector<InputValue> values;
   for (unsigned value : {1, 1, 1, 0, 255})

@@ -306,6 +306,15 @@ TEST(Mlir, StructuredLoopsBranchesAndCallsRunForEachLane) {
   EXPECT_THAT(nested.resultsOfLanes(), ElementsAre(10, 10, 12, 12, 16));
 }
 
+TEST(Mlir, ALoopNeedsAPositiveStepEvenForNoTrips) {
+  constexpr llvm::StringLiteral loop = R"(func.func @f(%step: i32) {
+    scf.for %i = %step to %step step %step : i32 {}
+    return
+  })";
+  EXPECT_TRUE(Interpreted(loop, given({1})).run->undefinedIf.isFalse());
+  EXPECT_TRUE(Interpreted(loop, given({0})).run->undefinedIf.isTrue());
+}
+
 TEST(Mlir, AnExplodingTreeOfCallsIsRefused) {
   std::string text;
   for (unsigned depth = 0; depth < 40; ++depth)

@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
+
 namespace lanecheck {
 namespace {
 
@@ -138,6 +140,29 @@ TEST(Edits, NoneBringsInAnUndefinedValue) {
           }
     EXPECT_GT(applied, count);
   }
+}
+
+TEST(Edits, RandomOnesStayValidAndBringInNoUndefinedValue) {
+  gen::Random random(1, 0);
+  for (auto [language, source] :
+       {std::pair<Language, llvm::StringRef>(Language::LlvmIr, llvmSource),
+        {Language::Mlir, mlirSource}}) {
+    std::unique_ptr<Editor> editor = makeEditor(language, "f");
+    std::set<std::string> seen;
+    for (unsigned draw = 0; draw < 200; ++draw)
+      if (std::optional<std::string> text = editor->mutate(source, random)) {
+        EXPECT_THAT(*text, Not(testing::ContainsRegex("undef|poison")));
+        EXPECT_GT(editor->opCount(*text), 0U) << *text;
+        seen.insert(*text);
+      }
+    EXPECT_GT(seen.size(), 8U);
+  }
+}
+
+TEST(Edits, ARandomOneEndsWhereThereIsNothingToChange) {
+  gen::Random random(1, 0);
+  constexpr llvm::StringLiteral empty = "define void @f() {\n  ret void\n}\n";
+  EXPECT_THAT(makeLlvmEditor("f")->mutate(empty, random), Optional(empty.str()));
 }
 
 TEST(Edits, ShorterVectorsRenameTheirIntrinsicsAndStayPowersOfTwo) {
