@@ -79,6 +79,10 @@ private:
     }
     sourceMayBeUndefined |= !source->undefinedIf.isFalse();
     Judgement judgement = judgeOnTerms(code, *emitted);
+    if (any_of(launch.buffers, [&](const Buffer &buffer) {
+          return buffer.isArgument && buffer.size > trial.signature->alignment;
+        }))
+      checkCarries(code, judgement);
     append_range(judgement.notes, source->notes);
     if (isFinding(judgement.verdict) && sourceMayBeUndefined)
       judgement.notes.emplace_back(
@@ -88,15 +92,42 @@ private:
 
   Judgement judgeOnConstants(const Executable &code, StringRef why) {
     Refuter refuter(trial, code, /*comparison=*/nullptr);
+    std::optional<Judgement> finding = refute(trial, code, refuter, 0, hostilePatternCount());
+    Judgement judgement = finding ? *finding : tested(refuter, why);
+    append_range(judgement.notes, refuter.notes);
+    checkCarries(code, judgement);
+    return judgement;
+  }
+
+  /// On the known input and on some hostile ones, each a run of its own.
+  std::optional<Judgement> refute(const Trial &asked, const Executable &code, Refuter &refuter,
+                                  unsigned first, unsigned count) {
     std::optional<Counterexample> found = refuter.tryKnownInput();
     if (!found)
-      found = refuter.tryHostileInputs(0, hostilePatternCount());
+      found = refuter.tryHostileInputs(first, count);
     sourceMayBeUndefined |= refuter.metUndefinedSource;
-    if (found && (refuter.notes.contains(algebraNote) || refuter.notes.contains(undefNote)))
-      requireNoLatitude(*found, replay(trial, code, byName(found->inputs)).notes);
-    Judgement judgement = found ? describe(*found, {}) : tested(refuter, why);
-    append_range(judgement.notes, refuter.notes);
-    return judgement;
+    if (!found)
+      return std::nullopt;
+    if (refuter.notes.contains(algebraNote) || refuter.notes.contains(undefNote))
+      requireNoLatitude(*found, replay(asked, code, byName(found->inputs)).notes);
+    return describe(*found, {});
+  }
+
+  /// Addresses are constants, so what passes has passed for one place of its buffers. In that place
+  /// no address carries out of its low half.
+  void checkCarries(const Executable &code, Judgement &judgement) {
+    if (judgement.verdict > Verdict::Tested)
+      return;
+    Signature signature = *trial.signature;
+    signature.crossesFourGiB = true;
+    Trial moved = trial;
+    moved.signature = &signature;
+    Refuter refuter(moved, code, /*comparison=*/nullptr);
+    if (std::optional<Judgement> finding = refute(moved, code, refuter, /*first=*/0, /*count=*/1)) {
+      judgement = std::move(*finding);
+      judgement.details.push_back("the buffers start " + utostr(signature.alignment) +
+                                  " bytes below a multiple of 4 GiB");
+    }
   }
 
   /// A value is known to be wrong only if the source's terms stand for all that it allows.

@@ -36,7 +36,7 @@ Buffer &Launch::addBuffer(Global global) {
   uint64_t index = buffersInSpace[static_cast<unsigned>(global.space)]++;
   uint64_t offset = firstInWindow + index * maxBufferBytes;
   if (global.space == Space::Global)
-    offset = (0x100 + index) << 32;
+    offset = (0x100 + 2 * index) << 32;
   else if (offset >= windowEnd || global.size > maxBufferBytes)
     undecided("too much shared or private memory, at '" + global.name + "'");
   Buffer &buffer = buffers.emplace_back(std::move(global));
@@ -70,6 +70,8 @@ Term Launch::argument(unsigned parameter, unsigned thread, unsigned element) {
   Space space = number == 3 ? Space::Shared : number == 5 ? Space::Private : Space::Global;
   std::string name = declared.name + (declared.length > 1 ? "." + std::to_string(element) : "");
   Buffer &buffer = addBuffer({.name = name, .space = space});
+  if (space == Space::Global && signature.crossesFourGiB)
+    buffer.address -= signature.alignment;
   buffer.size = declared.knownBytes;
   buffer.lane = lane;
   buffer.isArgument = true;

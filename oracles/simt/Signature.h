@@ -3,6 +3,8 @@
 
 #include "oracles/terms/Type.h"
 
+#include <algorithm>
+#include <bit>
 #include <optional>
 #include <vector>
 
@@ -47,6 +49,16 @@ struct Signature {
   std::vector<Parameter> parameters;
   /// More than one: the members of a returned struct, or the rows of a vector of higher rank.
   std::vector<Parameter> results;
+  /// What a buffer behind a pointer argument needs: what both vendors' allocators give, or the most
+  /// that the function may assume.
+  uint64_t alignment = 256;
+  /// Such a buffer starts that far below a multiple of 4 GiB, and not at one.
+  bool crossesFourGiB = false;
+
+  void assumeAlignment(uint64_t bytes) {
+    constexpr uint64_t largest = uint64_t(1) << 32;
+    alignment = std::max(alignment, std::bit_ceil(std::min(bytes, largest)));
+  }
 };
 
 } // namespace lanecheck

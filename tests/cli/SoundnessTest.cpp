@@ -275,6 +275,29 @@ TEST_P(AmdSoundness, AScalarLoadMayMissAnAtomic) {
               StartsWith("race"));
 }
 
+TEST_P(Soundness, AnAddressThatLosesItsCarryMissesItsBuffer) {
+  auto copyTo = [](StringRef address) {
+    return kernel("%v = load i32, ptr addrspace(1) %mine\n" + address +
+                  "\nstore i32 %v, ptr addrspace(1) %far");
+  };
+  std::string source = copyTo("%far = getelementptr i32, ptr addrspace(1) %result, i32 100");
+  EXPECT_THAT(judge(source, source), StartsWith("proved"));
+  EXPECT_THAT(judge(source, copyTo(R"(
+    %whole = ptrtoint ptr addrspace(1) %result to i64
+    %halves = bitcast i64 %whole to <2 x i32>
+    %added = add <2 x i32> %halves, <i32 400, i32 0>
+    %joined = bitcast <2 x i32> %added to i64
+    %far = inttoptr i64 %joined to ptr addrspace(1))")),
+              AllOf(StartsWith("wrong-code"), HasSubstr("outside every buffer")));
+}
+
+TEST_P(Soundness, ABufferIsAsAlignedAsTheSourceAssumes) {
+  EXPECT_THAT(judge(kernel(R"(
+    %v = load i32, ptr addrspace(1) %in, align 4096
+    store i32 %v, ptr addrspace(1) %result)")),
+              StartsWith("proved"));
+}
+
 TEST_P(Soundness, ARangeOnACallIsAPromise) {
   EXPECT_THAT(judge(R"(
     define i32 @f(i32 %x) {

@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/AsmParser/AsmParserContext.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -181,6 +182,7 @@ private:
     reached.insert(&function);
     for (size_t next = 0; next < reached.size(); ++next)
       for (llvm::Instruction &instruction : llvm::instructions(reached[next])) {
+        noteAlignments(instruction);
         if (auto *atomic = dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
           constructs.waveReduceOrAtomic = true;
           addReduction("atomicrmw " +
@@ -193,6 +195,25 @@ private:
         else if (call && call->getCalledFunction())
           reached.insert(call->getCalledFunction());
       }
+    for (llvm::Function *each : reached)
+      noteAlignments(each->getAttributes());
+  }
+
+  void noteAlignments(llvm::AttributeList attributes) {
+    for (llvm::AttributeSet set : attributes)
+      signature.assumeAlignment(set.getAlignment().valueOrOne().value());
+  }
+
+  void noteAlignments(llvm::Instruction &instruction) {
+    llvm::TypeSwitch<llvm::Instruction *>(&instruction)
+        .Case<llvm::LoadInst, llvm::StoreInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(
+            [&](auto *access) { signature.assumeAlignment(access->getAlign().value()); })
+        .Case([&](llvm::CallInst *call) {
+          noteAlignments(call->getAttributes());
+          // It may state any alignment, by a bundle or by the bits of an address.
+          if (call->getIntrinsicID() == llvm::Intrinsic::assume)
+            signature.assumeAlignment(UINT64_MAX);
+        });
   }
 
   void noteIntrinsic(llvm::CallInst &call) {

@@ -138,10 +138,27 @@ private:
     for (size_t next = 0; next < reached.size(); ++next)
       reached[next]->walk([&](Operation *op) {
         noteOp(op);
+        noteAlignments(op);
         if (auto call = dyn_cast<mlir::CallOpInterface>(op))
           if (Operation *callee = call.resolveCallable())
             reached.insert(callee);
       });
+  }
+
+  void noteAlignments(Operation *op) {
+    op->getAttrDictionary().walk([&](mlir::DictionaryAttr attributes) {
+      for (StringRef name : {"alignment", "llvm.align"})
+        if (auto bytes = attributes.getAs<mlir::IntegerAttr>(name))
+          signature.assumeAlignment(bytes.getValue().getLimitedValue());
+    });
+    // A vector in a memref is aligned to its size.
+    for (mlir::Type type : op->getOperandTypes())
+      if (auto memref = dyn_cast<mlir::MemRefType>(type))
+        if (auto vector = dyn_cast<mlir::VectorType>(memref.getElementType())) {
+          mlir::Type element = vector.getElementType();
+          unsigned bits = element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 64;
+          signature.assumeAlignment(vector.getNumElements() * llvm::divideCeil(bits, 8));
+        }
   }
 
   void noteOp(Operation *op) {
