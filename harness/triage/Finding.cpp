@@ -125,7 +125,7 @@ static std::string reportOf(const Failure &failure, StringRef title, StringRef t
     out << "There `llc -verify-machineinstrs` says: " << markdownText(failure.blame.brokenRule)
         << ".\n";
   if (failure.blame.onlyAllowsIt)
-    out << "What that makes allows this result, which the source does not.\n";
+    out << "The output of that step allows this result, and its input does not.\n";
   if (!failure.blame.feature.empty())
     out << "It is right with `-mattr=-" << failure.blame.feature << "`.\n";
   if (!failure.blame.doubt.empty())

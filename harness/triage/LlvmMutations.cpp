@@ -1,19 +1,22 @@
-// The random changes to an LLVM function. They bring in no kind of operation that is not there, so
-// a case is no more likely to turn into another fault's than by the other edits.
+// The random changes to an LLVM function. They bring in no arithmetic that is not there, which
+// could turn the case into another fault's.
 #include "harness/triage/LlvmEdits.h"
 
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
 namespace lanecheck {
 
-/// Not a callee, a label, or an operand that has to be a constant.
+/// A number or an address, but not a callee or what has to be a constant.
 static bool mayChange(const Use &operand) {
   const auto *call = dyn_cast<CallInst>(operand.getUser());
-  return !isa<BasicBlock, Function, MetadataAsValue>(operand) &&
+  Type *type = operand->getType();
+  return (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() || type->isPointerTy()) &&
+         !isa<Function, InlineAsm>(operand) && !isa<SwitchInst>(operand.getUser()) &&
          !(call && call->paramHasAttr(operand.getOperandNo(), Attribute::ImmArg));
 }
 

@@ -277,6 +277,8 @@ Expected<Failure> shrinkAtRandom(Checker &checker, Failure shrunk, ShrinkMemory 
       Shrinker(checker, memory, keepsNeed, std::move(start), /*blamesEachStep=*/false).wander();
   if (!small)
     return small;
+  if (StringRef(small->text).count('\n') >= StringRef(shrunk.text).count('\n'))
+    return shrunk;
   if (Error error = blameOf(checker, memory, *small).moveInto(small->blame))
     return error;
   if (Error error = narrowBlame(checker, *small))

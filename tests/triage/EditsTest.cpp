@@ -143,13 +143,28 @@ TEST(Edits, NoneBringsInAnUndefinedValue) {
 }
 
 TEST(Edits, RandomOnesStayValidAndBringInNoUndefinedValue) {
+  constexpr llvm::StringLiteral withFixedOperands = R"(
+define i32 @f(ptr %p, <2 x i32> %at, i32 %key) {
+  %field = getelementptr {i32, i64}, ptr %p, i32 %key, i32 1
+  %both = getelementptr i32, ptr %field, <2 x i32> %at
+  %first = extractelement <2 x ptr> %both, i32 0
+  %pair = cmpxchg ptr %first, i32 0, i32 %key monotonic monotonic
+  %old = extractvalue {i32, i1} %pair, 0
+  %size = call i32 @llvm.abs(i32 %old, i1 false)
+  switch i32 %size, label %other [i32 1, label %one]
+one:
+  ret i32 %key
+other:
+  ret i32 %size
+})";
   gen::Random random(1, 0);
   for (auto [language, source] :
        {std::pair<Language, llvm::StringRef>(Language::LlvmIr, llvmSource),
+        {Language::LlvmIr, withFixedOperands},
         {Language::Mlir, mlirSource}}) {
     std::unique_ptr<Editor> editor = makeEditor(language, "f");
     std::set<std::string> seen;
-    for (unsigned draw = 0; draw < 200; ++draw)
+    for (unsigned draw = 0; draw < 500; ++draw)
       if (std::optional<std::string> text = editor->mutate(source, random)) {
         EXPECT_THAT(*text, Not(testing::ContainsRegex("undef|poison")));
         EXPECT_GT(editor->opCount(*text), 0U) << *text;
