@@ -6,6 +6,7 @@
 #include "oracles/judge/OrderWitness.h"
 #include "oracles/simt/FloatAtomics.h"
 #include "oracles/simt/LatitudeNotes.h"
+#include "oracles/terms/TermTable.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -268,7 +269,9 @@ Judge::Judge(Solver &solver) : state(std::make_unique<State>(solver)) {}
 Judge::~Judge() = default;
 
 std::vector<Judgement> Judge::judge(const Trial &trial) {
-  return Hearing(trial, state->lemmas).judgeAll();
+  std::vector<Judgement> judgements = Hearing(trial, state->lemmas).judgeAll();
+  SpareTables::dropLargeOnes();
+  return judgements;
 }
 
 } // namespace lanecheck

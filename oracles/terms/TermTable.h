@@ -9,8 +9,25 @@
 
 namespace lanecheck {
 
+/// Bounds the memory that a thread keeps after a large case. During one, large arrays must stay, or
+/// each small walk would clear one.
+class SpareTables {
+public:
+  static void dropLargeOnes() {
+    for (auto drop : droppers())
+      drop();
+  }
+
+protected:
+  /// One for each type of table that this thread has used.
+  static std::vector<void (*)()> &droppers() {
+    thread_local std::vector<void (*)()> list;
+    return list;
+  }
+};
+
 template <typename T>
-class TermTable {
+class TermTable : SpareTables {
 public:
   TermTable() {
     if (!spares().empty()) {
@@ -22,7 +39,7 @@ public:
   TermTable(const TermTable &) = delete;
   TermTable &operator=(const TermTable &) = delete;
   ~TermTable() {
-    if (storage.entries.size() <= largestSpare && spares().size() < mostSpares)
+    if (spares().size() < mostSpares)
       spares().push_back(std::move(storage));
   }
 
@@ -53,7 +70,6 @@ public:
   }
 
 private:
-  /// These bound the memory that a thread keeps after a large case.
   static constexpr size_t largestSpare = 1 << 17, mostSpares = 12;
 
   struct Entry {
@@ -67,7 +83,12 @@ private:
   };
   [[gnu::noinline]] void growPast(size_t id) { storage.entries.resize(id + id / 4 + 64); }
   static std::vector<Storage> &spares() {
-    thread_local std::vector<Storage> list;
+    thread_local std::vector<Storage> list = [] {
+      droppers().push_back([] {
+        std::erase_if(spares(), [](Storage &spare) { return spare.entries.size() > largestSpare; });
+      });
+      return std::vector<Storage>();
+    }();
     return list;
   }
 
