@@ -51,26 +51,37 @@ Expected<Target> Target::parse(StringRef text) {
   return createStringError("unknown target '" + text + "'; choose from " + join(choices, ", "));
 }
 
-Expected<BlockSize> BlockSize::parse(StringRef text) {
+template <typename Size>
+static Expected<Size> parseSize(StringRef text, StringRef what, unsigned most, StringRef unit) {
   SmallVector<StringRef, 3> parts;
   text.split(parts, ',');
-  BlockSize block;
+  Size size;
   bool valid = parts.size() <= 3;
-  for (auto [part, size] : zip(parts, std::array{&block.x, &block.y, &block.z}))
-    valid &= !part.trim().getAsInteger(10, *size) && *size >= 1 && *size <= maxThreads;
-  if (!valid || block.threads() > maxThreads)
-    return createStringError("bad block size '" + text + "'; write X[,Y[,Z]] with 1 to " +
-                             Twine(maxThreads) + " threads in all");
-  return block;
+  for (auto [part, axis] : zip(parts, std::array{&size.x, &size.y, &size.z}))
+    valid &= !part.trim().getAsInteger(10, *axis) && *axis >= 1 && *axis <= most;
+  if (!valid || uint64_t{size.x} * size.y * size.z > most)
+    return createStringError("bad " + what + " size '" + text + "'; write X[,Y[,Z]] with 1 to " +
+                             Twine(most) + " " + unit + " in all");
+  return size;
 }
 
-std::string BlockSize::name() const {
+static std::string nameOfSize(unsigned x, unsigned y, unsigned z) {
   std::string text = utostr(x);
-  if (y * z > 1)
+  if (y > 1 || z > 1)
     text += "," + utostr(y);
   if (z > 1)
     text += "," + utostr(z);
   return text;
 }
+
+Expected<BlockSize> BlockSize::parse(StringRef text) {
+  return parseSize<BlockSize>(text, "block", maxThreads, "threads");
+}
+std::string BlockSize::name() const { return nameOfSize(x, y, z); }
+
+Expected<GridSize> GridSize::parse(StringRef text) {
+  return parseSize<GridSize>(text, "grid", maxWorkgroups, "workgroups");
+}
+std::string GridSize::name() const { return nameOfSize(x, y, z); }
 
 } // namespace lanecheck

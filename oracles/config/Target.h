@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -48,7 +49,21 @@ struct BlockSize {
   static llvm::Expected<BlockSize> parse(llvm::StringRef text);
   std::string name() const;
   unsigned threads() const { return x * y * z; }
+  std::array<unsigned, 3> sizes() const { return {x, y, z}; }
   bool operator==(const BlockSize &) const = default;
+};
+
+/// The number of workgroups, written `X[,Y[,Z]]`.
+struct GridSize {
+  /// The most that a user may ask for, as each of them runs.
+  static constexpr unsigned maxWorkgroups = 4096;
+  unsigned x = 1, y = 1, z = 1;
+
+  static llvm::Expected<GridSize> parse(llvm::StringRef text);
+  std::string name() const;
+  uint64_t workgroups() const { return uint64_t{x} * y * z; }
+  std::array<unsigned, 3> sizes() const { return {x, y, z}; }
+  bool operator==(const GridSize &) const = default;
 };
 
 } // namespace lanecheck

@@ -32,8 +32,12 @@ struct Judgement {
   /// A finding: the kind of departure in a few words that name no size, lane or value, such as
   /// "elements missing". One fault tends to give one symptom.
   std::string symptom;
-  /// Assumptions and contested readings.
+  /// Contested readings, and remarks.
   std::vector<std::string> notes;
+  /// What a pass takes for granted beyond what is always trusted.
+  std::vector<std::string> assumes;
+  /// The launches that were judged, as `block 64, grid 3,2`. Of a finding: the one that shows it.
+  std::vector<std::string> launches;
   /// A finding: the names of the buffers that hold wrong outputs, and "result", in order.
   std::vector<std::string> wrongBuffers;
   /// It speaks of all right candidates of a thorough trial, and the last of them has it.

@@ -3,8 +3,7 @@
 // how large each buffer is and what types its contents have.
 #pragma once
 
-#include "oracles/config/Target.h"
-#include "oracles/simt/Signature.h"
+#include "oracles/simt/Environment.h"
 #include "oracles/terms/TermBuilder.h"
 
 #include <array>
@@ -65,12 +64,13 @@ public:
 
   /// Inputs are variables, or constants if there are `values`.
   Launch(TermBuilder &terms, const Signature &signature, Target target, BlockSize block,
-         InputValues values = {});
+         InputValues values = {}, const Environment &environment = {});
 
   TermBuilder &terms;
   const Signature &signature;
   const Target target;
   const BlockSize block;
+  const Environment environment;
 
   /// Threads are numbered with x fastest. Thread t is lane t % waveSize of wave t / waveSize.
   unsigned threadCount() const { return block.threads(); }
@@ -78,6 +78,24 @@ public:
   unsigned waveCount() const { return (threadCount() + waveSize() - 1) / waveSize(); }
   std::array<unsigned, 3> threadId(unsigned thread) const {
     return {thread % block.x, thread / block.x % block.y, thread / (block.x * block.y)};
+  }
+  /// The lanes of a wave that start: those that are threads, and that call a plain function.
+  uint64_t activeLanes(unsigned wave) const {
+    return lowBits(std::min(waveSize(), threadCount() - wave * waveSize())) &
+           environment.callingLanes;
+  }
+  bool isActive(unsigned thread) const {
+    return thread < threadCount() && environment.callingLanes >> thread % waveSize() & 1;
+  }
+  /// The workgroups that run, one after another, are numbered from 0.
+  unsigned workgroupCount() const {
+    return environment.runsLastOnly ? 1 : environment.grid.workgroups();
+  }
+  std::array<unsigned, 3> workgroupId(unsigned number) const {
+    auto [x, y, z] = environment.grid;
+    if (environment.runsLastOnly)
+      return {x - 1, y - 1, z - 1};
+    return {number % x, number / x % y, number / (x * y)};
   }
 
   /// One element of an argument. A kernel's are the same in all threads, and each lane of a plain

@@ -161,7 +161,7 @@ void Memory::State::write(Place place, const Access &access, Value value, bool i
 void Memory::State::store(const Access &access, Value value, bool isUpdate) {
   if (!access.guard.isFalse())
     write(locate(access, /*isStore=*/true), access, value, isUpdate);
-  if (access.releases && access.guard.isTrue())
+  if (access.order.releases && access.guard.isTrue())
     ordering.noteRelease(ordering.next(access.thread), access.address);
 }
 
@@ -230,7 +230,7 @@ Value Memory::load(const Access &access) {
   Value value = impl->read(place, access.type);
   if (!place.region->isPerThread)
     value = impl->raceLoad(place, access, impl->ordering.next(access.thread), value);
-  if (access.acquires && access.guard.isTrue())
+  if (access.order.acquires && access.guard.isTrue())
     impl->ordering.noteAcquire(impl->ordering.next(access.thread), access.address);
   if (impl->side == Side::Emitted && access.type.width % 8 != 0)
     return {loadedWithPadding(impl->terms, value.bits, access.type.width), value.poison};
@@ -308,6 +308,16 @@ bool Memory::dependsOnAtomicOrder(ArrayRef<Term> used) const {
     });
   });
 }
+
+void Memory::watch(uint64_t, uint64_t, Circumstance) {}
+Time Memory::now() const { return impl->ordering.next(0).time; }
+const Horizon *Memory::keep(const Horizon &horizon) {
+  return &impl->horizons.emplace_back(horizon);
+}
+void Memory::fence(unsigned, const Fence &, Term) {}
+void Memory::arriveAtBarrier(unsigned, const Horizon *) {}
+void Memory::returnToCaller(unsigned, function_ref<const Horizon *(Space, bool)>) {}
+void Memory::noteFailedExchange() {}
 
 void Memory::barrier() {
   impl->findLateStores();

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "oracles/simt/Launch.h"
+#include "oracles/simt/Synchronisation.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -28,10 +29,26 @@ struct Access {
   Term guard = Term::boolean(true);
   /// Its line in the assembly or source, for messages.
   unsigned line = 0;
-  /// An atomic load or store, which does not race with other atomics.
+  /// An atomic load or store. It does not race with another atomic if each has the other's thread
+  /// in its scope.
   bool isAtomic = false;
-  /// An atomic that acquires comes after all that preceded an earlier release of its address.
-  bool acquires = false, releases = false;
+  /// AMDGCN has no atomic loads and stores of their own. Such an access is atomic where the
+  /// source's accesses to the cell are, as far as its scope goes.
+  bool mayBeAtomic = false;
+  /// Source: it is `volatile`. Emitted code: it is sure to reach memory, as a volatile one must.
+  bool isVolatile = false;
+  Scope scope = Scope::System;
+  /// What an atomic orders by itself, at its scope.
+  Order order;
+  /// Source: the alignment that it promises. Emitted code: what its instruction needs.
+  uint32_t alignment = 1;
+  /// Where one indivisible access is given in pieces: the bytes of the whole.
+  uint8_t wholeBytes = 0;
+  /// For a machine that keeps its own account of what is ordered, in place of `order` and
+  /// `Memory::fence`. It comes from `Memory::keep`, and speaks for the whole wave.
+  const Horizon *horizon = nullptr;
+  /// Only with a `horizon`.
+  Queue queue = Queue::Store;
 };
 
 /// One call of `Memory::atomic`. If the order is left open, `old` is an `Unspecified` variable,
@@ -64,6 +81,9 @@ public:
   /// source has one shared global and the sizes agree, the shared segment is that global.
   void allocateSegment(Space space, uint64_t size);
 
+  /// A load of any of these bytes shows that the run depends on the circumstance.
+  void watch(uint64_t address, uint64_t size, Circumstance circumstance);
+
   /// These fault outside every buffer.
   Value load(const Access &access);
   void store(const Access &access, Value value);
@@ -73,7 +93,24 @@ public:
 
   // What orders the accesses of different threads.
 
-  /// All threads have met: everything before precedes everything after.
+  /// Every event from now on has a later time.
+  Time now() const;
+  /// A copy that lasts as long as the run.
+  const Horizon *keep(const Horizon &horizon);
+  void fence(unsigned thread, const Fence &fence, Term guard = Term::boolean(true));
+  /// For a barrier that is no fence: it orders only what this wave has released by now, and only
+  /// for later accesses that have acquired it. Call it on arrival, or for the signal of a split
+  /// one.
+  void arriveAtBarrier(unsigned wave, const Horizon *horizon);
+  /// When a plain function returns, for a machine that keeps its own account. `horizonOf` says what
+  /// would be ordered before a plain access of the caller: a load or a store, in that space.
+  void returnToCaller(unsigned wave,
+                      llvm::function_ref<const Horizon *(Space, bool isStore)> horizonOf);
+  /// The last call of `atomic` was a compare-and-swap that is sure to have failed.
+  void noteFailedExchange();
+
+  /// All threads have met: everything before precedes everything after, unless a wave has called
+  /// `arriveAtBarrier`.
   void barrier();
   /// The same for some lanes of one wave. An AMD wave calls it for all lanes after each memory
   /// instruction, as it executes them in program order.

@@ -110,6 +110,7 @@ struct Memory::State {
   /// The source's shared globals lie somewhere in the segment, and cannot be read back.
   bool hidesSharedGlobals = false;
 
+  std::deque<Horizon> horizons;
   std::deque<Store> stores;
   std::vector<Load> loadsSinceBarrier;
   /// The places, and the threads that have stored there among rivals since the last barrier.

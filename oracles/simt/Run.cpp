@@ -15,6 +15,7 @@ std::unique_ptr<Run> runToEnd(const Executable &code, Launch &launch, Memory::Si
   std::unique_ptr<Run> run;
   auto execute = [&](const LateStores &lateStores, bool mayProbeLoops) {
     run = std::make_unique<Run>(launch, side);
+    run->workgroupId = launch.workgroupId(0);
     run->onStep = options.onStep;
     run->maxSteps = options.maxSteps;
     Memory::State &memory = run->memory.state();

@@ -23,14 +23,27 @@ public:
   TermBuilder &terms;
   Memory memory;
 
-  /// By thread: the elements of all results in order. Each has its element's width, or 32 bits for
-  /// a narrower scalar with `zeroext` or `signext`.
+  /// The workgroup that is running. An `Executable` runs once for each.
+  std::array<unsigned, 3> workgroupId = {};
+
+  /// Call when the code looks at it. Further launches are run for what either side looks at.
+  void noteUseOf(Circumstance circumstance) {
+    circumstances |= 1U << static_cast<unsigned>(circumstance);
+  }
+  bool dependsOn(Circumstance circumstance) const {
+    return circumstances >> static_cast<unsigned>(circumstance) & 1;
+  }
+
+  /// By thread, and empty for one that is not active: the elements of all results in order. Each
+  /// has its element's width, or 32 bits for a narrower scalar with `zeroext` or `signext`.
   std::vector<std::vector<Value>> returned;
 
   /// Source: the inputs on which it has undefined behaviour. They are not judged.
   Term undefinedIf = Term::boolean(false);
   /// Source: each contested reading that this run allowed, as a sentence for the result.
   std::set<std::string> notes;
+  /// What a pass takes for granted beyond what is always trusted, each as a clause.
+  std::set<std::string> assumptions;
 
   /// Call before each instruction of a wave. It ends an endless loop.
   void step(unsigned line) {
@@ -46,6 +59,7 @@ public:
 
 private:
   uint64_t steps = 0;
+  unsigned circumstances = 0;
 };
 
 /// A function of the source or of the assembly. It throws `Stop` if it cannot finish.

@@ -42,6 +42,19 @@ struct Parameter {
   std::optional<uint64_t> fixedValue;
 };
 
+/// The floating-point mode in which a function is called, as its attributes state it.
+struct FloatMode {
+  /// `Dynamic`: the function must be right in either mode.
+  enum class Denormals : uint8_t { Kept, Flushed, Dynamic };
+  struct Handling {
+    Denormals inputs = Denormals::Kept, outputs = Denormals::Kept;
+  };
+
+  Handling f32, otherFormats;
+  /// `amdgpu-ieee` and `amdgpu-dx10-clamp`.
+  bool isIeee = true, clampsNaNToZero = true;
+};
+
 struct Signature {
   /// The symbol in the assembly.
   std::string name;
@@ -49,6 +62,7 @@ struct Signature {
   std::vector<Parameter> parameters;
   /// More than one: the members of a returned struct, or the rows of a vector of higher rank.
   std::vector<Parameter> results;
+  FloatMode floatMode;
   /// What a buffer behind a pointer argument needs: what both vendors' allocators give, or the most
   /// that the function may assume.
   uint64_t alignment = 256;

@@ -5,9 +5,22 @@
 
 #include "llvm/ADT/Twine.h"
 
+#include <optional>
 #include <stdexcept>
 
 namespace lanecheck {
+
+/// What emitted code lacks, so that its result depends on timing or on who else is running.
+enum class Lapse : uint8_t {
+  WaitState,
+  Wait,
+  Atomicity,
+  Release,
+  Acquire,
+  Sequence,
+  Volatile,
+  StrayStore
+};
 
 struct Stop : std::runtime_error {
   enum class Kind {
@@ -27,6 +40,8 @@ struct Stop : std::runtime_error {
   Term open;
   /// `Undecided`: a limit on steps or on addresses, which a smaller count in the input may keep to.
   bool mayComeOfLargeCount = false;
+  /// `Fault`: set if it is reported as a race.
+  std::optional<Lapse> lapse;
 };
 
 [[noreturn]] inline void undecided(const llvm::Twine &message) {
@@ -42,6 +57,12 @@ struct Stop : std::runtime_error {
 }
 [[noreturn]] inline void fault(const llvm::Twine &message) {
   throw Stop(Stop::Kind::Fault, message);
+}
+/// The message names the two instructions or the source's operation, and what is missing.
+[[noreturn]] inline void lapse(Lapse lapse, const llvm::Twine &message) {
+  Stop stop(Stop::Kind::Fault, message);
+  stop.lapse = lapse;
+  throw Stop(stop);
 }
 
 /// The value of a term that must be known for the run to go on. `what` is "an address" or the like.

@@ -3,5 +3,5 @@ add_library(lanecheck-amdgcn
   CrossLaneOpcodes.cpp Dpp.cpp FunctionCall.cpp KernelLaunch.cpp Linker.cpp MemoryOpcodes.cpp
   Module.cpp Opcode.cpp Registers.cpp ScalarOpcodes.cpp Statement.cpp Transfer.cpp
   VectorComparisonOpcodes.cpp VectorFloatOpcodes.cpp VectorIntegerOpcodes.cpp VectorUnit.cpp
-  Wavefront.cpp)
+  WaitOpcodes.cpp Wavefront.cpp)
 target_link_libraries(lanecheck-amdgcn PUBLIC lanecheck-simt)

@@ -20,6 +20,7 @@ const Opcode *OpcodeTable::find(StringRef mnemonic) {
     addVectorComparisonOpcodes(rows);
     addVectorFloatOpcodes(rows);
     addVectorIntegerOpcodes(rows);
+    addWaitOpcodes(rows);
     return rows;
   }();
   auto found = table.opcodes.find(mnemonic);

@@ -95,5 +95,9 @@ void addScalarOpcodes(OpcodeTable &table);
 void addVectorComparisonOpcodes(OpcodeTable &table);
 void addVectorFloatOpcodes(OpcodeTable &table);
 void addVectorIntegerOpcodes(OpcodeTable &table);
+void addWaitOpcodes(OpcodeTable &table);
+
+/// For an instruction whose one operand is a number. It goes in `Instruction::immediate`.
+void bindImmediate(Statement &statement, Instruction &instruction);
 
 } // namespace lanecheck::amdgcn

@@ -16,8 +16,7 @@ Wavefront::Wavefront(Run &run, Workgroup &workgroup, unsigned index, unsigned en
       generation(run.launch.target.chip->generation()), conditions(terms),
       module(workgroup.linker.module), path{entry, Registers(terms, size)},
       current(&module.code[entry]) {
-  unsigned threads = std::min(size, run.launch.threadCount() - thread(0));
-  writeScalar(scalarOperand(ExecLow, 2), terms.constant(64, lowBits(threads)));
+  writeScalar(scalarOperand(ExecLow, 2), terms.constant(64, run.launch.activeLanes(index)));
 }
 
 static void checkModelled(const Instruction &instruction) {

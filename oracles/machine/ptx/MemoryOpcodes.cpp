@@ -92,8 +92,7 @@ Access accessAt(const Lane &lane, unsigned operand) {
           .guard = lane.guard,
           .line = lane.instruction.line,
           .isAtomic = lane.form.has(Modifier::Strong),
-          .acquires = lane.form.has(Modifier::Acquire),
-          .releases = lane.form.has(Modifier::Release)};
+          .order = {lane.form.has(Modifier::Acquire), lane.form.has(Modifier::Release)}};
 }
 
 /// An operand for each element that the instruction moves.
