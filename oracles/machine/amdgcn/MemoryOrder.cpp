@@ -1,0 +1,9 @@
+#include "oracles/machine/amdgcn/MemoryOrder.h"
+
+namespace lanecheck::amdgcn {
+
+void setPlacement(Wavefront &, Placement) {}
+void enterFromCaller(Wavefront &) {}
+void returnToCaller(Wavefront &) {}
+
+} // namespace lanecheck::amdgcn
