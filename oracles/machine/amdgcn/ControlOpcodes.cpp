@@ -139,10 +139,10 @@ static void addBranches(OpcodeTable &table) {
   add("s_branch", branch<always, true>, EndsBlock);
   add("s_cbranch_scc0", branch<sccIsSet, false>);
   add("s_cbranch_scc1", branch<sccIsSet, true>);
-  add("s_cbranch_vccz", branch<vccIsZero, true>);
-  add("s_cbranch_vccnz", branch<vccIsZero, false>);
-  add("s_cbranch_execz", branch<execIsZero, true>);
-  add("s_cbranch_execnz", branch<execIsZero, false>);
+  add("s_cbranch_vccz", branch<vccIsZero, true>, SeesOtherLanes);
+  add("s_cbranch_vccnz", branch<vccIsZero, false>, SeesOtherLanes);
+  add("s_cbranch_execz", branch<execIsZero, true>, SeesOtherLanes);
+  add("s_cbranch_execnz", branch<execIsZero, false>, SeesOtherLanes);
   table.add("s_getpc_b64", {bindAddresses, getPc, u64});
   table.add("s_swappc_b64", {bindAddresses, swapPc, u64, {u64}});
   table.add("s_setpc_b64",

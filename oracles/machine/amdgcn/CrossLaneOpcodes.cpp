@@ -299,7 +299,11 @@ static void swizzle(Wavefront &wave, const Instruction &instruction) {
 
 void addCrossLaneOpcodes(OpcodeTable &table) {
   auto add = [&](StringRef name, auto bind, auto execute, uint32_t variant = 0) {
-    table.add(name, {.bind = bind, .execute = execute, .result = u32, .variant = variant});
+    table.add(name, {.bind = bind,
+                     .execute = execute,
+                     .result = u32,
+                     .traits = SeesOtherLanes,
+                     .variant = variant});
   };
   add("v_readlane_b32", bindOperands<scalar, vector, uniform>, readLane);
   add("v_writelane_b32", bindOperands<vector, uniform, uniform>, writeLane);
@@ -315,7 +319,7 @@ void addCrossLaneOpcodes(OpcodeTable &table) {
   add("ds_bpermute_fi_b32", bindPermute, gather, /*variant=*/1);
   add("ds_permute_b32", bindPermute, scatter);
   add("ds_swizzle_b32", bindSwizzle, swizzle);
-  add("v_swap_b32", bindSwap, swapRegisters);
+  table.add("v_swap_b32", {bindSwap, swapRegisters, u32});
   table.add("v_swap_b16", {bindSwap, swapRegisters, u16});
 }
 

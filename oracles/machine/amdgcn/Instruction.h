@@ -2,6 +2,7 @@
 // encodings of one operation look alike when they execute.
 #pragma once
 
+#include "oracles/simt/Synchronisation.h"
 #include "oracles/terms/Type.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -155,6 +156,11 @@ struct Instruction {
   bool isInLoop = false;
   /// A load or store that may meet other threads' atomics.
   bool isAtomic = false;
+  /// Of a memory instruction: whom its modifiers make it coherent with, and their bits.
+  Scope scope = Scope::Thread;
+  uint8_t cachePolicy = 0;
+  /// What it does to one lane may depend on which others are active.
+  bool seesOtherLanes = false;
 };
 
 } // namespace lanecheck::amdgcn

@@ -50,6 +50,8 @@ enum Trait : uint32_t {
   /// gfx11.
   DppOnSecond = 1 << 17,
   DppOnSecondBeforeGfx11 = 1 << 18,
+  /// Moves values between lanes, or branches on all of them.
+  SeesOtherLanes = 1 << 19,
 };
 
 using Compute = Term (*)(Alu &);

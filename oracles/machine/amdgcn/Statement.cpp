@@ -48,6 +48,15 @@ static StringRef withoutEncoding(StringRef mnemonic) {
   return mnemonic;
 }
 
+static bool seesOtherLanes(const Instruction &instruction) {
+  auto isExec = [](const Operand &operand) {
+    return operand.kind == Operand::Scalar &&
+           (operand.index == ExecLow || operand.index == ExecHigh);
+  };
+  return instruction.opcode->has(SeesOtherLanes | WritesExec) ||
+         instruction.dpp.pattern != Dpp::Pattern::None || any_of(instruction.operands, isExec);
+}
+
 void Statement::decode(StringRef text, Target target, Instruction &instruction) {
   StringRef mnemonic = takeSymbol(text);
   if (mnemonic.empty() || !isAlpha(mnemonic.front()) || (!text.empty() && !isBlank(text.front())))
@@ -65,6 +74,7 @@ void Statement::decode(StringRef text, Target target, Instruction &instruction) 
   for (const Modifier &modifier : statement.modifiers)
     if (!modifier.isUsed)
       statement.refuse(modifier.text);
+  instruction.seesOtherLanes = seesOtherLanes(instruction);
   if (!instruction.unmodelled.empty())
     instruction.opcode = nullptr;
 }

@@ -174,7 +174,10 @@ public:
     if (instruction.operands[CarryOut].kind == Operand::None && !opcode.has(WritesExec))
       return;
     Term mask = gatherMask(isComparison);
-    wave.writeScalar(instruction.operands[CarryOut], mask);
+    const Operand &destination = instruction.operands[CarryOut];
+    wave.writeScalar(destination, mask);
+    if (destination.kind == Operand::Scalar)
+      wave.watchScalar(destination.index, wave.size / 32, Circumstance::CallingLanes);
     if (opcode.has(WritesExec))
       wave.writeScalar(scalarOperand(ExecLow, wave.size / 32), mask);
   }

@@ -32,6 +32,8 @@ static void checkModelled(const Instruction &instruction) {
 const Instruction &Wavefront::takeNextInstruction() {
   current = &module.code[path.position++];
   checkModelled(*current);
+  if (current->seesOtherLanes)
+    run.noteUseOf(Circumstance::CallingLanes);
   return *current;
 }
 
@@ -59,7 +61,29 @@ Term Wavefront::effectGuard(unsigned lane) {
   return conditions.implies(active, reached) ? exec[lane] : terms.bitAnd(exec[lane], path.guard);
 }
 
+static uint8_t bitOf(Circumstance circumstance) {
+  return 1U << static_cast<unsigned>(circumstance);
+}
+
+void Wavefront::watchScalar(unsigned first, unsigned count, Circumstance circumstance) {
+  for (unsigned number = first; number < first + count; ++number)
+    path.watched[number] |= bitOf(circumstance);
+}
+
+void Wavefront::noteRead(const Operand &operand, uint8_t ignored) {
+  if (operand.kind != Operand::Scalar)
+    return;
+  for (unsigned word = 0; word < operand.type.words(); ++word)
+    for (unsigned bits = path.watched[operand.index + word] & ~ignored; bits; bits &= bits - 1)
+      run.noteUseOf(static_cast<Circumstance>(countr_zero(bits)));
+}
+
 Term Wavefront::readWhole(const Operand &operand, unsigned lane, Term guard) {
+  noteRead(operand);
+  return readRegisters(operand, lane, guard);
+}
+
+Term Wavefront::readRegisters(const Operand &operand, unsigned lane, Term guard) {
   unsigned words = operand.type.words();
   if (operand.kind == Operand::Symbol)
     return terms.constant(32, workgroup.linker.literal(*current, operand.value));
@@ -89,11 +113,13 @@ Term Wavefront::applyModifiers(const Operand &operand, Term whole) {
 }
 
 Lanes Wavefront::readMask(const Operand &operand) {
+  // Each lane looks at its own bit only.
+  noteRead(operand, bitOf(Circumstance::CallingLanes));
   Lanes lanes;
   Operand word = operand;
   word.type = u32;
   for (unsigned first = 0; first < size; first += 32, ++word.index, word.value >>= 32) {
-    Term mask = readWhole(word);
+    Term mask = readRegisters(word, 0, Term::boolean(true));
     for (unsigned lane = 0; lane < 32; ++lane) {
       Term bit =
           mask.isConstant() ? Term::boolean(mask.value() >> lane & 1) : terms.bit(mask, lane);
@@ -124,6 +150,7 @@ void Wavefront::writeScalar(const Operand &operand, Term value) {
     return setScc(terms.bit(value, 0));
   unsigned words = operand.type.words();
   value = terms.zext(value, 32 * words);
+  std::fill_n(&path.watched[operand.index], words, 0);
   for (unsigned word = 0; word < words; ++word)
     registers().write(scalarRegister(operand.index + word), 0, terms.extract(value, 32 * word, 32));
   if (operand.index == ExecLow || operand.index == ExecHigh)
@@ -233,6 +260,8 @@ void Wavefront::merge(Path &other) {
   if (other.mode != path.mode || other.indexedOperands != path.indexedOperands ||
       other.hasSignalled != path.hasSignalled)
     needConcreteInputs("the wave's mode depends on data");
+  for (auto [own, others] : zip(path.watched, other.watched))
+    own |= others;
   path.registers.merge(conditions, path.guard, other.registers, other.guard);
   path.guard = conditions.simplify(terms.bitOr(path.guard, other.guard));
 }

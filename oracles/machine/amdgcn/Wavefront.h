@@ -68,6 +68,9 @@ public:
   void writeVector(const Operand &operand, unsigned lane, Term value, Term guard);
   /// The contents of a vector register after `value` is put in `field` where `guard` holds.
   Term updated(Register id, unsigned lane, Field field, Term value, Term guard);
+  /// Until they are overwritten, an operand that reads one of these registers is a use of
+  /// `circumstance`.
+  void watchScalar(unsigned first, unsigned count, Circumstance circumstance);
   Term scc() { return registers().read(scalarRegister(Scc)); }
   void setScc(Term value) { registers().write(scalarRegister(Scc), 0, value); }
 
@@ -95,11 +98,15 @@ private:
     unsigned indexedOperands = 0;
     bool hasSignalled = false;
     llvm::SmallVector<uint64_t, 2> returnAddresses;
+    /// For each scalar register, a bit for each `Circumstance` that its value tells of.
+    std::array<uint8_t, ScalarRegisterCount> watched = {};
   };
 
   Formula context(Term guard) {
     return conditions.both(conditions.formulaOf(path.guard), conditions.formulaOf(guard));
   }
+  Term readRegisters(const Operand &operand, unsigned lane, Term guard);
+  void noteRead(const Operand &operand, uint8_t ignored = 0);
   void refreshExec();
   void probeLoop();
   void fork(Term condition, unsigned target);
