@@ -23,24 +23,33 @@ static Error dump(StringRef script, StringRef folder) {
   });
 }
 
-Z3Process::Z3Process(Z3Options options) : options(std::move(options)) {}
+Z3Process::Z3Process(Z3Options options) : options(std::move(options)) {
+  if (this->options.command.empty())
+    this->options.command = {installedPath("bin/lanecheck-z3")};
+}
+
 Z3Process::~Z3Process() = default;
 
 static const ExitOnError orExit("lanecheck: error: ", /*DefaultErrorExitCode=*/2);
 
 void Z3Process::keep(StringRef script) { orExit(dump(script, options.dumpFolder)); }
 
-std::optional<std::string> Z3Process::run(StringRef script) {
+void Z3Process::restart() { process.reset(); }
+
+Expected<std::string> Z3Process::run(StringRef script) {
   if (keepsScripts())
     keep(script);
   if (!process) {
-    process = orExit(ChildProcess::start({installedPath("bin/lanecheck-z3")}));
+    process = orExit(ChildProcess::start(options.command));
     process->limitMemory(memoryLimit);
   }
-  std::optional<std::string> answer = process->ask(script, options.stuckSeconds);
-  if (!answer)
-    process.reset();
-  return answer;
+  if (std::optional<std::string> answer = process->ask(script, options.stuckSeconds))
+    return *answer;
+  Exit exit = std::exchange(process, nullptr)->wait(options.stuckSeconds);
+  if (exit.ranOutOfTime)
+    return "unknown\n";
+  return createStringError(exit.status < 0 ? "it was killed by signal " + Twine(-exit.status)
+                                           : "it ended with status " + Twine(exit.status));
 }
 
 } // namespace lanecheck

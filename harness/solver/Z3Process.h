@@ -5,6 +5,7 @@
 #include "oracles/judge/Solver.h"
 
 #include <memory>
+#include <vector>
 
 namespace lanecheck {
 
@@ -15,6 +16,8 @@ struct Z3Options {
   std::string dumpFolder;
   /// The processor time after which Z3 counts as stuck. The script's own limit should come first.
   double stuckSeconds = 20;
+  /// If not empty, this runs in place of `lanecheck-z3`.
+  std::vector<std::string> command;
 };
 
 /// Use one for each thread. Several may share a dump folder. It is a fatal error if the solver
@@ -24,7 +27,8 @@ public:
   explicit Z3Process(Z3Options options = {});
   ~Z3Process() override;
 
-  std::optional<std::string> run(llvm::StringRef script) override;
+  llvm::Expected<std::string> run(llvm::StringRef script) override;
+  void restart() override;
   bool keepsScripts() const override { return !options.dumpFolder.empty(); }
   void keep(llvm::StringRef script) override;
 

@@ -58,7 +58,7 @@ private:
       allowWork();
       if (last)
         last->witness = findOrderWitness(launch, lemmas.oracle, right);
-    } catch (const TermError &error) {
+    } catch (const std::runtime_error &error) {
       last->notes.push_back(std::string("the orders were not compared: ") + error.what());
     }
   }

@@ -1,3 +1,3 @@
 lanecheck_test(judge SOURCES BitLevelTest.cpp InputTextTest.cpp JudgeTest.cpp NormalFormTest.cpp
   ProverTest.cpp RulesTest.cpp SmtTest.cpp
-  LIBRARIES random-terms lanecheck-judge lanecheck-solver)
+  LIBRARIES random-terms lanecheck-judge lanecheck-process lanecheck-solver)

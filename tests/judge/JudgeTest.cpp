@@ -11,8 +11,8 @@ using testing::HasSubstr;
 using Step = std::function<Term(TermBuilder &, Term, Term)>;
 
 Judgement judge(ScalarType type, const Script::Body &source, const Script::Body &emitted,
-                const std::string &knownInput = "") {
-  Z3Process solver;
+                const std::string &knownInput = "", const Z3Options &z3 = {}) {
+  Z3Process solver(z3);
   Script sourceScript(type, source), emittedScript(type, emitted);
   return Judge(solver).judge({.signature = &inOutKernel(),
                               .source = &sourceScript,
@@ -84,6 +84,17 @@ TEST(Judge, CatchesAFaultThatShowsForOneValueInFourBillion) {
   EXPECT_EQ(judge(i32, treeWith(addI32, addI32), treeWith(addI32, rarely(addI32))).verdict,
             Verdict::WrongCode);
   EXPECT_EQ(judge(f32, unorderedSum, treeWith(addF32, rarely(addF32))).verdict, Verdict::WrongCode);
+}
+
+TEST(Judge, NothingThatNeedsZ3PassesIfItDies) {
+  Step rarelyWrong = [](TermBuilder &terms, Term a, Term b) {
+    Term product = terms.mul(a, terms.constant(32, 0x9e3779b1));
+    return terms.select(terms.eq(product, terms.constant(32, 0x4a5b6c7d)), b, terms.add(a, b));
+  };
+  Judgement judgement = judge(i32, treeWith(addI32, addI32), treeWith(addI32, rarelyWrong), "",
+                              {.command = {"false"}});
+  EXPECT_EQ(judgement.verdict, Verdict::Undecided);
+  EXPECT_EQ(judgement.reason, "Z3 failed twice on one question: it ended with status 1");
 }
 
 TEST(Judge, CatchesAPlusZeroTakenForTheIdentity) {

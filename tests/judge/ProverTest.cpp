@@ -9,7 +9,7 @@ namespace {
 
 /// Leaves every question to the decision diagrams.
 struct NoSolver final : Solver {
-  std::optional<std::string> run(llvm::StringRef) override { return std::nullopt; }
+  llvm::Expected<std::string> run(llvm::StringRef) override { return "unknown"; }
 };
 
 /// A random source over three floats, and a lowering of it. Some of its steps are done in another

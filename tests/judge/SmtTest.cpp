@@ -1,9 +1,13 @@
 #include "oracles/judge/proof/Smt.h"
+#include "harness/process/ChildProcess.h"
 #include "harness/solver/Z3Process.h"
+#include "oracles/simt/Stop.h"
 #include "oracles/terms/Evaluator.h"
 #include "tests/terms/RandomTerms.h"
 
-#include <gtest/gtest.h>
+#include "llvm/Support/FileSystem.h"
+
+#include <gmock/gmock.h>
 
 namespace lanecheck {
 namespace {
@@ -70,6 +74,43 @@ TEST(Smt, AHardQuestionRunsOutOfEffort) {
       differ(terms, Format::None, terms.mul(terms.mul(a, b), c),
              terms.add(terms.mul(a, terms.mul(b, terms.sub(c, a))), terms.mul(terms.mul(a, a), b)));
   EXPECT_EQ(oracle.askSolver({.goal = goal, .effort = 50'000}).kind, Answer::Kind::Unknown);
+}
+
+/// Z3, but for its first `failures` starts, in which it runs the shell command `failure`.
+class FailingSolver : public testing::Test {
+protected:
+  FailingSolver() { EXPECT_FALSE(llvm::sys::fs::createUniqueDirectory("lanecheck-z3", folder)); }
+  ~FailingSolver() override { EXPECT_FALSE(llvm::sys::fs::remove_directories(folder)); }
+
+  Z3Options failing(unsigned failures, const std::string &failure) const {
+    std::string script = R"(echo >>"$0/starts"; [ $(wc -l <"$0/starts") -gt $1 ] && exec "$2"; )";
+    return {.command = {"sh", "-c", script + failure, folder.str().str(), std::to_string(failures),
+                        installedPath("bin/lanecheck-z3")}};
+  }
+
+  llvm::SmallString<64> folder;
+  TermBuilder terms;
+  Question question{.goal = terms.variable(VariableKind::Input, 1), .wantsModel = true};
+};
+
+TEST_F(FailingSolver, IsAskedAgainInANewProcess) {
+  Z3Process solver(failing(1, "kill -9 $$"));
+  EXPECT_EQ(SmtOracle(solver).askSolver(question).kind, Answer::Kind::Sometimes);
+}
+
+TEST_F(FailingSolver, StopsTheCaseTheSecondTimeAndIsNotRemembered) {
+  Z3Process solver(failing(2, "kill -9 $$"));
+  SmtOracle oracle(solver);
+  EXPECT_THAT([&] { oracle.askSolver(question); },
+              testing::ThrowsMessage<Stop>(testing::HasSubstr("killed by signal 9")));
+  EXPECT_EQ(oracle.askSolver(question).kind, Answer::Kind::Sometimes);
+}
+
+TEST_F(FailingSolver, MayAlsoReplyWithAnErrorOrGarbageOrNoModel) {
+  for (std::string reply : {"0000000007(error)", "0000000000", "0000000003sat", "not a frame"}) {
+    Z3Process solver(failing(100, "printf '" + reply + "' >&3; cat <&3"));
+    EXPECT_THROW(SmtOracle(solver).askSolver(question), Stop) << reply;
+  }
 }
 
 } // namespace

@@ -60,10 +60,10 @@ TEST(Process, ChildrenAndGrandchildrenDieWithAKilledParent) {
 
 TEST(Z3Process, EachScriptStartsFresh) {
   Z3Process z3;
-  EXPECT_EQ(z3.run("(declare-const x Int)(assert (< x x))(check-sat)"), "unsat\n");
-  EXPECT_EQ(z3.run("(declare-const x Bool)(assert x)(check-sat)(get-value (x))"),
+  EXPECT_EQ(cantFail(z3.run("(declare-const x Int)(assert (< x x))(check-sat)")), "unsat\n");
+  EXPECT_EQ(cantFail(z3.run("(declare-const x Bool)(assert x)(check-sat)(get-value (x))")),
             "sat\n((x true))\n");
-  EXPECT_THAT(z3.run("(assert x)"), Optional(HasSubstr("unknown constant")));
+  EXPECT_THAT(cantFail(z3.run("(assert x)")), HasSubstr("unknown constant"));
 }
 
 static const char *const factoring =
@@ -73,21 +73,22 @@ static const char *const factoring =
 
 TEST(Z3Process, AResourceLimitHoldsForItsScriptOnly) {
   Z3Process z3;
-  EXPECT_EQ(z3.run(std::string("(set-option :rlimit 10)") + factoring), "unknown\n");
-  EXPECT_EQ(z3.run("(declare-const x (_ BitVec 8))(assert (= (bvmul x x) #x31))(check-sat)"),
-            "sat\n");
+  EXPECT_EQ(cantFail(z3.run(std::string("(set-option :rlimit 10)") + factoring)), "unknown\n");
+  EXPECT_EQ(
+      cantFail(z3.run("(declare-const x (_ BitVec 8))(assert (= (bvmul x x) #x31))(check-sat)")),
+      "sat\n");
 }
 
 TEST(Z3Process, AStuckSolverIsKilledAndReplaced) {
   Z3Process z3({.stuckSeconds = 0.3});
-  EXPECT_EQ(z3.run(factoring), std::nullopt);
-  EXPECT_EQ(z3.run("(check-sat)"), "sat\n");
+  EXPECT_EQ(cantFail(z3.run(factoring)), "unknown\n");
+  EXPECT_EQ(cantFail(z3.run("(check-sat)")), "sat\n");
 }
 
 TEST(Z3Process, DumpsEachScript) {
   SmallString<64> folder;
   ASSERT_FALSE(sys::fs::createUniqueDirectory("lanecheck-smt", folder));
-  Z3Process({.dumpFolder = (folder + "/queries").str()}).run("(check-sat)");
+  cantFail(Z3Process({.dumpFolder = (folder + "/queries").str()}).run("(check-sat)"));
   std::error_code code;
   sys::fs::directory_iterator file(folder + "/queries", code);
   ASSERT_FALSE(code);

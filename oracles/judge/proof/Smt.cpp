@@ -2,8 +2,10 @@
 
 #include "oracles/judge/proof/BitLevel.h"
 #include "oracles/judge/proof/Shape.h"
+#include "oracles/simt/Stop.h"
 
 #include "llvm/ADT/APInt.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -28,6 +30,25 @@ static bool readModel(StringRef reply, ArrayRef<Term> leaves, DenseMap<Term, Bit
     model[leaf] = toBits(value);
   }
   return true;
+}
+
+static Expected<Answer> readReply(StringRef reply, bool wantsModel, ArrayRef<Term> leaves) {
+  auto [verdict, rest] = reply.split('\n');
+  Answer answer;
+  if (verdict == "unsat")
+    return Answer{Answer::Kind::Never};
+  // Some of Z3's tactics report the end of their resources as an error.
+  if (verdict == "unknown" ||
+      (verdict.starts_with("(error") && verdict.contains("resource limit exceeded")))
+    return answer;
+  answer.kind = Answer::Kind::Sometimes;
+  if (verdict == "sat" && (!wantsModel || readModel(rest, leaves, answer.model)))
+    return answer;
+  constexpr size_t maxQuoted = 120;
+  std::string quoted;
+  for (char character : reply.trim().take_front(maxQuoted))
+    quoted += isPrint(character) ? character : ' ';
+  return createStringError("it replied '" + quoted + "'");
 }
 
 Answer SmtOracle::ask(const Question &question) {
@@ -62,20 +83,24 @@ Answer SmtOracle::askSolver(const Question &question) {
     replies.clear();
     keptBytes = 0;
   }
-  auto [entry, isNew] = replies.try_emplace(script);
-  if (isNew) {
-    keptBytes += script.size();
-    entry->second = solver.run(script).value_or("");
-  }
+  if (auto known = replies.find(script); known != replies.end())
+    return cantFail(readReply(known->second, question.wantsModel, leaves));
 
-  // An error comes before the verdict, and so makes it unknown.
-  auto [verdict, rest] = StringRef(entry->second).split('\n');
-  Answer answer;
-  if (verdict == "unsat")
-    answer.kind = Answer::Kind::Never;
-  else if (verdict == "sat" && (!question.wantsModel || readModel(rest, leaves, answer.model)))
-    answer.kind = Answer::Kind::Sometimes;
-  return answer;
+  constexpr unsigned attempts = 2;
+  std::string failure;
+  for (unsigned attempt = 0; attempt < attempts; ++attempt) {
+    Expected<std::string> reply = solver.run(script);
+    Expected<Answer> answer =
+        reply ? readReply(*reply, question.wantsModel, leaves) : reply.takeError();
+    if (answer) {
+      keptBytes += script.size();
+      replies[script] = std::move(*reply);
+      return std::move(*answer);
+    }
+    failure = llvm::toString(answer.takeError());
+    solver.restart();
+  }
+  undecided("Z3 failed twice on one question: " + failure);
 }
 
 } // namespace lanecheck

@@ -40,6 +40,7 @@ public:
   Answer ask(const Question &question);
   /// See BitLevel.h.
   Answer askDiagrams(const Question &question);
+  /// Throws `Stop` if Z3 dies or replies with no answer, and does so again in a new process.
   Answer askSolver(const Question &question);
 
 private:
