@@ -22,6 +22,9 @@ struct Case {
   BlockSize block;
   /// A saved counterexample, tried before any other input.
   std::string knownInput;
+  /// The user gave that input, so it is used or refused. Never set in the subject of a result,
+  /// which shrinking and blame go on to change.
+  bool isInputGiven = false;
   /// See `Trial::usesSolver`.
   bool usesSolver = true;
   Patience patience = Patience::Full;

@@ -1,6 +1,7 @@
 #include "harness/check/CaseOptions.h"
 
 #include "harness/toolchain/Ptxas.h"
+#include "oracles/judge/InputText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -29,7 +30,8 @@ Error CaseOptions::set(StringRef option, StringRef value) {
     return BlockSize::parse(value).moveInto(block);
   if (option == "--input") {
     input = value;
-    return Error::success();
+    isInputGiven = !value.trim().empty();
+    return InputEntries::parse(value).takeError();
   }
   if (option == "--opt") {
     if (value.getAsInteger(10, optLevel.emplace()) || *optLevel > 3)
@@ -114,6 +116,7 @@ Expected<CaseOptions> CaseOptions::withHeaderOf(MemoryBufferRef text) const {
   prefer(&CaseOptions::selector);
   prefer(&CaseOptions::backendOnly);
   prefer(&CaseOptions::input);
+  merged.isInputGiven = isInputGiven;
   return merged;
 }
 
@@ -215,7 +218,7 @@ Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOpti
         strategies = strategiesFor(function.constructs, target);
       for (Strategy strategy : strategies) {
         cases.push_back({function.signature.name, options.configurationFor(target, strategy),
-                         *block, options.input});
+                         *block, options.input, options.isInputGiven});
         // A saved hang is small, so it is over at once if it is fixed.
         if (options.found == Verdict::Hang)
           cases.back().patience = Patience::Short;

@@ -15,6 +15,8 @@ namespace lanecheck {
 struct CaseOptions : CaseSettings {
   std::vector<std::string> functions;
   std::string input;
+  /// It is from the command line, and not from a header.
+  bool isInputGiven = false;
   /// The verdict that a saved finding had.
   std::optional<Verdict> found;
   /// Its header says `invalid by ptxas`.

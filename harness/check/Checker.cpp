@@ -1,6 +1,7 @@
 #include "harness/check/Checker.h"
 
 #include "harness/solver/Z3Process.h"
+#include "oracles/judge/GivenInput.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -70,6 +71,23 @@ struct Checker::State {
             .isThorough = isThorough,
             .usesSolver = subject.usesSolver,
             .maxSourceSteps = subject.maxSourceSteps};
+  }
+
+  /// A refusal of the user's input takes the place of a pass. A finding stands, with a note.
+  std::vector<Judgement> judgeTrial(Trial trial, bool isInputGiven) {
+    if (!isInputGiven)
+      return judge.judge(trial);
+    GivenInput given(trial.knownInput);
+    trial.givenInput = &given;
+    std::vector<Judgement> judgements = judge.judge(trial);
+    if (std::optional<std::string> refusal = given.refusal())
+      for (Judgement &judgement : judgements) {
+        if (judgement.verdict <= Verdict::Tested)
+          judgement = {Verdict::Undecided, *refusal};
+        else if (isFinding(judgement.verdict))
+          judgement.notes.push_back(*refusal);
+      }
+    return judgements;
   }
 
   bool isThorough;
@@ -197,6 +215,7 @@ std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> ca
   for (auto [index, subject, lowering, result] : enumerate(cases, lowerings, results)) {
     const SourceFunction &function = *module.find(subject.function);
     result.subject = subject;
+    result.subject.isInputGiven = false;
     result.reductions = function.reductions;
     if (lowering.status != Lowering::Status::Lowered) {
       conclude(result,
@@ -220,7 +239,8 @@ std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> ca
   }
 
   for (const Group &group : make_second_range(groups)) {
-    std::vector<Judgement> judgements = state->judge.judge(group.trial);
+    std::vector<Judgement> judgements =
+        state->judgeTrial(group.trial, cases[group.members.front()].isInputGiven);
     for (auto [index, judgement] : zip_equal(group.members, judgements)) {
       static_cast<Judgement &>(results[index]) = std::move(judgement);
       excuseBrokenPrecondition(results[index]);
@@ -236,7 +256,10 @@ Result Checker::judge(const SourceModule &module, const Case &subject, const Exe
   if (source)
     trial.source = source;
   trial.candidates.push_back({nameOf(subject.configuration.strategy).str(), &code});
-  return {state->judge.judge(trial).front(), subject, function.reductions};
+  Result result{state->judgeTrial(trial, subject.isInputGiven).front(), subject,
+                function.reductions};
+  result.subject.isInputGiven = false;
+  return result;
 }
 
 Expected<std::vector<Result>> Checker::check(const SourceModule &module, ArrayRef<Case> cases) {

@@ -214,9 +214,10 @@ std::optional<Counterexample> Comparison::test(const Launch::InputValues &values
                ? Allowed::exactly(variableValues[variable.attributes().number])
                : Allowed::anything(variable.width());
   });
-  if (source.setOfRoot(2 * outputs.size()).contains(1))
+  compared = !isSourceUndefined() &&
+             (outputs.empty() || !all_of(seq(outputs.size()), [&](size_t i) { return isOpen(i); }));
+  if (isSourceUndefined())
     return std::nullopt;
-  compared |= outputs.empty() || !all_of(seq(outputs.size()), [&](size_t i) { return isOpen(i); });
 
   if (mayRace())
     if (std::optional<Counterexample> race = findRace(variants))

@@ -18,8 +18,10 @@ public:
   size_t size() const { return source.terms().size() + emitted.terms().size(); }
   /// Whether the emitted code's outputs hold a race at all.
   bool mayRace() const { return holdsRace; }
-  /// Whether any input so far left an output to compare.
+  /// Whether the last input left an output to compare.
   bool hasCompared() const { return compared; }
+  /// Whether the source has undefined behaviour on the last input.
+  bool isSourceUndefined() const { return source.setOfRoot(2 * outputs.size()).contains(1); }
   /// The emitted code's outputs on the last input that passed or failed as `WrongValue`.
   Bits actual(size_t output) const { return emitted.valueOfRoot(output); }
 

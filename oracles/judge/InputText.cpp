@@ -6,7 +6,6 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/Support/Regex.h"
 
 #include <charconv>
 #include <set>
@@ -32,19 +31,25 @@ std::string formatValue(ScalarType type, Bits value) {
   return {digits, end};
 }
 
-static std::optional<Bits> parseValue(ScalarType type, StringRef text) {
+std::optional<ParsedValue> parseValue(ScalarType type, StringRef text) {
   if (type.isFloat() && !text.starts_with("0x")) {
     APFloat number(semanticsOf(type.format));
-    if (errorToBool(number.convertFromString(text, RoundingMode::NearestTiesToEven).takeError()))
+    std::optional<APFloat::opStatus> status =
+        expectedToStdOptional(number.convertFromString(text, RoundingMode::NearestTiesToEven));
+    if (!status)
       return std::nullopt;
-    return toBits(number.bitcastToAPInt());
+    return ParsedValue{toBits(number.bitcastToAPInt()),
+                       *status == APFloat::opOK || number.isFiniteNonZero()};
   }
   bool isNegative = text.consume_front("-");
   APInt magnitude;
   if (text.getAsInteger(text.consume_front("0x") ? 16 : 10, magnitude))
     return std::nullopt;
-  Bits value = toBits(magnitude);
-  return (isNegative ? -value : value) & lowBits(type.width);
+  APInt value = magnitude.zext(std::max(magnitude.getBitWidth(), maxWidth) + 1);
+  if (isNegative)
+    value.negate();
+  return ParsedValue{toBits(value.trunc(type.width)),
+                     isNegative ? value.isSignedIntN(type.width) : value.isIntN(type.width)};
 }
 
 std::string formatAllowed(ScalarType type, const Allowed &allowed) {
@@ -74,8 +79,7 @@ std::string formatRanges(ArrayRef<unsigned> numbers) {
   return join(ranges, ", ");
 }
 
-/// Spaces and equals signs separate the entries, and a quoted LLVM name may hold them.
-static std::string withPlainCharacters(std::string name) {
+std::string withPlainCharacters(std::string name) {
   for (char &character : name)
     if (!isPrint(character) || character == ' ' || character == '=')
       character = '_';
@@ -94,6 +98,34 @@ static std::set<std::pair<StringRef, unsigned>> secondWidthsOf(ArrayRef<InputVal
   return second;
 }
 
+/// Takes the scalars out of `shown` that are the same in many lanes in a row, and names those runs.
+static SmallVector<std::string> takeRunsOfLanes(SmallVectorImpl<InputValue> &shown) {
+  constexpr size_t shortestRun = 8;
+  auto keyOf = [](const InputValue &entry) {
+    return std::tie(entry.input.element, entry.input.owner, entry.input.lane);
+  };
+  sort(shown, [&](const InputValue &a, const InputValue &b) { return keyOf(a) < keyOf(b); });
+  auto continues = [](const InputValue &a, const InputValue &b) {
+    return a.input.lane && !b.input.element && a.input.owner == b.input.owner &&
+           b.input.lane == *a.input.lane + 1 && a.value == b.value;
+  };
+  SmallVector<std::string> runs;
+  SmallVector<InputValue> rest;
+  for (size_t first = 0, last = 0; first < shown.size(); first = ++last) {
+    while (last + 1 < shown.size() && continues(shown[last], shown[last + 1]))
+      ++last;
+    auto [input, value] = shown[first];
+    if (last - first + 1 < shortestRun)
+      rest.append(shown.begin() + first, shown.begin() + last + 1);
+    else
+      runs.push_back(withPlainCharacters(input.name()) + ".." +
+                     utostr(input.lane.value_or(0) + last - first) + "=" +
+                     formatValue(input.type, value));
+  }
+  shown = std::move(rest);
+  return runs;
+}
+
 std::string formatInput(ArrayRef<InputValue> values) {
   auto sameRow = [](const Input &a, const Input &b) {
     return a.owner == b.owner && a.lane == b.lane && a.skew == b.skew && a.type == b.type;
@@ -102,13 +134,13 @@ std::string formatInput(ArrayRef<InputValue> values) {
       make_filter_range(values, [](const InputValue &entry) { return entry.value != 0; }));
   if (shown.empty() && !values.empty())
     shown.push_back(values.front());
+  SmallVector<std::string> entries = takeRunsOfLanes(shown);
   sort(shown, [](const InputValue &a, const InputValue &b) {
     return std::tie(a.input.lane, a.input.owner, a.input.element, a.input.skew) <
            std::tie(b.input.lane, b.input.owner, b.input.element, b.input.skew);
   });
 
   std::set<std::pair<StringRef, unsigned>> secondWidths = secondWidthsOf(values);
-  SmallVector<std::string> entries;
   for (size_t first = 0, last = 0; first < shown.size(); first = ++last) {
     auto [input, value] = shown[first];
     while (input.element && last + 1 < shown.size() && sameRow(input, shown[last + 1].input) &&
@@ -125,40 +157,116 @@ std::string formatInput(ArrayRef<InputValue> values) {
   return join(entries, " ");
 }
 
-Expected<Launch::InputValues> parseInput(StringRef text) {
-  static const Regex range(R"(^(.*)\[([0-9]{1,7})\.\.([0-9]{1,7})\]([^]]*)$)");
-  auto values = std::make_shared<StringMap<std::string>>();
-  SmallVector<StringRef> entries;
-  SplitString(text, entries);
-  for (StringRef entry : entries) {
-    auto [name, value] = entry.split('=');
+std::string InputName::Range::text() const {
+  return utostr(first) + (last == first ? "" : ".." + utostr(last));
+}
+
+/// Takes `@3` or `[0..7]` off the end.
+static std::optional<InputName::Range> takeRange(StringRef &text, char open, StringRef close = "") {
+  auto [before, inside] = text.rsplit(open);
+  if (!inside.consume_back(close))
+    return std::nullopt;
+  auto [first, last] = inside.contains("..") ? inside.split("..") : std::pair(inside, inside);
+  APInt from, to;
+  if (first.getAsInteger(10, from) || last.getAsInteger(10, to))
+    return std::nullopt;
+  text = before;
+  return InputName::Range{from.getLimitedValue(), to.getLimitedValue()};
+}
+
+/// Takes `+3` off the end.
+static uint64_t takeNumber(StringRef &text, char sign) {
+  auto [before, digits] = text.rsplit(sign);
+  uint64_t number = 0;
+  if (!digits.getAsInteger(10, number))
+    text = before;
+  return number;
+}
+
+/// From the end, as an owner's name may hold any of the signs.
+static InputName splitName(StringRef text) {
+  InputName name;
+  if (auto [before, type] = text.rsplit(':');
+      (type.starts_with("i") || type.starts_with("f") || type.starts_with("bf")) &&
+      isDigit(type.back()) && all_of(type, isAlnum)) {
+    name.type = type;
+    text = before;
+  }
+  name.version = takeNumber(text, '#');
+  name.lanes = takeRange(text, '@');
+  name.version += takeNumber(text, '#');
+  name.skew = takeNumber(text, '+');
+  name.elements = takeRange(text, '[', "]");
+  name.owner = text;
+  return name;
+}
+
+static std::optional<std::string> objectionTo(std::optional<InputName::Range> range, uint64_t end) {
+  if (range && range->first > range->last)
+    return "the range runs backwards";
+  if (range && range->first < range->last && range->last >= end)
+    return "the range must end below " + utostr(end);
+  return std::nullopt;
+}
+
+Expected<InputEntries> InputEntries::parse(StringRef text) {
+  InputEntries parsed;
+  SmallVector<StringRef> words;
+  SplitString(text, words);
+  for (StringRef word : words) {
+    auto [written, value] = word.split('=');
+    InputName name = splitName(written);
+    std::optional<std::string> objection = objectionTo(name.elements, Launch::maxBufferBytes);
+    if (!objection)
+      objection = objectionTo(name.lanes, BlockSize::maxThreads);
     if (!parseValue(ScalarType::floating(Format::F64), value) &&
         !parseValue(ScalarType::integer(maxWidth), value))
-      return createStringError("bad input '" + entry + "'; write NAME=NUMBER");
-    SmallVector<StringRef, 5> parts;
-    if (!range.match(name, &parts)) {
-      (*values)[name] = value;
-      continue;
-    }
-    for (auto element = std::stoul(parts[2].str()); element <= std::stoul(parts[3].str());
-         ++element)
-      (*values)[(parts[1] + "[" + Twine(element) + "]" + parts[4]).str()] = value;
+      objection = "write NAME=NUMBER";
+    if (objection)
+      return createStringError("bad input '" + word + "'; " + *objection);
+    parsed.entries.push_back({std::move(name), value.str(), word.str()});
   }
-  auto firstWidths = std::make_shared<StringMap<unsigned>>();
-  return [values, firstWidths](const Input &input, unsigned) -> Bits {
-    std::string name = withPlainCharacters(input.name());
-    unsigned width = input.type.width;
-    auto entry = values->find(name + ":" + input.type.name());
-    if (entry == values->end() && values->contains(name) &&
-        firstWidths->try_emplace(name, width).first->second == width)
-      entry = values->find(name);
-    if (entry == values->end())
+  return parsed;
+}
+
+SmallVector<const InputEntry *, 2> InputEntries::naming(const Input &input, bool inAnyLane) {
+  std::string text = withPlainCharacters(input.name()), type = input.type.name();
+  InputName own = splitName(text);
+  bool isFirstWidth =
+      firstWidths.try_emplace(text, input.type.width).first->second == input.type.width;
+  auto covers = [](std::optional<InputName::Range> range, std::optional<InputName::Range> one) {
+    return !range || (one && range->first <= one->first && one->first <= range->last);
+  };
+  SmallVector<const InputEntry *, 2> matches;
+  for (const InputEntry &entry : entries) {
+    const InputName &name = entry.name;
+    bool isWhole = !name.elements && !name.skew && !name.version;
+    if (covers(name.elements, own.elements) && (inAnyLane || covers(name.lanes, own.lanes)) &&
+        name.owner == own.owner &&
+        (isWhole || (name.skew == own.skew && name.version == own.version)) &&
+        (name.type.empty() ? isWhole || isFirstWidth : name.type == type))
+      matches.push_back(&entry);
+  }
+  auto rankOf = [](const InputEntry *entry) {
+    return std::tuple(!entry->name.type.empty(), entry->name.lanes.has_value(),
+                      entry->name.elements.has_value(), entry);
+  };
+  sort(matches, [&](const InputEntry *a, const InputEntry *b) { return rankOf(a) < rankOf(b); });
+  return matches;
+}
+
+Expected<Launch::InputValues> parseInput(StringRef text) {
+  auto entries = std::make_shared<InputEntries>();
+  if (Error error = InputEntries::parse(text).moveInto(*entries))
+    return error;
+  return [entries](const Input &input, unsigned) -> Bits {
+    SmallVector<const InputEntry *, 2> matches = entries->naming(input);
+    if (matches.empty())
       return 0;
-    std::optional<Bits> value = parseValue(input.type, entry->second);
+    std::optional<ParsedValue> value = parseValue(input.type, matches.back()->value);
     if (!value)
-      undecided("the given input " + input.name() + "=" + entry->second + " is no " +
-                input.type.name());
-    return *value;
+      undecided("the saved input " + matches.back()->text + " is no " + input.type.name());
+    return value->bits;
   };
 }
 

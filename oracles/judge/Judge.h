@@ -8,6 +8,8 @@
 
 namespace lanecheck {
 
+class GivenInput;
+
 /// An input on which right lowerings of an unordered reduction round differently.
 struct OrderWitness {
   /// `v[0]=16 v[1]=1e30 and the rest -0`, and the output that shows it.
@@ -66,6 +68,8 @@ struct Trial {
   std::vector<Candidate> candidates;
   /// A saved counterexample, tried before any other input.
   std::string knownInput;
+  /// Takes its place if the user gave the input. The caller asks it for a refusal afterwards.
+  GivenInput *givenInput = nullptr;
   /// For a case that a person waits for: Z3 gets seconds instead of a fraction of one, and looks
   /// for an input on which right lowerings of an unordered reduction round differently.
   bool isThorough = false;

@@ -1,5 +1,6 @@
 #include "oracles/judge/Refuter.h"
 
+#include "oracles/judge/GivenInput.h"
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/InputText.h"
 #include "oracles/simt/StrictLoads.h"
@@ -34,6 +35,9 @@ std::optional<Counterexample> Refuter::test(const Launch::InputValues &values, b
   if (comparison) {
     std::optional<Counterexample> found = comparison->test(values, variants);
     passes += !found && comparison->hasCompared();
+    if (!comparison->hasCompared())
+      whyInconclusive = comparison->isSourceUndefined() ? "the source has undefined behaviour"
+                                                        : "the source allows any result";
     return found;
   }
   Trial limited = trial;
@@ -121,13 +125,32 @@ bool Refuter::suspects(unsigned first, unsigned count) {
                 [&](unsigned sample) { return test(hostileInputs(sample)).has_value(); });
 }
 
-std::optional<Counterexample> Refuter::tryKnownInput() {
-  if (trial.knownInput.empty())
-    return std::nullopt;
-  Expected<Launch::InputValues> values = parseInput(trial.knownInput);
+std::optional<Counterexample> Refuter::tryGivenInput(GivenInput &given) {
+  std::optional<Counterexample> found;
+  auto judge = [&](const Launch::InputValues &values) -> std::optional<std::string> {
+    unsigned before = passes;
+    found = tryInput(values);
+    if (found || passes > before)
+      return std::nullopt;
+    return whyInconclusive;
+  };
+  given.tryWith(judge, [&] { return found.has_value(); });
+  return found;
+}
+
+std::optional<Counterexample> Refuter::trySavedInput(StringRef text) {
+  Expected<Launch::InputValues> values = parseInput(text);
   if (!values)
     undecided(llvm::toString(values.takeError()));
-  std::optional<Counterexample> found = tryInput(*values);
+  return tryInput(*values);
+}
+
+std::optional<Counterexample> Refuter::tryKnownInput() {
+  std::optional<Counterexample> found;
+  if (trial.givenInput)
+    found = tryGivenInput(*trial.givenInput);
+  else if (!trial.knownInput.empty())
+    found = trySavedInput(trial.knownInput);
   // Another input may show that it is a race.
   bool mayBeRace =
       found && found->kind != Counterexample::Kind::Race && comparison && comparison->mayRace();

@@ -14,6 +14,7 @@ public:
       : trial(trial), code(code), comparison(comparison) {}
 
   std::optional<Counterexample> tryInput(const Launch::InputValues &values);
+  /// The input that the user gave, or else the saved one.
   std::optional<Counterexample> tryKnownInput();
   /// Samples from `first` on. A race among them outranks a wrong value.
   std::optional<Counterexample> tryHostileInputs(unsigned first, unsigned count);
@@ -32,6 +33,8 @@ public:
   std::set<std::string> notes;
 
 private:
+  std::optional<Counterexample> tryGivenInput(GivenInput &given);
+  std::optional<Counterexample> trySavedInput(llvm::StringRef text);
   /// With `isShort`, a source that runs on constants is stopped early.
   std::optional<Counterexample> test(const Launch::InputValues &values, bool isShort = false);
   std::optional<Counterexample> confirm(Counterexample counterexample);

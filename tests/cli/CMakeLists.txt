@@ -7,6 +7,7 @@ lanecheck_test(cli
     FindingsTest.cpp
     GateCommandTest.cpp
     GivenAssemblyTest.cpp
+    GivenInputTest.cpp
     GuidanceTest.cpp
     InstallTest.cpp
     OldFolderTest.cpp

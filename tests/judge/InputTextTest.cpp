@@ -35,6 +35,14 @@ TEST(InputText, RunsAreJoinedAndZerosLeftOut) {
     EXPECT_TRUE(llvm::cantFail(parseInput(text))(entry.input, 0) == entry.value);
 }
 
+TEST(InputText, ALongRunOfLanesIsJoined) {
+  std::vector<InputValue> values;
+  for (unsigned lane = 0; lane < 32; ++lane)
+    values.push_back(
+        {{.owner = "m", .lane = lane, .type = ScalarType::integer(8)}, lane < 30 ? 255U : 1U});
+  EXPECT_EQ(formatInput(values), "m@0..29=-1 m@30=1 m@31=1");
+}
+
 TEST(InputText, TwoWidthsThatShareANameReadBackApart) {
   for (auto [word, byte] : {std::pair(7U, 0U), {0, 9}, {7, 9}}) {
     std::vector<InputValue> values = {
@@ -45,6 +53,28 @@ TEST(InputText, TwoWidthsThatShareANameReadBackApart) {
     for (const InputValue &entry : values)
       EXPECT_TRUE(read(entry.input, 0) == entry.value) << text;
   }
+}
+
+TEST(InputText, ANameStandsForTheLanesAndElementsThatItLeavesOpen) {
+  Launch::InputValues read = llvm::cantFail(parseInput("v[1..2]@4..7=3 v=1 v[1]=2"));
+  auto at = [&](uint64_t element, unsigned lane) {
+    return read({.owner = "v", .lane = lane, .element = element, .type = ScalarType::integer(8)},
+                0);
+  };
+  EXPECT_TRUE(at(0, 4) == 1 && at(2, 8) == 1);
+  EXPECT_TRUE(at(1, 3) == 2 && at(1, 8) == 2);
+  EXPECT_TRUE(at(1, 4) == 3 && at(2, 7) == 3);
+}
+
+TEST(InputText, AValueFitsAsSignedOrAsUnsigned) {
+  for (const char *text : {"255", "-128", "0xff", "-0"})
+    EXPECT_TRUE(parseValue(ScalarType::integer(8), text)->fits) << text;
+  for (const char *text : {"256", "-129", "0x100", "340282366920938463463374607431768211456"})
+    EXPECT_FALSE(parseValue(ScalarType::integer(8), text)->fits) << text;
+  for (const char *text : {"0.1", "6e-8", "-inf", "nan", "-0", "0x7c01"})
+    EXPECT_TRUE(parseValue(ScalarType::floating(Format::F16), text)->fits) << text;
+  for (const char *text : {"1e5", "1e-9", "0x10000"})
+    EXPECT_FALSE(parseValue(ScalarType::floating(Format::F16), text)->fits) << text;
 }
 
 TEST(InputText, AnEntryWithNoNumberIsAnError) {
