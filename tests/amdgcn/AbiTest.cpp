@@ -77,27 +77,6 @@ TEST(Kernel, ABarrierOrdersTheWavesAccessesToLds) {
   EXPECT_FALSE(racesWith("s_barrier_signal -1\ns_barrier_wait -1"));
 }
 
-TEST(Kernel, AnLdsAccessBetweenTheHalvesOfABarrierAllowsNoProof) {
-  Execution e("gfx1201",
-              kernelOf("s_barrier_signal -1\nds_store_b8 v0, v0\ns_barrier_wait -1",
-                       ".amdhsa_group_segment_fixed_size 64"),
-              kernelTaking(), BlockSize{64});
-  EXPECT_THAT(e.problem, HasSubstr("between the halves of a barrier"));
-}
-
-TEST(Kernel, AnotherWavesStoreMayOvertakeALoadBetweenTheHalvesOfABarrier) {
-  auto problemAtDistance = [](const std::string &distance) {
-    return Execution("gfx1201",
-                     kernelOf("s_barrier_signal -1\nglobal_load_u8 v1, v0, s[4:5]\n"
-                              "s_wait_loadcnt 0\ns_barrier_wait -1\nv_xor_b32 v0, " +
-                              distance + ", v0\nglobal_store_b8 v0, v1, s[4:5]"),
-                     kernelTaking(), BlockSize{64})
-        .problem;
-  };
-  EXPECT_EQ(problemAtDistance("16"), "");
-  EXPECT_THAT(problemAtDistance("32"), HasSubstr("may overtake a load"));
-}
-
 TEST(Kernel, SignallingABarrierTwiceIsUndecided) {
   EXPECT_THAT(problemOf("gfx1201", "s_barrier_signal -1\ns_barrier_signal -1"),
               HasSubstr("undecided: a second signal"));

@@ -40,21 +40,31 @@ static Mode modeOfAtomic(Wavefront &wave, const Opcode &opcode, bool isShared) {
   return mode;
 }
 
-static void requireAligned(Wavefront &wave, const Access &access) {
-  if (access.address % access.type.bytes() == 0)
+static void requireLegal(Wavefront &wave, const Access &access) {
+  unsigned bytes = access.type.bytes();
+  if (access.address % bytes != 0)
+    trapIf(wave, access.guard, "an atomic is misaligned");
+  if (bytes > 4 && spaceAt(access.address) == Space::Private)
+    trapIf(wave, access.guard, "a 64-bit atomic has an address in scratch");
+}
+
+/// The bus has no float atomics. From gfx942 on, CDNA does them itself within the device's scope,
+/// and so does gfx12.
+static void noteKindOfMemory(Wavefront &wave, const Instruction &instruction) {
+  unsigned version = wave.run.launch.target.chip->version;
+  bool worksWithinDevice = (wave.generation == 9 && version >= 0x942) || wave.generation >= 12;
+  if (worksWithinDevice && instruction.scope < Scope::System)
     return;
-  concrete(access.guard, "whether a misaligned atomic happens");
-  wave.trap("an atomic is misaligned");
+  wave.run.assumptions.insert(worksWithinDevice
+                                  ? "no float atomic of system scope is on remote memory"
+                                  : "no float atomic is on fine-grained or remote memory");
 }
 
 static void atomic(Wavefront &wave, const Instruction &instruction) {
   const Opcode &opcode = *instruction.opcode;
   const auto &operands = instruction.operands;
   Transfer transfer(wave, instruction);
-  bool returns = operands[Loaded].kind != Operand::None;
-  Counter counter = transfer.issue(returns);
-  Alu alu{wave.terms, instruction, modeOfAtomic(wave, opcode, counter == Counter::Shared),
-          wave.generation};
+  Alu alu{wave.terms, instruction, Mode(), wave.generation};
   Op step = opcode.step;
   if (wave.generation >= 12 && (step == Op::FMinNum || step == Op::FMaxNum))
     step = step == Op::FMinNum ? Op::FMinimumNumber : Op::FMaximumNumber;
@@ -66,17 +76,24 @@ static void atomic(Wavefront &wave, const Instruction &instruction) {
       alu.c = wave.read(operands[SecondData], lane, wave.isActive(lane));
     if (opcode.has(Reversed))
       std::swap(alu.b, alu.c);
+    alu.mode = modeOfAtomic(wave, opcode, transfer.spaceOf(lane) == Space::Shared);
+    Term updated;
     auto update = [&](Value old) {
       alu.a = old.bits;
-      return Value{alu.evaluate()};
+      return Value{updated = alu.evaluate()};
     };
     Access access = transfer.access(lane, opcode.sources[0].width);
-    requireAligned(wave, access);
+    requireLegal(wave, access);
     olds[lane] = wave.run.memory.atomic(access, step, update).bits;
-    transfer.noteStore(access);
+    if (opcode.has(ComparesAndSwaps) && wave.terms.eq(alu.a, alu.c).isFalse())
+      wave.run.memory.noteFailedExchange();
+    transfer.noteStore(access, updated);
   }
+  auto isGlobal = [&](unsigned lane) { return transfer.spaceOf(lane) == Space::Global; };
+  if (shapeOf(instruction).isFloat && any_of(transfer.lanes, isGlobal))
+    noteKindOfMemory(wave, instruction);
   for (unsigned word = 0; word < operands[Loaded].type.words(); ++word)
-    transfer.deliver(word, counter,
+    transfer.deliver(word,
                      [&](unsigned lane) { return wave.terms.extract(olds[lane], 32 * word, 32); });
   transfer.finish();
 }
@@ -162,7 +179,7 @@ static void addAtomic(OpcodeTable &table, const AtomicRow &row, Type t, const Tw
                   {t, t, compared},
                   row.compute,
                   row.traits,
-                  std::bit_cast<uint32_t>(Shape{family}),
+                  std::bit_cast<uint32_t>(Shape{.family = family, .isFloat = row.typeLetter == 'f'}),
                   row.step};
   };
   for (Family family : {Family::Flat, Family::Global}) {

@@ -1,7 +1,7 @@
 add_library(lanecheck-amdgcn
   Abi.cpp Amdgcn.cpp Arithmetic.cpp AtomicOpcodes.cpp Conditions.cpp ControlOpcodes.cpp
   CrossLaneOpcodes.cpp Dpp.cpp FunctionCall.cpp KernelLaunch.cpp Linker.cpp MemoryOpcodes.cpp
-  MemoryOrder.cpp
+  Caches.cpp MemoryOrder.cpp Addressing.cpp ScalarCache.cpp
   Module.cpp Opcode.cpp Registers.cpp ScalarOpcodes.cpp Statement.cpp Transfer.cpp
   VectorComparisonOpcodes.cpp VectorFloatOpcodes.cpp VectorIntegerOpcodes.cpp VectorUnit.cpp
   WaitOpcodes.cpp Wavefront.cpp)

@@ -27,34 +27,29 @@ static void bindStore(Statement &statement, Instruction &instruction) {
   takeAddressAndData(statement, instruction, type, shapeOf(instruction).pairStride ? 2 : 1);
 }
 
-/// The scalar cache may still hold what was there before a vector store.
-static Term throughScalarCache(Wavefront &wave, const Access &access, Term value) {
-  TermBuilder &terms = wave.terms;
-  unsigned stored = wave.workgroup.storedBytes.lookup(access.address / 4) >> access.address % 4;
-  for (unsigned byte = 0; byte < access.type.bytes(); ++byte) {
-    if (!(stored >> byte & 1))
-      continue;
-    Term either = terms.race(
-        terms.extract(value, 8 * byte, 8), terms.undefined(8, "a stale byte in the scalar cache"),
-        "the scalar load at line " + Twine(access.line) + " may miss a vector store");
-    value = terms.insert(value, 8 * byte, either);
-  }
-  return value;
+/// What a cache has discarded is lost, which is harmless only if nobody reads it again.
+static void discard(Wavefront &wave, const Access &access) {
+  if (spaceAt(access.address) != Space::Private)
+    undecided("a last use of memory that is not private, at line " + Twine(access.line) +
+              ", is not modelled");
+  wave.run.memory.store(access, {wave.terms.undefined(access.type.width,
+                                                      "memory after its last use at line " +
+                                                          Twine(access.line))});
 }
 
 static void load(Wavefront &wave, const Instruction &instruction) {
   Transfer transfer(wave, instruction);
   Type type = instruction.opcode->result;
   const Operand &loaded = instruction.operands[Loaded];
-  Counter counter = transfer.issue(/*hasResult=*/true);
   for (unsigned word = 0; word < loaded.type.words(); ++word) {
-    transfer.deliver(word, counter, [&](unsigned lane) {
+    transfer.deliver(word, [&](unsigned lane) {
       Access access = transfer.access(lane, std::min<unsigned>(type.width, 32), word / type.words(),
                                       4 * (word % type.words()));
       Term value = wave.run.memory.load(access).bits;
-      transfer.noteLoad(access);
-      if (counter == Counter::Scalar)
-        value = throughScalarCache(wave, access, value);
+      if (access.queue == Queue::Scalar)
+        value = wave.workgroup.vectorStores.throughScalarCache(wave, access, value);
+      if (instruction.cachePolicy & LastUse)
+        discard(wave, access);
       return wave.terms.extend(value, loaded.field.width ? 16 : 32, type.isSigned);
     });
   }
@@ -67,7 +62,6 @@ static void store(Wavefront &wave, const Instruction &instruction) {
   Shape shape = shapeOf(instruction);
   unsigned width = std::min<unsigned>(type.width, 32),
            lowest = shape.half == Shape::Half::High ? 16 : 0;
-  transfer.issue(/*hasResult=*/false);
   for (unsigned lane : transfer.lanes) {
     for (unsigned element = 0; element < (shape.pairStride ? 2 : 1); ++element) {
       for (unsigned word = 0; word < type.words(); ++word) {
@@ -76,7 +70,7 @@ static void store(Wavefront &wave, const Instruction &instruction) {
             wave.terms.extract(wave.readWhole(data, lane, wave.isActive(lane)), lowest, width);
         Access access = transfer.access(lane, width, element, 4 * word);
         wave.run.memory.store(access, {value});
-        transfer.noteStore(access);
+        transfer.noteStore(access, value);
       }
     }
   }
@@ -141,7 +135,7 @@ static void addLoadsAndStores(OpcodeTable &table, Family family, StringRef load,
 
 static void addPairedAccesses(OpcodeTable &table) {
   for (Type t : {u32, u64}) {
-    for (uint16_t stride : {1, 64}) {
+    for (uint8_t stride : {1, 64}) {
       auto shape = std::bit_cast<uint32_t>(Shape{Family::Shared, Shape::Half::None, stride});
       std::string older = (stride == 1 ? "2_b" : "2st64_b") + std::to_string(t.width);
       std::string newer =

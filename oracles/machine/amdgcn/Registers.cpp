@@ -53,19 +53,30 @@ Term Registers::raceWithLoads(Register id, unsigned lane, Term value) {
   return value;
 }
 
+Term Registers::raceWithOtherHalf(const Outstanding &load, unsigned lane, Term value) {
+  Outstanding otherHalf = load;
+  otherHalf.field.lowest ^= 16;
+  Term old = (*load.lanes)[lane].first;
+  return race(otherHalf, value, old ? old : initialValue(load.destination, lane));
+}
+
 Term Registers::overwrite(Register id, unsigned lane, Term value, Field field) {
-  for (const Outstanding &load : outstanding)
-    if (load.destination == id && overlap(load.field, field))
-      if (Term loaded = (*load.lanes)[lane].second)
-        value = race(load, value, loaded);
+  for (const Outstanding &load : outstanding) {
+    if (load.destination != id)
+      continue;
+    Term loaded = (*load.lanes)[lane].second;
+    if (loaded && overlap(load.field, field))
+      value = race(load, value, loaded);
+    else if (loaded && load.restoresOtherHalf)
+      value = raceWithOtherHalf(load, lane, value);
+  }
   return value;
 }
 
 void Registers::issue(Counter counter) {
   for (Outstanding &load : outstanding)
     load.issuedSince += load.counter == counter;
-  // A wave stalls rather than let a counter overflow, and the widest has six bits.
-  constexpr unsigned counterLimit = 63;
+  order.issue(counter);
   wait(counter, counterLimit);
 }
 
@@ -84,13 +95,40 @@ void Registers::deliver(unsigned lane, Term value) {
   Register id = latest.destination;
   (*latest.lanes)[lane] = {cells.at(id, lane), value};
   for (const Outstanding &load : drop_end(outstanding)) {
-    if (load.destination != id || !overlap(load.field, latest.field))
+    if (load.destination != id)
       continue;
-    bool arrivesFirst = load.counter == latest.counter && load.isInOrder && latest.isInOrder;
-    if (Term loaded = (*load.lanes)[lane].second; loaded && !arrivesFirst)
+    Term loaded = (*load.lanes)[lane].second;
+    bool isSameOrder = load.counter == latest.counter && load.isInOrder && latest.isInOrder;
+    if (!loaded || (isSameOrder && latest.writesInOrder))
+      continue;
+    if (overlap(load.field, latest.field))
       value = race(load, value, loaded);
+    else if (load.restoresOtherHalf && !isSameOrder)
+      value = raceWithOtherHalf(load, lane, value);
   }
   cells.at(id, lane) = value;
+}
+
+bool Registers::awaitsScalarLoad() const {
+  return any_of(outstanding, [](const Outstanding &load) { return load.bytes != 0; });
+}
+
+void Registers::overtakeScalarLoads(const Access &store, Term value) {
+  for (const Outstanding &load : outstanding) {
+    for (unsigned byte = 0; load.bytes && byte < store.type.bytes(); ++byte) {
+      uint64_t position = store.address + byte - load.address;
+      if (position >= load.bytes)
+        continue;
+      Term &cell = cells.at(load.destination, 0);
+      Term old = terms->extract(cell, 8 * position, 8);
+      Term stored = terms->select(store.guard, terms->extract(value, 8 * byte, 8), old);
+      cell = terms->insert(cell, 8 * position,
+                           terms->race(old, stored,
+                                       "the store at line " + Twine(store.line) +
+                                           " may overtake the scalar load at line " +
+                                           Twine(load.line)));
+    }
+  }
 }
 
 void Registers::awaitArgument(Register id) {
@@ -102,6 +140,7 @@ void Registers::awaitArgument(Register id) {
 }
 
 void Registers::wait(Counter counter, unsigned allowed) {
+  order.wait(counter, allowed);
   size_t done = std::erase_if(outstanding, [&](const Outstanding &load) {
     return load.counter == counter && allowed <= (load.isInOrder ? load.issuedSince : 0);
   });
@@ -158,6 +197,7 @@ void Registers::merge(Conditions &conditions, Term condition, Registers &others,
       same->issuedSince = std::min(same->issuedSince, load.issuedSince);
   }
   isAwaited |= others.isAwaited;
+  order.merge(others.order);
 }
 
 } // namespace lanecheck::amdgcn

@@ -6,15 +6,14 @@
 
 #include "oracles/machine/amdgcn/Conditions.h"
 #include "oracles/machine/amdgcn/Instruction.h"
+#include "oracles/machine/amdgcn/MemoryOrder.h"
+#include "oracles/simt/Memory.h"
 #include "oracles/simt/Paths.h"
 
 #include <bitset>
 #include <memory>
 
 namespace lanecheck::amdgcn {
-
-/// What a wait counts. Before gfx12, one hardware counter covers `Shared` and `Scalar`.
-enum class Counter : uint8_t { Vector, Shared, Scalar };
 
 /// Scalar and vector registers in one numbering.
 enum class Register : uint16_t {};
@@ -31,9 +30,19 @@ public:
     bool isInOrder = true;
     /// 0 for a load of the caller.
     unsigned line = 0;
+    /// It writes its register after the earlier loads of its counter have written theirs.
+    bool writesInOrder = true;
+    /// A load of one half, which may put back what the other half held when it began.
+    bool restoresOtherHalf = false;
+    /// Of a scalar load: the bytes that it reads.
+    uint64_t address = 0;
+    uint8_t bytes = 0;
   };
 
   Registers(TermBuilder &terms, unsigned waveSize);
+
+  /// It shares the counters, and forks and merges with the registers.
+  MemoryOrder order;
 
   /// Scalar registers have lane 0 only. One that was never written holds an arbitrary value.
   Term read(Register id, unsigned lane = 0) {
@@ -62,6 +71,9 @@ public:
   /// Call for each register that an instruction loads, and then `deliver` for each lane.
   void beginLoad(const Load &load);
   void deliver(unsigned lane, Term value);
+  /// A scalar load that is still outstanding may see this store.
+  void overtakeScalarLoads(const Access &store, Term value);
+  bool awaitsScalarLoad() const;
   /// The caller may still be loading this vector register, by any kind of load.
   void awaitArgument(Register id);
   void wait(Counter counter, unsigned outstanding);
@@ -101,6 +113,7 @@ private:
   Term initialValue(Register id, unsigned lane);
   Term raceWithLoads(Register id, unsigned lane, Term value);
   Term overwrite(Register id, unsigned lane, Term value, Field field);
+  Term raceWithOtherHalf(const Outstanding &load, unsigned lane, Term value);
   Term race(const Outstanding &load, Term value, Term other);
   Term mergeScalar(Conditions &conditions, Register id, Term condition, Formula otherwise,
                    Term other);

@@ -2,6 +2,7 @@
 // in the counter that waits for them.
 #pragma once
 
+#include "oracles/machine/amdgcn/Addressing.h"
 #include "oracles/machine/amdgcn/Opcode.h"
 #include "oracles/machine/amdgcn/Wavefront.h"
 
@@ -9,43 +10,45 @@
 
 namespace lanecheck::amdgcn {
 
-enum class Family : uint8_t { Flat, Global, Scratch, Buffer, Shared, Scalar };
-
 /// What `Opcode::variant` holds. `result` is the type in memory of a load, `sources[0]` of a store.
 struct Shape {
   Family family;
   /// Loads: only this half of the register is written. Stores: the data starts in the high half.
   enum class Half : uint8_t { None, Low, High } half = Half::None;
   /// LDS instructions with two addresses: the unit of their offsets, in elements.
-  uint16_t pairStride = 0;
+  uint8_t pairStride = 0;
+  /// Of an atomic, also if it is packed.
+  bool isFloat = false;
 };
 
 inline Shape shapeOf(const Instruction &instruction) {
   return std::bit_cast<Shape>(instruction.opcode->variant);
 }
 
+inline Action actionOf(const Instruction &instruction) {
+  const Opcode &opcode = *instruction.opcode;
+  return opcode.compute ? Action::Atomic : opcode.sourceCount() ? Action::Store : Action::Load;
+}
+
 /// Takes the address and what follows it. The data of a store stands between its two parts.
 void takeAddressAndData(Statement &statement, Instruction &instruction, Type data,
                         unsigned dataOperands);
 
-/// One memory instruction in progress: which lanes take part, and at which generic addresses.
+/// One memory instruction in progress: which lanes take part, at which generic addresses, and what
+/// is ordered before them. Making one counts the instruction.
 class Transfer {
 public:
   Transfer(Wavefront &wave, const Instruction &instruction);
 
   /// The access to one element of the instruction's one or two, `byte` bytes into it.
   Access access(unsigned lane, unsigned width, unsigned element = 0, unsigned byte = 0) const;
+  Space spaceOf(unsigned lane) const { return spaceAt(addresses[lane]); }
 
-  /// Call for each word that is loaded.
-  void noteLoad(const Access &access);
-  /// Call for each store or atomic: the scalar cache does not see it.
-  void noteStore(const Access &access);
-
-  /// Counts the instruction, and returns the counter that covers its result.
-  Counter issue(bool hasResult);
+  /// Call for each store or atomic: scalar loads are not ordered with it.
+  void noteStore(const Access &access, Term value);
 
   /// Starts the load of one register, and gives each lane `valueOf(lane)`.
-  void deliver(unsigned word, Counter counter, llvm::function_ref<Term(unsigned)> valueOf);
+  void deliver(unsigned word, llvm::function_ref<Term(unsigned)> valueOf);
 
   /// A wave performs its memory instructions in program order.
   void finish() { wave.run.memory.waveBarrier(wave.index, lowBits(wave.size)); }
@@ -54,19 +57,25 @@ public:
   llvm::SmallVector<uint8_t, 64> lanes;
 
 private:
-  bool isWithinBarrier() const;
-  void requireOutsideBarrier() const;
-  uint64_t valueOf(MemorySlot slot, unsigned lane = 0, Term guard = Term::boolean(true));
-  uint64_t uniformPart();
-  uint64_t scratchOffset(Term resource, uint64_t waveOffset);
-  uint64_t addressOf(unsigned lane);
+  bool touches(Space space) const { return spaces >> static_cast<unsigned>(space) & 1; }
+  void issue();
+  Registers::Load loadOf(unsigned word, Counter counter) const;
 
   Wavefront &wave;
   const Instruction &instruction;
   Shape shape;
-  unsigned laneCount;
-  uint64_t base = 0;
-  bool touchesShared = false;
+  Action action;
+  /// Of one element.
+  unsigned bytes;
+  /// For the lanes outside LDS.
+  Queue queue;
+  Scope scope;
+  const Horizon *globalHorizon = nullptr, *sharedHorizon = nullptr;
+  /// Just before its accesses.
+  Time start = 0;
+  /// A bit for each that a lane touches.
+  unsigned spaces = 0;
+  bool mayOvertakeScalarLoad = false;
   std::array<Term, 64> guards;
   std::array<uint64_t, 64> addresses;
 };

@@ -9,33 +9,44 @@ namespace lanecheck::amdgcn {
 
 static void doNothing(Wavefront &, const Instruction &) {}
 
-static void barrier(Wavefront &wave, const Instruction &) { wave.pauseAtBarrier(); }
-
 static void bindWorkgroupBarrier(Statement &statement, Instruction &instruction) {
   bindImmediate(statement, instruction);
   if (static_cast<int16_t>(instruction.immediate) != -1)
     statement.refuse("a named barrier");
 }
 
+/// A barrier waits for no counter, on any of these chips.
 static void signalBarrier(Wavefront &wave, const Instruction &instruction) {
   if (std::exchange(wave.hasSignalled(), true))
     undecided("a second signal before the wait, at line " + Twine(instruction.line) +
               ", is not modelled");
+  if (!wave.isReached().isTrue())
+    needConcreteInputs("reaching the barrier at line " + Twine(instruction.line) +
+                       " depends on data");
+  wave.run.noteUseOf(Circumstance::OtherThreads);
+  // The other waves may go on with any access, so it takes what a plain load would.
+  const Horizon *horizon = keepHorizon(wave, {Queue::Barrier, Action::Load});
+  wave.registers().order.signalBarrier(wave.run.memory.now());
+  wave.run.memory.arriveAtBarrier(wave.index, horizon);
 }
 static void waitAtBarrier(Wavefront &wave, const Instruction &) {
   if (!std::exchange(wave.hasSignalled(), false))
     wave.trap("a wave waits at a barrier that it has not signalled");
   wave.pauseAtBarrier();
+  wave.registers().order.passBarrier();
+}
+static void barrier(Wavefront &wave, const Instruction &instruction) {
+  signalBarrier(wave, instruction);
+  waitAtBarrier(wave, instruction);
 }
 
 // A wait keeps how many vector memory operations may stay outstanding in `immediate`, and how many
 // LDS or scalar ones in `secondImmediate`.
 
-constexpr int32_t noWait = 63;
-
 static void bindWait(Statement &statement, Instruction &instruction) {
-  instruction.immediate = statement.number("vmcnt").value_or(noWait);
-  instruction.secondImmediate = statement.number("lgkmcnt").value_or(noWait);
+  instruction.immediate = statement.number("vmcnt").value_or(counterLimit);
+  instruction.secondImmediate = statement.number("lgkmcnt").value_or(counterLimit);
+  // Only exports and GDS count on it, and those are not modelled.
   statement.number("expcnt");
   if (!statement.operandsLeft())
     return;
@@ -52,52 +63,82 @@ static void bindCombinedWait(Statement &statement, Instruction &instruction) {
   instruction.immediate = instruction.immediate >> 8 & 63;
 }
 
+/// The count is that of a register plus an immediate.
+static void bindWaitWithRegister(Statement &statement, Instruction &instruction) {
+  statement.take(Operand::None, u32);
+  bindImmediate(statement, instruction);
+}
+
 static void waitForOne(Wavefront &wave, const Instruction &instruction) {
   wave.registers().wait(static_cast<Counter>(instruction.opcode->variant), instruction.immediate);
 }
-static void waitForShared(Wavefront &wave, const Instruction &instruction) {
+static void waitForOneAndShared(Wavefront &wave, const Instruction &instruction) {
+  waitForOne(wave, instruction);
   wave.registers().wait(Counter::Shared, instruction.secondImmediate);
 }
-static void waitForVectorAndShared(Wavefront &wave, const Instruction &instruction) {
-  wave.registers().wait(Counter::Vector, instruction.immediate);
-  waitForShared(wave, instruction);
-}
 static void waitForAll(Wavefront &wave, const Instruction &instruction) {
-  waitForVectorAndShared(wave, instruction);
+  waitForOneAndShared(wave, instruction);
   wave.registers().wait(Counter::Scalar, instruction.secondImmediate);
 }
 
-/// The vector caches are not modelled, but these take their place in the order of vector memory
-/// operations.
-static void controlCache(Wavefront &wave, const Instruction &) {
+// Later vector accesses stay behind an invalidation, so it needs no wait of its own.
+
+static void invalidateVectorCache(Wavefront &wave, const Instruction &) {
+  // The manuals do not say which counter `buffer_gl0_inv` is on.
+  if (wave.generation == 9)
+    wave.registers().issue(Counter::Vector);
+  wave.registers().order.invalidateVectorCache(cachesOf(wave));
+}
+static void invalidateOuterCache(Wavefront &wave, const Instruction &) {
+  if (wave.generation == 9)
+    wave.registers().issue(Counter::Vector);
+  wave.registers().order.invalidateOuterCaches(Scope::System);
+}
+static void invalidateScope(Wavefront &wave, const Instruction &instruction) {
+  Caches caches = cachesOf(wave);
+  MemoryOrder &order = wave.registers().order;
   wave.registers().issue(Counter::Vector);
+  order.invalidateOuterCaches(instruction.scope);
+  if (instruction.scope >= Scope::Workgroup && caches.hasVectorCache(instruction.scope))
+    order.invalidateVectorCache(caches);
+}
+static void invalidateScalarCache(Wavefront &wave, const Instruction &) {
+  wave.registers().order.invalidateScalarCache(cachesOf(wave));
 }
 
-static void invalidateScalarCache(Wavefront &wave, const Instruction &instruction) {
-  if (!wave.isReached().isTrue())
-    needConcreteInputs("reaching line " + Twine(instruction.line) + " depends on data");
-  wave.workgroup.storedBytes.clear();
+static void bindWriteBack(Statement &statement, Instruction &instruction) {
+  if (statement.target.chip->version == 0x90a)
+    instruction.scope = Scope::System;
+  else
+    bindScope(statement, instruction);
+}
+static void writeBack(Wavefront &wave, const Instruction &instruction) {
+  wave.registers().issue(counterOfStores(wave.generation));
+  wave.registers().order.writeBack(cachesOf(wave), instruction.scope);
 }
 
 void addWaitOpcodes(OpcodeTable &table) {
-  auto single = [&](StringRef name, Counter counter) {
-    table.add(
-        name,
-        {.bind = bindImmediate, .execute = waitForOne, .variant = static_cast<uint32_t>(counter)});
+  auto addWait = [&](StringRef name, auto bind, auto execute, Counter counter) {
+    table.add(name, {.bind = bind, .execute = execute, .variant = static_cast<uint32_t>(counter)});
   };
-  single("s_wait_loadcnt", Counter::Vector);
-  single("s_wait_dscnt", Counter::Shared);
-  single("s_wait_kmcnt", Counter::Scalar);
-  table.add("s_waitcnt", {bindWait, waitForAll});
-  table.add("s_wait_loadcnt_dscnt", {bindCombinedWait, waitForVectorAndShared});
-  table.add("s_wait_storecnt_dscnt", {bindCombinedWait, waitForShared});
-  // Stores take effect at once, and nothing modelled uses the other counters.
-  table.add("s_waitcnt_vscnt s_wait_storecnt s_wait_expcnt s_wait_samplecnt s_wait_bvhcnt",
-            {.execute = doNothing});
-  table.add("buffer_wbinvl1 buffer_wbinvl1_vol buffer_wbl2 buffer_invl2 buffer_inv global_inv",
-            {.execute = controlCache});
-  table.add("buffer_gl0_inv buffer_gl1_inv global_wb s_dcache_wb", {.execute = doNothing});
+  addWait("s_wait_loadcnt", bindImmediate, waitForOne, Counter::Vector);
+  addWait("s_wait_storecnt", bindImmediate, waitForOne, Counter::Store);
+  addWait("s_wait_dscnt", bindImmediate, waitForOne, Counter::Shared);
+  addWait("s_wait_kmcnt", bindImmediate, waitForOne, Counter::Scalar);
+  addWait("s_waitcnt_vscnt", bindWaitWithRegister, waitForOne, Counter::Store);
+  addWait("s_waitcnt", bindWait, waitForAll, Counter::Vector);
+  addWait("s_wait_loadcnt_dscnt", bindCombinedWait, waitForOneAndShared, Counter::Vector);
+  addWait("s_wait_storecnt_dscnt", bindCombinedWait, waitForOneAndShared, Counter::Store);
+  // Only exports, images and ray tracing count on these, and none of those is modelled.
+  table.add("s_wait_expcnt s_wait_samplecnt s_wait_bvhcnt", {.execute = doNothing});
+  // `_vol` spares only scratch and the kernel's arguments, which no other wave writes.
+  table.add("buffer_wbinvl1 buffer_wbinvl1_vol buffer_gl0_inv", {.execute = invalidateVectorCache});
+  table.add("buffer_invl2 buffer_gl1_inv", {.execute = invalidateOuterCache});
+  table.add("buffer_inv global_inv", {bindScope, invalidateScope});
+  table.add("buffer_wbl2 global_wb", {bindWriteBack, writeBack});
   table.add("s_dcache_inv", {.execute = invalidateScalarCache});
+  // Only scalar stores make the scalar cache dirty, and those are not modelled.
+  table.add("s_dcache_wb", {.execute = doNothing});
   table.add("s_barrier", {.execute = barrier, .traits = IsBarrier});
   table.add("s_barrier_signal", {bindWorkgroupBarrier, signalBarrier});
   table.add("s_barrier_wait",

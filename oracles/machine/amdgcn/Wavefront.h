@@ -7,6 +7,7 @@
 #include "oracles/machine/amdgcn/Linker.h"
 #include "oracles/machine/amdgcn/Mode.h"
 #include "oracles/machine/amdgcn/Registers.h"
+#include "oracles/machine/amdgcn/ScalarCache.h"
 #include "oracles/simt/LoopProbe.h"
 
 namespace lanecheck::amdgcn {
@@ -16,12 +17,7 @@ struct Workgroup {
   Workgroup(const Module &module, Run &run) : linker(module, run) {}
 
   Linker linker;
-  /// For each word of global memory, a bit for each byte that a vector store has written. The
-  /// scalar cache does not see those stores.
-  llvm::DenseMap<uint64_t, uint8_t> storedBytes;
-  /// The words of global memory that were loaded between the halves of a barrier, and a bit for
-  /// each wave that did so.
-  llvm::DenseMap<uint64_t, uint32_t> loadedWithinBarrier;
+  VectorStores vectorStores;
 };
 
 class Wavefront final : public Wave {

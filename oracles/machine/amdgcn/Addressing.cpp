@@ -1,0 +1,92 @@
+#include "oracles/machine/amdgcn/Addressing.h"
+
+#include "oracles/machine/amdgcn/Abi.h"
+
+using namespace llvm;
+
+namespace lanecheck::amdgcn {
+
+void trapIf(Wavefront &wave, Term guard, const Twine &what) {
+  if (!guard.isTrue())
+    needConcreteInputs("whether " + what + " depends on data", guard);
+  wave.trap(what);
+}
+
+Addressing::Addressing(Wavefront &wave, const Instruction &instruction, Family family,
+                       int64_t offset, unsigned bytes)
+    : wave(wave), instruction(instruction), family(family), offset(offset) {
+  if (family == Family::Scalar)
+    uniform = scalarAddress(bytes);
+  else
+    uniform = offset + (family == Family::Buffer ? bufferOffset() : valueOf(Base));
+}
+
+void Addressing::trap(unsigned lane, const Twine &what) const {
+  trapIf(wave, family == Family::Scalar ? wave.isReached() : wave.effectGuard(lane), what);
+}
+
+uint64_t Addressing::valueOf(MemorySlot slot, unsigned lane, Term guard) const {
+  return has(slot) ? concrete(wave.read(instruction.operands[slot], lane, guard), "an address") : 0;
+}
+
+/// Each part loses the bits that would misalign it, before they are added.
+uint64_t Addressing::scalarAddress(unsigned bytes) const {
+  uint64_t mask = -uint64_t{std::min(bytes, 4U)}, added = valueOf(ScalarOffset);
+  if (instruction.operands[ScalarOffset].kind == Operand::Constant)
+    added = SignExtend64<32>(added);
+  uint64_t distance = (added & mask) + (offset & mask);
+  if (static_cast<int64_t>(distance) < 0)
+    trap(0, "the offsets of a scalar load have a negative sum");
+  return (valueOf(Base) & mask) + distance;
+}
+
+/// Scratch interleaves the lanes word by word, and the offsets that the whole wave shares are added
+/// after that.
+uint64_t Addressing::bufferOffset() const {
+  Term resource = wave.read(instruction.operands[Base]);
+  if (!resource.isConstant() || resource.value() >> 32 != scratchResource >> 32)
+    undecided("the buffer resource at line " + Twine(instruction.line) +
+              " is not that of scratch memory, and so not modelled");
+  uint32_t shared =
+      Lo_32(static_cast<uint32_t>(resource.value()) + valueOf(ScalarOffset) - scratchWaveOffset);
+  if (shared % (4 * wave.size) != 0)
+    undecided("the scalar offset at line " + Twine(instruction.line) +
+              " leads into the scratch of other lanes, which is not modelled");
+  return shared / wave.size;
+}
+
+void Addressing::checkScratch(unsigned lane, uint64_t own) const {
+  if (wave.generation < 12 && !isUInt<32>(uniform + own))
+    trap(lane, "a scratch address is out of range, as its registers are unsigned");
+  // The errata that LLVM calls negative-scratch-offset-bug and the SVS swizzle bug.
+  if (wave.generation == 9 && has(Base) && offset < 0)
+    trap(lane, "a scratch access adds a negative offset to a scalar register");
+  if (wave.generation == 11 && has(Base) && has(Address) && own % 4 + uniform % 4 >= 4)
+    trap(lane, "the vector and scalar parts of a scratch address carry out of their low two bits");
+}
+
+uint64_t Addressing::addressOf(unsigned lane) const {
+  uint64_t own = valueOf(Address, lane, wave.isActive(lane)), address = uniform + own;
+  switch (family) {
+  case Family::Shared:
+    // From gfx9 on, a base may be negative and M0 sets no limit.
+    return sharedWindow + Lo_32(address);
+  case Family::Scratch:
+    checkScratch(lane, own);
+    [[fallthrough]];
+  case Family::Buffer:
+    return privateWindow + Lo_32(address);
+  case Family::Flat:
+    if (spaceAt(own) != spaceAt(address))
+      trap(lane, "the offset of a flat access leads out of the aperture of its base");
+    return address;
+  case Family::Global:
+  case Family::Scalar:
+    if (spaceAt(address) != Space::Global)
+      trap(lane, "a global access has an address in LDS or scratch");
+    return address;
+  }
+  llvm_unreachable("all families are handled");
+}
+
+} // namespace lanecheck::amdgcn
