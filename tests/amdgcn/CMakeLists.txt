@@ -1,4 +1,4 @@
 lanecheck_test(amdgcn
   SOURCES AbiTest.cpp ArithmeticTest.cpp ControlTest.cpp CrossLaneTest.cpp
-    MemoryTest.cpp
+    MemoryOrderTest.cpp MemoryTest.cpp
   LIBRARIES lanecheck-amdgcn)

@@ -32,12 +32,12 @@ static bool takeFlag(Statement &statement, StringRef name) {
   return statement.modifier(name).has_value();
 }
 
-void bindScope(Statement &statement, Instruction &instruction) {
-  if (statement.generation() < 12) {
-    constexpr Scope scopes[] = {Scope::Wave, Scope::Workgroup, Scope::Device, Scope::System};
-    instruction.scope = scopes[2 * takeFlag(statement, "sc1") + takeFlag(statement, "sc0")];
-    return;
-  }
+static Scope scopeOfBits(bool sc1, bool sc0) {
+  constexpr Scope scopes[] = {Scope::Wave, Scope::Workgroup, Scope::Device, Scope::System};
+  return scopes[2 * sc1 + sc0];
+}
+
+static void takeScopeField(Statement &statement, Instruction &instruction) {
   StringRef name = statement.modifier("scope").value_or("SCOPE_CU");
   instruction.scope = StringSwitch<Scope>(name)
                           .Case("SCOPE_CU", Scope::Wave)
@@ -47,6 +47,19 @@ void bindScope(Statement &statement, Instruction &instruction) {
                           .Default(Scope::Thread);
   if (instruction.scope == Scope::Thread)
     statement.refuse(name);
+}
+
+void bindScope(Statement &statement, Instruction &instruction) {
+  if (statement.generation() >= 12)
+    return takeScopeField(statement, instruction);
+  // With no operand before it, the first modifier has been read as a label.
+  StringRef first = std::exchange(instruction.reference.name, {});
+  if (first == "sc0" || first == "sc1") {
+    statement.take(Operand::Symbol, u32);
+    instruction.unmodelled = {};
+  }
+  instruction.scope = scopeOfBits(first == "sc1" || takeFlag(statement, "sc1"),
+                                  first == "sc0" || takeFlag(statement, "sc0"));
 }
 
 /// Returns whether it asks an atomic for its result.
@@ -65,13 +78,14 @@ static bool takeTemporalHint(Statement &statement, Instruction &instruction) {
 static bool takeScopeBits(Statement &statement, Instruction &instruction, Action action) {
   // `nt` says only how long a line should stay in a cache.
   takeFlag(statement, "nt");
-  bindScope(statement, instruction);
+  bool sc0 = takeFlag(statement, "sc0"), sc1 = takeFlag(statement, "sc1");
+  instruction.scope = scopeOfBits(sc1, sc0);
   if (action == Action::Atomic)
-    instruction.scope = instruction.scope >= Scope::Device ? Scope::System : Scope::Device;
+    instruction.scope = sc1 ? Scope::System : Scope::Device;
   // A store writes through the cache of its compute unit.
   if (action == Action::Store)
     instruction.scope = std::max(instruction.scope, Scope::Workgroup);
-  return takeFlag(statement, "sc0");
+  return sc0;
 }
 
 /// Returns whether it asks an atomic for its result.
@@ -93,7 +107,7 @@ void takeCachePolicy(Statement &statement, Instruction &instruction, Action acti
   const Operand &loaded = instruction.operands[Loaded];
   bool asksForResult = false;
   if (statement.generation() >= 12) {
-    bindScope(statement, instruction);
+    takeScopeField(statement, instruction);
     asksForResult = takeTemporalHint(statement, instruction);
   } else if (hasScopeBits(*statement.target.chip) && loaded.kind != Operand::Scalar) {
     asksForResult = takeScopeBits(statement, instruction, action);
