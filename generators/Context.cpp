@@ -10,6 +10,8 @@ using llvm::StringRef;
 namespace lanecheck::gen {
 
 static constexpr unsigned maxTrips = 4;
+/// A memref's type has its size, and a larger grid is out of its bounds.
+static constexpr unsigned maxWorkgroups = 8;
 
 Type Context::inMemory(Type type) {
   if (type.element.isFloat())
@@ -18,7 +20,9 @@ Type Context::inMemory(Type type) {
 }
 
 AddressSpace Context::usualSpace() const {
-  return writer.recipe.language() == Language::Mlir ? AddressSpace::Generic : AddressSpace::Global;
+  bool isGeneric = writer.recipe.language() == Language::Mlir ||
+                   (reduction.takesPointers && reduction.space == AddressSpace::Generic);
+  return isGeneric ? AddressSpace::Generic : AddressSpace::Global;
 }
 
 //===- Constants ----------------------------------------------------------===//
@@ -107,17 +111,43 @@ unsigned Context::columnCount() const {
   return infoOf(reduction.op).has(TakesScalars) ? reduction.length() : 1;
 }
 
+Qualifiers Context::qualifiers() const {
+  // On a GPU the vectoriser does not test for overlap at run time.
+  bool hasHint = llvm::any_of(writer.recipe.reductions,
+                              [](const Reduction &other) { return other.hint != Hint::None; });
+  return {reduction.isNoAlias || hasHint, reduction.isVolatile, reduction.alignment};
+}
+
+unsigned Context::sharingThreads() const {
+  return writer.recipe.isKernel ? writer.recipe.block.threads() : 1;
+}
+
+Value Context::ownIndex() { return writer.recipe.isKernel ? writer.threadId() : writer.index(0); }
+
+Array Context::arrayOverGrid(StringRef name, Type type, unsigned count, AddressSpace space,
+                             Qualifiers qualifiers) {
+  return writer.array(name, type, reduction.grid == Grid::None ? count : count * maxWorkgroups,
+                      space, qualifiers);
+}
+
+Value Context::indexOverGrid(const Value &index, unsigned count) {
+  if (reduction.grid == Grid::None)
+    return index;
+  Value first = writer.combine(Kind::Mul, writer.workgroupId(), writer.index(count));
+  return writer.combine(Kind::Add, first, index);
+}
+
 Value Context::read(StringRef name, Type type, bool isUniform, AddressSpace space) {
   Type stored = inMemory(type);
-  if (!writer.recipe.isKernel) {
+  if (!hasMemory()) {
     bool passesAsItIs = !type.length || type.element == i1;
     return writer.convert(writer.argument(name, passesAsItIs ? type : stored), type);
   }
   if (isUniform && !type.length && detail(Detail::ByValue, 2))
     return writer.convert(writer.argument(name, stored), type);
 
-  unsigned count = isUniform ? 1 : writer.recipe.block.threads();
-  Value index = isUniform ? writer.index(0) : writer.threadId();
+  unsigned count = isUniform ? 1 : sharingThreads();
+  Value index = isUniform ? writer.index(0) : ownIndex();
   if (row) {
     index = writer.combine(Kind::Add, index, writer.combine(Kind::Mul, row, writer.index(count)));
     count *= maxTrips;
@@ -129,8 +159,8 @@ Value Context::read(StringRef name, Type type, bool isUniform, AddressSpace spac
   }
   Array &array = arrays[name];
   if (!array.count)
-    array = writer.array(name, stored, count, space);
-  return writer.convert(writer.load(array, index), type);
+    array = arrayOverGrid(name, stored, count, space, qualifiers());
+  return writer.convert(writer.load(array, indexOverGrid(index, count)), type);
 }
 
 Value Context::input(StringRef name, Type type) {
@@ -141,8 +171,8 @@ Value Context::storable(const Value &value) { return writer.convert(value, inMem
 
 void Context::output(StringRef name, const Value &value) {
   Value stored = storable(value);
-  Array array = writer.array(name, stored.type, writer.recipe.block.threads(), usualSpace());
-  writer.store(stored, array, writer.threadId());
+  Array array = arrayOverGrid(name, stored.type, sharingThreads(), usualSpace(), qualifiers());
+  writer.store(stored, array, indexOverGrid(ownIndex(), sharingThreads()));
 }
 
 Value Context::start(Type type) {
@@ -150,12 +180,6 @@ Value Context::start(Type type) {
     return {};
   return reduction.start == Start::Loaded ? input("start", type)
                                           : someConstant(type, Detail::StartConstant);
-}
-
-Value Context::cellIndex() {
-  if (!reduction.clusterSize)
-    return writer.index(0);
-  return writer.shiftRight(writer.threadId(), writer.index(llvm::Log2_32(reduction.clusterSize)));
 }
 
 /// When the left operand of a minimum or maximum is the result.
@@ -214,15 +238,26 @@ Value Context::memberMask() {
   return writer.combine(Kind::And, cluster, writer.index(lanes));
 }
 
+Value Context::op() {
+  const OpInfo &info = infoOf(reduction.op);
+  if (reduction.call == Call::None)
+    return info.write(*this);
+  if (!info.has(TakesScalars) && detail(Detail::Passing, 3) < 2)
+    passed = operand();
+  Value result = writer.call(reduction.call, [&] { return info.write(*this); });
+  passed = {};
+  return result;
+}
+
 /// The op, or a pair of them.
 Value Context::body() {
-  Value result = infoOf(reduction.op).write(*this);
+  Value result = op();
   if (reduction.use != Use::Pair)
     return result;
   // One pair in four has the same inputs twice.
   if (detail(Detail::Copies, 4) < 3)
     arrays.clear();
-  Value other = infoOf(reduction.op).write(*this);
+  Value other = op();
   if (detail(Detail::OtherKind, 4, 1) == 3)
     return writer.combine(Kind::Sub, result, other, reduction.fastMath);
   return step(result, other);
@@ -315,45 +350,58 @@ Value Context::use(const Value &result) {
   }
 }
 
-Context::Results Context::write() {
-  unsigned threads = writer.recipe.block.threads();
-  auto inOneThread = [&](unsigned thread, llvm::function_ref<void()> body) {
-    Value isChosen = writer.compare(Predicate::Equal, writer.threadId(), writer.index(thread));
-    writer.branch(isChosen, {}, [&] {
-      body();
-      return Value();
-    });
-  };
+void Context::onlyIf(const Value &condition, llvm::function_ref<void()> body) {
+  writer.branch(condition, {}, [&] {
+    body();
+    return Value();
+  });
+}
 
+void Context::inOneThread(unsigned thread, llvm::function_ref<void()> body) {
+  onlyIf(writer.compare(Predicate::Equal, writer.threadId(), writer.index(thread)), body);
+}
+
+/// Stores the result, or gives what the function returns.
+Value Context::deliver(const Value &reduced) {
+  if (reduction.gather != Gather::None) {
+    inOneThread(0, [&] { gather(reduced); });
+    return {};
+  }
+  Value used = use(reduced);
+  if (!hasMemory() || (reduction.takesPointers && detail(Detail::Passing, 3, 1) == 2))
+    return used.type.length ? storable(used) : used;
+  if (reduction.use == Use::OneLane)
+    inOneThread(detail(Detail::Lanes, sharingThreads(), 2), [&] { output("out", used); });
+  else
+    output("out", used);
+  return {};
+}
+
+Context::Results Context::write() {
+  bool isAtomic = infoOf(reduction.op).has(IsAtomic);
+  bool opOrders = isAtomic && reduction.ordering != Ordering::Relaxed;
   if (reduction.space == AddressSpace::Shared)
     staged = source(operandType());
-  if (reduction.isSharedCell) {
-    atomicCells = writer.array("cell", {reduction.type}, 1, AddressSpace::Shared);
-    inOneThread(
-        0, [&] { writer.store(input("start", {reduction.type}), atomicCells, writer.index(0)); });
-    writer.barrier();
-  } else if (infoOf(reduction.op).has(IsAtomic)) {
-    AddressSpace space =
-        detail(Detail::Scope, 8, 1) == 7 ? AddressSpace::Generic : AddressSpace::Global;
-    atomicCells = writer.array("cell", {reduction.type}, threads, space);
+  if (isAtomic)
+    prepareCells();
+  if (opOrders)
+    output("before", input("earlier", {i32}));
+
+  Results results{controlled()};
+  if (results.reduced)
+    results.returned = deliver(results.reduced);
+
+  synchronise();
+  if (opOrders || reduction.sync != Sync::None) {
+    // A uniform load may be a scalar one, which has a cache of its own.
+    bool isUniform = writer.recipe.isKernel && detail(Detail::Later, 4) == 3;
+    output("after", read("later", {i32}, isUniform, usualSpace()));
   }
-
-  Value reduced = controlled();
-
   if (reduction.isSharedCell) {
     writer.barrier();
     output("final", writer.load(atomicCells, writer.index(0)));
   }
-  if (!reduced)
-    return {};
-  Value used = use(reduced);
-  if (!writer.recipe.isKernel)
-    return {reduced, used.type.length ? storable(used) : used};
-  if (reduction.use == Use::OneLane)
-    inOneThread(detail(Detail::Lanes, threads, 2), [&] { output("out", used); });
-  else
-    output("out", used);
-  return {reduced, {}};
+  return results;
 }
 
 } // namespace lanecheck::gen

@@ -24,12 +24,14 @@ enum class Detail {
   OtherKind,
   Variant,
   Scope,
-  Ordering,
+  FailureOrdering,
   OldValue,
   Positions,
   Adjustment,
   Width,
   Copies,
+  Passing,
+  Later,
 };
 
 class Context {
@@ -70,7 +72,7 @@ public:
   Value start(Type type);
   /// A further value that differs between threads.
   Value input(llvm::StringRef name, Type type);
-  /// Stores a value for each thread of a kernel.
+  /// Stores a value for each thread.
   void output(llvm::StringRef name, const Value &value);
 
   /// One combining step, in the reduction's style and with its flags.
@@ -98,6 +100,15 @@ private:
   /// Memory holds only whole, regular widths: what lies in the padding of an i20 is unspecified.
   static Type inMemory(Type type);
   AddressSpace usualSpace() const;
+  bool hasMemory() const { return writer.recipe.isKernel || reduction.takesPointers; }
+  Qualifiers qualifiers() const;
+  /// The threads that share an array argument, and this one's place among them.
+  unsigned sharingThreads() const;
+  Value ownIndex();
+  /// An argument with `count` elements for each workgroup, and an index into this workgroup's.
+  Array arrayOverGrid(llvm::StringRef name, Type type, unsigned count, AddressSpace space,
+                      Qualifiers qualifiers);
+  Value indexOverGrid(const Value &index, unsigned count);
   Value read(llvm::StringRef name, Type type, bool isUniform, AddressSpace space);
   Value throughShared(const Value &value, bool isUniform);
   Value throughPrivate(const Value &value);
@@ -106,18 +117,34 @@ private:
   Value adjusted(const Value &value);
   Value feed(const Value &value);
   Value shuffled(const Value &vector);
+  Value op();
   Value body();
   Value controlled();
   Value inLoop(const Value &trips, const Value &initial);
   Value inputOrConstant(llvm::StringRef name, Type type);
   Value use(const Value &result);
   Value storable(const Value &value);
+  void onlyIf(const Value &condition, llvm::function_ref<void()> body);
+  void inOneThread(unsigned thread, llvm::function_ref<void()> body);
+  Value deliver(const Value &reduced);
+
+  // Atomics.cpp
+  AddressSpace cellSpace() const;
+  void prepareCells();
+  void synchronise();
+
+  // Gather.cpp
+  void gather(const Value &result);
+  void gatherByFlag(const Value &result);
+  void gatherByTicket(const Value &result);
 
   Value previous;
   llvm::StringMap<Array> arrays;
   Array atomicCells;
   /// An operand that passes a barrier, and so is loaded before any branch.
   Value staged;
+  /// The operand, where the caller works it out for the function that holds the op.
+  Value passed;
   /// Where the operand lies among the thread's inputs: the loop's iteration, and the place in a
   /// scalar chain.
   Value row;
@@ -134,6 +161,9 @@ Value writeVectorReduction(Context &context);
 Value writeMultiReduction(Context &context);
 Value writeContraction(Context &context);
 Value writeMemRefAtomic(Context &context);
+/// One step of the reduction's kind on a cell. It gives the old value.
+Value memRefAtomicStep(Context &context, const Value &value, const Array &cells,
+                       const Value &index);
 
 // LlvmOps.cpp
 Value writeVectorReduce(Context &context);
@@ -144,6 +174,8 @@ Value writeReduxSync(Context &context);
 Value writeBallot(Context &context);
 Value writeVote(Context &context);
 Value writeBarrierReduce(Context &context);
+
+// Atomics.cpp
 Value writeAtomic(Context &context);
 
 // Chains.cpp

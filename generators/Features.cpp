@@ -53,6 +53,20 @@ static constexpr const char *controls[] = {"",
                                            "under a branch",
                                            "in a loop",
                                            "in both arms of a branch"};
+static constexpr const char *gathers[] = {"", "partial results", "results gathered by an atomic",
+                                          "result published by a flag",
+                                          "results gathered by a ticket"};
+static constexpr const char *syncs[] = {"",
+                                        "before a fence",
+                                        "before an atomic load",
+                                        "before an atomic store",
+                                        "before an atomic exchange",
+                                        "before a cmpxchg"};
+static constexpr const char *scopes[] = {
+    "", "workgroup scope", "system scope", "cluster scope", "wave scope", "single-thread scope"};
+static constexpr const char *calls[] = {"", "in a callee", "in an exported callee"};
+static constexpr const char *alignments[] = {"", "aligned to an element", "aligned pointer",
+                                             "aligned pointer"};
 
 std::string classOf(ScalarType type) {
   return llvm::is_contained(commonTypes().drop_back(), type) ? type.name() : "of odd width";
@@ -74,6 +88,18 @@ std::vector<std::string> featuresOf(const Recipe &recipe) {
     add(uses, reduction.use);
     add(controls, reduction.control);
     add(hints, reduction.hint);
+    add(gathers, reduction.gather);
+    add(syncs, reduction.sync);
+    add(scopes, reduction.scope);
+    add(calls, reduction.call);
+    add(alignments, reduction.alignment);
+    addIf(reduction.ordering != Ordering::Relaxed, nameOf(reduction.ordering));
+    addIf(reduction.usesFences, "ordered by fences");
+    addIf(reduction.ordersOneSpace, "one address space");
+    addIf(reduction.grid != Grid::None, "several workgroups");
+    addIf(reduction.takesPointers, "pointer arguments");
+    addIf(reduction.isNoAlias, "noalias");
+    addIf(reduction.isVolatile, "volatile");
     for (llvm::StringRef flag : noWrapNames(reduction.noWrap))
       addIf(true, flag);
     for (unsigned flag = 1; flag < Fast; flag *= 2)

@@ -35,6 +35,18 @@ void forEachField(Visitor &&visit) {
   visit("hint", &Reduction::hint);
   visit("use", &Reduction::use);
   visit("control", &Reduction::control);
+  visit("takes_pointers", &Reduction::takesPointers);
+  visit("noalias", &Reduction::isNoAlias);
+  visit("volatile", &Reduction::isVolatile);
+  visit("fences", &Reduction::usesFences);
+  visit("one_address_space", &Reduction::ordersOneSpace);
+  visit("grid", &Reduction::grid);
+  visit("gather", &Reduction::gather);
+  visit("sync", &Reduction::sync);
+  visit("scope", &Reduction::scope);
+  visit("ordering", &Reduction::ordering);
+  visit("call", &Reduction::call);
+  visit("alignment", &Reduction::alignment);
   visit("salt", &Reduction::salt);
 }
 
@@ -86,6 +98,26 @@ inline llvm::StringRef nameOf(Control value) {
   return nameIn(
       {"straight", "loop", "lane-branch", "lane-loop", "data-branch", "data-loop", "both-arms"},
       value);
+}
+inline llvm::StringRef nameOf(Grid value) { return nameIn({"none", "x-first", "y-first"}, value); }
+inline llvm::StringRef nameOf(Gather value) {
+  return nameIn({"none", "partials", "atomic", "flag", "ticket"}, value);
+}
+inline llvm::StringRef nameOf(Sync value) {
+  return nameIn({"none", "fence", "load", "store", "exchange", "compare-exchange"}, value);
+}
+inline llvm::StringRef nameOf(SyncScope value) {
+  return nameIn({"device", "workgroup", "system", "cluster", "wave", "thread"}, value);
+}
+/// As LLVM IR spells them.
+inline llvm::StringRef nameOf(Ordering value) {
+  return nameIn({"monotonic", "acquire", "release", "acq_rel", "seq_cst"}, value);
+}
+inline llvm::StringRef nameOf(Call value) {
+  return nameIn({"none", "internal", "exported"}, value);
+}
+inline llvm::StringRef nameOf(Alignment value) {
+  return nameIn({"access", "element", "pointer", "both"}, value);
 }
 
 } // namespace lanecheck::gen

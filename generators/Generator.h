@@ -37,6 +37,10 @@ llvm::Expected<std::vector<Batch>> sweepBatches(const Filters &filters = {});
 /// One module, in which recipe `i` is the function `functionName(i)`. They share one language.
 std::string render(llvm::ArrayRef<Recipe> recipes, Target target);
 std::string functionName(unsigned index);
+/// The function that holds a reduction's op, if it has a `call`.
+std::string calleeName(llvm::StringRef caller, unsigned number);
+/// The recipe's function that such a name belongs to. Any other name stays as it is.
+llvm::StringRef callerOf(llvm::StringRef function);
 
 /// What sets a recipe apart from the plainest use of its op, as sorted phrases: "constant operand",
 /// "block not a power of two". Kinds and types are left out.

@@ -4,7 +4,6 @@
 #include "generators/Ops.h"
 
 using llvm::formatv;
-using llvm::StringLiteral;
 using llvm::StringRef;
 
 namespace lanecheck::gen {
@@ -164,40 +163,6 @@ Value writeBarrierReduce(Context &context) {
   Value result =
       callIntrinsic(writer, "r", {counts ? i32 : i1}, name, {immediate(0), voteOf(context)});
   return fromCount(context, result);
-}
-
-Value writeAtomic(Context &context) {
-  Writer &writer = context.writer;
-  const Reduction &reduction = context.reduction;
-  Value value = context.operand();
-  std::string pointer = writer.spell(context.cells()), cell = context.cells().name;
-  if (reduction.clusterSize)
-    cell = writer
-               .define("at", {},
-                       formatv("getelementptr {0}, {1} {2}, {3}", writer.spell(value.type), pointer,
-                               cell, writer.typed(context.cellIndex())))
-               .name;
-
-  bool isAmd = writer.target.isAmd();
-  static constexpr StringLiteral scopes[2][5] = {
-      {"device", "block", "device", "block", ""},
-      {"agent", "workgroup", "agent-one-as", "workgroup-one-as", ""}};
-  static constexpr StringRef orderings[] = {"acquire", "release", "acq_rel", "seq_cst"};
-  StringRef ordering = context.detail(Detail::Ordering, 4) == 3
-                           ? orderings[context.detail(Detail::Ordering, 4, 1)]
-                           : "monotonic";
-  // Without these promises AMDGPU turns most atomics on global memory into compare-and-swap loops.
-  std::string metadata;
-  if (isAmd && !reduction.isSharedCell)
-    metadata = ", !amdgpu.no.fine.grained.memory !{}, !amdgpu.no.remote.memory !{}";
-  if (isAmd && reduction.flushesDenormals)
-    metadata += ", !amdgpu.ignore.denormal.mode !{}";
-  Value old =
-      writer.define("old", value.type,
-                    formatv("atomicrmw {0} {1} {2}, {3} syncscope(\"{4}\") {5}{6}",
-                            llvmNameOf(reduction), pointer, cell, writer.typed(value),
-                            scopes[isAmd][context.detail(Detail::Scope, 5)], ordering, metadata));
-  return reduction.usesOldValue ? old : Value();
 }
 
 } // namespace lanecheck::gen

@@ -1,7 +1,9 @@
+#include "generators/Generator.h"
 #include "generators/Ops.h"
 #include "generators/Writer.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/bit.h"
 
 using llvm::ArrayRef;
@@ -176,17 +178,21 @@ public:
   Value argument(StringRef hint, Type type) override {
     Value value{freshName(hint), type};
     parameters.push_back(typed(value));
+    defined.push_back(value);
     return value;
   }
 
-  Array array(StringRef hint, Type type, unsigned count, AddressSpace space) override {
-    Array array{freshName(hint), type, count, space};
+  Array array(StringRef hint, Type type, unsigned count, AddressSpace space,
+              Qualifiers qualifiers) override {
+    Array array{"", type, count, space, qualifiers};
     std::string storage = formatv("[{0} x {1}]", count, rowType(type));
     if (space == AddressSpace::Shared) {
-      array.name = "@" + name + "_" + array.name.substr(1);
-      globals +=
-          formatv("{0} = internal addrspace(3) global {1} poison, align 16\n", array.name, storage);
-    } else if (space == AddressSpace::Private) {
+      array.name =
+          defineGlobal(hint, "internal addrspace(3) global " + storage + " poison, align 16");
+      return array;
+    }
+    array.name = freshName(hint);
+    if (space == AddressSpace::Private) {
       // NVPTX takes its allocas in the generic space.
       if (!target.isAmd())
         array.space = AddressSpace::Generic;
@@ -196,23 +202,22 @@ public:
         return Value();
       });
     } else {
-      // On a GPU the vectoriser does not test for overlap at run time.
-      bool hasHint = llvm::any_of(recipe.reductions, [](const Reduction &reduction) {
-        return reduction.hint != Hint::None;
-      });
-      parameters.push_back(spell(array) + (hasHint ? " noalias " : " ") + array.name);
+      parameters.push_back(
+          formatv("{0}{1}{2} {3}", spell(array), qualifiers.isNoAlias ? " noalias" : "",
+                  qualifiers.alignment >= Alignment::Pointer ? " align 16" : "", array.name));
     }
+    pointers.push_back(array);
     return array;
   }
 
   Value load(const Array &array, const Value &index) override {
     std::string place = address(array, index);
-    return define("v", array.type, "load " + spell(array.type) + ", " + place);
+    return define("v", array.type, accessOf("load", array) + spell(array.type) + ", " + place);
   }
 
   void store(const Value &value, const Array &array, const Value &index) override {
     std::string place = address(array, index);
-    line("store " + typed(value) + ", " + place);
+    line(accessOf("store", array) + typed(value) + ", " + place);
   }
 
   void barrier() override {
@@ -246,6 +251,7 @@ public:
     Value iteration{freshName("i"), Type::index()}, carried;
     if (initial)
       carried = {freshName("carried"), initial.type};
+    defined.push_back(iteration);
     Value value = body(iteration, carried);
     Value next = binary("add", iteration, index(1));
     Value more = compare(Predicate::UnsignedLess, next, trips, /*fastMath=*/0);
@@ -261,16 +267,34 @@ public:
     return value;
   }
 
+  Value call(Call linkage, llvm::function_ref<Value()> body) override {
+    std::string outerText = std::exchange(text, "");
+    std::string outerBlock = std::exchange(block, entryBlock.str());
+    Value result = body();
+    line("ret " + (result ? typed(result) : "void"));
+    std::string code = std::exchange(text, std::move(outerText));
+    block = std::move(outerBlock);
+
+    std::string callee =
+        formatv("{0} @{1}({2})", returnOf(result), calleeName(name, calleeCount++), takenBy(code));
+    callees += formatv("\ndefine {0}{1} noinline{2} {{\nentry:\n{3}}\n",
+                       linkage == Call::Internal ? "internal " : "", callee,
+                       attributes(/*isCalled=*/true), code);
+    if (result)
+      return define("called", result.type, "call " + callee);
+    line("call " + callee);
+    return {};
+  }
+
   std::string finish(const Value &result) override {
-    line(recipe.isKernel ? "ret void" : "ret " + typed(result));
-    std::string returned = !recipe.isKernel ? spell(result.type)
-                           : target.isAmd() ? "amdgpu_kernel void"
-                                            : "ptx_kernel void";
-    bool isConvergent =
-        !recipe.isKernel && infoOf(recipe.reductions.front().op).reach != Reach::Thread;
-    return formatv("{0}define {1} @{2}({3}){4}{5} {{\n{6}{7}{8}}\n{9}", globals, returned, name,
-                   llvm::join(parameters, ", "), isConvergent ? " convergent" : "", denormalMode(),
-                   block == entryBlock ? "" : "entry:\n", entry, text, metadata);
+    line("ret " + (result ? typed(result) : "void"));
+    StringRef convention = !recipe.isKernel ? ""
+                           : target.isAmd() ? "amdgpu_kernel "
+                                            : "ptx_kernel ";
+    return formatv("{0}define {1}{2} @{3}({4}){5} {{\n{6}{7}{8}}\n{9}{10}", globals, convention,
+                   returnOf(result), name, llvm::join(parameters, ", "),
+                   attributes(!recipe.isKernel), block == entryBlock ? "" : "entry:\n", entry, text,
+                   callees, metadata);
   }
 
 private:
@@ -286,6 +310,13 @@ private:
     return ", !llvm.loop " + node;
   }
 
+  std::string attributes(bool isCalled) const {
+    bool combinesLanes = llvm::any_of(recipe.reductions, [](const Reduction &reduction) {
+      return infoOf(reduction.op).reach != Reach::Thread;
+    });
+    return (isCalled && combinesLanes ? " convergent" : "") + denormalMode();
+  }
+
   std::string denormalMode() const {
     for (const Reduction &reduction : recipe.reductions)
       if (reduction.flushesDenormals)
@@ -297,6 +328,45 @@ private:
   Value threadCoordinate(char axis) override {
     StringRef id = target.isAmd() ? "amdgcn.workitem.id." : "nvvm.read.ptx.sreg.tid.";
     return callIntrinsic(*this, StringRef(&axis, 1), Type::index(), id + llvm::Twine(axis), {});
+  }
+
+  Value workgroupCoordinate(char axis) override {
+    StringRef id = target.isAmd() ? "amdgcn.workgroup.id." : "nvvm.read.ptx.sreg.ctaid.";
+    return callIntrinsic(*this, "group", Type::index(), id + llvm::Twine(axis), {});
+  }
+
+  Value gridSize(char axis) override {
+    if (!target.isAmd())
+      return callIntrinsic(*this, "groups", Type::index(),
+                           "nvvm.read.ptx.sreg.nctaid." + llvm::Twine(axis), {});
+    // The hidden arguments begin with the number of workgroups along each axis.
+    Array hidden{freshName("hidden"), Type::index(), 3, AddressSpace::Constant};
+    line(hidden.name + " = call " + spell(hidden) + " @llvm.amdgcn.implicitarg.ptr()");
+    return load(hidden, index(axis - 'x'));
+  }
+
+  static std::string accessOf(StringRef opcode, const Array &array) {
+    return opcode.str() + (array.qualifiers.isVolatile ? " volatile " : " ");
+  }
+
+  std::string returnOf(const Value &result) const { return result ? spell(result.type) : "void"; }
+
+  /// The values and pointers that `code` uses and does not define, each with its type.
+  std::string takenBy(StringRef code) const {
+    llvm::StringSet<> names;
+    for (size_t at = code.find('%'); at != StringRef::npos; at = code.find('%', at + 1))
+      names.insert(code.slice(at, code.find_first_of(" ,)\n", at)));
+    auto isTaken = [&](const std::string &name) {
+      return names.contains(name) && !code.contains(name + " = ");
+    };
+    std::vector<std::string> taken;
+    for (const Array &array : pointers)
+      if (isTaken(array.name))
+        taken.push_back(spell(array) + " " + array.name);
+    for (const Value &value : defined)
+      if (isTaken(value.name))
+        taken.push_back(typed(value));
+    return llvm::join(taken, ", ");
   }
 
   Value binary(StringRef op, const Value &left, const Value &right) {
@@ -318,7 +388,9 @@ private:
                      formatv("getelementptr {0}, {1} {2}, {3}", rowType(array.type), pointer,
                              array.name, typed(index)))
                   .name;
-    unsigned bytes = array.type.elementCount() * array.type.element.bytes();
+    unsigned bytes = array.type.element.bytes();
+    if (llvm::is_contained({Alignment::Access, Alignment::Both}, array.qualifiers.alignment))
+      bytes *= array.type.elementCount();
     return formatv("{0} {1}, align {2}", pointer, place, llvm::MinAlign(bytes, 16));
   }
 
@@ -333,7 +405,9 @@ private:
     text += label.substr(1) + ":\n";
   }
 
-  std::string globals, metadata;
+  std::string metadata, callees;
+  std::vector<Array> pointers;
+  unsigned calleeCount = 0;
   unsigned nextNode;
   std::string block = entryBlock.str();
 };

@@ -48,9 +48,16 @@ static bool refusesInBackEnd(const Reduction &reduction, const Configuration &co
          is_contained({Kind::Minimum, Kind::Maximum}, reduction.kind);
 }
 
+/// NVPTX writes every `atomicrmw` as a relaxed `atom` of device scope.
+static bool weakensAtomic(const Reduction &reduction, Target target) {
+  return !target.isAmd() && hasReadModifyWrite(reduction) &&
+         (reduction.scope == SyncScope::System ||
+          (reduction.ordering != Ordering::Relaxed && !reduction.usesFences));
+}
+
 static bool refuses(const Reduction &reduction, const Configuration &configuration) {
   unsigned width = reduction.type.width;
-  if (refusesInBackEnd(reduction, configuration))
+  if (refusesInBackEnd(reduction, configuration) || weakensAtomic(reduction, configuration.target))
     return true;
   switch (reduction.op) {
   case Op::SubgroupReduce:
@@ -86,8 +93,8 @@ bool isUsuallyRefused(const Recipe &recipe, const Batch &batch) {
 
 static bool becomesCompareAndSwap(const Reduction &reduction, Target target) {
   // MLIR cannot promise that the memory is the device's own.
-  if (reduction.op == Op::MemRefAtomic && target.isAmd() && !reduction.isSharedCell &&
-      reduction.kind != Kind::Add)
+  if (infoOf(reduction.op).language == Language::Mlir && target.isAmd() &&
+      !reduction.isSharedCell && reduction.kind != Kind::Add)
     return true;
   if (!reduction.type.isFloat())
     return reduction.type.width < 32;
@@ -101,6 +108,9 @@ bool isOnlyTestable(const Recipe &recipe, Target target) {
   return llvm::any_of(recipe.reductions, [&](const Reduction &reduction) {
     if (infoOf(reduction.op).has(IsAtomic) &&
         (reduction.usesOldValue || becomesCompareAndSwap(reduction, target)))
+      return true;
+    if (reduction.gather > Gather::Atomic ||
+        (reduction.gather == Gather::Atomic && becomesCompareAndSwap(reduction, target)))
       return true;
     return reduction.control == Control::DataLoop || (reduction.control == Control::DataBranch &&
                                                       infoOf(reduction.op).reach != Reach::Thread);

@@ -196,7 +196,8 @@ Value writeContraction(Context &context) {
   return shapeCast(writer, sums, typeOf(result), writer.spell(flatResult));
 }
 
-Value writeMemRefAtomic(Context &context) {
+Value memRefAtomicStep(Context &context, const Value &value, const Array &cells,
+                       const Value &index) {
   static constexpr StringRef integerNames[] = {"addi", "muli", "andi", "ori", "xori",
                                                "mins", "maxs", "minu", "maxu"};
   Writer &writer = context.writer;
@@ -204,12 +205,16 @@ Value writeMemRefAtomic(Context &context) {
   StringRef kind = !reduction.type.isFloat() ? integerNames[static_cast<unsigned>(reduction.kind)]
                    : reduction.kind == Kind::Add ? "addf"
                                                  : mlirNameOf(reduction.kind);
+  return writer.define("old", value.type,
+                       formatv("memref.atomic_rmw {0} {1}, {2}[{3}] : ({4}, {5}) -> {4}", kind,
+                               value.name, cells.name, index.name, writer.spell(value.type),
+                               writer.spell(cells)));
+}
+
+Value writeMemRefAtomic(Context &context) {
   Value value = context.operand();
-  Value old = writer.define("old", value.type,
-                            formatv("memref.atomic_rmw {0} {1}, {2}[{3}] : ({4}, {5}) -> {4}", kind,
-                                    value.name, context.cells().name, context.cellIndex().name,
-                                    writer.spell(value.type), writer.spell(context.cells())));
-  return reduction.usesOldValue ? old : Value();
+  Value old = memRefAtomicStep(context, value, context.cells(), context.cellIndex());
+  return context.reduction.usesOldValue ? old : Value();
 }
 
 } // namespace lanecheck::gen

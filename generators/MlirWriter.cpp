@@ -162,7 +162,7 @@ public:
     return value;
   }
 
-  Array array(StringRef hint, Type type, unsigned count, AddressSpace space) override {
+  Array array(StringRef hint, Type type, unsigned count, AddressSpace space, Qualifiers) override {
     Array array{freshName(hint), type, count, space};
     std::vector<std::string> &list = space == AddressSpace::Shared    ? sharedArrays
                                      : space == AddressSpace::Private ? privateArrays
@@ -222,8 +222,10 @@ public:
   std::string finish(const Value &result) override {
     std::string header = "@" + name + "(" + llvm::join(parameters, ", ") + ")";
     if (!recipe.isKernel) {
-      line("return " + result.name + " : " + spell(result.type));
-      return "func.func " + header + " -> " + spell(result.type) + " {\n" + entry + text + "}\n";
+      line(result ? "return " + result.name + " : " + spell(result.type) : "return");
+      if (result)
+        header += " -> " + spell(result.type);
+      return "func.func " + header + " {\n" + entry + text + "}\n";
     }
     if (!sharedArrays.empty())
       header += " workgroup(" + llvm::join(sharedArrays, ", ") + ")";
@@ -236,6 +238,14 @@ public:
 private:
   Value threadCoordinate(char axis) override {
     return define(StringRef(&axis, 1), Type::index(), formatv("gpu.thread_id {0}", axis));
+  }
+
+  Value workgroupCoordinate(char axis) override {
+    return define("group", Type::index(), formatv("gpu.block_id {0}", axis));
+  }
+
+  Value gridSize(char axis) override {
+    return define("groups", Type::index(), formatv("gpu.grid_dim {0}", axis));
   }
 
   Value binary(StringRef op, const Value &left, const Value &right, StringRef flags = "") {

@@ -12,7 +12,7 @@ namespace lanecheck::gen {
 /// Each thread takes the value of the thread opposite, or all take that of the last.
 Value Context::throughShared(const Value &value, bool isUniform) {
   unsigned threads = writer.recipe.block.threads();
-  Array array = writer.array("shared", value.type, threads, AddressSpace::Shared);
+  Array array = writer.array("shared", value.type, threads, AddressSpace::Shared, qualifiers());
   writer.store(value, array, writer.threadId());
   writer.barrier();
   Value other = writer.index(threads - 1);
@@ -21,13 +21,16 @@ Value Context::throughShared(const Value &value, bool isUniform) {
   return writer.load(array, other);
 }
 
-/// The index depends on the thread, so that the array is not simply replaced by its value.
+/// The index depends on the thread, so that the array is not simply replaced by its value. A plain
+/// function has no thread id, and makes the accesses volatile.
 Value Context::throughPrivate(const Value &value) {
-  Array array = writer.array("own", value.type, 2, AddressSpace::Private);
+  Qualifiers kept = qualifiers();
+  kept.isVolatile |= !writer.recipe.isKernel;
+  Array array = writer.array("own", value.type, 2, AddressSpace::Private, kept);
   Value zero = writer.index(0), one = writer.index(1);
   writer.store(value, array, zero);
   writer.store(someConstant(value.type, Detail::OtherConstant), array, one);
-  Value slot = writer.combine(Kind::And, writer.threadId(), one);
+  Value slot = writer.combine(Kind::And, ownIndex(), one);
   writer.store(value, array, slot);
   return writer.load(array, slot);
 }
@@ -200,6 +203,8 @@ Value Context::shuffled(const Value &vector) {
 }
 
 Value Context::operand() {
+  if (passed)
+    return passed;
   Value value = staged ? staged : source(operandType());
   return detail(Detail::Variant, 3, 5) == 2 ? feed(shuffled(value)) : shuffled(feed(value));
 }

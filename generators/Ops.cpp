@@ -77,9 +77,9 @@ using enum Reach;
 constexpr unsigned exchange = IsWrittenOut | HasFastMath | HasCluster;
 constexpr unsigned chain = IsWrittenOut | HasFastMath | HasStart;
 constexpr unsigned tensor = HasDimensions | HasStart | NeedsStart | HasMask;
-constexpr unsigned atomic = IsAtomic | NeedsKernel | HasCluster;
+constexpr unsigned atomic = IsAtomic | NeedsMemory | HasCluster;
 constexpr unsigned members = HasMembers | HasCluster | TakesShortWave;
-constexpr unsigned loop = IsLoop | TakesScalars | NeedsKernel | HasStart;
+constexpr unsigned loop = IsLoop | TakesScalars | NeedsMemory | HasStart;
 
 /// In the order of `Op`.
 constexpr OpInfo ops[] = {
@@ -149,6 +149,13 @@ std::optional<unsigned> resultLength(const Reduction &reduction) {
 
 unsigned operandLength(const Reduction &reduction) {
   return infoOf(reduction.op).has(TakesScalars) ? 0 : reduction.length();
+}
+
+Op atomicOpOf(Language language) { return language == Mlir ? Op::MemRefAtomic : Op::Atomic; }
+
+bool hasReadModifyWrite(const Reduction &reduction) {
+  return infoOf(reduction.op).has(IsAtomic) || reduction.sync == Sync::Exchange ||
+         is_contained({Gather::Atomic, Gather::Ticket}, reduction.gather);
 }
 
 bool isMinOrMax(Kind kind) { return kind >= Kind::SMin && kind != Kind::Sub; }

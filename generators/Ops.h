@@ -36,6 +36,8 @@ enum Trait : unsigned {
   HasMembers = 1 << 13,
   /// Of the orders, it has only `Split` and `Tree`.
   IsButterfly = 1 << 14,
+  /// It needs a kernel, or a function that takes pointers.
+  NeedsMemory = 1 << 15,
 };
 
 struct OpInfo {
@@ -60,6 +62,13 @@ const OpInfo &infoOf(Op op);
 std::optional<unsigned> resultLength(const Reduction &reduction);
 /// The length of the values that it takes, 0 for scalars.
 unsigned operandLength(const Reduction &reduction);
+/// `atomicrmw` or `memref.atomic_rmw`.
+Op atomicOpOf(Language language);
+/// Whether its op or its context reads, changes and writes a cell by one atomic.
+bool hasReadModifyWrite(const Reduction &reduction);
+inline bool spansGrid(SyncScope scope) {
+  return scope == SyncScope::Device || scope == SyncScope::System;
+}
 bool isMinOrMax(Kind kind);
 /// A float sum or product, whose value depends on the order of its steps.
 bool rounds(const Reduction &reduction);

@@ -40,6 +40,13 @@ struct Policy {
   Weights controls = {72, 8, 10, 4, 4, 2, 3};
   Weights noWraps = {76, 12, 6, 6};
   Weights hints = {12, 12, 10, 12, 38, 16};
+  Weights grids = {95, 3, 2};
+  Weights gathers = {20, 15, 25, 20, 40};
+  Weights syncs = {186, 4, 3, 3, 2, 2};
+  Weights scopes = {40, 20, 25, 6, 6, 3};
+  Weights orderings = {35, 20, 12, 18, 15};
+  Weights calls = {96, 2, 2};
+  Weights alignments = {65, 15, 12, 8};
   Weights optLevels = {6, 10, 50, 34};
 
   explicit Policy(uint64_t seed) {
@@ -47,8 +54,9 @@ struct Policy {
       ops.push_back(infoOf(op).weight);
     Random random(seed, ~uint64_t(0));
     for (Weights *weights :
-         {&ops, &kinds, &types, &operands, &spaces, &feeds, &starts, &masks, &orders, &flaws, &uses,
-          &controls, &optLevels, &shuffles, &noWraps, &hints})
+         {&ops,    &kinds,   &types, &operands, &spaces,    &feeds,    &starts,    &masks,
+          &orders, &flaws,   &uses,  &controls, &optLevels, &shuffles, &noWraps,   &hints,
+          &grids,  &gathers, &syncs, &scopes,   &orderings, &calls,    &alignments})
       for (unsigned &weight : *weights)
         weight *= random.between(2, 6);
   }
@@ -141,13 +149,20 @@ private:
         relateTo(recipe.reductions.back(), reduction);
       fillOp(reduction);
       fillContext(reduction, /*isFirst=*/recipe.reductions.empty());
+      fillMemory(reduction);
       recipe.reductions.push_back(std::move(reduction));
     }
     Reduction &first = recipe.reductions.front();
     recipe.isKernel = filters.block || random.percent(65);
-    if (!recipe.isKernel && !infoOf(first.op).has(NeedsKernel))
+    const OpInfo &info = infoOf(first.op);
+    first.takesPointers |= first.sync != Sync::None || (info.has(IsAtomic) && random.percent(50));
+    if (!recipe.isKernel && !info.has(NeedsKernel) && !info.has(NeedsMemory) &&
+        !first.takesPointers)
       first.space = AddressSpace::Generic;
     recipe.block = filters.block.value_or(inDimensions(threadCount(first)));
+    // Each workgroup of a grid takes as long as the first.
+    if (recipe.block.threads() > 2 * target().waveSize && random.percent(80))
+      first.grid = Grid::None;
     repair(recipe, target());
     return recipe;
   }
@@ -208,6 +223,23 @@ private:
     choose(reduction.control, policy.controls);
     reduction.flushesDenormals = random.percent(5);
     reduction.salt = random.next();
+  }
+
+  void fillMemory(Reduction &reduction) {
+    choose(reduction.grid, policy.grids);
+    choose(reduction.gather, policy.gathers);
+    choose(reduction.sync, policy.syncs);
+    choose(reduction.scope, policy.scopes);
+    choose(reduction.ordering, policy.orderings);
+    choose(reduction.call, policy.calls);
+    choose(reduction.alignment, policy.alignments);
+    reduction.usesFences = random.percent(30);
+    reduction.ordersOneSpace = random.percent(20);
+    reduction.takesPointers = random.percent(15);
+    reduction.isNoAlias = random.percent(30);
+    reduction.isVolatile = random.percent(3);
+    if (reduction.call != Call::None && random.percent(50))
+      reduction.control = random.oneOf({Control::LaneBranch, Control::BothArms});
   }
 
   template <typename Enum>

@@ -164,6 +164,40 @@ enum class Hint : uint8_t {
   Predicate,
   Last = Predicate
 };
+/// Whether each workgroup has its own part of the arrays, and which axis of the grid counts
+/// fastest.
+enum class Grid : uint8_t { None, XFirst, YFirst, Last = YFirst };
+/// What becomes of the results of a grid's workgroups.
+enum class Gather : uint8_t {
+  None,
+  /// Each stores its own.
+  Partials,
+  /// Each brings its own to one cell, by one atomic.
+  Atomic,
+  /// The first publishes its own and sets a flag. The last takes it if it sees the flag.
+  Flag,
+  /// Each stores its own and takes a ticket. The last to arrive combines them.
+  Ticket,
+  Last = Ticket
+};
+/// What stands between the store of the result and a further load and store. An atomic has a cell
+/// for each thread.
+enum class Sync : uint8_t {
+  None,
+  Fence,
+  Load,
+  Store,
+  Exchange,
+  CompareExchange,
+  Last = CompareExchange
+};
+enum class SyncScope : uint8_t { Device, Workgroup, System, Cluster, Wave, Thread, Last = Thread };
+enum class Ordering : uint8_t { Relaxed, Acquire, Release, AcqRel, SeqCst, Last = SeqCst };
+/// The linkage of a function that holds the op, and is not inlined.
+enum class Call : uint8_t { None, Internal, Exported, Last = Exported };
+/// What promises more alignment than an element has: the accesses to vectors, the pointer argument,
+/// both or neither.
+enum class Alignment : uint8_t { Access, Element, Pointer, Both, Last = Both };
 
 /// One reduction in its context. `repair` resets the fields that its op does not have. Fields.h
 /// lists the fields, and the names of the values above.
@@ -188,6 +222,14 @@ struct Reduction {
   bool isSharedCell = false, usesOldValue = false;
   /// The function's mode lets it flush denormals.
   bool flushesDenormals = false;
+  /// A plain function has its inputs in memory, behind pointers that differ between its lanes.
+  bool takesPointers = false;
+  /// Of the arrays that hold inputs and outputs.
+  bool isNoAlias = false, isVolatile = false;
+  /// Atomics are relaxed, and the ordering is that of fences round them.
+  bool usesFences = false;
+  /// AMDGPU's `one-as` scopes.
+  bool ordersOneSpace = false;
 
   Operand operand = Operand::Loaded;
   AddressSpace space = AddressSpace::Generic;
@@ -201,6 +243,15 @@ struct Reduction {
   Hint hint = Hint::None;
   Use use = Use::Plain;
   Control control = Control::Straight;
+  /// The same in all reductions of a recipe.
+  Grid grid = Grid::None;
+  Gather gather = Gather::None;
+  Sync sync = Sync::None;
+  /// Of the atomics and fences that the op, `gather` or `sync` has. At most one of them has any.
+  SyncScope scope = SyncScope::Device;
+  Ordering ordering = Ordering::Relaxed;
+  Call call = Call::None;
+  Alignment alignment = Alignment::Access;
   /// Decides the details that have no field: constants, predicates, where a flaw sits.
   uint32_t salt = 0;
 
@@ -212,7 +263,7 @@ struct Reduction {
 struct Recipe {
   /// At least one, all in one language.
   llvm::SmallVector<Reduction, 1> reductions;
-  /// Otherwise a plain function, which takes its values as arguments and returns its result.
+  /// Otherwise a plain function, whose arguments differ between its lanes.
   bool isKernel = true;
   /// One full wave for a plain function.
   BlockSize block;

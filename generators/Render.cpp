@@ -7,6 +7,14 @@ namespace lanecheck::gen {
 
 std::string functionName(unsigned index) { return "f" + llvm::utostr(index); }
 
+static constexpr llvm::StringLiteral calleeMark = "_callee";
+
+std::string calleeName(llvm::StringRef caller, unsigned number) {
+  return (caller + calleeMark + llvm::utostr(number)).str();
+}
+
+llvm::StringRef callerOf(llvm::StringRef function) { return function.split(calleeMark).first; }
+
 static std::string renderFunction(const Recipe &recipe, Target target, unsigned index) {
   auto makeWriter = recipe.language() == Language::Mlir ? Writer::forMlir : Writer::forLlvm;
   std::unique_ptr<Writer> writer = makeWriter(recipe, target, index);

@@ -174,18 +174,97 @@ static void repairUseAndControl(Reduction &reduction, Target target) {
     reduction.control = Control::Loop;
 }
 
-/// A plain function has neither memory nor a thread id, and no argument that is uniform.
+static void repairGather(Reduction &reduction, Target target) {
+  const OpInfo &info = infoOf(reduction.op);
+  Gather &gather = reduction.gather;
+  if (reduction.grid == Grid::None || info.has(IsAtomic))
+    gather = Gather::None;
+  bool fitsAtomic =
+      resultLength(reduction) == 0U &&
+      infoOf(atomicOpOf(info.language)).supports(reduction.kind, reduction.type, target);
+  if ((gather == Gather::Atomic && !fitsAtomic) ||
+      (gather > Gather::Atomic && info.language == Language::Mlir))
+    gather = Gather::Partials;
+  if (gather != Gather::None && reduction.use != Use::Pair)
+    reduction.use = Use::Plain;
+}
+
+static void repairScope(Reduction &reduction, Target target) {
+  SyncScope &scope = reduction.scope;
+  if (scope >= SyncScope::Wave && (!target.isAmd() || reduction.sync == Sync::None))
+    scope = SyncScope::Workgroup;
+  if (scope == SyncScope::Cluster && !target.isAmd() && target.chip->version < 90)
+    scope = SyncScope::Device;
+  if (reduction.gather >= Gather::Atomic && !spansGrid(scope))
+    scope = SyncScope::Device;
+  reduction.ordersOneSpace &= target.isAmd();
+}
+
+static void repairOrdering(Reduction &reduction, Target target) {
+  Ordering &ordering = reduction.ordering;
+  Sync sync = reduction.sync;
+  if ((reduction.gather >= Gather::Flag && ordering < Ordering::AcqRel) ||
+      (sync == Sync::Fence && ordering == Ordering::Relaxed))
+    ordering = Ordering::AcqRel;
+  if (ordering != Ordering::Relaxed && ordering != Ordering::SeqCst &&
+      (sync == Sync::Load || sync == Sync::Store))
+    ordering = sync == Sync::Load ? Ordering::Acquire : Ordering::Release;
+  // Before sm_70 a load or a store has no ordering of its own.
+  bool loadsOrStores =
+      sync == Sync::Load || sync == Sync::Store || reduction.gather == Gather::Flag;
+  reduction.usesFences |= loadsOrStores && !target.isAmd() && target.chip->version < 70;
+  reduction.usesFences &= ordering != Ordering::Relaxed && sync != Sync::Fence;
+}
+
+static void repairSynchronisation(Reduction &reduction, Target target) {
+  const OpInfo &info = infoOf(reduction.op);
+  bool isMlir = info.language == Language::Mlir;
+  bool hasAtomic = info.has(IsAtomic) || reduction.gather >= Gather::Atomic;
+  if (isMlir || hasAtomic)
+    reduction.sync = Sync::None;
+  if (isMlir || (!hasAtomic && reduction.sync == Sync::None)) {
+    reduction.scope = SyncScope::Device;
+    reduction.ordering = Ordering::Relaxed;
+    reduction.ordersOneSpace = false;
+  }
+  repairScope(reduction, target);
+  repairOrdering(reduction, target);
+  // An exported function has no shared memory of its own.
+  if (isMlir || reduction.isSharedCell)
+    reduction.call = Call::None;
+}
+
+/// Once it is settled whether the function is a kernel.
+static void repairPointers(Recipe &recipe) {
+  for (Reduction &reduction : recipe.reductions) {
+    reduction.takesPointers &= !recipe.isKernel;
+    if (recipe.language() == Language::LlvmIr && (recipe.isKernel || reduction.takesPointers))
+      continue;
+    reduction.isNoAlias = reduction.isVolatile = false;
+    reduction.alignment = Alignment::Access;
+  }
+}
+
+static bool needsMemory(const Reduction &reduction) {
+  return infoOf(reduction.op).has(NeedsMemory) || reduction.space != AddressSpace::Generic ||
+         reduction.flaw == Flaw::LeaksStep || reduction.sync != Sync::None;
+}
+
+/// A plain function has no ids, no shared memory and no argument that is uniform.
 static bool needsKernel(const Reduction &reduction) {
   const OpInfo &info = infoOf(reduction.op);
   bool isDataControl = is_contained({Control::DataBranch, Control::DataLoop}, reduction.control);
-  return info.has(NeedsKernel) || reduction.space != AddressSpace::Generic ||
+  return info.has(NeedsKernel) || (needsMemory(reduction) && !reduction.takesPointers) ||
+         reduction.grid != Grid::None || reduction.space == AddressSpace::Shared ||
+         reduction.isSharedCell ||
+         (reduction.space == AddressSpace::Private && info.language == Language::Mlir) ||
          is_contained({Operand::Uniform, Operand::ThreadId}, reduction.operand) ||
          (reduction.operand == Operand::PartlyConstant && !reduction.length()) ||
-         reduction.mask == Mask::Prefix || reduction.flaw == Flaw::LeaksStep ||
+         reduction.mask == Mask::Prefix ||
          is_contained({Use::OneLane, Use::Broadcast}, reduction.use) ||
          dependsOnThread(reduction.control) ||
          (info.reach == Reach::FullWave && (isDataControl || reduction.order == Order::Rotate)) ||
-         (info.has(HasMembers) && reduction.clusterSize);
+         ((info.has(HasMembers) || info.has(IsAtomic)) && reduction.clusterSize);
 }
 
 static void repairBlock(Recipe &recipe, Target target) {
@@ -212,6 +291,9 @@ static void repairReductions(Recipe &recipe, Target target) {
     repairCluster(reduction, recipe, target);
     repairOperand(reduction, previous, threads);
     repairUseAndControl(reduction, target);
+    reduction.grid = recipe.reductions.front().grid;
+    repairGather(reduction, target);
+    repairSynchronisation(reduction, target);
     previous = &reduction;
   }
 }
@@ -221,19 +303,21 @@ void repair(Recipe &recipe, Target target) {
   for (Reduction &reduction : recipe.reductions) {
     bringIntoRange(reduction.op, reduction.kind, reduction.operand, reduction.space, reduction.feed,
                    reduction.start, reduction.mask, reduction.order, reduction.flaw, reduction.use,
-                   reduction.control, reduction.shuffle, reduction.noWrap, reduction.hint);
+                   reduction.control, reduction.shuffle, reduction.noWrap, reduction.hint,
+                   reduction.grid, reduction.gather, reduction.sync, reduction.scope,
+                   reduction.ordering, reduction.call, reduction.alignment);
     repairOp(reduction, recipe.language(), target);
   }
   repairBlock(recipe, target);
   repairReductions(recipe, target);
-  if (recipe.isKernel)
-    return;
-  if (recipe.reductions.size() == 1 && !needsKernel(recipe.reductions.front())) {
-    recipe.block = {target.waveSize};
-    return;
+  if (!recipe.isKernel &&
+      (recipe.reductions.size() > 1 || needsKernel(recipe.reductions.front()))) {
+    recipe.isKernel = true;
+    repairReductions(recipe, target);
   }
-  recipe.isKernel = true;
-  repairReductions(recipe, target);
+  if (!recipe.isKernel)
+    recipe.block = {target.waveSize};
+  repairPointers(recipe);
 }
 
 } // namespace lanecheck::gen

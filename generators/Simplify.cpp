@@ -17,16 +17,25 @@ static unsigned rankOf(ScalarType type) {
   return rank < regular.size() ? rank : rank + type.width;
 }
 
+static bool hasAtomicBesideOp(const Reduction &reduction) {
+  return hasReadModifyWrite(reduction) && !infoOf(reduction.op).has(IsAtomic);
+}
+
 /// Compared from the left. Each step must lower it, so shrinking ends.
 static std::vector<unsigned> complexityOf(const Recipe &recipe, Target target) {
   std::vector<unsigned> measures = {static_cast<unsigned>(recipe.reductions.size())};
   auto add = [&](auto... values) { (measures.push_back(static_cast<unsigned>(values)), ...); };
   for (const Reduction &reduction : recipe.reductions)
-    add(reduction.op, reduction.control, reduction.operand, reduction.feed, reduction.use,
-        reduction.space, reduction.mask, reduction.flaw, reduction.start, reduction.order,
-        reduction.shuffle, reduction.noWrap, reduction.hint, reduction.flushesDenormals,
-        rankOf(reduction.type), reduction.kind, reduction.fastMath, !reduction.isUniform,
-        reduction.hasRegion, reduction.usesSelect, reduction.isSharedCell, reduction.usesOldValue);
+    add(hasAtomicBesideOp(reduction), reduction.op, reduction.control, reduction.operand,
+        reduction.feed, reduction.use, reduction.space, reduction.mask, reduction.flaw,
+        reduction.start, reduction.order, reduction.shuffle, reduction.noWrap, reduction.hint,
+        reduction.flushesDenormals, rankOf(reduction.type), reduction.kind, reduction.fastMath,
+        !reduction.isUniform, reduction.hasRegion, reduction.usesSelect, reduction.isSharedCell,
+        reduction.usesOldValue);
+  for (const Reduction &reduction : recipe.reductions)
+    add(reduction.gather, reduction.grid, reduction.sync, reduction.call, reduction.ordering,
+        reduction.scope, reduction.usesFences, reduction.ordersOneSpace, reduction.isVolatile,
+        reduction.isNoAlias, reduction.alignment, reduction.takesPointers);
   // A size that is a power of two is simpler than any that is not.
   for (const Reduction &reduction : recipe.reductions) {
     // A cluster is one more attribute on an op, but fewer steps where they are written out.
@@ -70,8 +79,10 @@ public:
       offer([&](Recipe &recipe) { recipe.reductions = {original.reductions[index]}; });
     for (unsigned index = 0; index < count; ++index)
       offer([&](Recipe &recipe) { recipe.reductions.erase(recipe.reductions.begin() + index); });
-    for (current = 0; current < count; ++current)
+    for (current = 0; current < count; ++current) {
+      simplifyMemory();
       simplifyContext();
+    }
     simplifyLaunch();
     for (current = 0; current < count; ++current) {
       simplifySize();
@@ -100,6 +111,28 @@ private:
     const Reduction plain;
     offer([&](Recipe &recipe) { ((recipe.reductions[current].*fields = plain.*fields), ...); });
     (set(fields, plain.*fields), ...);
+  }
+
+  /// Offers each plainer value.
+  template <typename Enum>
+  void lower(Enum Reduction::*field) {
+    for (Enum value : allOf<Enum>())
+      if (value < original.reductions[current].*field)
+        set(field, value);
+  }
+
+  void simplifyMemory() {
+    reset(&Reduction::grid, &Reduction::sync, &Reduction::call, &Reduction::ordering,
+          &Reduction::scope, &Reduction::usesFences, &Reduction::ordersOneSpace,
+          &Reduction::isVolatile, &Reduction::isNoAlias, &Reduction::alignment,
+          &Reduction::takesPointers);
+    lower(&Reduction::gather);
+    lower(&Reduction::grid);
+    lower(&Reduction::sync);
+    lower(&Reduction::call);
+    lower(&Reduction::ordering);
+    lower(&Reduction::scope);
+    lower(&Reduction::alignment);
   }
 
   void simplifyContext() {
@@ -170,6 +203,9 @@ private:
             if (infoOf(changed.op).has(TakesShortWave) && has_single_bit(recipe.block.threads()))
               recipe.block = {target.waveSize};
           });
+    // A fault of an atomic beside the op may be one of the atomic op.
+    if (hasAtomicBesideOp(reduction))
+      set(&Reduction::op, atomicOpOf(original.language()));
     // A fault in the context, or in the back end, does not need the op that it was found with.
     set(&Reduction::op,
         original.language() == Language::Mlir ? Op::VectorReduction : Op::VectorReduce);

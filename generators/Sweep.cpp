@@ -9,16 +9,11 @@ namespace lanecheck::gen {
 
 static constexpr unsigned batchSize = 64;
 
+/// Adds the plain recipe with a change.
+using Adder = function_ref<void(function_ref<void(Recipe &, Reduction &)>)>;
+
 /// What the size of a case is depends on the op: a workgroup, a cluster or a vector.
-static std::vector<Recipe> inEachSize(const Recipe &plain, Target target) {
-  std::vector<Recipe> recipes;
-  auto add = [&](function_ref<void(Recipe &, Reduction &)> change) {
-    Recipe recipe = plain;
-    change(recipe, recipe.reductions.front());
-    repair(recipe, target);
-    if (!is_contained(recipes, recipe))
-      recipes.push_back(std::move(recipe));
-  };
+static void addSizes(Op op, Target target, Adder add) {
   auto addBlocks = [&](ArrayRef<BlockSize> blocks) {
     for (BlockSize block : blocks)
       add([&](Recipe &recipe, Reduction &) {
@@ -27,7 +22,6 @@ static std::vector<Recipe> inEachSize(const Recipe &plain, Target target) {
       });
   };
 
-  Op op = plain.reductions.front().op;
   const OpInfo &info = infoOf(op);
   add([](Recipe &, Reduction &) {});
   if (info.reach == Reach::Workgroup) {
@@ -55,13 +49,69 @@ static std::vector<Recipe> inEachSize(const Recipe &plain, Target target) {
     for (unsigned length : {2, 3, 4, 5, 7, 8, 16, 17, 32, 64})
       add([&](Recipe &, Reduction &reduction) { reduction.shape = {length}; });
   }
+}
+
+static void addOrderings(Sync sync, Adder add) {
+  for (SyncScope scope : {SyncScope::Workgroup, SyncScope::Device, SyncScope::System})
+    for (Ordering ordering : allOf<Ordering>())
+      add([&](Recipe &recipe, Reduction &reduction) {
+        recipe.isKernel = true;
+        std::tie(reduction.sync, reduction.scope, reduction.ordering) =
+            std::tuple(sync, scope, ordering);
+      });
+}
+
+/// What lies round an op depends little on the op, so `llvm.vector.reduce` stands for all in most.
+static void addSurroundings(Op op, Adder add) {
+  add([](Recipe &, Reduction &reduction) { reduction.grid = Grid::XFirst; });
+  if (infoOf(op).language == Language::LlvmIr)
+    add([](Recipe &, Reduction &reduction) {
+      reduction.call = Call::Exported;
+      reduction.control = Control::LaneBranch;
+    });
+  if (op == Op::Atomic) {
+    add([](Recipe &, Reduction &reduction) { reduction.takesPointers = true; });
+    addOrderings(Sync::None, add);
+  }
+  if (op != Op::VectorReduce)
+    return;
+  for (Sync sync : drop_begin(allOf<Sync>()))
+    addOrderings(sync, add);
+  for (Gather gather : allOf<Gather>())
+    add([&](Recipe &, Reduction &reduction) {
+      reduction.grid = Grid::YFirst;
+      reduction.gather = gather;
+    });
+  for (Alignment alignment : allOf<Alignment>())
+    for (bool isVolatile : {false, true})
+      add([&](Recipe &, Reduction &reduction) {
+        reduction.shape = {4};
+        reduction.takesPointers = true;
+        std::tie(reduction.alignment, reduction.isVolatile, reduction.isNoAlias) =
+            std::tuple(alignment, isVolatile, !isVolatile);
+      });
+}
+
+static std::vector<Recipe> variantsOf(const Recipe &plain, Target target) {
+  std::vector<Recipe> recipes;
+  auto add = [&](function_ref<void(Recipe &, Reduction &)> change) {
+    Recipe recipe = plain;
+    change(recipe, recipe.reductions.front());
+    repair(recipe, target);
+    if (!is_contained(recipes, recipe))
+      recipes.push_back(std::move(recipe));
+  };
+  const Reduction &reduction = plain.reductions.front();
+  addSizes(reduction.op, target, add);
+  if (reduction.kind == Kind::Add && reduction.type == i32)
+    addSurroundings(reduction.op, add);
   return recipes;
 }
 
 static std::vector<Batch> batchesOf(Op op, Target target, const Filters &filters) {
   std::vector<Batch> batches;
   for (const Recipe &plain : plainRecipes(op, target, filters))
-    for (Recipe &recipe : inEachSize(plain, target)) {
+    for (Recipe &recipe : variantsOf(plain, target)) {
       SmallVector<Strategy, 4> strategies = strategiesIn(filters, recipe, target);
       if (strategies.empty())
         continue;

@@ -29,7 +29,14 @@ std::string Writer::freshName(StringRef hint) {
 Value Writer::define(StringRef hint, Type type, const Twine &content) {
   Value value{freshName(hint), type};
   line(value.name + " = " + content);
+  defined.push_back(value);
   return value;
+}
+
+std::string Writer::defineGlobal(StringRef hint, const Twine &content) {
+  std::string global = "@" + name + "_" + freshName(hint).substr(1);
+  globals += (global + " = " + content + "\n").str();
+  return global;
 }
 
 Value Writer::indented(llvm::function_ref<Value()> body) {
@@ -63,6 +70,32 @@ Value Writer::threadId() {
     return id;
   });
   return thread;
+}
+
+Value Writer::workgroupId() {
+  if (workgroup)
+    return workgroup;
+  workgroup = atEntry([&] {
+    Value id = workgroupCoordinate('z');
+    for (char axis : StringRef(recipe.reductions.front().grid == Grid::YFirst ? "xy" : "yx")) {
+      Value before = combine(Kind::Mul, id, gridSize(axis));
+      id = combine(Kind::Add, before, workgroupCoordinate(axis));
+    }
+    return id;
+  });
+  return workgroup;
+}
+
+Value Writer::workgroupCount() {
+  if (workgroups)
+    return workgroups;
+  workgroups = atEntry([&] {
+    Value count = gridSize('x');
+    for (char axis : {'y', 'z'})
+      count = combine(Kind::Mul, count, gridSize(axis));
+    return count;
+  });
+  return workgroups;
 }
 
 std::optional<std::string> decimalLiteral(ScalarType type, Bits value) {

@@ -35,11 +35,18 @@ struct Value {
   explicit operator bool() const { return !name.empty(); }
 };
 
+/// What the source says of an array and of the plain accesses to it. Only LLVM IR says any of it.
+struct Qualifiers {
+  bool isNoAlias = false, isVolatile = false;
+  Alignment alignment = Alignment::Access;
+};
+
 struct Array {
   std::string name;
   Type type;
   unsigned count = 0;
   AddressSpace space = AddressSpace::Generic;
+  Qualifiers qualifiers;
 };
 
 /// For floats the signed predicates are the ordered ones, and the unsigned the unordered ones.
@@ -73,6 +80,9 @@ public:
   Value index(unsigned value) { return constant(Type::index(), Bits(value)); }
   /// The number of the thread in its workgroup, with x fastest.
   Value threadId();
+  /// The number of the workgroup in its grid, in the order of the recipe's `grid`.
+  Value workgroupId();
+  Value workgroupCount();
 
   virtual Value combine(Kind kind, const Value &left, const Value &right, uint8_t fastMath = 0,
                         NoWrap noWrap = NoWrap::None) = 0;
@@ -96,7 +106,10 @@ public:
 
   virtual Value argument(llvm::StringRef hint, Type type) = 0;
   /// Shared and private arrays belong to the function. Any other is a new argument.
-  virtual Array array(llvm::StringRef hint, Type type, unsigned count, AddressSpace space) = 0;
+  virtual Array array(llvm::StringRef hint, Type type, unsigned count, AddressSpace space,
+                      Qualifiers qualifiers = {}) = 0;
+  /// Writes `@name = text` before the function, and gives the name. Only for LLVM IR.
+  std::string defineGlobal(llvm::StringRef hint, const llvm::Twine &text);
   virtual Value load(const Array &array, const Value &index) = 0;
   virtual void store(const Value &value, const Array &array, const Value &index) = 0;
   virtual void barrier() = 0;
@@ -110,7 +123,11 @@ public:
   virtual Value loop(const Value &trips, const Value &initial, LoopBody body,
                      llvm::ArrayRef<std::string> properties = {}) = 0;
 
-  /// The whole function, which returns `result` unless it is a kernel.
+  /// What `body` writes goes into a function of its own, which takes the values that it uses. MLIR
+  /// cannot keep a function from being inlined, and writes it in place.
+  virtual Value call(Call, llvm::function_ref<Value()> body) { return body(); }
+
+  /// The whole function. It returns `result`, which may be no value.
   virtual std::string finish(const Value &result) = 0;
 
 protected:
@@ -118,17 +135,21 @@ protected:
 
   /// `axis` is 'x', 'y' or 'z'.
   virtual Value threadCoordinate(char axis) = 0;
+  virtual Value workgroupCoordinate(char axis) = 0;
+  virtual Value gridSize(char axis) = 0;
   /// What `body` writes goes to the start of the function, from where it dominates every use.
   Value atEntry(llvm::function_ref<Value()> body);
 
   const std::string name;
   std::vector<std::string> parameters;
-  std::string entry, text;
+  std::string globals, entry, text;
+  /// What `define` has given.
+  std::vector<Value> defined;
   unsigned depth = 1;
 
 private:
   llvm::StringMap<unsigned> namesTaken;
-  Value thread;
+  Value thread, workgroup, workgroups;
   bool isAtEntry = false;
 };
 

@@ -4,6 +4,7 @@
 #include "generators/Random.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -21,10 +22,11 @@ static constexpr uint64_t streamOfVariations = 1000;
 static std::string sizeKeyOf(const Recipe &recipe, Target target) {
   const Reduction &reduction = recipe.reductions.front();
   bool combinesLanes = infoOf(reduction.op).reach != Reach::Thread;
-  return formatv("{0} {1} {2} {3}x{4} {5} {6} {7}", nameOf(reduction.op),
+  return formatv("{0} {1} {2} {3}x{4} {5} {6} {7} {8}", nameOf(reduction.op),
                  combinesLanes ? target.name() : std::to_string(target.isAmd()),
                  recipe.block.name(), reduction.clusterSize, reduction.clusterStride,
-                 iterator_range(reduction.shape), reduction.reducedDims, reduction.isSharedCell);
+                 iterator_range(reduction.shape), reduction.reducedDims, reduction.isSharedCell,
+                 join(featuresOf(recipe), ","));
 }
 
 static std::string typeKeyOf(const Recipe &recipe, Target target) {
@@ -107,6 +109,13 @@ static Recipe crossOver(Recipe recipe, const Recipe &donor, Random &random) {
   perhapsTake(&Reduction::order, &Reduction::flaw, &Reduction::usesSelect);
   perhapsTake(&Reduction::use, &Reduction::usesOldValue);
   perhapsTake(&Reduction::control);
+  perhapsTake(&Reduction::grid, &Reduction::gather);
+  perhapsTake(&Reduction::sync);
+  perhapsTake(&Reduction::scope, &Reduction::ordersOneSpace);
+  perhapsTake(&Reduction::ordering, &Reduction::usesFences);
+  perhapsTake(&Reduction::call);
+  perhapsTake(&Reduction::takesPointers, &Reduction::isNoAlias, &Reduction::isVolatile,
+              &Reduction::alignment);
   reduction.salt = other.salt;
   if (random.percent(25)) {
     recipe.isKernel = donor.isKernel;

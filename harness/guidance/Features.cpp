@@ -1,5 +1,6 @@
 #include "harness/guidance/Features.h"
 
+#include "generators/Generator.h"
 #include "harness/toolchain/Diagnosis.h"
 #include "harness/triage/Cause.h"
 
@@ -19,12 +20,14 @@ public:
         backEnd(stable_hash_combine(configuration.target.isAmd(),
                                     static_cast<unsigned>(configuration.selector))) {}
 
-  Observation observe(const Lowering &lowering, StringRef assembly, const Result &result) {
+  Observation observe(const Lowering &lowering, ArrayRef<StringRef> functions,
+                      const Result &result) {
     for (uint32_t event : lowering.events)
       add(event);
     unsigned instructions = 0;
-    for (StringRef line : split(assembly, '\n'))
-      instructions += addInstruction(line);
+    for (StringRef function : functions)
+      for (StringRef line : split(function, '\n'))
+        instructions += addInstruction(line);
     add(stable_hash_combine(backEnd, static_cast<unsigned>(result.verdict),
                             xxh3_64bits(result.symptom + signatureOf(result))));
     sort(features);
@@ -85,12 +88,13 @@ Expected<Observed> checkAndObserve(Checker &checker, const SourceModule &module,
     return lowerings.takeError();
   Observed observed{checker.judge(module, cases, *lowerings)};
 
-  DenseMap<const std::string *, StringMap<StringRef>> functionsByModule;
+  // Each function with its callees.
+  DenseMap<const std::string *, StringMap<SmallVector<StringRef, 1>>> functionsByModule;
   for (auto [lowering, result] : zip_equal(*lowerings, observed.results)) {
     auto [functions, isNew] = functionsByModule.try_emplace(lowering.assembly.get());
     if (isNew && lowering.assembly)
       for (const Definition &definition : definitionsIn(*lowering.assembly))
-        functions->second.try_emplace(definition.name, definition.text);
+        functions->second[gen::callerOf(definition.name)].push_back(definition.text);
     observed.observations.push_back(
         Observer(result.subject.configuration)
             .observe(lowering, functions->second.lookup(result.subject.function), result));

@@ -42,6 +42,14 @@ TEST(Specimen, StoredNamesKeepTheirMeaning) {
   EXPECT_EQ(specimen, (Specimen{configuration, {{reduction}, /*isKernel=*/true, {4, 2}}}));
 }
 
+TEST(Specimen, AFieldThatIsNotStoredIsAtItsPlainest) {
+  // As release 0.5.0 wrote it.
+  std::string text = R"({"backend_only":true,"block":"1","reductions":[{"kind":"minimum",)"
+                     R"("salt":2492299479,"shape":[2],"space":"global","start":"loaded",)"
+                     R"("type":"bf16"}],"target":"sm_90"})";
+  EXPECT_EQ(textOf(llvm::cantFail(parseSpecimen(text))), text);
+}
+
 TEST(Specimen, ABadValueIsRefusedByItsField) {
   EXPECT_THAT(problemIn(R"({"target": "sm_90", "reductions": [{"feed": "hay"}]})"),
               HasSubstr("reductions[0].feed"));

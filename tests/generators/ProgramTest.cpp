@@ -14,7 +14,10 @@ testing::AssertionResult parses(SourceReader &reader, llvm::ArrayRef<Recipe> rec
   auto source = reader.read({text, "batch"}, recipes.front().language());
   if (!source)
     return testing::AssertionFailure() << llvm::toString(source.takeError());
-  if ((*source)->functions().size() != recipes.size())
+  auto isOfRecipe = [](const auto &function) {
+    return callerOf(function->signature.name) == function->signature.name;
+  };
+  if (llvm::count_if((*source)->functions(), isOfRecipe) != std::ssize(recipes))
     return testing::AssertionFailure() << "functions are missing from\n" << text;
   return testing::AssertionSuccess();
 }
@@ -47,7 +50,11 @@ void mutateBlindly(Recipe &recipe, Random &random) {
              reduction.fastMath, reduction.hasRegion, reduction.isSharedCell, reduction.operand,
              reduction.space, reduction.feed, reduction.start, reduction.mask, reduction.order,
              reduction.flaw, reduction.use, reduction.control, reduction.shuffle, reduction.noWrap,
-             reduction.hint, reduction.usesSelect, reduction.flushesDenormals);
+             reduction.hint, reduction.usesSelect, reduction.flushesDenormals,
+             reduction.takesPointers, reduction.isNoAlias, reduction.isVolatile,
+             reduction.usesFences, reduction.ordersOneSpace, reduction.grid, reduction.gather,
+             reduction.sync, reduction.scope, reduction.ordering, reduction.call,
+             reduction.alignment);
     if (random.percent(25))
       reduction.shape.push_back(random.below(300));
   }
@@ -61,6 +68,9 @@ TEST(Programs, RepairMakesAValidOneOfAnyRecipe) {
       mutateBlindly(recipe, random);
       repair(recipe, batch.configuration.target);
       ASSERT_TRUE(parses(reader, recipe, batch.configuration.target));
+      Recipe again = recipe;
+      repair(again, batch.configuration.target);
+      ASSERT_EQ(again, recipe) << render(recipe, batch.configuration.target);
     }
 }
 

@@ -75,6 +75,31 @@ TEST(RandomBatch, ReachesEveryOpKindAndContext) {
   EXPECT_EQ(reached(atomicForm, Op::Atomic).size(), 4U);
 }
 
+TEST(RandomBatch, ReachesEveryGridSynchronisationCallAndPointer) {
+  expectAll(&Reduction::grid, Op::AllReduce);
+  expectAll(&Reduction::gather);
+  expectAll(&Reduction::sync);
+  expectAll(&Reduction::scope);
+  expectAll(&Reduction::ordering, Op::Atomic);
+  expectAll(&Reduction::call, Op::WaveReduce);
+  expectAll(&Reduction::alignment);
+  for (auto flag : {&Reduction::takesPointers, &Reduction::isNoAlias, &Reduction::isVolatile,
+                    &Reduction::usesFences, &Reduction::ordersOneSpace})
+    EXPECT_EQ(reached(flag, Op::Atomic).size(), 2U);
+}
+
+TEST(RandomBatch, ManyAmdAtomicsAcquireForTheWholeDevice) {
+  double cases = 0, acquiring = 0;
+  for (const Batch &batch : sampleBatches(20, {{.targets = {targetNamed("gfx942")}}, {Op::Atomic}}))
+    for (const Recipe &recipe : batch.recipes) {
+      const Reduction &atomic = recipe.reductions.front();
+      cases += 1;
+      acquiring += spansGrid(atomic.scope) && atomic.ordering != Ordering::Relaxed &&
+                   atomic.ordering != Ordering::Release;
+    }
+  EXPECT_GT(acquiring / cases, 0.2);
+}
+
 TEST(RandomBatch, ReachesEveryOrderAndNearMissOfEachWrittenOutOp) {
   for (Op op : allOf<Op>())
     if (infoOf(op).has(IsWrittenOut)) {
