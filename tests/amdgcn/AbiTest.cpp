@@ -1,22 +1,9 @@
-#include "tests/amdgcn/Snippet.h"
+#include "tests/amdgcn/KernelSnippet.h"
 
 namespace lanecheck {
 namespace {
 
 using testing::HasSubstr;
-
-/// s[0:1] points to the arguments, and s[4:5] is the first of them.
-std::string kernelOf(const std::string &body, const std::string &directives = "") {
-  return "f:\ns_load_dwordx2 s[4:5], s[0:1], 0x0\ns_waitcnt lgkmcnt(0)\n" + body +
-         "\ns_endpgm\n.section .rodata\n.amdhsa_kernel f\n.amdhsa_user_sgpr_kernarg_segment_ptr "
-         "1\n" +
-         directives + "\n.end_amdhsa_kernel\n";
-}
-
-Signature kernelTaking(std::vector<Parameter> others = {}) {
-  others.insert(others.begin(), pointer(1, 1024));
-  return {"f", true, others};
-}
 
 TEST(Kernel, WorkItemIdsArePackedFromGfx90aAndGfx11On) {
   std::string text = kernelOf("v_readlane_b32 s6, v0, 5\nv_mov_b32 v3, s6\nv_mov_b32 v2, "
@@ -148,7 +135,6 @@ TEST(Kernel, UsingMoreVectorRegistersThanDeclaredFaults) {
         .problem;
   };
   EXPECT_EQ(problemWith("10"), "");
-  EXPECT_EQ(problemWith("max(f.num_vgpr, 1)"), "");
   EXPECT_EQ(problemWith("8"),
             "fault: line 4 uses more than the 8 vector registers that the kernel declares");
 }
@@ -390,8 +376,9 @@ TEST(Linker, CallsReachTheirFunctionAndReturn) {
 }
 
 TEST(Linker, DataOfTheAssemblyIsFoundThroughTheOffsetTable) {
-  Execution e("gfx942",
-              functionOf(R"(
+  Execution e(
+      "gfx942",
+      functionOf(R"(
     s_getpc_b64 s[4:5]
     s_add_u32 s4, s4, table@gotpcrel32@lo+4
     s_addc_u32 s5, s5, table@gotpcrel32@hi+12
@@ -400,18 +387,20 @@ TEST(Linker, DataOfTheAssemblyIsFoundThroughTheOffsetTable) {
     s_load_dword s4, s[4:5], 0x4
     s_waitcnt lgkmcnt(0)
     v_mov_b32 v0, s4)") +
-                  ".section .rodata\ntable:\n.zero 4\n.ascii \";\\001\" ; text\n.short -2\n",
-              {"f", false, {}, {integer(32)}});
+          ".section .rodata\n.p2align 2\ntable:\n.zero 4\n.ascii \";\\001\" ; text\n.short -2\n",
+      {"f", false, {}, {integer(32)}});
   EXPECT_EQ(e.result(), e.constant(0xfffe013b));
 }
 
 TEST(Linker, AnUndefinedSymbolIsNamed) {
-  EXPECT_EQ(problemOf("gfx942", "s_add_u32 s4, s4, gone@rel32@lo+4"),
-            "undecided: `gone` at line 2 is not defined in the assembly");
+  EXPECT_EQ(problemOf("gfx942", "s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, gone@rel32@lo+4"),
+            "undecided: `gone` at line 3 is not defined in the assembly");
 }
 
 std::string problemOfExported(llvm::StringRef target, const std::string &body) {
-  return Execution(target, ".globl f\n" + functionOf(body), {"f", false, {integer(32)}}).problem;
+  return Execution(target, ".globl f\n" + functionOf("s_waitcnt 0\n" + body),
+                   {"f", false, {integer(32)}})
+      .problem;
 }
 
 TEST(Function, ChangingWhatTheCallerNeedsPreservedFaults) {

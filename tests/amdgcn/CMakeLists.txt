@@ -1,4 +1,5 @@
 lanecheck_test(amdgcn
   SOURCES AbiTest.cpp ArithmeticTest.cpp ControlTest.cpp CrossLaneTest.cpp
     MemoryOrderTest.cpp MemoryTest.cpp
+    CallTest.cpp DirectiveTest.cpp KernelLaunchTest.cpp
   LIBRARIES lanecheck-amdgcn)

@@ -24,12 +24,14 @@ inline Parameter pointer(unsigned addressSpace, uint64_t bytes) {
 class Execution {
 public:
   Execution(llvm::StringRef targetName, std::string module, Signature declared,
-            std::optional<BlockSize> block = {}, Launch::InputValues values = {})
+            std::optional<BlockSize> block = {}, Launch::InputValues values = {},
+            const Environment &environment = {})
       : text(std::move(module)), signature(std::move(declared)),
         target(llvm::cantFail(Target::parse(targetName))),
         launch(terms, signature, target, block.value_or(BlockSize{target.waveSize}),
-               std::move(values)),
+               std::move(values), environment),
         run(launch, Memory::Side::Emitted) {
+    run.workgroupId = launch.workgroupId(0);
     auto assembly = parseAmdgcn({text, "test.s"}, target);
     if (!assembly) {
       problem = llvm::toString(assembly.takeError());

@@ -13,9 +13,11 @@ public:
   Entry(const Module &module, StringRef name) : module(module), name(name) {}
 
   void execute(Run &run) const override {
-    Function function = module.functions.lookup(name);
+    if (!module.unmodelled.empty())
+      undecided("`" + module.unmodelled + "` is not modelled");
+    const Function &function = module.functions.at(name);
     auto kernel = module.kernels.find(name);
-    bool isKernel = kernel != module.kernels.end() && kernel->second.descriptor.data();
+    bool isKernel = kernel != module.kernels.end();
     if (isKernel != run.launch.signature.isKernel)
       undecided("`" + name + "` is a kernel in the " + (isKernel ? "assembly" : "source") +
                 " only");

@@ -1,4 +1,5 @@
 add_library(lanecheck-amdgcn
+  CodeScan.cpp Descriptor.cpp Expression.cpp IgnoredDirectives.cpp Metadata.cpp
   Abi.cpp Amdgcn.cpp Arithmetic.cpp AtomicOpcodes.cpp Conditions.cpp ControlOpcodes.cpp
   CrossLaneOpcodes.cpp Dpp.cpp FunctionCall.cpp KernelLaunch.cpp Linker.cpp MemoryOpcodes.cpp
   Caches.cpp MemoryOrder.cpp Addressing.cpp ScalarCache.cpp

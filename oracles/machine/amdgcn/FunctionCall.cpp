@@ -3,8 +3,12 @@
 // Values travel in 32-bit words: two 16-bit elements of a vector share one, any other element has
 // its own, and a wider one has several. Arguments fill v0 to v30 and then the stack.
 #include "oracles/machine/amdgcn/Abi.h"
+#include "oracles/machine/amdgcn/CodeScan.h"
+#include "oracles/machine/amdgcn/MemoryOrder.h"
+#include "oracles/simt/Frames.h"
 
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -28,8 +32,30 @@ static bool isExtended(const Parameter &parameter) {
   return parameter.extension != Parameter::Extension::None && !parameter.isVector;
 }
 
-static bool usesBufferScratch(const Chip &chip) {
-  return chip.version < 0x940 || chip.generation() == 10;
+/// The bits of a dynamic mode are left open, unless the run has fixed its undefined values.
+static Mode modeAtEntry(Run &run) {
+  const FloatMode &stated = run.launch.signature.floatMode;
+  Mode mode;
+  uint32_t dynamicBits = 0;
+  for (auto [bit, denormals] :
+       enumerate(std::array{stated.f32.inputs, stated.f32.outputs, stated.otherFormats.inputs,
+                            stated.otherFormats.outputs})) {
+    mode.set(Mode::denormalShift + bit, 1, denormals == FloatMode::Denormals::Kept);
+    if (denormals == FloatMode::Denormals::Dynamic)
+      dynamicBits |= 1U << (Mode::denormalShift + bit);
+  }
+  if (run.launch.target.chip->generation() < 12) {
+    mode.set(Mode::dx10ClampShift, 1, stated.clampsNaNToZero);
+    mode.set(Mode::ieeeShift, 1, stated.isIeee);
+  }
+  if (!dynamicBits)
+    return mode;
+  mode.callersChoice = run.terms.undefined(Mode::width, "the caller's denormal mode");
+  if (mode.callersChoice.isConstant())
+    mode.bits |= mode.callersChoice.value() & dynamicBits;
+  else
+    mode.openBits = dynamicBits;
+  return mode;
 }
 
 static void appendWords(Run &run, unsigned index, unsigned thread, SmallVectorImpl<Term> &words) {
@@ -62,6 +88,12 @@ static bool isCalleeSavedVector(unsigned number, const Chip &chip) {
   return number >= 40 && number % 16 >= 8;
 }
 
+static std::string nameOf(Register id) {
+  auto number = static_cast<unsigned>(id);
+  const char *file = number < firstAccumulator ? "v" : number < vectorRegisterCount ? "a" : "s";
+  return file + utostr(number % firstAccumulator);
+}
+
 [[noreturn]] static void reportClobbered(const Twine &name, Term value) {
   // It may be the old value in another form.
   if (value.contains(VariableKind::Input) || value.op() == Op::Select)
@@ -75,60 +107,71 @@ class Call {
 public:
   Call(Run &run, const Module &module, const Function &function)
       : run(run), terms(run.terms), signature(run.launch.signature), module(module),
-        function(function), hasBufferScratch(usesBufferScratch(*run.launch.target.chip)) {
-    unsigned words = 0;
-    // Results that do not fit in registers go at the start of scratch, and the stack follows.
-    uint64_t end = 0;
+        function(function), hasBufferScratch(usesBufferScratch(*run.launch.target.chip)),
+        isExported(module.exported.contains(function.name)),
+        readsIds(mayReadInitialVector(module, function, idRegister)), entryMode(modeAtEntry(run)) {
+    uint64_t alignment = 4;
     for (const Parameter &result : signature.results) {
-      words += wordCount(result);
-      resultOffsets.push_back(alignTo(end, alignmentOf(result)));
-      end = resultOffsets.back() + allocatedSize(result);
+      resultWords += wordCount(result);
+      resultOffsets.push_back(alignTo(resultBytes, alignmentOf(result)));
+      resultBytes = resultOffsets.back() + allocatedSize(result);
+      alignment = std::max(alignment, alignmentOf(result));
     }
-    returnsInMemory = words > resultRegisters;
-    stackOffset = alignTo(end, stackAlignment) + stackAlignment;
+    returnsInMemory = resultWords > resultRegisters;
+    // Each lies just below a multiple of a page, and so has no more alignment than it must.
+    constexpr uint64_t page = 4096;
+    resultSlot = std::max(page, 2 * alignment) - alignment;
+    stackOffset = alignTo(resultSlot + resultBytes + page / 2, page) - stackAlignment;
   }
 
   void execute() {
-    run.memory.allocateSegment(Space::Private, scratchBytes);
+    allocateFrame(run, "the function's share of the caller's frame", 0, 0);
+    if (returnsInMemory)
+      allocateFrame(run, "the result", resultSlot, resultBytes);
+    allocateFrame(run, "the stack", stackOffset, scratchBytes);
     Workgroup workgroup(module, run);
-    uint64_t hidden = run.memory.allocate(
-        {.name = "the hidden arguments", .size = hiddenArgumentBytes, .isOutput = false});
-    storeHiddenArguments(run, hidden, standardHiddenArguments(0));
-    uint64_t packet = createDispatchPacket(run, 0, hidden);
+    uint64_t hidden = allocateLaunchRecord(run, "the hidden arguments", hiddenArgumentBytes);
+    storeHiddenArguments(run, hidden, standardHiddenArguments(module, 0));
+    uint64_t packet = createDispatchPacket(run, std::nullopt);
     run.memory.barrier();
+    if (readsIds)
+      run.noteUseOf(Circumstance::BlockShape);
 
     std::vector<std::unique_ptr<Wave>> waves;
     for (unsigned index = 0; index < run.launch.waveCount(); ++index) {
+      if (!run.launch.activeLanes(index))
+        continue;
       auto wave = std::make_unique<Wavefront>(run, workgroup, index, function.entry);
-      if (hasBufferScratch)
-        setScalar(*wave, 0, 4, scratchResource);
-      setScalar(*wave, dispatchPointer, 2, packet);
-      setScalar(*wave, hiddenArgumentsPointer, 2, hidden);
-      setScalar(*wave, workgroupIds, 3, 0);
-      setScalar(*wave, returnAddress, 2, Linker::callerAddress);
-      setScalar(*wave, stackPointer, 1, initialStackPointer(*wave));
-      setArchitectedIds(*wave);
+      wave->mode() = entryMode;
+      passSpecialInputs(*wave, packet, hidden);
       passScalarArguments(*wave);
-      for (unsigned lane = 0; lane < lanesOf(*wave); ++lane)
+      for (unsigned lane : callingLanes(*wave))
         passVectorArguments(*wave, lane);
-      if (module.exported.contains(function.name))
+      enterFromCaller(*wave);
+      if (isExported)
         leaveArgumentsOutstanding(*wave);
       waves.push_back(std::move(wave));
     }
     runWaves(run, waves);
     for (std::unique_ptr<Wave> &finished : waves) {
       auto &wave = static_cast<Wavefront &>(*finished);
-      for (unsigned lane = 0; lane < lanesOf(wave); ++lane)
+      for (unsigned lane : callingLanes(wave))
         collectResults(wave, lane);
-      // The callers of a local function are all known, and may leave it more registers.
-      if (module.exported.contains(function.name))
-        checkPreservedState(wave);
+      if (isExported || function.isDeclared) {
+        checkLoadsHaveArrived(wave);
+        checkControlState(wave);
+        checkRegisters(wave);
+      }
+      returnToCaller(wave);
     }
   }
 
 private:
-  unsigned lanesOf(const Wavefront &wave) const {
-    return std::min(wave.size, run.launch.threadCount() - wave.thread(0));
+  SmallVector<unsigned, 64> callingLanes(const Wavefront &wave) const {
+    SmallVector<unsigned, 64> lanes;
+    for (uint64_t mask = run.launch.activeLanes(wave.index); mask; mask &= mask - 1)
+      lanes.push_back(countr_zero(mask));
+    return lanes;
   }
 
   uint64_t initialStackPointer(const Wavefront &wave) const {
@@ -139,20 +182,17 @@ private:
     return {thread, privateWindow + offset, ScalarType::integer(width)};
   }
 
-  /// Whether some instruction reads the scalar register before any, in the order of the text,
-  /// writes it.
-  bool isLiveIn(unsigned number) const {
-    auto covers = [&](const Operand &operand) {
-      return operand.kind == Operand::Scalar && number - operand.index < operand.type.words();
-    };
-    for (const Instruction &instruction :
-         ArrayRef(module.code).slice(function.entry, function.end - function.entry)) {
-      if (any_of(drop_begin(instruction.operands, Source0), covers))
-        return true;
-      if (any_of(instruction.operands, covers))
-        return false;
-    }
-    return false;
+  void passSpecialInputs(Wavefront &wave, uint64_t packet, uint64_t hidden) const {
+    if (hasBufferScratch)
+      setScalar(wave, 0, 4, scratchResource);
+    setFlatScratch(wave);
+    setScalar(wave, dispatchPointer, 2, packet);
+    setScalar(wave, hiddenArgumentsPointer, 2, hidden);
+    for (unsigned axis = 0; axis < 3 && wave.generation < 12; ++axis)
+      setWorkgroupId(wave, workgroupIds + axis, axis);
+    setArchitectedIds(wave, /*hasY=*/true, /*hasZ=*/true);
+    setScalar(wave, returnAddress, 2, Linker::callerAddress);
+    setScalar(wave, stackPointer, 1, initialStackPointer(wave));
   }
 
   /// `inreg` words take the scalar registers below s30 that no special input has. The middle end
@@ -161,23 +201,36 @@ private:
     SmallVector<Term> words;
     for (auto [index, parameter] : enumerate(signature.parameters))
       if (parameter.isUniform)
-        appendWords(run, index, 0, words);
+        appendWords(run, index, wave.thread(callingLanes(wave).front()), words);
     unsigned first = hasBufferScratch ? 4 : 0;
     auto readsAnyOf = [&](unsigned begin, unsigned end) {
       return begin < end &&
-             any_of(seq(begin, end), [&](unsigned number) { return isLiveIn(number); });
+             any_of(
+                 seq(begin, end),
+                 [&](unsigned number) { return readsScalarFirst(module, function, number); });
     };
     unsigned end = first + words.size();
+    // Only one of the two layouts has an argument past both.
     bool keepsSpecialInputs =
-        end <= dispatchPointer || readsAnyOf(firstAfterSpecialInputs, returnAddress);
-    if (end > firstAfterSpecialInputs ||
-        (!keepsSpecialInputs && readsAnyOf(end, firstAfterSpecialInputs)))
+        end <= dispatchPointer || readsAnyOf(std::max(end, firstAfterSpecialInputs), returnAddress);
+    bool fits = end + firstAfterSpecialInputs - dispatchPointer <= returnAddress;
+    if (keepsSpecialInputs
+            ? !fits
+            : end > firstAfterSpecialInputs || readsAnyOf(end, firstAfterSpecialInputs))
       undecided("where the `inreg` arguments go does not show in the assembly");
+    if (!keepsSpecialInputs && readsAnyOf(dispatchPointer, end))
+      run.assumptions.insert("the caller passes `inreg` arguments in place of the special inputs");
     for (auto [index, word] : enumerate(words)) {
       unsigned number = first + index;
       if (keepsSpecialInputs && number >= dispatchPointer)
         number += firstAfterSpecialInputs - dispatchPointer;
-      wave.writeScalar(scalarOperand(number), word);
+      wave.writeScalar(scalarOperand(number),
+                       isExported ? terms.undefined(32, "an argument before its load") : word);
+      if (!isExported)
+        continue;
+      wave.registers().beginLoad(
+          {.destination = scalarRegister(number), .counter = Counter::Scalar, .isInOrder = false});
+      wave.registers().deliver(0, word);
     }
   }
 
@@ -185,7 +238,7 @@ private:
     unsigned thread = wave.thread(lane);
     SmallVector<Term, 64> words;
     if (returnsInMemory)
-      words.push_back(terms.zero(32));
+      words.push_back(terms.constant(32, resultSlot));
     for (auto [index, parameter] : enumerate(signature.parameters))
       if (!parameter.isUniform)
         appendWords(run, index, thread, words);
@@ -196,7 +249,10 @@ private:
         run.memory.store(stackAccess(thread, stackOffset + 4 * (index - argumentRegisters), 32),
                          {word});
     }
-    wave.registers().write(vectorRegister(idRegister), lane, packedIds(run, thread, 3));
+    if (readsIds)
+      wave.registers().write(
+          vectorRegister(idRegister), lane,
+          terms.insert(packedIds(run, thread, 3), 30, terms.undefined(2, "the upper bits of v31")));
   }
 
   /// LLVM's callers do not wait for their loads, since each of its functions starts with a wait.
@@ -206,33 +262,69 @@ private:
         wave.registers().awaitArgument(vectorRegister(number));
   }
 
-  void checkPreservedState(Wavefront &wave) const {
+  /// LLVM's callers use any register straight after a call. For a result, the race shows in its
+  /// value.
+  void checkLoadsHaveArrived(Wavefront &wave) const {
     Registers &registers = wave.registers();
+    auto check = [&](Register id, unsigned lane) {
+      if (registers.read(id, lane) != registers.settled(id, lane))
+        lapse(Lapse::Wait, "the function returns with a load to " + nameOf(id) + " outstanding");
+    };
+    for (unsigned number = 0; number < M0; ++number)
+      if (registers.isTouched(scalarRegister(number)))
+        check(scalarRegister(number), 0);
+    for (unsigned number = 0; number < vectorRegisterCount; ++number) {
+      bool isResult = !returnsInMemory && number < resultWords;
+      for (unsigned lane = 0; lane < wave.size && registers.isTouched(vectorRegister(number));
+           ++lane)
+        if (!isResult || !run.launch.isActive(wave.thread(lane)))
+          check(vectorRegister(number), lane);
+    }
+  }
+
+  void checkControlState(Wavefront &wave) const {
     for (unsigned lane = 0; lane < wave.size; ++lane) {
       Term isActive = wave.isActive(lane);
       if (!isActive.isConstant())
         needConcreteInputs("whether the function preserves EXEC depends on data");
-      if (isActive.isTrue() != (lane < lanesOf(wave)))
+      if (isActive.isTrue() != run.launch.isActive(wave.thread(lane)))
         reportClobbered("EXEC", isActive);
     }
-    if (wave.mode() != Mode())
+    if (wave.mode() != entryMode)
       reportClobbered("MODE", terms.constant(Mode::width, wave.mode().bits));
-    if (Term top = registers.settled(scalarRegister(stackPointer));
-        !top.is(initialStackPointer(wave)))
-      reportClobbered("the stack pointer", top);
-
-    auto check = [&](Register id, unsigned lanes, const Twine &name) {
-      for (unsigned lane = 0; lane < lanes && registers.isTouched(id); ++lane)
-        if (Term value = registers.changeTo(id, lane))
+    auto check = [&](unsigned first, unsigned count, Bits expected, StringRef name) {
+      for (unsigned word = 0; word < count; ++word)
+        if (Term value = wave.registers().settled(scalarRegister(first + word));
+            !value.is(static_cast<uint32_t>(expected >> 32 * word)))
           reportClobbered(name, value);
     };
-    for (unsigned number = 0; number < VccLow; ++number)
-      if (isCalleeSavedScalar(number))
-        check(scalarRegister(number), 1, "s" + Twine(number));
-    for (unsigned number = 0; number < vectorRegisterCount; ++number)
-      if (isCalleeSavedVector(number, *run.launch.target.chip))
-        check(vectorRegister(number), lanesOf(wave),
-              (number < firstAccumulator ? "v" : "a") + Twine(number % firstAccumulator));
+    check(stackPointer, 1, initialStackPointer(wave), "the stack pointer");
+    check(FlatScratchLow, 2, flatScratchBase + scratchWaveOffset, "FLAT_SCRATCH");
+    if (hasBufferScratch)
+      check(0, 4, scratchResource, "the scratch resource");
+  }
+
+  /// The callers of a local function are all known, and may leave it the callee-saved registers.
+  /// None can leave it the inactive lanes.
+  void checkRegisters(Wavefront &wave) const {
+    Registers &registers = wave.registers();
+    for (unsigned number = 0; isExported && number < VccLow; ++number)
+      if (isCalleeSavedScalar(number) && registers.isTouched(scalarRegister(number)))
+        if (Term value = registers.changeTo(scalarRegister(number)))
+          reportClobbered(nameOf(scalarRegister(number)), value);
+    for (unsigned number = 0; number < vectorRegisterCount; ++number) {
+      if (!registers.isTouched(vectorRegister(number)))
+        continue;
+      bool isSaved = isExported && isCalleeSavedVector(number, *run.launch.target.chip);
+      for (unsigned lane = 0; lane < wave.size; ++lane) {
+        if (!isSaved && run.launch.isActive(wave.thread(lane)))
+          continue;
+        if (Term value = registers.changeTo(vectorRegister(number), lane))
+          reportClobbered((isSaved ? "" : "the inactive lane " + utostr(lane) + " of ") +
+                              nameOf(vectorRegister(number)),
+                          value);
+      }
+    }
   }
 
   void collectResults(Wavefront &wave, unsigned lane) {
@@ -245,8 +337,9 @@ private:
       bit = returnsInMemory ? 8 * offset : alignTo(bit, 32);
       for (unsigned element = 0; element < result.length; ++element, bit += stride) {
         Term value = gatherBits(bit, reported, [&](unsigned word) {
-          return returnsInMemory ? run.memory.load(stackAccess(thread, 4 * word, 32)).bits
-                                 : wave.registers().read(vectorRegister(word), lane);
+          return returnsInMemory
+                     ? run.memory.load(stackAccess(thread, resultSlot + 4 * word, 32)).bits
+                     : wave.registers().read(vectorRegister(word), lane);
         });
         run.returned[thread].push_back({result.addressSpace ? terms.zext(value, 64) : value});
       }
@@ -266,10 +359,12 @@ private:
   const Signature &signature;
   const Module &module;
   const Function &function;
-  bool hasBufferScratch;
+  bool hasBufferScratch, isExported, readsIds;
+  Mode entryMode;
   bool returnsInMemory;
   SmallVector<uint64_t> resultOffsets;
-  uint64_t stackOffset;
+  unsigned resultWords = 0;
+  uint64_t resultBytes = 0, resultSlot, stackOffset;
 };
 
 } // namespace

@@ -1,87 +1,49 @@
 // Starts a kernel as its descriptor and metadata ask.
 #include "oracles/machine/amdgcn/Abi.h"
-#include "oracles/machine/amdgcn/Statement.h"
-
-#include "llvm/ADT/StringExtras.h"
+#include "oracles/machine/amdgcn/CodeScan.h"
+#include "oracles/machine/amdgcn/MemoryOrder.h"
+#include "oracles/machine/amdgcn/Opcode.h"
 
 using namespace llvm;
 
 namespace lanecheck::amdgcn {
 
-namespace {
-
-/// The `.amdhsa_` directives of one kernel.
-class Descriptor {
-public:
-  explicit Descriptor(StringRef text) {
-    for (StringRef line : split(text, '\n')) {
-      line = withoutComment(line);
-      if (!line.consume_front(".amdhsa_"))
-        continue;
-      StringRef name = takeSymbol(line);
-      directives.emplace_back(name, line.ltrim());
-    }
-  }
-
-  uint64_t get(StringRef name, uint64_t byDefault = 0) const {
-    for (auto [key, text] : directives) {
-      if (key != name)
-        continue;
-      if (std::optional<int64_t> value = parseInteger(text))
-        return *value;
-      undecided("the expression in `.amdhsa_" + name + "` is not modelled");
-    }
-    return byDefault;
-  }
-
-  /// Unset if it is absent, or an expression over the kernel's callees.
-  std::optional<uint64_t> literal(StringRef name) const {
-    auto found =
-        find_if(directives, [&](const auto &directive) { return directive.first == name; });
-    return found == directives.end() ? std::nullopt : parseInteger(found->second);
-  }
-
-  /// Whether a switch that is off by default is on, or an expression.
-  bool mayEnable(StringRef name) const {
-    return any_of(directives, [&](const auto &directive) {
-      return directive.first == name && parseInteger(directive.second) != 0;
-    });
-  }
-
-private:
-  SmallVector<std::pair<StringRef, StringRef>, 48> directives;
-};
-
-/// The first scalar registers of every wave. Those that the launch leaves open are null.
-using InitialScalars = SmallVector<Term, 24>;
-
-} // namespace
+/// The user SGPRs, which are the same in every wave. Those that the launch leaves open are null.
+using UserScalars = SmallVector<Term, 24>;
 
 static Mode modeOf(const Descriptor &descriptor) {
-  if (descriptor.get("fp16_overflow"))
-    undecided("`.amdhsa_fp16_overflow 1` is not modelled");
   Mode mode;
-  mode.set(Mode::roundingShift, 2, descriptor.get("float_round_mode_32"));
-  mode.set(Mode::roundingShift + 2, 2, descriptor.get("float_round_mode_16_64"));
-  mode.set(Mode::denormalShift, 2, descriptor.get("float_denorm_mode_32"));
-  mode.set(Mode::denormalShift + 2, 2, descriptor.get("float_denorm_mode_16_64", 3));
-  mode.set(Mode::dx10ClampShift, 1, descriptor.get("dx10_clamp", 1));
-  mode.set(Mode::ieeeShift, 1, descriptor.get("ieee_mode", 1));
+  mode.set(Mode::roundingShift, 2, descriptor.roundingF32);
+  mode.set(Mode::roundingShift + 2, 2, descriptor.roundingOthers);
+  mode.set(Mode::denormalShift, 2, descriptor.denormalsF32);
+  mode.set(Mode::denormalShift + 2, 2, descriptor.denormalsOthers);
+  mode.set(Mode::dx10ClampShift, 1, descriptor.clampsNaNToZero);
+  mode.set(Mode::ieeeShift, 1, descriptor.isIeee);
   return mode;
 }
 
+static Placement placementOf(const Descriptor &descriptor, const Chip &chip) {
+  if (descriptor.splitsWorkgroups)
+    return Placement::Split;
+  return chip.generation() >= 10 && descriptor.usesWorkgroupProcessor
+             ? Placement::WorkgroupProcessor
+             : Placement::ComputeUnit;
+}
+
 /// For assembly without metadata: each argument at its natural alignment, then the hidden ones.
-static std::vector<KernelArgument> naturalLayout(const Signature &signature) {
-  std::vector<KernelArgument> arguments;
+static KernelMetadata naturalLayout(const Module &module, const Signature &signature) {
+  KernelMetadata layout;
   uint64_t offset = 0;
   for (const Parameter &parameter : signature.parameters) {
     uint64_t size = allocatedSize(parameter);
     offset = alignTo(offset, alignmentOf(parameter));
-    arguments.push_back({"by_value", offset, size});
+    bool isPointer = parameter.addressSpace && !parameter.isVector;
+    layout.arguments.push_back({isPointer ? "global_buffer" : "by_value", offset, size});
+    layout.argumentAlignment = std::max(layout.argumentAlignment, alignmentOf(parameter));
     offset += size;
   }
-  append_range(arguments, standardHiddenArguments(alignTo(offset, 8)));
-  return arguments;
+  append_range(layout.arguments, standardHiddenArguments(module, alignTo(offset, 8)));
+  return layout;
 }
 
 static void storeArgument(Run &run, unsigned parameter, uint64_t address) {
@@ -90,10 +52,10 @@ static void storeArgument(Run &run, unsigned parameter, uint64_t address) {
     run.memory.store({.address = address, .type = ScalarType::integer(value.width())}, {value});
     address += value.width() / 8;
   };
+  const Parameter &declared = run.launch.signature.parameters[parameter];
   // The bits that do not fill a byte yet.
   Term rest;
-  for (unsigned element = 0; element < run.launch.signature.parameters[parameter].length;
-       ++element) {
+  for (unsigned element = 0; element < declared.length; ++element) {
     Term value = argumentElement(run, parameter, 0, element);
     unsigned width = value.width(), used = 0;
     if (rest) {
@@ -110,85 +72,118 @@ static void storeArgument(Run &run, unsigned parameter, uint64_t address) {
       rest = terms.extract(value, used, width - used);
   }
   if (rest)
-    store(terms.zext(rest, 8));
+    store(terms.concat(
+        {rest, terms.undefined(8 - rest.width(), "the padding of " + Twine(declared.name))}));
 }
 
-static uint64_t createArguments(Run &run, const Kernel &kernel, const Descriptor &descriptor) {
+static uint64_t createArguments(Run &run, const Descriptor &descriptor,
+                                const KernelMetadata &metadata) {
+  constexpr uint64_t leastAlignment = 16, widestLoad = 64;
   const Signature &signature = run.launch.signature;
-  std::vector<KernelArgument> arguments =
-      kernel.arguments ? *kernel.arguments : naturalLayout(signature);
-  uint64_t size = descriptor.get("kernarg_size");
-  size_t explicitCount = 0;
-  for (const KernelArgument &argument : arguments) {
+  auto isHidden = [](const KernelArgument &argument) {
+    return argument.kind.starts_with("hidden_");
+  };
+  ArrayRef<KernelArgument> explicitOnes = ArrayRef(metadata.arguments).take_until(isHidden);
+  if (explicitOnes.size() != signature.parameters.size())
+    undecided("the kernel takes " + Twine(explicitOnes.size()) +
+              " arguments in the assembly, and " + Twine(signature.parameters.size()) +
+              " in the source");
+  uint64_t size = 0;
+  for (const KernelArgument &argument : metadata.arguments)
     size = std::max(size, argument.offset + argument.size);
-    explicitCount += !argument.kind.starts_with("hidden_");
-  }
-  if (explicitCount != signature.parameters.size())
-    undecided("the kernel takes " + Twine(explicitCount) + " arguments in the assembly, and " +
-              Twine(signature.parameters.size()) + " in the source");
+  // The runtime fills no more than either declares. A descriptor may leave the size open, as 0.
+  uint64_t declared =
+      std::min(metadata.argumentBytes,
+               descriptor.argumentBytes ? descriptor.argumentBytes : KernelMetadata::unstated);
+  if (declared != KernelMetadata::unstated)
+    size = declared;
+  auto fits = [&](const KernelArgument &argument) {
+    return argument.offset + argument.size <= size;
+  };
 
+  uint64_t skew = skewFor(std::max(leastAlignment, PowerOf2Ceil(metadata.argumentAlignment)));
   uint64_t address =
-      run.memory.allocate({.name = "the kernel arguments", .size = size, .isOutput = false});
-  for (auto [index, parameter] : enumerate(signature.parameters)) {
-    if (divideCeil(parameter.length * elementWidth(parameter), 8) > arguments[index].size ||
-        (parameter.addressSpace && !parameter.isVector && arguments[index].kind == "by_value" &&
-         kernel.arguments))
+      skew + allocateLaunchRecord(run, "the kernel arguments", skew + alignTo(size, widestLoad));
+  for (auto [index, parameter, argument] : enumerate(signature.parameters, explicitOnes)) {
+    bool isPointer = parameter.addressSpace && !parameter.isVector;
+    if (divideCeil(parameter.length * elementWidth(parameter), 8) > argument.size ||
+        isPointer == (argument.kind == "by_value"))
       undecided("argument '" + parameter.name + "' has another type in the assembly");
-    storeArgument(run, index, address + arguments[index].offset);
+    if (!fits(argument))
+      fault("argument '" + parameter.name + "' lies past the " + Twine(size) +
+            " bytes of arguments that the kernel declares");
+    storeArgument(run, index, address + argument.offset);
   }
-  storeHiddenArguments(run, address, ArrayRef(arguments).drop_front(explicitCount));
-  run.memory.barrier();
+  for (const KernelArgument &hidden : drop_begin(metadata.arguments, explicitOnes.size()))
+    if (fits(hidden))
+      storeHiddenArguments(run, address, hidden);
   return address;
 }
 
-static InitialScalars userScalars(Run &run, const Descriptor &descriptor, uint64_t arguments) {
-  InitialScalars scalars;
-  auto append = [&](StringRef name, unsigned count, function_ref<Bits()> value) {
-    if (!descriptor.get(name))
-      return;
-    Bits bits = value ? value() : 0;
-    for (unsigned word = 0; word < count; ++word)
-      scalars.push_back(value ? run.terms.constant(32, bits >> 32 * word) : Term());
-  };
-  append("user_sgpr_private_segment_buffer", 4, [] { return scratchResource - scratchWaveOffset; });
-  append("user_sgpr_dispatch_ptr", 2, [&] {
-    return createDispatchPacket(run, descriptor.get("group_segment_fixed_size"), arguments);
-  });
-  append("user_sgpr_queue_ptr", 2, nullptr);
-  append("user_sgpr_kernarg_segment_ptr", 2, [&] { return arguments; });
-  append("user_sgpr_dispatch_id", 2, nullptr);
-  append("user_sgpr_flat_scratch_init", 2, [] { return 0; });
-  append("user_sgpr_private_segment_size", 1, [] { return scratchBytes; });
+static UserScalars userScalars(Run &run, const Descriptor &descriptor, DispatchedKernel kernel) {
+  uint64_t packet = descriptor.hasDispatchPointer ? createDispatchPacket(run, kernel) : 0;
+  run.memory.barrier();
 
-  constexpr uint64_t maxUserScalars = 32;
-  uint64_t preloaded = descriptor.get("user_sgpr_kernarg_preload_length");
-  uint64_t count = descriptor.get("user_sgpr_count", scalars.size() + preloaded);
-  if (preloaded > maxUserScalars || count > maxUserScalars)
+  UserScalars scalars;
+  auto append = [&](bool isEnabled, unsigned count, std::optional<Bits> value) {
+    for (unsigned word = 0; isEnabled && word < count; ++word)
+      scalars.push_back(value ? run.terms.constant(32, *value >> 32 * word) : Term());
+  };
+  append(descriptor.hasScratchResource, 4, scratchResource - scratchWaveOffset);
+  append(descriptor.hasDispatchPointer, 2, packet);
+  append(descriptor.hasQueuePointer, 2, std::nullopt);
+  append(descriptor.hasArgumentsPointer, 2, kernel.argumentsAddress);
+  append(descriptor.hasDispatchId, 2, std::nullopt);
+  append(descriptor.hasFlatScratchBase, 2, flatScratchBase);
+  append(descriptor.hasScratchSize, 1, kernel.scratchBytes);
+
+  constexpr uint64_t maxUserScalars = 16;
+  uint64_t count = descriptor.userScalars == Descriptor::unstated
+                       ? scalars.size() + descriptor.preloadedWords
+                       : descriptor.userScalars;
+  if (descriptor.preloadedWords > maxUserScalars || count > maxUserScalars)
     undecided("the kernel asks for more than " + Twine(maxUserScalars) + " user SGPRs");
-  uint64_t address = arguments + 4 * descriptor.get("user_sgpr_kernarg_preload_offset");
-  for (unsigned word = 0; word < preloaded; ++word)
+  uint64_t address = kernel.argumentsAddress + 4 * descriptor.firstPreloadedWord;
+  for (unsigned word = 0; word < descriptor.preloadedWords; ++word)
     scalars.push_back(
         run.memory.load({.address = address + 4 * word, .type = ScalarType::integer(32)}).bits);
   scalars.resize(count);
   return scalars;
 }
 
-static void appendSystemScalars(Run &run, const Descriptor &descriptor, InitialScalars &scalars) {
-  Term zero = run.terms.zero(32);
-  scalars.append(descriptor.get("system_sgpr_workgroup_id_x", 1) != 0, zero);
-  scalars.append(descriptor.get("system_sgpr_workgroup_id_y") != 0, zero);
-  scalars.append(descriptor.get("system_sgpr_workgroup_id_z") != 0, zero);
-  scalars.append(descriptor.get("system_sgpr_workgroup_info") != 0, Term());
-  // Each thread has scratch of its own, so one offset serves all waves. Whether the register is
-  // enabled may be an expression over the callees, and unused it does no harm.
-  if (descriptor.get("user_sgpr_private_segment_buffer") ||
-      descriptor.get("user_sgpr_flat_scratch_init"))
-    scalars.push_back(run.terms.constant(32, scratchWaveOffset));
+static void setScalars(Wavefront &wave, const Descriptor &descriptor, ArrayRef<Term> user) {
+  for (auto [number, value] : enumerate(user))
+    if (value)
+      wave.writeScalar(scalarOperand(number), value);
+  unsigned next = user.size();
+  for (auto [axis, isEnabled] : enumerate(std::array{
+           descriptor.hasWorkgroupX, descriptor.hasWorkgroupY, descriptor.hasWorkgroupZ}))
+    if (isEnabled && wave.generation < 12)
+      setWorkgroupId(wave, next++, axis);
+  setArchitectedIds(wave, descriptor.hasWorkgroupY, descriptor.hasWorkgroupZ);
+  next += descriptor.hasWorkgroupInfo != 0;
+
+  // LLVM's FeatureUserSGPRInit16Bug.
+  constexpr unsigned leastOnGfx1100 = 16;
+  const Chip &chip = *wave.run.launch.target.chip;
+  if (chip.version == 0x1100 && wave.size == 32 && next < leastOnGfx1100 &&
+      descriptor.userScalars != Descriptor::unstated)
+    fault("the kernel enables " + Twine(next) + " user and system SGPRs, and in wave32 " +
+          chip.name + " needs " + Twine(leastOnGfx1100) + " to initialise them");
+
+  if (!usesBufferScratch(chip))
+    setFlatScratch(wave);
+  // Each thread has scratch of its own, so one offset serves all waves.
+  else if (descriptor.hasScratch)
+    setScalar(wave, next, 1, scratchWaveOffset);
+}
+
+static bool packsWorkItemIds(const Chip &chip) {
+  return chip.generation() >= 11 || (chip.generation() == 9 && chip.version >= 0x90a);
 }
 
 static void setWorkItemIds(Wavefront &wave, unsigned dimensions) {
-  const Chip &chip = *wave.run.launch.target.chip;
-  bool isPacked = wave.generation >= 11 || (wave.generation == 9 && chip.version >= 0x90a);
+  bool isPacked = packsWorkItemIds(*wave.run.launch.target.chip);
   for (unsigned lane = 0; lane < wave.size && wave.isActive(lane).isTrue(); ++lane) {
     Term ids = packedIds(wave.run, wave.thread(lane), dimensions);
     if (isPacked)
@@ -200,67 +195,140 @@ static void setWorkItemIds(Wavefront &wave, unsigned dimensions) {
   }
 }
 
-/// The hardware rounds the size of scratch and the number of registers up.
-constexpr unsigned scratchGranule = 32, registerGranule = 8;
-
-static uint64_t scratchSizeOf(const Descriptor &descriptor) {
-  if (!descriptor.mayEnable("enable_private_segment") &&
-      !descriptor.mayEnable("system_sgpr_private_segment_wavefront_offset"))
-    return 0;
-  std::optional<uint64_t> size = descriptor.literal("private_segment_fixed_size");
-  if (!size || *size > scratchBytes || descriptor.literal("uses_dynamic_stack") != 0)
-    return scratchBytes;
-  return alignTo(*size, scratchGranule);
+/// Unoptimised code enables all three ids, whether it needs them or not.
+static bool mayReadIdsPastX(const Module &module, const Function &function, unsigned dimensions) {
+  static const Opcode *const bitAnd = OpcodeTable::find("v_and_b32");
+  auto keepsOnlyX = [](const Instruction &instruction) {
+    const Operand &mask = instruction.operands[Source0];
+    return instruction.opcode == bitAnd && mask.kind == Operand::Constant && mask.value < 1024 &&
+           !mask.field.width && !instruction.operands[Source1].field.width;
+  };
+  if (packsWorkItemIds(*module.target.chip))
+    return dimensions > 1 && mayReadInitialVector(module, function, 0, keepsOnlyX);
+  return (dimensions > 1 && mayReadInitialVector(module, function, 1)) ||
+         (dimensions > 2 && mayReadInitialVector(module, function, 2));
 }
 
-/// Where a count is an expression over the callees, it sets no limit.
-static void checkRegisterCounts(const Descriptor &descriptor, const Chip &chip,
-                                ArrayRef<Instruction> code) {
-  constexpr uint64_t unlimited = 1024, scalarGranule = 16, specialScalars = 6;
-  auto declared = [&](StringRef name) { return descriptor.literal(name).value_or(unlimited); };
-  uint64_t vectors = declared("next_free_vgpr"), scalars = declared("next_free_sgpr");
-  uint64_t vectorRoom = alignTo(std::max<uint64_t>(vectors, 1), registerGranule);
-  // From gfx10 on, every wave has all scalar registers.
-  uint64_t scalarRoom =
-      chip.generation() == 9 ? alignTo(scalars + specialScalars, scalarGranule) : unlimited;
-  // From gfx90a on, the accumulators are the vector registers from this one up.
-  std::optional<uint64_t> accumulatorOffset = descriptor.literal("accum_offset");
+static uint64_t scratchSizeOf(Run &run, const Descriptor &descriptor,
+                              const KernelMetadata &metadata) {
+  if (!descriptor.hasScratch)
+    return 0;
+  if (descriptor.hasDynamicStack && metadata.mayHaveDynamicStack) {
+    run.assumptions.insert("the runtime gives the kernel's dynamic stack enough room");
+    return scratchBytes;
+  }
+  // The hardware rounds the scratch of a wave up.
+  Target target = run.launch.target;
+  uint64_t granule = (target.chip->generation() >= 11 ? 256 : 1024) / target.waveSize;
+  return alignTo(std::min({descriptor.scratchBytes, metadata.scratchBytes, scratchBytes}), granule);
+}
 
-  for (const Instruction &instruction : code) {
+static uint64_t sharedSizeOf(const Descriptor &descriptor, const KernelMetadata &metadata,
+                             const Chip &chip) {
+  uint64_t limit = (chip.version == 0x950 ? 160 : 64) << 10;
+  if (descriptor.sharedBytes > limit)
+    fault("the kernel asks for more than the " + Twine(limit) + " bytes of LDS that " + chip.name +
+          " has");
+  if (descriptor.sharedBytes && descriptor.splitsWorkgroups)
+    undecided("LDS under `.amdhsa_tg_split` is not modelled");
+  return std::min(descriptor.sharedBytes, metadata.sharedBytes);
+}
+
+/// How many numbered scalar registers lie below the special ones that the code uses.
+static uint64_t scalarRoomOf(const Module &module, const Descriptor &descriptor,
+                             ArrayRef<const Function *> functions) {
+  const Chip &chip = *module.target.chip;
+  // From gfx10 on, every wave has all scalar registers.
+  if (chip.generation() > 9)
+    return VccLow;
+  std::bitset<ScalarRegisterCount> isUsed;
+  for (const Function *function : functions)
+    for (const Instruction &instruction : module.codeOf(*function))
+      for (const Operand &operand : instruction.operands)
+        if (operand.kind == Operand::Scalar)
+          isUsed.set(operand.index);
+  constexpr uint64_t granule = 16;
+  uint64_t reserved =
+      specialScalarCount(chip, descriptor.reservesVcc, descriptor.reservesFlatScratch,
+                         descriptor.reservesXnackMask && module.mayReplay);
+  return alignTo(std::max<uint64_t>(descriptor.scalars + reserved, 1), granule) -
+         specialScalarCount(chip, isUsed[VccLow] || isUsed[VccHigh],
+                            isUsed[FlatScratchLow] || isUsed[FlatScratchHigh], module.mayReplay);
+}
+
+static void checkRegisterCounts(const Module &module, const Descriptor &descriptor,
+                                ArrayRef<const Function *> functions) {
+  const Chip &chip = *module.target.chip;
+  // From gfx90a on, the accumulators are the vector registers from an offset up.
+  bool hasOffset = descriptor.accumulatorOffset != Descriptor::unstated;
+  bool hasLargeGranule =
+      module.target.waveSize == 32 || (chip.generation() == 9 && chip.version >= 0x90a);
+  uint64_t vectorRoom = alignTo(std::max<uint64_t>(descriptor.vectors, 1), hasLargeGranule ? 8 : 4);
+  uint64_t scalarRoom = scalarRoomOf(module, descriptor, functions);
+
+  auto check = [&](const Operand &operand, unsigned line) {
     auto exceed = [&](uint64_t count, StringRef kind) {
-      fault("line " + Twine(instruction.line) + " uses more than the " + Twine(count) + " " + kind +
+      fault("line " + Twine(line) + " uses more than the " + Twine(count) + " " + kind +
             " registers that the kernel declares");
     };
-    for (const Operand &operand : instruction.operands) {
-      uint64_t end = operand.index + operand.type.words();
-      if (operand.kind == Operand::Scalar && operand.index < VccLow && end > scalarRoom)
-        exceed(scalars, "scalar");
-      if (operand.kind != Operand::Vector)
-        continue;
-      bool isAccumulator = operand.index >= firstAccumulator;
-      if (isAccumulator)
-        end = end - firstAccumulator + accumulatorOffset.value_or(0);
-      if (end > vectorRoom)
-        exceed(vectors, "vector");
-      if (!isAccumulator && end > accumulatorOffset.value_or(unlimited))
-        undecided("a vector register past `.amdhsa_accum_offset`, at line " +
-                  Twine(instruction.line) + ", is not modelled");
-    }
-  }
+    uint64_t end = operand.index + operand.type.words();
+    if (operand.kind == Operand::Scalar && operand.index < VccLow && end > scalarRoom)
+      exceed(descriptor.scalars, "scalar");
+    if (operand.kind != Operand::Vector)
+      return;
+    bool isAccumulator = operand.index >= firstAccumulator;
+    if (isAccumulator)
+      end = end - firstAccumulator + (hasOffset ? descriptor.accumulatorOffset : 0);
+    if (end > vectorRoom)
+      exceed(descriptor.vectors, "vector");
+    if (!isAccumulator && end > descriptor.accumulatorOffset)
+      undecided("a vector register past `.amdhsa_accum_offset`, at line " + Twine(line) +
+                ", is not modelled");
+  };
+  for (const Function *function : functions)
+    for (const Instruction &instruction : module.codeOf(*function))
+      for (const Operand &operand : instruction.operands)
+        check(operand, instruction.line);
 }
 
-static void checkLaunchBounds(const Kernel &kernel, BlockSize block) {
-  if (block.threads() > kernel.maxThreads)
+static void checkLaunchBounds(const KernelMetadata &metadata, const Launch &launch) {
+  BlockSize block = launch.block;
+  if (block.threads() > metadata.maxThreads)
     fault("the kernel's .max_flat_workgroup_size does not allow a block of " + block.name());
-  if (!kernel.requiredBlock.empty() &&
-      !equal(kernel.requiredBlock, std::array<uint64_t, 3>{block.x, block.y, block.z}))
+  if (!metadata.requiredBlock.empty() && !equal(metadata.requiredBlock, block.sizes()))
     fault("the kernel's .reqd_workgroup_size does not allow a block of " + block.name());
+  GridSize grid = launch.environment.grid;
+  if (grid.x > metadata.maxWorkgroupsX || grid.y > metadata.maxWorkgroupsY ||
+      grid.z > metadata.maxWorkgroupsZ)
+    undecided("the kernel's metadata does not allow a grid of " + grid.name());
+}
+
+/// Whether the loader and the runtime would start this code for this target.
+static void checkLoadable(const Function &function, const Kernel &kernel, Target target) {
+  constexpr uint64_t descriptorAlignment = 64;
+  const Descriptor &descriptor = kernel.descriptor;
+  if (!descriptor.unmodelled.empty())
+    undecided("`" + descriptor.unmodelled + "` is not modelled");
+  if (const std::optional<KernelMetadata> &metadata = kernel.metadata)
+    if (metadata->name.empty() ||
+        (!metadata->symbol.empty() && metadata->symbol != function.name.str() + ".kd"))
+      undecided("the metadata does not lead to the kernel `" + function.name + "`");
+  if (!is_contained({Descriptor::unstated, uint64_t{target.waveSize == 32}}, descriptor.isWave32) ||
+      (kernel.metadata && kernel.metadata->waveSize != KernelMetadata::unstated &&
+       kernel.metadata->waveSize != target.waveSize))
+    undecided("the kernel's wave size is not that of " + target.name());
+  if (function.isDeclared && function.alignment < kernelAlignment)
+    fault("the kernel's code is not aligned to " + Twine(kernelAlignment) + " bytes");
+  if (function.isDeclared && kernel.descriptorAlignment < descriptorAlignment)
+    fault("the kernel's descriptor is not aligned to " + Twine(descriptorAlignment) + " bytes");
 }
 
 /// Firmware that preloads arguments starts a kernel 256 bytes in. Other firmware starts it at a
 /// header that loads them, and the code must be right with either.
 static void maySkipHeader(Wavefront &wave, const Function &function) {
-  if (!function.afterPadding)
+  constexpr unsigned longestInstruction = 8;
+  if (!function.afterPadding ||
+      *function.afterPadding - function.entry > kernelAlignment / longestInstruction)
     undecided(
         "a kernel that preloads arguments is modelled only with a header padded to 256 bytes");
   wave.branchIf(wave.terms.undefined(1, "whether the firmware preloads arguments"),
@@ -268,31 +336,33 @@ static void maySkipHeader(Wavefront &wave, const Function &function) {
 }
 
 void runKernel(Run &run, const Module &module, const Function &function, const Kernel &kernel) {
-  Descriptor descriptor(kernel.descriptor);
-  bool isWave32 = run.launch.waveSize() == 32;
-  if (descriptor.get("wavefront_size32", isWave32) != isWave32)
-    undecided("the kernel's wave size is not that of " + run.launch.target.name());
-  checkLaunchBounds(kernel, run.launch.block);
-  run.memory.allocateSegment(Space::Shared, descriptor.get("group_segment_fixed_size"));
-  run.memory.allocateSegment(Space::Private, scratchSizeOf(descriptor));
-  checkRegisterCounts(descriptor, *run.launch.target.chip,
-                      ArrayRef(module.code).slice(function.entry, function.end - function.entry));
-  InitialScalars scalars = userScalars(run, descriptor, createArguments(run, kernel, descriptor));
-  appendSystemScalars(run, descriptor, scalars);
-  Mode mode = modeOf(descriptor);
-  unsigned dimensions = std::min<uint64_t>(descriptor.get("system_vgpr_workitem_id"), 2) + 1;
+  const Chip &chip = *run.launch.target.chip;
+  const Descriptor &descriptor = kernel.descriptor;
+  checkLoadable(function, kernel, run.launch.target);
+  KernelMetadata metadata =
+      kernel.metadata ? *kernel.metadata : naturalLayout(module, run.launch.signature);
+  checkLaunchBounds(metadata, run.launch);
+  checkRegisterCounts(module, descriptor, withCallees(module, function));
+
+  DispatchedKernel dispatched{scratchSizeOf(run, descriptor, metadata),
+                              sharedSizeOf(descriptor, metadata, chip),
+                              createArguments(run, descriptor, metadata)};
+  run.memory.allocateSegment(Space::Shared, dispatched.sharedBytes);
+  run.memory.allocateSegment(Space::Private, dispatched.scratchBytes);
+  UserScalars scalars = userScalars(run, descriptor, dispatched);
+  unsigned dimensions = std::min<uint64_t>(descriptor.lastWorkItemAxis, 2) + 1;
+  if (mayReadIdsPastX(module, function, dimensions))
+    run.noteUseOf(Circumstance::BlockShape);
 
   Workgroup workgroup(module, run);
   std::vector<std::unique_ptr<Wave>> waves;
   for (unsigned index = 0; index < run.launch.waveCount(); ++index) {
     auto wave = std::make_unique<Wavefront>(run, workgroup, index, function.entry);
-    wave->mode() = mode;
-    for (auto [number, value] : enumerate(scalars))
-      if (value)
-        wave->writeScalar(scalarOperand(number), value);
-    setArchitectedIds(*wave);
+    wave->mode() = modeOf(descriptor);
+    setPlacement(*wave, placementOf(descriptor, chip));
+    setScalars(*wave, descriptor, scalars);
     setWorkItemIds(*wave, dimensions);
-    if (descriptor.get("user_sgpr_kernarg_preload_length"))
+    if (descriptor.preloadedWords)
       maySkipHeader(*wave, function);
     waves.push_back(std::move(wave));
   }

@@ -87,6 +87,13 @@ static StringRef appendData(std::vector<uint8_t> &bytes, StringRef directives) {
   return {};
 }
 
+uint64_t skewFor(uint64_t alignment) {
+  constexpr uint64_t allocationAlignment = 4096;
+  if (alignment > allocationAlignment)
+    undecided("an alignment of " + Twine(alignment) + " bytes is not modelled");
+  return alignment % allocationAlignment;
+}
+
 uint64_t Linker::addressOfInstruction(unsigned index) const {
   return codeAddress + module.code[std::min<size_t>(index, module.code.size() - 1)].address;
 }
@@ -103,24 +110,27 @@ unsigned Linker::instructionAt(uint64_t address, unsigned line) const {
 uint64_t Linker::addressOf(StringRef symbol, unsigned line) {
   if (auto label = module.labels.find(symbol); label != module.labels.end())
     return addressOfInstruction(label->second);
-  auto definition = module.data.find(symbol);
-  if (definition == module.data.end()) {
-    if (std::optional<uint64_t> address = run.launch.addressOf(symbol))
-      return *address;
-    undecided("`" + symbol + "` at line " + Twine(line) + " is not defined in the assembly");
+  auto definition = module.variables.find(symbol);
+  if (definition == module.variables.end()) {
+    if (!run.launch.addressOf(symbol))
+      undecided("`" + symbol + "` at line " + Twine(line) + " is not defined in the assembly");
+    uint64_t size = module.sharedVariables.lookup(symbol);
+    return shareWithSource(run, symbol, size ? size : UINT64_MAX);
   }
 
   uint64_t &address = dataAddresses[symbol];
   if (address)
     return address;
   std::vector<uint8_t> bytes;
-  StringRef unmodelled = appendData(bytes, definition->second);
-  bool isVisible = module.exported.contains(symbol) || definition->second.starts_with(".comm");
-  if (isSharedWithSource(run, symbol, isVisible))
+  StringRef unmodelled = appendData(bytes, definition->second.text);
+  if (isSharedWithSource(run, symbol, module.exported.contains(symbol)))
     return address = shareWithSource(run, symbol, unmodelled.empty() ? bytes.size() : UINT64_MAX);
   if (!unmodelled.empty())
     undecided("`" + unmodelled + "` in the data of `" + symbol + "` is not modelled");
-  return address = run.memory.allocate({symbol.str(), Space::Global, bytes.size(), bytes, false});
+  uint64_t skew = skewFor(definition->second.alignment);
+  bytes.insert(bytes.begin(), skew, 0);
+  return address =
+             skew + run.memory.allocate({symbol.str(), Space::Global, bytes.size(), bytes, false});
 }
 
 uint64_t Linker::tableEntryOf(StringRef symbol, unsigned line) {
@@ -128,7 +138,8 @@ uint64_t Linker::tableEntryOf(StringRef symbol, unsigned line) {
   if (!entry) {
     std::vector<uint8_t> bytes;
     appendInteger(bytes, addressOf(symbol, line), 8);
-    entry = run.memory.allocate({"the global offset table", Space::Global, 8, bytes, false});
+    entry =
+        run.memory.allocate({("the address of " + symbol).str(), Space::Global, 8, bytes, false});
   }
   return entry;
 }

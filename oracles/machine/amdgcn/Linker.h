@@ -6,6 +6,9 @@
 
 namespace lanecheck::amdgcn {
 
+/// How far into an allocation an object starts that is to have this alignment and no more.
+uint64_t skewFor(uint64_t alignment);
+
 class Linker {
 public:
   /// What a plain function that the harness calls returns to.

@@ -1,7 +1,7 @@
 // The floating-point fields of the MODE register.
 #pragma once
 
-#include "oracles/terms/Type.h"
+#include "oracles/simt/Stop.h"
 
 namespace lanecheck::amdgcn {
 
@@ -11,6 +11,15 @@ struct Mode {
 
   /// By default, what functions may assume: round to nearest, keep denormals, IEEE mode.
   uint32_t bits = 0x3f0;
+  /// The bits that the caller of a function may have set either way, and the variable for that.
+  uint32_t openBits = 0;
+  Term callersChoice;
+
+  uint32_t get(unsigned shift, unsigned count) const {
+    if (openBits >> shift & lowBits(count))
+      needConcreteInputs("the code depends on a dynamic denormal mode", callersChoice);
+    return bits >> shift & lowBits(count);
+  }
 
   Rounding rounding(Format format) const {
     constexpr Rounding encodings[] = {Rounding::NearestEven, Rounding::Up, Rounding::Down,
@@ -28,13 +37,14 @@ struct Mode {
   void set(unsigned shift, unsigned count, uint64_t value) {
     auto mask = static_cast<uint32_t>(lowBits(count) << shift);
     bits = (bits & ~mask) | (value << shift & mask);
+    openBits &= ~mask;
   }
   bool operator==(const Mode &) const = default;
 
 private:
   /// Two bits for f32, then two for f16 and f64.
   unsigned fieldFor(Format format, unsigned shift) const {
-    return bits >> (shift + (format == Format::F32 ? 0 : 2)) & 3;
+    return get(shift + (format == Format::F32 ? 0 : 2), 2);
   }
 };
 

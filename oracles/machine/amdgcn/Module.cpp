@@ -1,5 +1,6 @@
 #include "oracles/machine/amdgcn/Module.h"
 
+#include "oracles/machine/amdgcn/IgnoredDirectives.h"
 #include "oracles/machine/amdgcn/Opcode.h"
 #include "oracles/machine/amdgcn/Statement.h"
 
@@ -38,14 +39,17 @@ namespace {
 
 class Parser {
 public:
-  Parser(Module &module, StringRef text) : module(module), rest(text) {}
+  Parser(Module &module, StringRef text)
+      : module(module), rest(text), symbols(*module.target.chip) {}
 
   void parse() {
     while (!rest.empty())
       parseLine(withoutComment(nextLine()));
     endFunction(rest.begin());
     endData(rest.begin());
-    resolveBranches();
+    describeKernels();
+    if (module.unmodelled.empty())
+      resolveBranches();
   }
 
 private:
@@ -76,13 +80,17 @@ private:
       endData(begin);
       dataName = name;
       dataBegin = end;
+      module.variables[name].alignment = alignment;
       return;
     }
-    if (name == announcedFunction || (functionName.empty() && !name.starts_with(".L"))) {
+    if (declaredFunctions.contains(name) || (current.name.empty() && !name.starts_with(".L"))) {
       endFunction(begin);
-      functionName = name;
+      current = {.name = name,
+                 .entry = static_cast<unsigned>(module.code.size()),
+                 .alignment = alignment,
+                 .isDeclared = declaredFunctions.contains(name)};
       functionBegin = begin;
-      functionEntry = module.code.size();
+      functionSection = section;
     }
     if (!module.labels.try_emplace(name, module.code.size()).second)
       throw SyntaxError(name, "redefinition of " + name);
@@ -90,18 +98,23 @@ private:
 
   void endData(const char *end) {
     if (!dataName.empty())
-      module.data[dataName] = between(dataBegin, end);
+      module.variables[dataName].text = between(dataBegin, end);
     dataName = {};
   }
 
   void endFunction(const char *end) {
-    if (functionName.empty())
+    if (current.name.empty())
       return;
     append().opcode = OpcodeTable::find("<end>");
-    module.functions[functionName] = {functionName, between(functionBegin, end), functionEntry,
-                                      static_cast<unsigned>(module.code.size()),
-                                      std::exchange(afterPadding, {})};
-    functionName = {};
+    current.text = between(functionBegin, end);
+    current.end = module.code.size();
+    module.functions[current.name] = current;
+    current = {};
+  }
+
+  void refuse(StringRef line) {
+    if (module.unmodelled.empty())
+      module.unmodelled = line;
   }
 
   Instruction &append() {
@@ -118,10 +131,13 @@ private:
   }
 
   void parseInstruction(StringRef line) {
-    if (!isInCode || functionName.empty())
+    if (!isInCode || current.name.empty())
       throw SyntaxError(line, "expected a label or a directive outside a function");
-    if (std::exchange(isPadded, false) && !afterPadding && module.code.size() > functionEntry)
-      afterPadding = module.code.size();
+    if (section != functionSection)
+      refuse(section);
+    if (alignment == kernelAlignment && !current.afterPadding && module.code.size() > current.entry)
+      current.afterPadding = module.code.size();
+    alignment = 1;
     size_t separator = line.starts_with("v_dual_") ? line.find("::") : StringRef::npos;
     Statement::decode(line.take_front(separator), module.target, append());
     if (separator != StringRef::npos) {
@@ -133,38 +149,119 @@ private:
   }
 
   void parseDirective(StringRef name, StringRef arguments) {
-    if (name == ".set")
-      return;
-    if (name == ".text" || name == ".section" || name == ".data" || name == ".bss" ||
-        name == ".rodata") {
+    StringRef line = between(name.begin(), arguments.empty() ? name.end() : arguments.end());
+    if (name == ".set") {
+      StringRef symbol = takeSymbol(arguments);
+      symbols.define(symbol, arguments.ltrim(" \t,"));
+    } else if (name == ".section" || name == ".text" || name == ".data" || name == ".bss" ||
+               name == ".rodata") {
       endData(name.begin());
-      isInCode = name == ".text" || takeSymbol(arguments).starts_with(".text");
+      section = name == ".section" ? takeSymbol(arguments) : line;
+      isInCode = section.starts_with(".text");
+      alignment = 1;
     } else if (name == ".size") {
       endData(name.begin());
-      if (takeSymbol(arguments) == functionName)
+      if (takeSymbol(arguments) == current.name)
         endFunction(name.begin());
     } else if (name == ".type") {
       if (arguments.ends_with("function"))
-        announcedFunction = takeSymbol(arguments);
+        declaredFunctions.insert(takeSymbol(arguments));
     } else if (name == ".globl" || name == ".global" || name == ".weak") {
       module.exported.insert(takeSymbol(arguments));
-    } else if (name == ".comm" || name == ".lcomm") {
-      StringRef line = between(name.begin(), arguments.end());
-      module.data[takeSymbol(arguments)] = line;
+    } else if (name == ".local") {
+      locals.insert(takeSymbol(arguments));
+    } else if (name == ".comm" || name == ".lcomm" || name == ".amdgpu_lds") {
+      reserve(name, arguments, line);
     } else if (name == ".p2align") {
-      isPadded = isInCode && takeSymbol(arguments) == "8";
+      align(arguments, line);
     } else if (name == ".amdgcn_target") {
       checkChip(arguments);
       module.mayHaveSramEcc &= !arguments.contains("sramecc-");
+      module.mayReplay &= !arguments.contains("xnack-");
       module.isFromOlderRelease = true;
     } else if (name == ".amdhsa_code_object_version") {
       module.isFromOlderRelease = false;
+      if (arguments.getAsInteger(10, module.codeObjectVersion))
+        refuse(line);
     } else if (name == ".amdhsa_kernel") {
-      module.kernels[takeSymbol(arguments)].descriptor = takeBlock(name, ".end_amdhsa_kernel");
+      StringRef kernel = takeSymbol(arguments);
+      module.kernels[kernel].descriptorAlignment = std::exchange(alignment, 1);
+      descriptors.emplace_back(kernel, takeBlock(name, ".end_amdhsa_kernel"));
     } else if (name == ".amdgpu_metadata") {
-      parseMetadata(takeBlock(name, ".end_amdgpu_metadata"));
-    } else if (isInCode && !functionName.empty() && !emitsNothing(name)) {
-      append().mnemonic = name;
+      metadata = Metadata::parse(takeBlock(name, ".end_amdgpu_metadata"));
+      refuse(metadata->unmodelled);
+    } else if (emitsData(name)) {
+      emitData(name);
+    } else if (!findIgnoredDirective(name)) {
+      refuse(line);
+      skipBody(name);
+    }
+  }
+
+  static bool emitsData(StringRef directive) {
+    static constexpr StringLiteral directives[] = {
+        ".long",  ".byte",  ".short",  ".quad",    ".zero",    ".space",   ".fill",
+        ".ascii", ".asciz", ".string", ".uleb128", ".sleb128", ".p2alignl"};
+    return is_contained(directives, directive);
+  }
+
+  /// Within a function it may be any instruction. The linker reads that of a variable.
+  void emitData(StringRef directive) {
+    alignment = 1;
+    if (isInCode && !current.name.empty())
+      append().mnemonic = directive;
+  }
+
+  /// Code is padded with `s_nop`, unless further arguments say otherwise.
+  void align(StringRef arguments, StringRef line) {
+    constexpr unsigned maxPower = 32;
+    auto [power, filling] = arguments.split(',');
+    unsigned exponent = 0;
+    if (power.rtrim().getAsInteger(0, exponent) || exponent > maxPower || filling.contains(','))
+      return refuse(line);
+    if (isInCode && !filling.empty())
+      emitData(line);
+    alignment = std::max(alignment, uint64_t{1} << exponent);
+  }
+
+  /// `name, size, alignment`.
+  void reserve(StringRef directive, StringRef arguments, StringRef line) {
+    StringRef name = takeSymbol(arguments);
+    auto [sizeText, alignmentText] = arguments.ltrim(" \t,").split(',');
+    std::optional<int64_t> size = parseInteger(sizeText.trim());
+    int64_t wanted = parseInteger(alignmentText.trim()).value_or(1);
+    if (!size || !isPowerOf2_64(wanted))
+      return refuse(line);
+    if (directive == ".amdgpu_lds")
+      module.sharedVariables[name] = *size;
+    else
+      module.variables[name] = {line, static_cast<uint64_t>(wanted)};
+    if (directive == ".comm" && !locals.contains(name))
+      module.exported.insert(name);
+  }
+
+  /// The body of a macro, a repetition or a conditional need not parse as it stands.
+  void skipBody(StringRef directive) {
+    auto opens = [](StringRef name) {
+      return name == ".macro" || name == ".rept" || name.starts_with(".irp") ||
+             name.starts_with(".if");
+    };
+    for (int depth = opens(directive); depth > 0 && !rest.empty();) {
+      StringRef name = trimmed(nextLine()).take_until(isSpace);
+      depth += opens(name) - (name == ".endm" || name == ".endr" || name == ".endif");
+    }
+  }
+
+  /// A descriptor may refer to symbols that are defined after it.
+  void describeKernels() {
+    for (auto [name, text] : descriptors)
+      module.kernels[name].descriptor = Descriptor::parse(text, symbols);
+    if (!metadata)
+      return;
+    for (auto &[name, kernel] : module.kernels) {
+      auto found = find_if(metadata->kernels,
+                           [&](const KernelMetadata &described) { return described.name == name; });
+      kernel.metadata = found == metadata->kernels.end() ? KernelMetadata() : std::move(*found);
     }
   }
 
@@ -175,14 +272,6 @@ private:
       throw SyntaxError(targetId, "the assembly is not for " + module.target.chip->name);
   }
 
-  /// Alignment counts, as it pads code with `s_nop`.
-  static bool emitsNothing(StringRef directive) {
-    static constexpr StringLiteral prefixes[] = {".p2align", ".loc",       ".cfi_",  ".file",
-                                                 ".hidden",  ".protected", ".ident", ".addrsig",
-                                                 ".amdhsa_", ".amdgpu_lds"};
-    return any_of(prefixes, [&](StringRef prefix) { return directive.starts_with(prefix); });
-  }
-
   StringRef takeBlock(StringRef opening, StringRef closing) {
     const char *begin = rest.begin();
     while (!rest.empty()) {
@@ -191,51 +280,6 @@ private:
         return between(begin, line.begin());
     }
     throw SyntaxError(opening, "missing " + closing);
-  }
-
-  static uint64_t numberIn(StringRef value, StringRef entry) {
-    uint64_t number = 0;
-    if (value.getAsInteger(10, number))
-      throw SyntaxError(entry, "expected a number");
-    return number;
-  }
-
-  /// Reads the block style that LLVM prints. A YAML parser would take longer than all the rest.
-  void parseMetadata(StringRef text) {
-    constexpr size_t kernelColumn = 4, argumentColumn = 8;
-    std::vector<KernelArgument> arguments;
-    // The keys are sorted, so some come before the name.
-    uint64_t maxThreads = UINT64_MAX;
-    StringRef name, kernelKey;
-    for (StringRef line : split(text, '\n')) {
-      StringRef entry = line.drop_while([](char c) { return c == ' ' || c == '-'; });
-      size_t column = line.size() - entry.size();
-      auto [key, value] = entry.split(':');
-      value = trimmed(value);
-      if (column == kernelColumn)
-        kernelKey = key;
-      if (column == kernelColumn && key == ".max_flat_workgroup_size")
-        maxThreads = numberIn(value, entry);
-      if (column == kernelColumn && key == ".name") {
-        value.consume_front("!str ");
-        name = value.trim("'\"");
-        module.kernels[name].arguments = std::exchange(arguments, {});
-        module.kernels[name].maxThreads = std::exchange(maxThreads, UINT64_MAX);
-      }
-      if (column == argumentColumn && kernelKey == ".reqd_workgroup_size")
-        module.kernels[name].requiredBlock.push_back(numberIn(trimmed(entry), entry));
-      if (column != argumentColumn || !key.starts_with("."))
-        continue;
-      if (line[column - 2] == '-' || arguments.empty())
-        arguments.emplace_back();
-      KernelArgument &argument = arguments.back();
-      if (key == ".value_kind")
-        argument.kind = value;
-      else if (key == ".offset")
-        argument.offset = numberIn(value, entry);
-      else if (key == ".size")
-        argument.size = numberIn(value, entry);
-    }
   }
 
   void resolveBranches() {
@@ -253,12 +297,17 @@ private:
   Module &module;
   StringRef rest;
   unsigned lineNumber = 0;
+  Symbols symbols;
+  StringRef section = ".text", functionSection;
   bool isInCode = true;
-  StringRef announcedFunction, functionName, dataName;
+  /// Of what comes next.
+  uint64_t alignment = 1;
+  DenseSet<StringRef> declaredFunctions, locals;
+  Function current;
+  StringRef dataName;
   const char *functionBegin = nullptr, *dataBegin = nullptr;
-  unsigned functionEntry = 0;
-  bool isPadded = false;
-  std::optional<unsigned> afterPadding;
+  SmallVector<std::pair<StringRef, StringRef>> descriptors;
+  std::optional<Metadata> metadata;
 };
 
 } // namespace
@@ -302,30 +351,37 @@ static void markLoops(MutableArrayRef<Instruction> code) {
   }
 }
 
-/// A compare-and-swap loop starts from an ordinary load of the cell, which counts as atomic: a
-/// stale value costs only one more round.
-static void markLoadsBeforeSwaps(MutableArrayRef<Instruction> code) {
-  bool swapFollows = false;
-  for (Instruction &instruction : reverse(code)) {
-    const Opcode *opcode = instruction.opcode;
-    if (!opcode)
-      continue;
-    if (opcode->has(IsBarrier) || instruction.mnemonic.empty())
-      swapFollows = false;
-    swapFollows |= opcode->has(ComparesAndSwaps);
-    instruction.isAtomic |= swapFollows && instruction.operands[Loaded].kind != Operand::None;
+/// Addresses count eight bytes for an instruction with a reference, and four for any other. That is
+/// right for the scalar instructions that LLVM puts between `s_getpc_b64` and its uses.
+static void refuseUnknownDistances(MutableArrayRef<Instruction> code) {
+  using Kind = Reference::Kind;
+  auto isLiteral = [](const Operand &operand) {
+    auto value = static_cast<int32_t>(operand.value);
+    return operand.kind == Operand::Constant && (value < -16 || value > 64);
+  };
+  const Opcode *getPc = OpcodeTable::find("s_getpc_b64");
+  bool isExact = false;
+  for (Instruction &instruction : code) {
+    Kind kind = instruction.reference.kind;
+    if (!isExact && (kind == Kind::Relative || kind == Kind::TableEntry)) {
+      instruction.opcode = nullptr;
+      instruction.unmodelled = instruction.reference.name;
+    }
+    isExact = instruction.opcode == getPc || (isExact && instruction.mnemonic.starts_with("s_") &&
+                                              instruction.operands[Base].kind == Operand::None &&
+                                              none_of(instruction.operands, isLiteral));
   }
 }
 
 Module::Module(StringRef text, Target target)
-    : target(target),
+    : target(target), mayReplay(target.chip->generation() == 9),
       mayHaveSramEcc(target.chip->generation() == 9 && target.chip->version > 0x900) {
   constexpr size_t typicalBytesPerInstruction = 128;
   code.reserve(text.size() / typicalBytesPerInstruction);
   Parser(*this, text).parse();
+  refuseUnknownDistances(code);
   rankInstructions(code);
   markLoops(code);
-  markLoadsBeforeSwaps(code);
 }
 
 } // namespace lanecheck::amdgcn

@@ -2,8 +2,9 @@
 // and argument layouts, and the text of the data that it defines.
 #pragma once
 
-#include "oracles/config/Target.h"
+#include "oracles/machine/amdgcn/Descriptor.h"
 #include "oracles/machine/amdgcn/Instruction.h"
+#include "oracles/machine/amdgcn/Metadata.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
@@ -13,21 +14,14 @@
 
 namespace lanecheck::amdgcn {
 
-struct KernelArgument {
-  /// The metadata's `.value_kind`: `by_value`, `hidden_group_size_x`, ...
-  llvm::StringRef kind;
-  uint64_t offset = 0;
-  uint64_t size = 0;
-};
+constexpr uint64_t kernelAlignment = 256;
 
 struct Kernel {
-  /// The lines between `.amdhsa_kernel` and its end.
-  llvm::StringRef descriptor;
-  /// Absent if the text has no metadata for the kernel.
-  std::optional<std::vector<KernelArgument>> arguments;
-  /// `.max_flat_workgroup_size`, and `.reqd_workgroup_size` if there is one.
-  uint64_t maxThreads = UINT64_MAX;
-  llvm::SmallVector<uint64_t, 3> requiredBlock;
+  Descriptor descriptor;
+  /// What the directive before the descriptor asks for.
+  uint64_t descriptorAlignment = 1;
+  /// Absent if the text has no metadata.
+  std::optional<KernelMetadata> metadata;
 };
 
 struct Function {
@@ -38,13 +32,32 @@ struct Function {
   unsigned end = 0;
   /// The first instruction after padding to 256 bytes within it, if there is any.
   std::optional<unsigned> afterPadding;
+  /// What the directive before its label asks for.
+  uint64_t alignment = 1;
+  /// `.type` calls it a function. Otherwise it is a bare label, as in a fragment of code.
+  bool isDeclared = false;
+};
+
+struct Variable {
+  /// The directives that follow its label, or its `.comm` line.
+  llvm::StringRef text;
+  uint64_t alignment = 1;
 };
 
 struct Module {
   /// Throws `SyntaxError`.
   Module(llvm::StringRef text, Target target);
 
+  llvm::ArrayRef<Instruction> codeOf(const Function &function) const {
+    return llvm::ArrayRef(code).slice(function.entry, function.end - function.entry);
+  }
+
   Target target;
+  /// The first line that may change the meaning of the whole text, and is not modelled.
+  llvm::StringRef unmodelled;
+  unsigned codeObjectVersion = 5;
+  /// XNACK may be on, so that a memory instruction is replayed after a page fault.
+  bool mayReplay = false;
   /// With error correction, a load of half a register does not keep the other half.
   bool mayHaveSramEcc = false;
   /// Printed by LLVM 17 or before, which names the target but not the code object version.
@@ -54,8 +67,9 @@ struct Module {
   llvm::DenseMap<llvm::StringRef, unsigned> labels;
   llvm::DenseMap<llvm::StringRef, Function> functions;
   llvm::DenseMap<llvm::StringRef, Kernel> kernels;
-  /// The directives that follow each label outside the code, or its `.comm` line.
-  llvm::DenseMap<llvm::StringRef, llvm::StringRef> data;
+  llvm::DenseMap<llvm::StringRef, Variable> variables;
+  /// The size of each variable that `.amdgpu_lds` leaves to the linker.
+  llvm::DenseMap<llvm::StringRef, uint64_t> sharedVariables;
   llvm::DenseSet<llvm::StringRef> exported;
 };
 
