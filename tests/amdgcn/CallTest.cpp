@@ -155,6 +155,18 @@ TEST(Call, TheBitsAboveTheWorkItemIdsAreArbitrary) {
   EXPECT_TRUE(call.result(5).contains(VariableKind::Undefined));
 }
 
+TEST(Call, AVariableInTheLdsOfAKernelIsUndecided) {
+  Execution e("gfx942",
+              functionOf("") + ".amdhsa_kernel k\n.amdhsa_group_segment_fixed_size 4\n"
+                               ".end_amdhsa_kernel",
+              {"f"});
+  EXPECT_EQ(e.problem, "");
+  e.launch.declare({.name = "cell", .space = Space::Shared, .size = 4});
+  auto assembly = llvm::cantFail(parseAmdgcn({e.text, "test.s"}, e.target));
+  EXPECT_THAT([&] { runToEnd(*assembly->find("f"), e.launch, Memory::Side::Emitted); },
+              testing::ThrowsMessage<Stop>(HasSubstr("only a kernel decides where `cell` lies")));
+}
+
 TEST(Call, SaysSoIfItTakesUniformArgumentsToReplaceTheSpecialInputs) {
   Parameter uniform = integer(32, 14);
   uniform.isUniform = true;

@@ -98,12 +98,14 @@ TEST(Expression, FollowsTheAssembler) {
 }
 
 TEST(Linker, DataHasTheAlignmentThatItAsksForAndNoMore) {
-  Execution e("gfx942",
-              functionOf("s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, table@rel32@lo+4\n"
-                         "v_and_b32 v0, 15, s4") +
-                  ".section .rodata\n.p2align 3\ntable:\n.zero 4\n",
-              {"f", false, {}, {integer(32)}});
-  EXPECT_TRUE(e.result().is(8));
+  for (const char *data : {".section .rodata\n.p2align 3\ntable:\n.zero 4", ".comm table,4,3"}) {
+    Execution e("gfx942",
+                functionOf("s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, table@rel32@lo+4\n"
+                           "v_and_b32 v0, 15, s4") +
+                    data,
+                {"f", false, {}, {integer(32)}});
+    EXPECT_TRUE(e.result().is(8)) << data;
+  }
 }
 
 TEST(Linker, AReferenceAtAnUnknownDistanceFromItsBaseIsUndecided) {

@@ -78,13 +78,22 @@ TEST(Launch, DependsOnTheShapeOfTheBlockOnlyIfItMayReadYOrZ) {
                                        "s_mov_b64 exec, -1\nv_mov_b32 v1, v2"));
 }
 
-TEST(Launch, ThePaddingOfAnArgumentIsArbitrary) {
-  Execution e("gfx942",
-              kernelOf("v_mov_b32 v0, 0\nglobal_load_ubyte v1, v0, s[0:1] offset:8\ns_waitcnt 0\n"
-                       "global_store_dword v0, v1, s[4:5]"),
-              kernelTaking({integer(1)}), BlockSize{1});
-  EXPECT_EQ(e.terms.bit(e.word(0, 0), 0), e.argument(1));
-  EXPECT_TRUE(e.terms.bit(e.word(0, 0), 1).contains(VariableKind::Undefined));
+TEST(Launch, ThePaddingOfAnArgumentIsOpenUnlessItIsExtended) {
+  auto paddingHolds = [](const Parameter &parameter, VariableKind kind) {
+    std::string lastByte = std::to_string(8 + parameter.element.width / 8);
+    Execution e("gfx942",
+                kernelOf("v_mov_b32 v0, 0\nglobal_load_ubyte v1, v0, s[0:1] offset:" + lastByte +
+                         "\ns_waitcnt 0\nglobal_store_dword v0, v1, s[4:5]"),
+                kernelTaking({parameter}), BlockSize{1});
+    EXPECT_EQ(e.terms.bit(e.word(0, 0), 0),
+              e.terms.bit(e.argument(1), parameter.element.width - 1));
+    return e.word(0, 0).contains(kind);
+  };
+  Parameter extended = integer(1);
+  extended.extension = Parameter::Extension::Zero;
+  EXPECT_TRUE(paddingHolds(integer(1), VariableKind::Undefined));
+  EXPECT_TRUE(paddingHolds(integer(33), VariableKind::Unknown));
+  EXPECT_FALSE(paddingHolds(extended, VariableKind::Undefined));
 }
 
 TEST(Launch, NothingIsPassedBeyondTheDeclaredSizeOfTheArguments) {

@@ -369,6 +369,17 @@ private:
 
 } // namespace
 
+/// LLVM gives such a variable its address as part of the LDS of the kernels that use it.
+static void refuseLdsOfKernels(const Launch &launch, const Module &module) {
+  if (none_of(module.kernels,
+              [](const auto &entry) { return entry.second.descriptor.sharedBytes; }))
+    return;
+  for (const Buffer &buffer : launch.buffers)
+    if (buffer.space == Space::Shared && !buffer.isArgument &&
+        !module.sharedVariables.contains(buffer.name))
+      undecided("only a kernel decides where `" + buffer.name + "` lies in LDS");
+}
+
 void runFunction(Run &run, const Module &module, const Function &function) {
   const Signature &signature = run.launch.signature;
   for (const Parameter &parameter :
@@ -376,6 +387,7 @@ void runFunction(Run &run, const Module &module, const Function &function) {
     if (module.isFromOlderRelease &&
         (parameter.isUniform || parameter.element.format == Format::BF16))
       undecided("how releases before LLVM 18 pass bf16 and `inreg` values is not modelled");
+  refuseLdsOfKernels(run.launch, module);
   Call(run, module, function).execute();
 }
 

@@ -46,6 +46,17 @@ static KernelMetadata naturalLayout(const Module &module, const Signature &signa
   return layout;
 }
 
+/// The last bits of an argument, as a whole byte. No document says what pads them. LLVM masks a
+/// narrow argument that it loads, and takes the padding of a wide or preloaded one for zero.
+static Term padded(TermBuilder &terms, Term bits, const Parameter &parameter) {
+  if (parameter.extension != Parameter::Extension::None && !parameter.isVector)
+    return terms.extend(bits, 8, parameter.extension == Parameter::Extension::Sign);
+  bool isDisputed = parameter.isUniform || parameter.length * elementWidth(parameter) > 32;
+  return terms.concat(
+      {bits, terms.variable(isDisputed ? VariableKind::Unknown : VariableKind::Undefined,
+                            8 - bits.width(), "the padding of " + Twine(parameter.name))});
+}
+
 static void storeArgument(Run &run, unsigned parameter, uint64_t address) {
   TermBuilder &terms = run.terms;
   auto store = [&](Term value) {
@@ -72,8 +83,7 @@ static void storeArgument(Run &run, unsigned parameter, uint64_t address) {
       rest = terms.extract(value, used, width - used);
   }
   if (rest)
-    store(terms.concat(
-        {rest, terms.undefined(8 - rest.width(), "the padding of " + Twine(declared.name))}));
+    store(padded(terms, rest, declared));
 }
 
 static uint64_t createArguments(Run &run, const Descriptor &descriptor,

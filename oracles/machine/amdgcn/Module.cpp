@@ -11,6 +11,8 @@ using namespace llvm;
 
 namespace lanecheck::amdgcn {
 
+constexpr unsigned maxAlignmentExponent = 32;
+
 static StringRef trimmed(StringRef text) {
   const char *begin = text.begin(), *end = text.end();
   while (begin != end && isSpace(*begin))
@@ -214,28 +216,28 @@ private:
 
   /// Code is padded with `s_nop`, unless further arguments say otherwise.
   void align(StringRef arguments, StringRef line) {
-    constexpr unsigned maxPower = 32;
     auto [power, filling] = arguments.split(',');
     unsigned exponent = 0;
-    if (power.rtrim().getAsInteger(0, exponent) || exponent > maxPower || filling.contains(','))
+    if (power.rtrim().getAsInteger(0, exponent) || exponent > maxAlignmentExponent ||
+        filling.contains(','))
       return refuse(line);
     if (isInCode && !filling.empty())
       emitData(line);
     alignment = std::max(alignment, uint64_t{1} << exponent);
   }
 
-  /// `name, size, alignment`.
+  /// `name, size, alignment`. For this target, `.comm` gives the exponent of its alignment.
   void reserve(StringRef directive, StringRef arguments, StringRef line) {
     StringRef name = takeSymbol(arguments);
     auto [sizeText, alignmentText] = arguments.ltrim(" \t,").split(',');
     std::optional<int64_t> size = parseInteger(sizeText.trim());
-    int64_t wanted = parseInteger(alignmentText.trim()).value_or(1);
-    if (!size || !isPowerOf2_64(wanted))
+    int64_t exponent = parseInteger(alignmentText.trim()).value_or(0);
+    if (!size || exponent < 0 || (directive != ".amdgpu_lds" && exponent > maxAlignmentExponent))
       return refuse(line);
     if (directive == ".amdgpu_lds")
       module.sharedVariables[name] = *size;
     else
-      module.variables[name] = {line, static_cast<uint64_t>(wanted)};
+      module.variables[name] = {line, uint64_t{1} << exponent};
     if (directive == ".comm" && !locals.contains(name))
       module.exported.insert(name);
   }
