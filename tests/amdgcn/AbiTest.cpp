@@ -159,7 +159,7 @@ TEST(Kernel, UsingMoreScalarRegistersThanDeclaredFaultsOnGfx9) {
 
 TEST(Kernel, OnlyTheEndMayFollowTheReleaseOfItsRegisters) {
   auto problemWith = [](const std::string &rest) {
-    return Execution("gfx1100", kernelOf("s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)\n" + rest),
+    return Execution("gfx1100", kernelOf("s_nop 0\ns_sendmsg sendmsg(MSG_DEALLOC_VGPRS)\n" + rest),
                      kernelTaking())
         .problem;
   };
@@ -243,7 +243,7 @@ TEST(Kernel, LanesPastTheLastThreadCanSpill) {
       "gfx942",
       kernelOf("s_mov_b64 exec, -1\nv_writelane_b32 v1, 7, 63\nscratch_store_dword off, v1, off\n"
                "scratch_load_dword v2, off, off\ns_waitcnt 0\nv_readlane_b32 s6, v2, 63\ns_mov_b64 "
-               "exec, 1\n"
+               "exec, 1\ns_nop 0\n"
                "v_mov_b32 v1, s6\nglobal_store_dword v0, v1, s[4:5]",
                ".amdhsa_enable_private_segment 1"),
       kernelTaking(), BlockSize{3});

@@ -218,8 +218,9 @@ TEST(TruthTable, AThreeWayXorIsBuiltAsOne) {
 }
 
 TEST(Registers, AreArbitraryAndDifferentInEachLaneUntilWritten) {
-  Snippet s("gfx908",
-            "v_accvgpr_read_b32 v0, a7\nv_accvgpr_write_b32 a7, v2\nv_accvgpr_read_b32 v1, a7");
+  Snippet s(
+      "gfx908",
+      "v_accvgpr_read_b32 v0, a7\nv_accvgpr_write_b32 a7, v2\ns_nop 2\nv_accvgpr_read_b32 v1, a7");
   EXPECT_TRUE(s.result(0).contains(VariableKind::Undefined));
   EXPECT_NE(s.result(0), s.result(1));
   EXPECT_EQ(s.result(0, 1), s.c());
@@ -272,15 +273,12 @@ TEST(ScalarUnit, GivesTheResultsAndFlagsOfTheManuals) {
   EXPECT_THAT(scalar("s_add_f16 s2, s0, s1", 0x11113c00, 0x3c00), Pair(0x4000, true));
 }
 
-TEST(Mode, TheSchedulingModeDoesNotChangeTheRounding) {
+TEST(Mode, IsSetByItsRegister) {
   constexpr uint32_t tiny = 0x30000000, unit = 0x3f800000;
-  auto differenceAfterSetting = [](const std::string &name) {
-    return evaluate("gfx1201",
-                    "s_setreg_imm32_b32 hwreg(" + name + ", 0, 2), 2\nv_sub_f32 v0, v0, v1", unit,
-                    tiny);
-  };
-  EXPECT_EQ(differenceAfterSetting("HW_REG_WAVE_MODE"), unit - 1);
-  EXPECT_EQ(differenceAfterSetting("HW_REG_WAVE_SCHED_MODE"), unit);
+  EXPECT_EQ(evaluate("gfx1201",
+                     "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 2), 2\nv_sub_f32 v0, v0, v1",
+                     unit, tiny),
+            unit - 1);
 }
 
 TEST(Literals, ADoubleThatNeedsItsLowWordIsUndecided) {

@@ -184,7 +184,8 @@ TEST(Swizzle, EachMacroPicksItsLaneWithinThirtyTwo) {
 }
 
 TEST(ReadLane, IgnoresExecAsDoesWriteLane) {
-  Snippet s("gfx942", "s_mov_b64 exec, 0\nv_readlane_b32 s4, v1, 40\nv_writelane_b32 v0, s4, 2");
+  Snippet s("gfx942",
+            "s_mov_b64 exec, 0\nv_readlane_b32 s4, v1, 40\ns_nop 1\nv_writelane_b32 v0, s4, 2");
   EXPECT_EQ(s.result(2), s.b(40));
   EXPECT_EQ(s.result(3), s.a(3));
 }

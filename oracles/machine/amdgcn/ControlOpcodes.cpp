@@ -13,6 +13,11 @@ static void doNothing(Wavefront &, const Instruction &) {}
 
 static void bindLabel(Statement &statement, Instruction &) { statement.take(Operand::Symbol, u32); }
 
+static void bindBranchOnVcc(Statement &statement, Instruction &instruction) {
+  bindLabel(statement, instruction);
+  instruction.operands[Source0] = scalarOperand(VccLow, statement.laneMask().words());
+}
+
 void bindImmediate(Statement &statement, Instruction &instruction) {
   instruction.immediate = statement.take(Operand::Constant, u32).value;
 }
@@ -74,23 +79,30 @@ static void bindHardwareRegister(Statement &statement, Instruction &instruction)
   else
     instruction.operands[Source0] = statement.take(Statement::anyScalar, u32);
   auto [name, field] = statement.modifier("hwreg").value_or("hwreg").split(',');
-  // Scratch addresses do not depend on the base that these hold.
-  if (name.starts_with("HW_REG_FLAT_SCR_") && !instruction.opcode->result.width)
+  bool isWrite = !instruction.opcode->result.width;
+  if (isWrite && field.empty() && (name == "HW_REG_FLAT_SCR_LO" || name == "HW_REG_FLAT_SCR_HI")) {
+    instruction.operands[Result] =
+        scalarOperand(name.ends_with("LO") ? FlatScratchLow : FlatScratchHigh);
     return;
-  // This one only says who is to avoid pipeline hazards.
-  if (name.ends_with("_SCHED_MODE") && !instruction.opcode->result.width)
+  }
+  // In any mode but 0 the hardware leaves more hazards to software, by rules that are not
+  // published.
+  const Operand &source = instruction.operands[Source0];
+  if (name.ends_with("_SCHED_MODE") && source.kind == Operand::Constant && source.value == 0)
     return;
   auto [lowestText, widthText] = field.split(',');
   uint8_t lowest = 0, width = 0;
   bool isMode = name == "HW_REG_MODE" || name == "HW_REG_WAVE_MODE" || name == "1";
+  unsigned modelledBits = statement.generation() >= 12 ? Mode::dx10ClampShift : Mode::width;
   if (!isMode || lowestText.trim().getAsInteger(0, lowest) ||
-      widthText.trim().getAsInteger(0, width) || lowest + width > Mode::width)
+      widthText.trim().getAsInteger(0, width) || lowest + width > modelledBits)
     return statement.refuse(name);
   instruction.immediate = lowest;
   instruction.secondImmediate = width;
 }
 
 static void setHardwareRegister(Wavefront &wave, const Instruction &instruction) {
+  wave.writeScalar(instruction.operands[Result], wave.read(instruction.operands[Source0]));
   if (instruction.secondImmediate)
     wave.mode().set(instruction.immediate, instruction.secondImmediate,
                     concrete(wave.read(instruction.operands[Source0]), "the mode register"));
@@ -102,6 +114,7 @@ static void getHardwareRegister(Wavefront &wave, const Instruction &instruction)
 
 static void bindIndexMode(Statement &statement, Instruction &instruction) {
   instruction.operands[Source0] = statement.take(Statement::anyScalar, u32);
+  instruction.operands[Result] = scalarOperand(M0);
   StringRef names = statement.modifier("gpr_idx").value_or("");
   for (auto [bit, name] : enumerate(std::array{"SRC0", "SRC1", "SRC2", "DST"}))
     instruction.immediate |= names.contains(name) << bit;
@@ -113,9 +126,9 @@ static void enableIndexing(Wavefront &wave, const Instruction &instruction) {
                          terms.trunc(wave.read(instruction.operands[Source0]), 8));
   wave.writeScalar(scalarOperand(M0),
                    terms.insert(m0, 12, terms.constant(4, instruction.immediate)));
-  wave.indexedOperands() = instruction.immediate;
+  wave.isIndexing() = true;
 }
-static void disableIndexing(Wavefront &wave, const Instruction &) { wave.indexedOperands() = 0; }
+static void disableIndexing(Wavefront &wave, const Instruction &) { wave.isIndexing() = false; }
 
 static void bindMessage(Statement &statement, Instruction &) {
   StringRef message = statement.modifier("sendmsg").value_or("this message");
@@ -132,15 +145,39 @@ static void releaseRegisters(Wavefront &wave, const Instruction &instruction) {
   endProgram(wave, next);
 }
 
+/// A number, or fields by name. Those that are not named are not waited for.
+static void bindAluWait(Statement &statement, Instruction &instruction) {
+  if (statement.operandsLeft())
+    return bindImmediate(statement, instruction);
+  static constexpr std::pair<StringLiteral, AluCounter> counters[] = {
+      {"depctr_sa_sdst", ScalarWritesOfScalarAlu},
+      {"depctr_va_vcc", VccWritesOfVectorAlu},
+      {"depctr_va_sdst", ScalarWritesOfVectorAlu},
+      {"depctr_va_vdst", VectorWrites}};
+  for (auto [name, counter] : counters)
+    if (statement.number(name) != 0)
+      instruction.immediate |= counter;
+  // Only instructions and modes that are not modelled need a wait for these.
+  for (StringRef name : {"depctr_hold_cnt", "depctr_va_ssrc", "depctr_vm_vsrc"})
+    statement.number(name);
+}
+
+static void bindClause(Statement &statement, Instruction &instruction) {
+  bindImmediate(statement, instruction);
+  if (instruction.immediate < 1 || instruction.immediate > 62)
+    statement.refuse("the length");
+}
+
 static void addBranches(OpcodeTable &table) {
-  auto add = [&](StringRef name, auto execute, uint32_t traits = 0) {
-    table.add(name, {.bind = bindLabel, .execute = execute, .traits = Branches | traits});
+  auto add = [&](StringRef name, auto execute, uint32_t traits = 0,
+                 decltype(Opcode::bind) bind = bindLabel) {
+    table.add(name, {.bind = bind, .execute = execute, .traits = Branches | traits});
   };
   add("s_branch", branch<always, true>, EndsBlock);
   add("s_cbranch_scc0", branch<sccIsSet, false>);
   add("s_cbranch_scc1", branch<sccIsSet, true>);
-  add("s_cbranch_vccz", branch<vccIsZero, true>, SeesOtherLanes);
-  add("s_cbranch_vccnz", branch<vccIsZero, false>, SeesOtherLanes);
+  add("s_cbranch_vccz", branch<vccIsZero, true>, SeesOtherLanes, bindBranchOnVcc);
+  add("s_cbranch_vccnz", branch<vccIsZero, false>, SeesOtherLanes, bindBranchOnVcc);
   add("s_cbranch_execz", branch<execIsZero, true>, SeesOtherLanes);
   add("s_cbranch_execnz", branch<execIsZero, false>, SeesOtherLanes);
   table.add("s_getpc_b64", {bindAddresses, getPc, u64});
@@ -161,9 +198,15 @@ void addControlOpcodes(OpcodeTable &table) {
   table.add("s_set_gpr_idx_on", {bindIndexMode, enableIndexing});
   table.add("s_set_gpr_idx_off", {.execute = disableIndexing});
   table.add("s_sendmsg", {bindMessage, releaseRegisters});
-  // These concern timing alone. Wait states are not modelled.
-  table.add("s_nop v_nop s_sleep s_setprio s_clause s_delay_alu s_wait_alu s_waitcnt_depctr "
-            "s_inst_prefetch s_set_inst_prefetch_distance",
+  // These act on `Hazards` alone.
+  table.add("s_nop", {bindImmediate, doNothing});
+  table.add("v_nop", {.execute = doNothing});
+  table.add("s_wait_alu s_waitcnt_depctr", {bindAluWait, doNothing});
+  table.add("s_clause", {bindClause, doNothing});
+  // It only saves stalls: the manuals say that correct operation does not need it.
+  table.add("s_delay_alu", {.execute = doNothing});
+  // They change when the wave runs or fetches, which nothing may rely on.
+  table.add("s_sleep s_setprio s_inst_prefetch s_set_inst_prefetch_distance",
             {.execute = doNothing});
 }
 

@@ -103,6 +103,8 @@ template <unsigned... kinds>
 static void bindPermlane(Statement &statement, Instruction &instruction) {
   bindOperands<kinds...>(statement, instruction);
   uint32_t bits = statement.list("op_sel", 1).value_or(0);
+  if (bits > 3)
+    statement.refuse("op_sel");
   instruction.dpp.fetchesInactive = bits & 1 || statement.number("fi").value_or(0);
   instruction.dpp.zeroIfInvalid = bits & 2 || statement.number("bound_ctrl").value_or(0);
 }

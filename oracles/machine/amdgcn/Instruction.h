@@ -13,6 +13,9 @@ namespace lanecheck::amdgcn {
 
 struct Opcode;
 
+/// A set of the bits in `HazardRoles.h`.
+using Roles = uint64_t;
+
 /// Scalar registers with names. The numbered ones come first.
 enum ScalarRegister : uint16_t {
   VccLow = 106,
@@ -137,6 +140,7 @@ struct Instruction {
   /// Of a branch: the index of the instruction that it goes to.
   uint32_t target = 0;
 
+  Roles roles = 0;
   std::array<Operand, 6> operands;
   Reference reference;
   Dpp dpp;

@@ -1,5 +1,7 @@
 #include "oracles/machine/amdgcn/Opcode.h"
 
+#include "oracles/machine/amdgcn/HazardRoles.h"
+
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -34,8 +36,10 @@ void OpcodeTable::add(const Twine &names, const Opcode &opcode, Type type) {
     SmallString<40> name = before;
     if (pattern.contains('%'))
       name.append({type.isFloat() ? "f" : type.isSigned ? "i" : "u", utostr(type.width), after});
-    if (!opcodes.try_emplace(name, opcode).second)
+    auto [row, isNew] = opcodes.try_emplace(name, opcode);
+    if (!isNew)
       throw std::logic_error("two rows for " + std::string(name));
+    row->second.roles = rolesOfMnemonic(name);
   }
 }
 

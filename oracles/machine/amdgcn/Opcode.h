@@ -69,6 +69,8 @@ struct Opcode {
   uint32_t variant = 0;
   /// Of an atomic: what `Memory::atomic` is told.
   Op step = Op::Select;
+  /// The table fills them in.
+  Roles roles = 0;
 
   bool has(uint32_t trait) const { return traits & trait; }
   unsigned sourceCount() const {

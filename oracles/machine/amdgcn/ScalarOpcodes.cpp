@@ -81,7 +81,9 @@ template <AluSlot slot>
 static void moveRelative(Wavefront &wave, const Instruction &instruction) {
   Instruction moved = instruction;
   Operand &operand = moved.operands[slot];
-  uint64_t index = operand.index + concrete(wave.read(scalarOperand(M0)), "a register number");
+  uint64_t index = operand.index + wave.indexingOf(instruction).offset;
+  if (index % operand.type.words())
+    wave.trap("a pair of registers starts at an odd number");
   if (operand.kind != Operand::Scalar || index + operand.type.words() > VccLow)
     wave.trap("a register number is out of range");
   operand.index = index;

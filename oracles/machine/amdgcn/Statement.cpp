@@ -1,5 +1,6 @@
 #include "oracles/machine/amdgcn/Statement.h"
 
+#include "oracles/machine/amdgcn/HazardRoles.h"
 #include "oracles/machine/amdgcn/Opcode.h"
 #include "oracles/simt/Signature.h"
 
@@ -63,7 +64,10 @@ void Statement::decode(StringRef text, Target target, Instruction &instruction) 
     throw SyntaxError(mnemonic, "expected an instruction, a label or a directive");
   instruction.mnemonic = mnemonic;
   instruction.opcode = OpcodeTable::find(withoutEncoding(mnemonic));
-  if (!instruction.opcode || !instruction.opcode->bind)
+  if (!instruction.opcode)
+    return;
+  instruction.roles = instruction.opcode->roles;
+  if (!instruction.opcode->bind)
     return;
 
   Statement statement(target, instruction);
@@ -74,6 +78,10 @@ void Statement::decode(StringRef text, Target target, Instruction &instruction) 
   for (const Modifier &modifier : statement.modifiers)
     if (!modifier.isUsed)
       statement.refuse(modifier.text);
+  // Only a trap handler can write these.
+  if (Issued{&instruction}.writes({Operand::Scalar, FirstTrapTemporary, M0 - FirstTrapTemporary}))
+    statement.refuse("a write of ttmp");
+  instruction.roles |= rolesOfOperands(instruction);
   instruction.seesOtherLanes = seesOtherLanes(instruction);
   if (!instruction.unmodelled.empty())
     instruction.opcode = nullptr;

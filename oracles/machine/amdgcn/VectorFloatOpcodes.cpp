@@ -2,7 +2,7 @@
 #include "oracles/machine/amdgcn/Arithmetic.h"
 #include "oracles/machine/amdgcn/Statement.h"
 #include "oracles/machine/amdgcn/VectorUnit.h"
-#include "oracles/simt/Stop.h"
+#include "oracles/machine/amdgcn/Wavefront.h"
 
 #include <cmath>
 
@@ -62,10 +62,15 @@ static Term scaleByPowerOfTwo(Alu &x) {
   return terms.convert(Format::F64, format, exact, x.mode.rounding(format));
 }
 
-/// The hardware may be off by one unit in the last place. This form serves only integer division,
-/// which corrects that.
-static Term reciprocalForDivision(Alu &x) {
+static Term reciprocal(Alu &x) {
   return x.combine(Op::FDiv, x.terms.floatConstant(Format::F32, 1), x.a);
+}
+
+/// The hardware may be off by one unit in the last place. This form serves only integer division,
+/// which is meant to correct that.
+static void executeReciprocal(Wavefront &wave, const Instruction &instruction) {
+  wave.run.assumptions.insert("`v_rcp_iflag_f32` is correctly rounded");
+  executeVector(wave, instruction);
 }
 
 template <unsigned byte>
@@ -80,6 +85,9 @@ static void bindFloatDotProduct(Statement &statement, Instruction &instruction) 
   if (instruction.operands[Source0].kind == Operand::Constant ||
       instruction.operands[Source1].kind == Operand::Constant)
     statement.refuse("a constant factor");
+  // RDNA 3's manual says that it is ignored, and LLVM that it is obeyed.
+  if (instruction.clamp)
+    statement.refuse("clamp");
 }
 
 /// The manuals do not say how the sum is rounded, so it is modelled only where nothing is rounded.
@@ -138,7 +146,7 @@ static void addFloatArithmetic(OpcodeTable &table) {
   table.add(
       "v_dot2c_f32_f16 v_dot2acc_f32_f16 v_dual_dot2acc_f32_f16",
       {bindFloatDotProduct, executeVector, f32, {u32, u32, f32}, floatDotProduct, Accumulates});
-  table.add("v_rcp_iflag_f32", unary(f32, reciprocalForDivision));
+  table.add("v_rcp_iflag_f32", {bindVector, executeReciprocal, f32, {f32}, reciprocal});
 
   constexpr uint32_t mixed = MixedPrecision, high = MixedPrecision | WritesHighHalf;
   table.add("v_fma_mix_f32", threeOf(f32, fusedMultiplyAdd, mixed));

@@ -172,19 +172,13 @@ static void bindPackedMove(Statement &statement, Instruction &instruction) {
 }
 static Term packedMove(Alu &x) { return x.isHighHalf ? x.b : x.a; }
 
-template <unsigned operands>
-static void moveRelative(Wavefront &wave, const Instruction &instruction) {
-  executeIndexed(wave, instruction, operands);
-}
-
 static void addMovesAndLogic(OpcodeTable &table) {
   table.add("v_mov_b32 v_dual_mov_b32 v_accvgpr_read_b32 v_accvgpr_write_b32 v_accvgpr_mov_b32",
             unary(u32, copy));
   table.add("v_mov_b16", unary(u16, copy));
   table.add("v_mov_b64", unary(u64, copy));
   table.add("v_pk_mov_b32", {bindPackedMove, executeVector, u32, {u32, u32}, packedMove, Packed});
-  table.add("v_movrels_b32", {bindVector, moveRelative<1>, u32, {u32}, copy});
-  table.add("v_movreld_b32", {bindVector, moveRelative<8>, u32, {u32}, copy});
+  table.add("v_movrels_b32 v_movreld_b32", unary(u32, copy));
   table.add("v_cndmask_b32 v_dual_cndmask_b32", twoOf(u32, conditionalMove, ReadsCarry));
   table.add("v_cndmask_b16", twoOf(u16, conditionalMove, ReadsCarry));
   table.add("v_and_b32 v_dual_and_b32", twoOf(u32, binary<Op::And>));

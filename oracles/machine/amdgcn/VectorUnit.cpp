@@ -37,6 +37,8 @@ static void takeSdwa(Statement &statement, Instruction &instruction) {
     return;
   Operand &result = instruction.operands[Result];
   takeSdwaField(statement, "dst_sel", result);
+  if (*selector != "DWORD")
+    instruction.roles |= role::PlacesResult;
   StringRef unused = statement.modifier("dst_unused").value_or("UNUSED_PRESERVE");
   if (unused != "UNUSED_PAD" && unused != "UNUSED_SEXT" && unused != "UNUSED_PRESERVE")
     throw SyntaxError(unused, "expected UNUSED_PAD, UNUSED_SEXT or UNUSED_PRESERVE");
@@ -58,7 +60,12 @@ static void takeHalfSelection(Statement &statement, Instruction &instruction) {
     if (operand.type.width != 16 || index > count)
       statement.refuse("op_sel");
     operand.field.lowest = 16;
+    if (index >= opcode.sourceCount())
+      instruction.roles |= role::PlacesResult;
   }
+  if (opcode.has(Accumulates) &&
+      instruction.operands[Source2].field.lowest != instruction.operands[Result].field.lowest)
+    statement.refuse("op_sel");
 }
 
 static void takePackedModifiers(Statement &statement, Instruction &instruction) {
@@ -158,6 +165,8 @@ public:
     for (unsigned index = 0; index < sourceCount; ++index)
       if (source(index).kind != Operand::Vector)
         uniform[index] = readUniform(source(index));
+    if (mayOverwriteAddend(wave.run.launch.target, {&instruction}))
+      overwrittenAddend = terms.undefined(32, "a half-written result");
     if (instruction.dpp.pattern != Dpp::Pattern::None)
       wave.run.memory.noteExchange(wave.index);
     for (unsigned lane = 0; lane < wave.size; ++lane)
@@ -249,6 +258,12 @@ private:
     for (unsigned index = 0; index < sourceCount; ++index)
       if (!sources[index])
         sources[index] = wave.readWhole(source(index), lane, guard);
+    if (overwrittenAddend)
+      sources[2] =
+          terms.insert(sources[2], 32,
+                       terms.race(terms.extract(sources[2], 32, 32), overwrittenAddend,
+                                  "the result of line " + Twine(instruction.line) +
+                                      " overlaps its addend, which this chip may read late"));
     sources[3] = carriesIn.empty() ? Term::boolean(false) : carriesIn[lane];
 
     // Lanes often hold the same values.
@@ -321,30 +336,30 @@ private:
   Lanes carriesIn;
   Sources uniform, lastSources;
   Term lastValue;
+  /// Null unless the high word of the third source may hold this instead.
+  Term overwrittenAddend;
   std::array<Outcome, 64> lanes;
 };
 
 } // namespace
 
-void executeIndexed(Wavefront &wave, const Instruction &instruction, unsigned operands) {
+static void executeIndexed(Wavefront &wave, const Instruction &instruction, Indexing indexing) {
   Instruction moved = instruction;
-  Term m0 = wave.read(scalarOperand(M0));
-  uint64_t offset =
-      concrete(wave.indexedOperands() ? wave.terms.trunc(m0, 8) : m0, "a register number");
-  for (auto [bit, slot] : enumerate(std::array{Source0, Source1, Source2, Result})) {
+  for (AluSlot slot : {Source0, Source1, Source2, Result}) {
     Operand &operand = moved.operands[slot];
-    if (!(operands >> bit & 1) || operand.kind != Operand::Vector)
+    RegisterRange range = Issued{&instruction, indexing}.at(slot);
+    if (operand.kind != Operand::Vector || range.first == operand.index)
       continue;
-    if (operand.index + offset + operand.type.words() > firstAccumulator)
+    if (range.first + range.count > firstAccumulator)
       undecided("a register number is out of range at line " + Twine(instruction.line));
-    operand.index += offset;
+    operand.index = range.first;
   }
   VectorStep(wave, moved).commit();
 }
 
 void executeVector(Wavefront &wave, const Instruction &instruction) {
-  if (wave.indexedOperands())
-    return executeIndexed(wave, instruction, wave.indexedOperands());
+  if (Indexing indexing = wave.indexingOf(instruction); indexing.operands)
+    return executeIndexed(wave, instruction, indexing);
   VectorStep step(wave, instruction);
   if (instruction.isDualIssued) {
     const Instruction &second = wave.takeNextInstruction();

@@ -8,9 +8,6 @@ namespace lanecheck::amdgcn {
 
 void bindVector(Statement &statement, Instruction &instruction);
 void executeVector(Wavefront &wave, const Instruction &instruction);
-/// Executes it with M0 added to the registers that `operands` names: bits 0 to 2 are the sources,
-/// and bit 3 is the destination.
-void executeIndexed(Wavefront &wave, const Instruction &instruction, unsigned operands);
 
 // Rows of the opcode table.
 

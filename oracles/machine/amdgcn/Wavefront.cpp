@@ -14,9 +14,17 @@ constexpr unsigned maxCallDepth = 1024;
 Wavefront::Wavefront(Run &run, Workgroup &workgroup, unsigned index, unsigned entry)
     : run(run), terms(run.terms), workgroup(workgroup), index(index), size(run.launch.waveSize()),
       generation(run.launch.target.chip->generation()), conditions(terms),
-      module(workgroup.linker.module), path{entry, Registers(terms, size)},
+      module(workgroup.linker.module),
+      path{entry, Registers(terms, size), Hazards(workgroup.hazardRules)},
       current(&module.code[entry]) {
   writeScalar(scalarOperand(ExecLow, 2), terms.constant(64, run.launch.activeLanes(index)));
+  if (isCalledFromOutside())
+    path.hazards.enterFromUnknownCaller();
+}
+
+bool Wavefront::isCalledFromOutside() const {
+  const Signature &signature = run.launch.signature;
+  return !signature.isKernel && module.exported.contains(signature.name);
 }
 
 static void checkModelled(const Instruction &instruction) {
@@ -34,7 +42,41 @@ const Instruction &Wavefront::takeNextInstruction() {
   checkModelled(*current);
   if (current->seesOtherLanes)
     run.noteUseOf(Circumstance::CallingLanes);
+  checkHazards({current, indexingOf(*current)});
   return *current;
+}
+
+void Wavefront::checkHazards(const Issued &issued) {
+  if (const OperandRule *rule = findBrokenRule(module, issued); rule && rule->isDisputed)
+    run.assumptions.insert(rule->text);
+  else if (rule)
+    report(issued.name() + " " + rule->text);
+  report(path.hazards.issue(issued));
+}
+
+void Wavefront::report(const Hazard &hazard) const {
+  if (!hazard)
+    return;
+  // After paths have met, the producer too may be on one that no input takes.
+  if (forks)
+    needConcreteInputs("whether line " + Twine(current->line) + " meets a hazard depends on data");
+  lapse(Lapse::WaitState, *hazard);
+}
+
+Indexing Wavefront::indexingOf(const Instruction &instruction) {
+  Roles roles = instruction.roles;
+  bool isRelative = roles & (role::RelativeSource | role::RelativeResult);
+  if (!isRelative && !(path.isIndexing && (roles & role::VectorAlu)))
+    return {};
+  Term m0 = read(scalarOperand(M0));
+  if (isRelative)
+    return {roles & role::RelativeSource ? 1U : 8U,
+            static_cast<uint16_t>(
+                std::min<uint64_t>(concrete(m0, "a register number"), vectorRegisterCount))};
+  if (!instruction.opcode->compute && !(roles & role::VectorNop))
+    undecided("indexed registers at line " + Twine(instruction.line) + " are not modelled");
+  return {static_cast<unsigned>(concrete(terms.extract(m0, 12, 4), "a register number")),
+          static_cast<uint16_t>(concrete(terms.trunc(m0, 8), "a register number"))};
 }
 
 Wave::Pause Wavefront::resume() {
@@ -47,6 +89,9 @@ Wave::Pause Wavefront::resume() {
     const Instruction &instruction = takeNextInstruction();
     run.step(instruction.line);
     instruction.opcode->execute(*this, instruction);
+    if (const Operand &loaded = instruction.operands[Loaded];
+        (instruction.roles & role::ScalarMemory) && loaded.kind == Operand::Scalar)
+      std::fill_n(&path.watched[loaded.index], loaded.type.words(), 0);
   }
   return Pause::AtBarrier;
 }
@@ -203,7 +248,7 @@ void Wavefront::branchIf(Term condition, unsigned target) {
 }
 
 void Wavefront::probeLoop() {
-  SmallVector<uint64_t> state = {path.mode.bits, path.indexedOperands, path.hasSignalled};
+  SmallVector<uint64_t> state = {path.mode.bits, path.isIndexing, path.hasSignalled};
   append_range(state, path.returnAddresses);
   Lanes control = exec;
   for (uint64_t number : state)
@@ -257,18 +302,23 @@ void Wavefront::runEarliestPath() {
 }
 
 void Wavefront::merge(Path &other) {
-  if (other.mode != path.mode || other.indexedOperands != path.indexedOperands ||
+  if (other.mode != path.mode || other.isIndexing != path.isIndexing ||
       other.hasSignalled != path.hasSignalled)
     needConcreteInputs("the wave's mode depends on data");
   for (auto [own, others] : zip(path.watched, other.watched))
     own |= others;
+  path.hazards.merge(other.hazards);
   path.registers.merge(conditions, path.guard, other.registers, other.guard);
   path.guard = conditions.simplify(terms.bitOr(path.guard, other.guard));
 }
 
 void Wavefront::jump(uint64_t address) {
-  if (!path.returnAddresses.empty() && path.returnAddresses.back() == address)
+  if (!path.returnAddresses.empty() && path.returnAddresses.back() == address) {
     path.returnAddresses.pop_back();
+    path.hazards.changeFunction();
+  }
+  if (address == Linker::callerAddress && isCalledFromOutside())
+    report(path.hazards.returnToUnknownCaller());
   path.position = address == Linker::callerAddress
                       ? finished
                       : workgroup.linker.instructionAt(address, current->line);
@@ -279,6 +329,7 @@ void Wavefront::call(uint64_t address) {
     undecided("calls nest more than " + Twine(maxCallDepth) + " deep at line " +
               Twine(current->line));
   path.returnAddresses.push_back(nextAddress());
+  path.hazards.changeFunction();
   path.position = workgroup.linker.instructionAt(address, current->line);
 }
 

@@ -4,6 +4,7 @@
 // the whole state instead: the path that is furthest behind runs, and paths merge where they meet.
 #pragma once
 
+#include "oracles/machine/amdgcn/Hazards.h"
 #include "oracles/machine/amdgcn/Linker.h"
 #include "oracles/machine/amdgcn/Mode.h"
 #include "oracles/machine/amdgcn/Registers.h"
@@ -14,10 +15,12 @@ namespace lanecheck::amdgcn {
 
 /// What the waves of one run share, besides memory.
 struct Workgroup {
-  Workgroup(const Module &module, Run &run) : linker(module, run) {}
+  Workgroup(const Module &module, Run &run)
+      : linker(module, run), hazardRules(module.target, module.mayReplay) {}
 
   Linker linker;
   VectorStores vectorStores;
+  HazardRules hazardRules;
 };
 
 class Wavefront final : public Wave {
@@ -37,8 +40,9 @@ public:
 
   Registers &registers() { return path.registers; }
   Mode &mode() { return path.mode; }
-  /// A bit for each of three sources and the destination that M0 is added to.
-  unsigned &indexedOperands() { return path.indexedOperands; }
+  /// Whether M0 indexes the operands of every vector ALU instruction.
+  bool &isIndexing() { return path.isIndexing; }
+  Indexing indexingOf(const Instruction &instruction);
   /// Whether it is between the two halves of a split barrier.
   bool &hasSignalled() { return path.hasSignalled; }
   unsigned thread(unsigned lane) const { return index * size + lane; }
@@ -89,9 +93,10 @@ private:
   struct Path {
     unsigned position;
     Registers registers;
+    Hazards hazards;
     Term guard = Term::boolean(true);
     Mode mode;
-    unsigned indexedOperands = 0;
+    bool isIndexing = false;
     bool hasSignalled = false;
     llvm::SmallVector<uint64_t, 2> returnAddresses;
     /// For each scalar register, a bit for each `Circumstance` that its value tells of.
@@ -103,6 +108,9 @@ private:
   }
   Term readRegisters(const Operand &operand, unsigned lane, Term guard);
   void noteRead(const Operand &operand, uint8_t ignored = 0);
+  bool isCalledFromOutside() const;
+  void checkHazards(const Issued &issued);
+  void report(const Hazard &hazard) const;
   void refreshExec();
   void probeLoop();
   void fork(Term condition, unsigned target);
