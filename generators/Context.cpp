@@ -169,6 +169,8 @@ Value Context::input(StringRef name, Type type) {
 
 Value Context::storable(const Value &value) { return writer.convert(value, inMemory(value.type)); }
 
+Value Context::passable(const Value &value) { return value.type.length ? storable(value) : value; }
+
 void Context::output(StringRef name, const Value &value) {
   Value stored = storable(value);
   Array array = arrayOverGrid(name, stored.type, sharingThreads(), usualSpace(), qualifiers());
@@ -243,8 +245,12 @@ Value Context::op() {
   if (reduction.call == Call::None)
     return info.write(*this);
   if (!info.has(TakesScalars) && detail(Detail::Passing, 3) < 2)
-    passed = operand();
-  Value result = writer.call(reduction.call, [&] { return info.write(*this); });
+    passed = passable(operand());
+  Value result = writer.call(reduction.call, [&] {
+    if (passed)
+      passed = writer.convert(passed, passed.type.with(reduction.type));
+    return info.write(*this);
+  });
   passed = {};
   return result;
 }
@@ -369,7 +375,7 @@ Value Context::deliver(const Value &reduced) {
   }
   Value used = use(reduced);
   if (!hasMemory() || (reduction.takesPointers && detail(Detail::Passing, 3, 1) == 2))
-    return used.type.length ? storable(used) : used;
+    return passable(used);
   if (reduction.use == Use::OneLane)
     inOneThread(detail(Detail::Lanes, sharingThreads(), 2), [&] { output("out", used); });
   else

@@ -124,6 +124,8 @@ private:
   Value inputOrConstant(llvm::StringRef name, Type type);
   Value use(const Value &result);
   Value storable(const Value &value);
+  /// A vector goes to or from a function with the elements that it has in memory.
+  Value passable(const Value &value);
   void onlyIf(const Value &condition, llvm::function_ref<void()> body);
   void inOneThread(unsigned thread, llvm::function_ref<void()> body);
   Value deliver(const Value &reduced);

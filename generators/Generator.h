@@ -30,7 +30,8 @@ struct Batch {
 /// The same arguments always give the same batch. It fails if the filters leave no case.
 llvm::Expected<Batch> randomBatch(uint64_t seed, uint64_t index, const Filters &filters = {});
 
-/// Op x kind x type x size x strategy x target, with no context around the op, in a fixed order.
+/// Op x kind x type x size x strategy x target, with no context around the op, and then i32 sums in
+/// grids, in callees and beside atomics and fences. The order is fixed.
 /// Options that the filters leave open take their defaults. It fails if the filters leave no case.
 llvm::Expected<std::vector<Batch>> sweepBatches(const Filters &filters = {});
 

@@ -13,7 +13,7 @@ static constexpr unsigned batchSize = 64;
 using Adder = function_ref<void(function_ref<void(Recipe &, Reduction &)>)>;
 
 /// What the size of a case is depends on the op: a workgroup, a cluster or a vector.
-static void addSizes(Op op, Target target, Adder add) {
+static void addSizes(const Reduction &plain, Target target, Adder add) {
   auto addBlocks = [&](ArrayRef<BlockSize> blocks) {
     for (BlockSize block : blocks)
       add([&](Recipe &recipe, Reduction &) {
@@ -22,7 +22,7 @@ static void addSizes(Op op, Target target, Adder add) {
       });
   };
 
-  const OpInfo &info = infoOf(op);
+  const OpInfo &info = infoOf(plain.op);
   add([](Recipe &, Reduction &) {});
   if (info.reach == Reach::Workgroup) {
     addBlocks({{1}, {2}, {16}, {24}, {32}, {64}, {96}, {128}, {256}, {1024}, {8, 4, 2}});
@@ -62,7 +62,10 @@ static void addOrderings(Sync sync, Adder add) {
 }
 
 /// What lies round an op depends little on the op, so `llvm.vector.reduce` stands for all in most.
-static void addSurroundings(Op op, Adder add) {
+static void addSurroundings(const Reduction &plain, Target, Adder add) {
+  if (plain.kind != Kind::Add || plain.type != i32)
+    return;
+  Op op = plain.op;
   add([](Recipe &, Reduction &reduction) { reduction.grid = Grid::XFirst; });
   if (infoOf(op).language == Language::LlvmIr)
     add([](Recipe &, Reduction &reduction) {
@@ -92,7 +95,9 @@ static void addSurroundings(Op op, Adder add) {
       });
 }
 
-static std::vector<Recipe> variantsOf(const Recipe &plain, Target target) {
+using Variation = void (*)(const Reduction &, Target, Adder);
+
+static std::vector<Recipe> variantsOf(const Recipe &plain, Target target, Variation vary) {
   std::vector<Recipe> recipes;
   auto add = [&](function_ref<void(Recipe &, Reduction &)> change) {
     Recipe recipe = plain;
@@ -101,17 +106,14 @@ static std::vector<Recipe> variantsOf(const Recipe &plain, Target target) {
     if (!is_contained(recipes, recipe))
       recipes.push_back(std::move(recipe));
   };
-  const Reduction &reduction = plain.reductions.front();
-  addSizes(reduction.op, target, add);
-  if (reduction.kind == Kind::Add && reduction.type == i32)
-    addSurroundings(reduction.op, add);
+  vary(plain.reductions.front(), target, add);
   return recipes;
 }
 
-static std::vector<Batch> batchesOf(Op op, Target target, const Filters &filters) {
+static std::vector<Batch> batchesOf(Op op, Target target, const Filters &filters, Variation vary) {
   std::vector<Batch> batches;
   for (const Recipe &plain : plainRecipes(op, target, filters))
-    for (Recipe &recipe : variantsOf(plain, target)) {
+    for (Recipe &recipe : variantsOf(plain, target, vary)) {
       SmallVector<Strategy, 4> strategies = strategiesIn(filters, recipe, target);
       if (strategies.empty())
         continue;
@@ -128,10 +130,12 @@ static std::vector<Batch> batchesOf(Op op, Target target, const Filters &filters
 
 Expected<std::vector<Batch>> sweepBatches(const Filters &filters) {
   std::vector<Batch> batches;
-  for (Target target : targetsIn(filters))
-    for (Op op : opsIn(filters))
-      for (Batch &batch : batchesOf(op, target, filters))
-        batches.push_back(std::move(batch));
+  // A sweep resumes by the number of its batch, so a new variation goes last.
+  for (Variation vary : {addSizes, addSurroundings})
+    for (Target target : targetsIn(filters))
+      for (Op op : opsIn(filters))
+        for (Batch &batch : batchesOf(op, target, filters, vary))
+          batches.push_back(std::move(batch));
   if (batches.empty())
     return nothingMatches();
   return batches;

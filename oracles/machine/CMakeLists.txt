@@ -1,6 +1,6 @@
-add_library(lanecheck-machine INTERFACE)
+add_library(lanecheck-machine Ignored.cpp)
 add_subdirectory(amdgcn)
-target_link_libraries(lanecheck-machine INTERFACE lanecheck-amdgcn)
+target_link_libraries(lanecheck-machine PUBLIC lanecheck-amdgcn)
 
 add_subdirectory(ptx)
-target_link_libraries(lanecheck-machine INTERFACE lanecheck-ptx)
+target_link_libraries(lanecheck-machine PUBLIC lanecheck-ptx)

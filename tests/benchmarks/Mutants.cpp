@@ -1,18 +1,11 @@
 // lanecheck-mutants COUNT SEED: plants one fault at a time in the IR or the assembly of proved
 // cases, and judges the result against the source. A mutant that is not caught then runs on many
 // more inputs, on constants and with no prover. It fails if one that was proved turns out wrong.
-#include "generators/Generator.h"
-#include "harness/check/Checker.h"
-#include "harness/process/ChildProcess.h"
-#include "harness/support/Files.h"
-#include "harness/toolchain/Diagnosis.h"
-#include "harness/toolchain/Pipeline.h"
-#include "harness/toolchain/Ptxas.h"
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/Replay.h"
+#include "tests/benchmarks/Hosts.h"
 #include "tests/benchmarks/MutationScore.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace lanecheck;
@@ -30,45 +23,6 @@ struct Settings {
   unsigned largerRun;
   std::string folder;
 };
-
-/// A proved case, into which faults are planted.
-struct Host {
-  const SourceModule &module;
-  const Case &subject;
-  StringRef assembly;
-
-  Target target() const { return subject.configuration.target; }
-};
-
-StringRef definitionOf(StringRef function, StringRef module) {
-  for (const Definition &definition : definitionsIn(module))
-    if (definition.name == function)
-      return definition.text;
-  return "";
-}
-
-/// Drops the edits that LLVM's assembler refuses. It needs only the new lines.
-Error keepValidAmdgcn(std::vector<Mutation> &mutations, const Configuration &configuration) {
-  protocol::Pipeline pipeline = pipelineFor(configuration);
-  std::string text;
-  std::vector<const FaultKind *> kindOfLine;
-  for (const Mutation &mutation : mutations) {
-    text += mutation.replacement;
-    text += '\n';
-    kindOfLine.resize(count(text, '\n'), mutation.kind);
-  }
-  Expected<Exit> exit = runProgram({LANECHECK_LLVM_MC, "-triple=" + pipeline.triple,
-                                    "-mcpu=" + pipeline.cpu, "-mattr=" + pipeline.features},
-                                   text);
-  if (!exit)
-    return exit.takeError();
-  for (StringRef line : split(exit->errors, '\n'))
-    if (unsigned number = 0; line.contains(": error: ") && line.consume_front("<stdin>:") &&
-                             !line.consumeInteger(10, number))
-      erase_if(mutations,
-               [&](const Mutation &mutation) { return mutation.kind == kindOfLine[number - 1]; });
-  return Error::success();
-}
 
 bool failsOnMoreInputs(const Host &host, const Executable &code, unsigned inputs) {
   const SourceFunction &function = *host.module.find(host.subject.function);
@@ -90,8 +44,13 @@ public:
   explicit Experiment(const Settings &settings) : settings(settings), random(settings.seed) {}
 
   Error run() {
+    auto mutate = [&](const Host &host) {
+      if (Error error = mutateIr(host))
+        return error;
+      return mutateAssembly(host);
+    };
     for (uint64_t index = 0; score.mutants() < settings.count; ++index)
-      if (Error error = runBatch(index))
+      if (Error error = forEachHost(checker, settings.seed, index, recipesOfEachBatch, Checker::Keep::Stages, mutate))
         return error;
     return Error::success();
   }
@@ -99,44 +58,14 @@ public:
   MutationScore score;
 
 private:
-  Error runBatch(uint64_t index) {
-    Expected<gen::Batch> batch = gen::randomBatch(settings.seed, index);
-    if (!batch)
-      return batch.takeError();
-    Configuration configuration = batch->configuration;
-    for (const gen::Recipe &recipe : ArrayRef(batch->recipes).take_front(recipesOfEachBatch)) {
-      configuration.strategy = batch->strategies[random() % batch->strategies.size()];
-      if (Error error = runCase(gen::render(recipe, configuration.target), batch->language,
-                                {gen::functionName(0), configuration, recipe.block}))
-        return error;
-    }
-    return Error::success();
-  }
-
-  Error runCase(const std::string &text, Language language, const Case &subject) {
-    Expected<SourceModule> module = checker.read({text, "case"}, language);
-    if (!module)
-      return module.takeError();
-    Expected<std::vector<Lowering>> lowered =
-        checker.lower(*module, subject, Checker::Keep::Stages);
-    if (!lowered)
-      return lowered.takeError();
-    if (checker.judge(*module, subject, *lowered).front().verdict != Verdict::Proved)
-      return Error::success();
-    Host host{*module, subject, *lowered->front().assembly};
-    if (Error error = mutateIr(host, lowered->front().stages.back().text))
-      return error;
-    return mutateAssembly(host);
-  }
-
   /// Edits of different kinds. Those that have been planted least often go first.
-  std::vector<Mutation> draw(StringRef function, Layer layer, unsigned count) {
+  std::vector<Mutation> draw(StringRef module, Layer layer, unsigned count) {
     SmallVector<const FaultKind *> kinds(make_pointer_range(faultKinds()));
     llvm::shuffle(kinds.begin(), kinds.end(), random);
     std::multimap<unsigned, const FaultKind *> byUse;
     for (const FaultKind *kind : kinds)
       byUse.emplace(score.planted(*kind, layer), kind);
-    std::vector<StringRef> instructions = instructionsOf(function, layer);
+    std::vector<StringRef> instructions = instructionsOf(module, layer);
     std::vector<Mutation> mutations;
     for (const FaultKind *kind : make_second_range(byUse))
       if (mutations.size() < count)
@@ -158,16 +87,15 @@ private:
     return std::move(lowered->front());
   }
 
-  Error mutateIr(const Host &host, StringRef ir) {
-    StringRef function = host.subject.function;
-    for (const Mutation &mutation : draw(definitionOf(function, ir), Layer::Ir, editsOfIr)) {
+  Error mutateIr(const Host &host) {
+    StringRef ir = host.lowering.stages.back().text;
+    for (const Mutation &mutation : draw(ir, Layer::Ir, editsOfIr)) {
       Expected<Lowering> lowering = compile(host, mutation.applyTo(ir));
       if (!lowering)
         return lowering.takeError();
       if (lowering->status != Lowering::Status::Lowered)
         ++score.rejected;
-      else if (instructionsOf(definitionOf(function, *lowering->assembly), layerOf(host)) ==
-               instructionsOf(definitionOf(function, host.assembly), layerOf(host)))
+      else if (instructionsOf(*lowering->assembly, layerOf(host)) == instructionsOf(host.assembly(), layerOf(host)))
         ++score.unchanged;
       else if (Error error = judge(host, mutation, Layer::Ir, *lowering->assembly))
         return error;
@@ -180,21 +108,16 @@ private:
   }
 
   Error mutateAssembly(const Host &host) {
-    std::vector<Mutation> mutations =
-        draw(definitionOf(host.subject.function, host.assembly), layerOf(host), editsOfAssembly);
-    size_t drawn = mutations.size();
-    if (!host.target().isAmd())
-      erase_if(mutations, [&](const Mutation &mutation) {
-        return !rejectionsOfPtxas(mutation.applyTo(host.assembly), *host.target().chip,
-                                  /*onlyNewForms=*/false)
-                    .empty();
-      });
-    else if (Error error = keepValidAmdgcn(mutations, host.subject.configuration))
-      return error;
-    score.rejected += drawn - mutations.size();
-    for (const Mutation &mutation : mutations)
-      if (Error error = judge(host, mutation, layerOf(host), mutation.applyTo(host.assembly)))
+    for (const Mutation &mutation : draw(host.assembly(), layerOf(host), editsOfAssembly)) {
+      std::string text = mutation.applyTo(host.assembly());
+      Expected<bool> isValid = host.assembles(text);
+      if (!isValid)
+        return isValid.takeError();
+      if (!*isValid)
+        ++score.rejected;
+      else if (Error error = judge(host, mutation, layerOf(host), text))
         return error;
+    }
     return Error::success();
   }
 
@@ -219,12 +142,7 @@ private:
     if (!score.add(mutation, layer, judgement, isReallyWrong, optionsOf(host.subject)) ||
         settings.folder.empty())
       return Error::success();
-    return writeFolder(
-               settings.folder + "/" + Twine(score.mutants()),
-               {{("case." + extensionOf(host.module.language)).str(), host.module.text.str()},
-                {"right.s", host.assembly.str()},
-                {"mutant.s", text.str()}})
-        .takeError();
+    return host.save(settings.folder + "/" + Twine(score.mutants()), text);
   }
 
   const Settings &settings;

@@ -1,8 +1,9 @@
 #include "tests/benchmarks/Mutation.h"
 
-#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;
@@ -22,9 +23,9 @@ static std::string onOneLine(StringRef text) {
 
 std::string Mutation::describe() const { return onOneLine(line) + " -> " + onOneLine(replacement); }
 
-std::vector<StringRef> instructionsOf(StringRef function, Layer layer) {
+std::vector<StringRef> instructionsOf(StringRef module, Layer layer) {
   std::vector<StringRef> lines;
-  for (StringRef line : split(function, '\n')) {
+  for (StringRef line : split(module.split(".amdgpu_metadata").first, '\n')) {
     line = line.split(layer == Layer::Ptx ? "//" : ";").first.rtrim();
     StringRef code = line.ltrim();
     if (code.size() < line.size() && (isAlpha(code[0]) || code[0] == '@' || code[0] == '%'))
@@ -66,12 +67,34 @@ static std::string expand(StringRef pattern, ArrayRef<StringRef> groups, std::mt
   return text;
 }
 
+static const Regex &regexOf(StringRef pattern) {
+  static StringMap<Regex> compiled;
+  const Regex &regex = compiled.try_emplace(pattern, pattern).first->second;
+  if (std::string problem; !regex.isValid(problem))
+    reportFatalInternalError(pattern + ": " + problem);
+  return regex;
+}
+
+/// Moves the first of the instructions, which are in their order.
+static std::optional<Mutation> move(const FaultKind &kind, const MutationRule &rule, ArrayRef<StringRef> instructions) {
+  constexpr size_t maxDistance = 12;
+  StringRef line = instructions.front();
+  if (!regexOf(rule.pattern).match(line))
+    return std::nullopt;
+  for (StringRef later : instructions.drop_front().take_front(maxDistance)) {
+    StringRef passed(line.end(), later.end() - line.end());
+    // Only a label, or the edge of a function, is not indented.
+    if (regexOf("\n[^[:space:];]").match(passed))
+      break;
+    if (regexOf(rule.movesPast).match(later))
+      return Mutation{&kind, {line.begin(), line.size() + passed.size()}, (passed + "\n\t" + line).str()};
+  }
+  return std::nullopt;
+}
+
 /// Edits one of the rule's matches in the line, if there is one.
 static std::string edit(StringRef line, const MutationRule &rule, std::mt19937_64 &random) {
-  static DenseMap<const MutationRule *, Regex> compiled;
-  const Regex &regex = compiled.try_emplace(&rule, rule.pattern).first->second;
-  if (std::string problem; !regex.isValid(problem))
-    reportFatalInternalError(rule.pattern + ": " + problem);
+  const Regex &regex = regexOf(rule.pattern);
   SmallVector<SmallVector<StringRef>, 4> matches;
   SmallVector<StringRef> groups;
   for (StringRef rest = line; !rest.empty() && regex.match(rest, &groups);
@@ -85,18 +108,25 @@ static std::string edit(StringRef line, const MutationRule &rule, std::mt19937_6
 }
 
 std::optional<Mutation> drawMutation(const FaultKind &kind, Layer layer,
-                                     std::vector<StringRef> instructions, std::mt19937_64 &random) {
+                                     ArrayRef<StringRef> instructions, std::mt19937_64 &random) {
   constexpr size_t maxLines = 150;
   SmallVector<const MutationRule *> rules;
   for (const MutationRule &rule : kind.rules)
     if (rule.layer == layer)
       rules.push_back(&rule);
-  llvm::shuffle(instructions.begin(), instructions.end(), random);
+  auto places = to_vector(seq(instructions.size()));
+  llvm::shuffle(places.begin(), places.end(), random);
   llvm::shuffle(rules.begin(), rules.end(), random);
-  for (StringRef line : ArrayRef(instructions).take_front(maxLines))
-    for (const MutationRule *rule : rules)
-      if (std::string changed = edit(line, *rule, random); changed != line)
+  for (size_t place : ArrayRef(places).take_front(maxLines))
+    for (const MutationRule *rule : rules) {
+      StringRef line = instructions[place];
+      if (!rule->movesPast.empty()) {
+        if (std::optional<Mutation> moved = move(kind, *rule, instructions.drop_front(place)))
+          return moved;
+      } else if (std::string changed = edit(line, *rule, random); changed != line) {
         return Mutation{&kind, line, changed};
+      }
+    }
   return std::nullopt;
 }
 

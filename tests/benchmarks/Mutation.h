@@ -19,6 +19,8 @@ enum class Layer { Ir, Ptx, Amdgcn };
 struct MutationRule {
   Layer layer;
   llvm::StringLiteral pattern, replacement;
+  /// If set, the line stays as it is, and moves past the next one in its block that matches this.
+  llvm::StringLiteral movesPast = "";
 };
 
 struct FaultKind {
@@ -30,7 +32,7 @@ llvm::ArrayRef<FaultKind> faultKinds();
 
 struct Mutation {
   const FaultKind *kind = nullptr;
-  /// The line as it was, within the function's text, and the lines that take its place.
+  /// The lines as they were, within the module's text, and those that take their place.
   llvm::StringRef line;
   std::string replacement;
 
@@ -40,12 +42,12 @@ struct Mutation {
   std::string describe() const;
 };
 
-/// The lines of a function's text that are instructions.
-std::vector<llvm::StringRef> instructionsOf(llvm::StringRef function, Layer layer);
+/// The lines of a module that are instructions.
+std::vector<llvm::StringRef> instructionsOf(llvm::StringRef module, Layer layer);
 
 /// Nothing if no rule of this kind fits a line that was drawn.
 std::optional<Mutation> drawMutation(const FaultKind &kind, Layer layer,
-                                     std::vector<llvm::StringRef> instructions,
+                                     llvm::ArrayRef<llvm::StringRef> instructions,
                                      std::mt19937_64 &random);
 
 } // namespace lanecheck

@@ -204,12 +204,89 @@ static std::vector<FaultKind> memoryAndControlFaults() {
       {Amdgcn, "^s_(and|or)_saveexec_(b[0-9]+)", "s_<and;or>_saveexec_\\2"}}},
   };
 }
+
+static std::vector<FaultKind> synchronisationFaults() {
+  return {
+    {"dropped fence", {
+      {Ir, "^fence .*", ""},
+      {Ptx, "^(fence|membar)\\..*", ""}}},
+    {"weaker ordering", {
+      {Ir, "^(fence .*)(acq_rel|seq_cst)", "\\1<acquire;release;acq_rel>"},
+      {Ir, "^(.*(atomic|cmpxchg).* )(acquire|release|acq_rel|seq_cst)", "\\1monotonic"},
+      {Ir, "^(.*atomicrmw.* )(acq_rel|seq_cst)", "\\1<acquire;release>"},
+      {Ptx, "^fence\\.sc", "fence.acq_rel"},
+      {Ptx, "^fence\\.acq_rel", "fence.<acquire;release>"},
+      {Ptx, "^(ld|st|atom|red)\\.(acquire|release|acq_rel)", "\\1.relaxed"}}},
+    {"narrower scope", {
+      {Ir, "syncscope\\(\"agent", "syncscope(\"<workgroup;wavefront>"},
+      {Ir, "syncscope\\(\"workgroup", "syncscope(\"wavefront"},
+      {Ir, "syncscope\\(\"(device|cluster)\"", "syncscope(\"block\""},
+      {Ir, "syncscope\\(\"(agent|workgroup)\"", "syncscope(\"\\1-one-as\""},
+      {Ptx, "^((fence|ld|st|atom|red)[a-z_.]*)\\.sys", "\\1.<gpu;cta>"},
+      {Ptx, "^((fence|ld|st|atom|red)[a-z_.]*)\\.(gpu|cluster)", "\\1.cta"},
+      {Ptx, "^(atom|red)((\\.global)?\\.(add|min|max|and|or|xor|exch))", "\\1.cta\\2"},
+      {Ptx, "^membar\\.(sys|gl)", "membar.<gl;cta>"},
+      {Amdgcn, "SCOPE_(SYS|DEV|SE)", "SCOPE_<DEV;SE;CU>"}}},
+    {"dropped wait for stores", {
+      {Amdgcn, "^s_wait(cnt_vscnt|_storecnt).*", ""},
+      {Amdgcn, "^(s_waitcnt_vscnt null, |s_wait_storecnt )" NUMBER, "\\1#2"}}},
+    {"dropped write-back", {
+      {Amdgcn, "^(buffer_wbl2|global_wb|s_dcache_wb)( .*)?$", ""}}},
+    {"dropped invalidation", {
+      {Amdgcn, "^(buffer_(inv|wbinv|gl[01]_inv)|global_inv|s_dcache_inv).*", ""}}},
+    {"dropped cache bit", {
+      {Amdgcn, " (glc|slc|dlc|sc0|sc1)( |$)", "\\2"}}},
+    {"atomic made plain", {
+      {Ir, "^(%[^ ]+) = atomicrmw (f?add|f?sub|and|or|xor) ([^,]+), ([a-z0-9]+) ([^ ]+) .*",
+           "\\1 = load \\4, \\3\n%plain = \\2 \\4 \\1, \\5\nstore \\4 %plain, \\3"},
+      {Ir, "(load|store) atomic (.*[^)]) (syncscope[^ ]+ )?(monotonic|acquire|release|seq_cst)", "\\1 \\2"},
+      {Ptx, "^(ld|st)\\.(relaxed|acquire|release)\\.[a-z]+", "\\1"},
+      {Ptx, "^atom(\\.global|\\.shared|)\\.(add|min|max|and|or|xor)\\.([bsu](32|64))[[:space:]]+(%[^,]+), ([^,]+), ([^,]+);",
+            "{ .reg .\\3 %plain; ld\\1.\\3 \\5, \\6; \\2.\\3 %plain, \\5, \\7; st\\1.\\3 \\6, %plain; }"},
+      {Amdgcn, "^(global|flat)_atomic_(add|swap|or|xor|[su]?max)(_[biu]32)? (v[^,]+, v[0-9]+(, (off|s[^ ]+))?)( offset[^ ]+)?( sc1| scope.*)?$",
+               "\\1_store_dword \\4\\7"}}},
+    {"barrier made a warp barrier", {
+      {Ir, "@llvm.nvvm.barrier.cta.sync[a-z.]*\\(i32 0\\)", "@llvm.nvvm.bar.warp.sync(i32 -1)"},
+      {Ir, "@llvm.amdgcn.s.barrier\\(", "@llvm.amdgcn.wave.barrier("},
+      {Ptx, "^bar(rier)?\\.sync.*", "bar.warp.sync -1;"}}},
+    {"dropped volatile", {
+      {Ir, "(load|store) volatile", "\\1"},
+      {Ptx, "\\.volatile", ""}}},
+  };
+}
+
+static std::vector<FaultKind> environmentFaults() {
+  return {
+    {"dropped wait state", {
+      {Amdgcn, "^(s_nop|v_nop|s_wait_alu|s_waitcnt_depctr).*", ""},
+      {Amdgcn, "^s_nop [1-9].*", "s_nop 0"}}},
+    {"wrong workgroup id", {
+      {Ir, "(workgroup\\.id|ctaid)\\.[xyz]\\(", "\\1.<x;y;z>("},
+      {Ir, "^(%[^ ]+) = .*@llvm.*(workgroup\\.id|\\.ctaid)\\..*", "\\1 = freeze i32 0"},
+      {Ptx, "ctaid\\.[xyz]", "ctaid.<x;y;z>"},
+      {Ptx, "%ctaid\\.[xyz]", "0"},
+      {Ptx, "%nctaid\\.[xyz]", "1"},
+      {Amdgcn, "ttmp[79]", "<ttmp7;ttmp9;0>"}}},
+    {"swapped accesses", {
+      {Ir, "^store ", "", "(^store|= load|= atomicrmw|= cmpxchg|^fence) "},
+      {Ptx, "^st\\.[^p]", "", "^((ld|st)\\.[^p]|atom|red\\.|fence|membar)"},
+      {Amdgcn, "^(global|flat|ds)_(store|write)", "", "^(global|flat|ds)_(load|read|store|write|atomic)"}}},
+    {"wider alignment", {
+      {Ir, "((load|store) .*, align )[1248](,|$)", "\\116\\3"}}},
+    {"exec mask ignored", {
+      {Amdgcn, ", exec(_lo|_hi)?(,|$)", ", -1\\2"},
+      {Amdgcn, "^(s_(mov|or)_(b[0-9]+) exec(_lo)?),.*", "s_mov_\\3 exec\\4, -1"}}},
+    {"inactive lanes not saved", {
+      {Amdgcn, "^s_x?or_saveexec_(b[0-9]+) ([^,]+), -1", "s_and_saveexec_\\1 \\2, -1"},
+      {Amdgcn, "^(scratch|buffer)_load_.* s3[23]( offset:[0-9]+)?$", ""}}},
+  };
+}
 // clang-format on
 
 llvm::ArrayRef<FaultKind> faultKinds() {
   static const std::vector<FaultKind> all = [] {
     std::vector<FaultKind> kinds;
-    for (auto group : {crossLaneFaults, arithmeticFaults, memoryAndControlFaults})
+    for (auto group : {crossLaneFaults, arithmeticFaults, memoryAndControlFaults, synchronisationFaults, environmentFaults})
       for (FaultKind &kind : group())
         kinds.push_back(std::move(kind));
     return kinds;

@@ -36,6 +36,20 @@ TEST(Sweep, HasEachCaseOnceAndReordersOnlyWhereThatIsAllowed) {
   EXPECT_EQ(texts.size(), 8U * 11);
 }
 
+TEST(Sweep, KeepsTheNumbersOfItsBatchesAndAddsSurroundingsLast) {
+  auto hasSurroundings = [](const Batch &batch) {
+    const Reduction &last = batch.recipes.back().reductions.front();
+    return last.grid != Grid::None || last.call != Call::None || last.takesPointers ||
+           last.ordering != Ordering::Relaxed;
+  };
+  std::vector<Batch> batches =
+      llvm::cantFail(sweepBatches({{.targets = {targetNamed("sm_90"), targetNamed("gfx942")}}}));
+  auto first = llvm::find_if(batches, hasSurroundings);
+  // As many as release 0.5.0 has.
+  EXPECT_EQ(first - batches.begin(), 440);
+  EXPECT_NE(first, batches.end());
+}
+
 TEST(Sweep, FiltersThatLeaveNothingAreAnError) {
   auto batches = sweepBatches({.kinds = {Kind::Xor}, .types = {f32}});
   ASSERT_FALSE(batches);

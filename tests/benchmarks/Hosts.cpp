@@ -1,0 +1,69 @@
+#include "tests/benchmarks/Hosts.h"
+
+#include "generators/Generator.h"
+#include "generators/Random.h"
+#include "harness/process/ChildProcess.h"
+#include "harness/support/Files.h"
+#include "harness/toolchain/Pipeline.h"
+#include "harness/toolchain/Ptxas.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+Expected<bool> Host::assembles(StringRef edited) const {
+  if (!target().isAmd())
+    return rejectionsOfPtxas(edited, *target().chip, /*onlyNewForms=*/false).empty();
+  protocol::Pipeline pipeline = pipelineFor(subject.configuration);
+  Expected<Exit> exit = runProgram({LANECHECK_LLVM_MC, "-triple=" + pipeline.triple,
+                                    "-mcpu=" + pipeline.cpu, "-mattr=" + pipeline.features,
+                                    "-filetype=obj"},
+                                   edited);
+  if (!exit)
+    return exit.takeError();
+  return !StringRef(exit->errors).contains_insensitive("error:");
+}
+
+Error Host::save(const Twine &folder, StringRef edited) const {
+  return writeFolder(folder, {{("case." + extensionOf(module.language)).str(), module.text.str()},
+                              {"options", optionsOf(subject) + "\n"},
+                              {"right.s", assembly().str()},
+                              {"mutant.s", edited.str()}})
+      .takeError();
+}
+
+static bool hasRareSurroundings(const gen::Recipe &recipe) {
+  return any_of(recipe.reductions, [](const gen::Reduction &reduction) {
+    return reduction.grid != gen::Grid::None || reduction.call != gen::Call::None ||
+           reduction.ordering != gen::Ordering::Relaxed || reduction.isVolatile;
+  });
+}
+
+Error forEachHost(Checker &checker, uint64_t seed, uint64_t batchIndex, unsigned count,
+                  Checker::Keep keep, function_ref<Error(const Host &)> visit) {
+  Expected<gen::Batch> batch = gen::randomBatch(seed, batchIndex);
+  if (!batch)
+    return batch.takeError();
+  std::vector<gen::Recipe> &recipes = batch->recipes;
+  gen::Random random(~seed, batchIndex);
+  llvm::shuffle(recipes.begin(), recipes.end(), [&] { return random.next(); });
+  std::partition(recipes.begin() + count / 2, recipes.end(), hasRareSurroundings);
+
+  for (const gen::Recipe &recipe : ArrayRef(recipes).take_front(count)) {
+    Case subject{gen::functionName(0), batch->configuration, recipe.block};
+    subject.configuration.strategy = random.pick(batch->strategies);
+    std::string text = gen::render(recipe, subject.configuration.target);
+    Expected<SourceModule> module = checker.read({text, "case"}, batch->language);
+    if (!module)
+      return module.takeError();
+    Expected<std::vector<Lowering>> lowered = checker.lower(*module, subject, keep);
+    if (!lowered)
+      return lowered.takeError();
+    if (checker.judge(*module, subject, *lowered).front().verdict == Verdict::Proved)
+      if (Error error = visit({*module, subject, lowered->front()}))
+        return error;
+  }
+  return Error::success();
+}
+
+} // namespace lanecheck
