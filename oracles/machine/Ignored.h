@@ -1,5 +1,5 @@
-// The one list of instructions, modifiers and directives whose loss changes no verdict, each with its
-// reason. `lanecheck-knockouts` checks that it has all of them, and no others.
+// The one list of instructions, modifiers and directives whose loss changes no verdict, each with
+// its reason. `lanecheck-knockouts` checks that it has all of them, and no others.
 #pragma once
 
 #include "oracles/config/Target.h"
@@ -10,8 +10,8 @@ namespace lanecheck {
 
 struct Ignored {
   Vendor vendor;
-  /// An instruction, a directive, or an instruction and its modifier: `s_clause`, `ld .nc`. A family
-  /// of chips comes first if the reason holds only there: `gfx12 s_wait_expcnt`.
+  /// An instruction, a directive, or an instruction and its modifier: `s_clause`, `ld .nc`. A
+  /// family of chips comes first if the reason holds only there: `gfx12 s_wait_expcnt`.
   std::vector<llvm::StringRef> names;
   llvm::StringRef reason;
 };

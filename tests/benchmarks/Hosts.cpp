@@ -15,10 +15,10 @@ Expected<bool> Host::assembles(StringRef edited) const {
   if (!target().isAmd())
     return rejectionsOfPtxas(edited, *target().chip, /*onlyNewForms=*/false).empty();
   protocol::Pipeline pipeline = pipelineFor(subject.configuration);
-  Expected<Exit> exit = runProgram({LANECHECK_LLVM_MC, "-triple=" + pipeline.triple,
-                                    "-mcpu=" + pipeline.cpu, "-mattr=" + pipeline.features,
-                                    "-filetype=obj"},
-                                   edited);
+  Expected<Exit> exit =
+      runProgram({LANECHECK_LLVM_MC, "-triple=" + pipeline.triple, "-mcpu=" + pipeline.cpu,
+                  "-mattr=" + pipeline.features, "-filetype=obj"},
+                 edited);
   if (!exit)
     return exit.takeError();
   return !StringRef(exit->errors).contains_insensitive("error:");

@@ -1,6 +1,6 @@
 // lanecheck-knockouts CASES SEED: deletes or weakens each distinct instruction, modifier and
-// directive in the assembly of proved cases, until its loss changes a verdict. It fails if one never
-// does and has no reason in `oracles/machine/Ignored.cpp`, or if one that has a reason does.
+// directive in the assembly of proved cases, until its loss changes a verdict. It fails if one
+// never does and has no reason in `oracles/machine/Ignored.cpp`, or if one that has a reason does.
 #include "oracles/machine/Ignored.h"
 #include "tests/benchmarks/Hosts.h"
 #include "tests/benchmarks/Parts.h"
@@ -50,7 +50,8 @@ public:
 
   Error run() {
     for (uint64_t index = 0; cases < settings.cases; ++index)
-      if (Error error = forEachHost(checker, settings.seed, index, recipesOfEachBatch, Checker::Keep::Assembly,
+      if (Error error = forEachHost(checker, settings.seed, index, recipesOfEachBatch,
+                                    Checker::Keep::Assembly,
                                     [&](const Host &host) { return tryParts(host); }))
         return error;
     return Error::success();
@@ -59,19 +60,32 @@ public:
   /// Returns whether the list is right.
   bool print(raw_ostream &out) const {
     printList(out);
-    auto isUnexplained = [](const Tally &tally) { return tally.reason.empty() && !tally.verdict && tally.tries; };
-    printParts(out, "tried too seldom to tell", [&](const Tally &tally) { return isUnexplained(tally) && tally.tries < settings.enoughTries; });
-    unsigned errors = printParts(out, "ERROR: ignored without a reason", [&](const Tally &tally) { return isUnexplained(tally) && tally.tries >= settings.enoughTries; });
-    errors += printParts(out, "ERROR: on the list, but its loss changes a verdict", [](const Tally &tally) { return !tally.reason.empty() && tally.verdict; });
+    auto isUnexplained = [](const Tally &tally) {
+      return tally.reason.empty() && !tally.verdict && tally.tries;
+    };
+    printParts(out, "tried too seldom to tell", [&](const Tally &tally) {
+      return isUnexplained(tally) && tally.tries < settings.enoughTries;
+    });
+    unsigned errors = printParts(out, "ERROR: ignored without a reason", [&](const Tally &tally) {
+      return isUnexplained(tally) && tally.tries >= settings.enoughTries;
+    });
+    errors += printParts(out, "ERROR: on the list, but its loss changes a verdict",
+                         [](const Tally &tally) { return !tally.reason.empty() && tally.verdict; });
 
-    auto count = [&](function_ref<bool(const Tally &)> holds) { return count_if(make_second_range(tallies), holds); };
-    out << formatv("{0} parts in {1} proved cases: the loss of {2} gives a finding and that of {3} stops the proof, "
-                   "{4} cannot be left out, {5} are ignored for a reason, {6} errors\n",
-                   tallies.size(), cases,
-                   count([](const Tally &tally) { return tally.verdict && isFinding(*tally.verdict); }),
-                   count([](const Tally &tally) { return tally.verdict && !isFinding(*tally.verdict); }),
-                   count(std::mem_fn(&Tally::isMandatory)),
-                   count([](const Tally &tally) { return !tally.reason.empty() && !tally.verdict && tally.tries; }), errors);
+    auto count = [&](function_ref<bool(const Tally &)> holds) {
+      return count_if(make_second_range(tallies), holds);
+    };
+    out << formatv(
+        "{0} parts in {1} proved cases: the loss of {2} gives a finding and that of {3} stops the "
+        "proof, "
+        "{4} cannot be left out, {5} are ignored for a reason, {6} errors\n",
+        tallies.size(), cases,
+        count([](const Tally &tally) { return tally.verdict && isFinding(*tally.verdict); }),
+        count([](const Tally &tally) { return tally.verdict && !isFinding(*tally.verdict); }),
+        count(std::mem_fn(&Tally::isMandatory)), count([](const Tally &tally) {
+          return !tally.reason.empty() && !tally.verdict && tally.tries;
+        }),
+        errors);
     return errors == 0;
   }
 
@@ -91,7 +105,8 @@ private:
     return Error::success();
   }
 
-  Error tryPart(const Host &host, const Part &part, ArrayRef<Occurrence> occurrences, Tally &tally) {
+  Error tryPart(const Host &host, const Part &part, ArrayRef<Occurrence> occurrences,
+                Tally &tally) {
     // All at once is likelier to matter, but two losses may cancel.
     if (random() % 4 == 0)
       occurrences = occurrences.slice(random() % occurrences.size(), 1);
@@ -113,7 +128,9 @@ private:
       ++tally.tries;
     else
       tally.verdict = verdict;
-    bool isAgainstList = tally.reason.empty() ? tally.tries == settings.enoughTries && !tally.verdict : tally.verdict.has_value();
+    bool isAgainstList = tally.reason.empty()
+                             ? tally.tries == settings.enoughTries && !tally.verdict
+                             : tally.verdict.has_value();
     if (settings.folder.empty() || !isAgainstList)
       return Error::success();
     std::string name = (part.family + " " + part.name).str();
@@ -129,16 +146,19 @@ private:
 
   static void printList(raw_ostream &out) {
     for (const Ignored &row : ignoredParts())
-      out << formatv("{0} {1}\n  {2}\n", row.vendor == Vendor::Amd ? "AMDGCN" : "PTX", join(row.names, ", "), row.reason);
+      out << formatv("{0} {1}\n  {2}\n", row.vendor == Vendor::Amd ? "AMDGCN" : "PTX",
+                     join(row.names, ", "), row.reason);
   }
 
-  unsigned printParts(raw_ostream &out, StringRef heading, function_ref<bool(const Tally &)> holds) const {
+  unsigned printParts(raw_ostream &out, StringRef heading,
+                      function_ref<bool(const Tally &)> holds) const {
     unsigned count = 0;
     for (const auto &[part, tally] : tallies)
       if (holds(tally)) {
         if (count++ == 0)
           out << heading << ":\n";
-        out << formatv("  {0} {1}, still proved in {2} cases\n", part.family, part.name, tally.tries);
+        out << formatv("  {0} {1}, still proved in {2} cases\n", part.family, part.name,
+                       tally.tries);
       }
     return count;
   }
@@ -156,8 +176,12 @@ int main(int argc, char **argv) try {
   cl::OptionCategory own("Options");
   cl::opt<unsigned> cases(cl::Positional, cl::Required, cl::desc("CASES"), cl::cat(own));
   cl::opt<uint64_t> seed(cl::Positional, cl::Required, cl::desc("SEED"), cl::cat(own));
-  cl::opt<unsigned> tries("tries", cl::init(20), cl::cat(own), cl::desc("Cases that must stay proved for a part to count as ignored (20)"));
-  cl::opt<std::string> folder("keep", cl::value_desc("folder"), cl::cat(own), cl::desc("Save a case here for each part that goes against the list"));
+  cl::opt<unsigned> tries(
+      "tries", cl::init(20), cl::cat(own),
+      cl::desc("Cases that must stay proved for a part to count as ignored (20)"));
+  cl::opt<std::string> folder(
+      "keep", cl::value_desc("folder"), cl::cat(own),
+      cl::desc("Save a case here for each part that goes against the list"));
   cl::HideUnrelatedOptions(own);
   cl::ParseCommandLineOptions(argc, argv, "Finds what the machines ignore\n");
 

@@ -50,7 +50,8 @@ public:
       return mutateAssembly(host);
     };
     for (uint64_t index = 0; score.mutants() < settings.count; ++index)
-      if (Error error = forEachHost(checker, settings.seed, index, recipesOfEachBatch, Checker::Keep::Stages, mutate))
+      if (Error error = forEachHost(checker, settings.seed, index, recipesOfEachBatch,
+                                    Checker::Keep::Stages, mutate))
         return error;
     return Error::success();
   }
@@ -95,7 +96,8 @@ private:
         return lowering.takeError();
       if (lowering->status != Lowering::Status::Lowered)
         ++score.rejected;
-      else if (instructionsOf(*lowering->assembly, layerOf(host)) == instructionsOf(host.assembly(), layerOf(host)))
+      else if (instructionsOf(*lowering->assembly, layerOf(host)) ==
+               instructionsOf(host.assembly(), layerOf(host)))
         ++score.unchanged;
       else if (Error error = judge(host, mutation, Layer::Ir, *lowering->assembly))
         return error;

@@ -76,7 +76,8 @@ static const Regex &regexOf(StringRef pattern) {
 }
 
 /// Moves the first of the instructions, which are in their order.
-static std::optional<Mutation> move(const FaultKind &kind, const MutationRule &rule, ArrayRef<StringRef> instructions) {
+static std::optional<Mutation> move(const FaultKind &kind, const MutationRule &rule,
+                                    ArrayRef<StringRef> instructions) {
   constexpr size_t maxDistance = 12;
   StringRef line = instructions.front();
   if (!regexOf(rule.pattern).match(line))
@@ -87,7 +88,8 @@ static std::optional<Mutation> move(const FaultKind &kind, const MutationRule &r
     if (regexOf("\n[^[:space:];]").match(passed))
       break;
     if (regexOf(rule.movesPast).match(later))
-      return Mutation{&kind, {line.begin(), line.size() + passed.size()}, (passed + "\n\t" + line).str()};
+      return Mutation{
+          &kind, {line.begin(), line.size() + passed.size()}, (passed + "\n\t" + line).str()};
   }
   return std::nullopt;
 }

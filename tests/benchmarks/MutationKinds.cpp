@@ -241,10 +241,8 @@ static std::vector<FaultKind> synchronisationFaults() {
            "\\1 = load \\4, \\3\n%plain = \\2 \\4 \\1, \\5\nstore \\4 %plain, \\3"},
       {Ir, "(load|store) atomic (.*[^)]) (syncscope[^ ]+ )?(monotonic|acquire|release|seq_cst)", "\\1 \\2"},
       {Ptx, "^(ld|st)\\.(relaxed|acquire|release)\\.[a-z]+", "\\1"},
-      {Ptx, "^atom(\\.global|\\.shared|)\\.(add|min|max|and|or|xor)\\.([bsu](32|64))[[:space:]]+(%[^,]+), ([^,]+), ([^,]+);",
-            "{ .reg .\\3 %plain; ld\\1.\\3 \\5, \\6; \\2.\\3 %plain, \\5, \\7; st\\1.\\3 \\6, %plain; }"},
-      {Amdgcn, "^(global|flat)_atomic_(add|swap|or|xor|[su]?max)(_[biu]32)? (v[^,]+, v[0-9]+(, (off|s[^ ]+))?)( offset[^ ]+)?( sc1| scope.*)?$",
-               "\\1_store_dword \\4\\7"}}},
+      {Ptx, "^atom(\\.global|\\.shared)?\\.(add|min|max|and|or|xor)\\.([bsu](32|64))[[:space:]]+(%[^,]+), ([^,]+), ([^,]+);",
+            "{ .reg .\\3 %plain; ld\\1.\\3 \\5, \\6; \\2.\\3 %plain, \\5, \\7; st\\1.\\3 \\6, %plain; }"}}},
     {"barrier made a warp barrier", {
       {Ir, "@llvm.nvvm.barrier.cta.sync[a-z.]*\\(i32 0\\)", "@llvm.nvvm.bar.warp.sync(i32 -1)"},
       {Ir, "@llvm.amdgcn.s.barrier\\(", "@llvm.amdgcn.wave.barrier("},
@@ -286,7 +284,8 @@ static std::vector<FaultKind> environmentFaults() {
 llvm::ArrayRef<FaultKind> faultKinds() {
   static const std::vector<FaultKind> all = [] {
     std::vector<FaultKind> kinds;
-    for (auto group : {crossLaneFaults, arithmeticFaults, memoryAndControlFaults, synchronisationFaults, environmentFaults})
+    for (auto group : {crossLaneFaults, arithmeticFaults, memoryAndControlFaults,
+                       synchronisationFaults, environmentFaults})
       for (FaultKind &kind : group())
         kinds.push_back(std::move(kind));
     return kinds;

@@ -18,7 +18,9 @@ SmallVector<StringRef> wordsOf(StringRef line, StringRef separators = " \t") {
   return words;
 }
 
-StringRef span(StringRef first, StringRef last) { return {first.begin(), size_t(last.end() - first.begin())}; }
+StringRef span(StringRef first, StringRef last) {
+  return {first.begin(), size_t(last.end() - first.begin())};
+}
 
 /// The line with another number at its end: 1 for 0, and otherwise half. Empty if it has none.
 std::string withOtherNumber(StringRef line) {

@@ -31,6 +31,7 @@ struct Occurrence {
 std::map<Part, std::vector<Occurrence>> partsOf(llvm::StringRef assembly, Target target);
 
 /// If it `weakens`, an occurrence is deleted only where there is nothing weaker.
-std::string knockOut(llvm::StringRef assembly, llvm::ArrayRef<Occurrence> occurrences, bool weakens);
+std::string knockOut(llvm::StringRef assembly, llvm::ArrayRef<Occurrence> occurrences,
+                     bool weakens);
 
 } // namespace lanecheck
