@@ -167,6 +167,13 @@ TEST(Call, AVariableInTheLdsOfAKernelIsUndecided) {
               testing::ThrowsMessage<Stop>(HasSubstr("only a kernel decides where `cell` lies")));
 }
 
+TEST(Call, ScratchInstructionsOnAChipWithAScratchResourceAreUndecided) {
+  std::string text = ".type f,@function\n" + functionOf("scratch_store_dword off, v0, s32");
+  EXPECT_THAT(Execution("gfx90a", text, {"f"}).problem,
+              HasSubstr("undecided: the calling convention"));
+  EXPECT_EQ(Execution("gfx942", text, {"f"}).problem, "");
+}
+
 TEST(Call, SaysSoIfItTakesUniformArgumentsToReplaceTheSpecialInputs) {
   Parameter uniform = integer(32, 14);
   uniform.isUniform = true;

@@ -380,6 +380,17 @@ static void refuseLdsOfKernels(const Launch &launch, const Module &module) {
       undecided("only a kernel decides where `" + buffer.name + "` lies in LDS");
 }
 
+/// With LLVM's `enable-flat-scratch`, there is no scratch resource and s32 counts bytes of a lane.
+static void refuseFlatScratchConvention(const Module &module, const Function &function) {
+  if (!function.isDeclared || !usesBufferScratch(*module.target.chip))
+    return;
+  for (const Function *called : withCallees(module, function))
+    for (const Instruction &instruction : module.codeOf(*called))
+      if (instruction.mnemonic.starts_with("scratch_"))
+        undecided("the calling convention in which " + module.target.chip->name + " uses `" +
+                  instruction.mnemonic + "` is not modelled");
+}
+
 void runFunction(Run &run, const Module &module, const Function &function) {
   const Signature &signature = run.launch.signature;
   for (const Parameter &parameter :
@@ -388,6 +399,7 @@ void runFunction(Run &run, const Module &module, const Function &function) {
         (parameter.isUniform || parameter.element.format == Format::BF16))
       undecided("how releases before LLVM 18 pass bf16 and `inreg` values is not modelled");
   refuseLdsOfKernels(run.launch, module);
+  refuseFlatScratchConvention(module, function);
   Call(run, module, function).execute();
 }
 
