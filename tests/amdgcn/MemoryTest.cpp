@@ -10,7 +10,7 @@ bool races(Term value) { return value.contains(VariableKind::Schedule); }
 
 /// One thread of a function with a pointer in v[0:1] and in s[16:17], and a number in v2.
 struct Call : Execution {
-  Call(llvm::StringRef target, const std::string &body, unsigned addressSpace = 1)
+  Call(llvm::StringRef target, const std::string &body, unsigned addressSpace = 4)
       : Execution(target,
                   functionOf("s_waitcnt 0\nv_readfirstlane_b32 s16, v0\nv_readfirstlane_b32 s17, "
                              "v1\ns_nop 7\ns_wait_alu 0\n" +
@@ -64,6 +64,12 @@ TEST(ScalarCache, ALoadSeesAStoreThatIsDoneIfItMissesOrTheCacheWasInvalidated) {
   EXPECT_FALSE(misses("gfx942", "s_waitcnt vmcnt(0)\ns_dcache_inv\ns_waitcnt lgkmcnt(0)", ""));
   EXPECT_TRUE(misses("gfx942", "s_waitcnt vmcnt(0)\ns_dcache_inv", ""));
   EXPECT_TRUE(misses("gfx942", "s_dcache_inv\ns_waitcnt 0", ""));
+}
+
+TEST(ScalarCache, AFunctionsCachedLoadOfWhatItsCallerMayHaveStoredIsUndecided) {
+  std::string load = "s_load_dword s20, s[16:17], 0x0";
+  EXPECT_THAT(Call("gfx942", load, /*addressSpace=*/1).problem, HasSubstr("a store of the caller"));
+  EXPECT_EQ(Call("gfx942", load + " glc", /*addressSpace=*/1).problem, "");
 }
 
 TEST(Addresses, EachPartOfAScalarAddressLosesItsLowBits) {

@@ -2,6 +2,8 @@
 
 #include "oracles/machine/amdgcn/Wavefront.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 using namespace llvm;
 
 namespace lanecheck::amdgcn {
@@ -37,7 +39,25 @@ bool VectorStores::mayBeMissed(Wavefront &wave, const Access &load, const Word &
   return (word.waves & own) && (isTooLate(Queue::Store) || isTooLate(Queue::Load));
 }
 
+/// A caller may have stored to anything that is not constant, and only the source's loads say what
+/// is.
+static void checkCallersStores(Run &run, const Access &load) {
+  static constexpr unsigned constantSpace = 4;
+  auto buffer = find_if(run.launch.buffers, [&](const Buffer &candidate) {
+    return load.address - candidate.address < candidate.size;
+  });
+  if (buffer == run.launch.buffers.end())
+    return;
+  auto isConstant = [](const Parameter &pointer) { return pointer.addressSpace == constantSpace; };
+  if (buffer->isArgument && none_of(run.launch.signature.parameters, isConstant))
+    undecided("whether the scalar load at line " + Twine(load.line) +
+              " misses a store of the caller is not modelled");
+  run.assumptions.insert("the caller has not stored to what scalar loads read");
+}
+
 Term VectorStores::throughScalarCache(Wavefront &wave, const Access &load, Term value) const {
+  if (!wave.run.launch.signature.isKernel && load.scope <= Scope::Wave)
+    checkCallersStores(wave.run, load);
   Word word = words.lookup(load.address / 4);
   unsigned stored = (word.bytes & bytesOf(load)) >> load.address % 4;
   if (!stored || !mayBeMissed(wave, load, word))
