@@ -85,6 +85,8 @@ TEST(WaitStates, EachRuleNeedsExactlyItsNumber) {
       {"gfx90a", dot, "v_dot4_u32_u8 v3, v3, v1, v2", 3},
       {"gfx90a", dot, "v_dot4_u32_u8 v3, v0, v1, v3", 0},
       {"gfx1030", "v_cmpx_eq_u32 v0, v0", "v_permlane16_b32 v0, v0, 0, 0", 1},
+      {"gfx942", "scratch_load_dword v3, off, s32", "scratch_store_dword off, v0, s32", 1},
+      {"gfx942", "scratch_load_dword v3, off, s32", "scratch_store_dword off, v0, s32 offset:4", 0},
       // s[8:9] points to the hidden arguments.
       {"gfx942", "s_load_dword s6, s[8:9], 0", "s_load_dword s8, s[8:9], 4", 1},
       {"gfx942", "s_load_dword s6, s[8:9], 0", "s_load_dword s7, s[8:9], 4", 0},
@@ -237,6 +239,20 @@ TEST(ScalarWrites, TheCallerOfAnExportedFunctionMayHaveReadAndMayReadAnyRegister
   EXPECT_THAT(exported("s_mov_b32 s4, 1\nv_mov_b32 v3, s4"), needs("a wait for sa_sdst(0)"));
   EXPECT_THAT(exported("s_mov_b32 s32, s32"), HasSubstr("the return needs a wait for sa_sdst(0)"));
   EXPECT_EQ(exported("s_mov_b32 s32, s32\ns_wait_alu 0xfffe\ns_mov_b32 s4, 1"), "");
+}
+
+TEST(ScalarWrites, ACalleeNeedNotWaitForItsReturnAddress) {
+  EXPECT_EQ(hazardOf("gfx1201", R"(
+    v_mov_b32 v3, s6
+    s_getpc_b64 s[4:5]
+    s_add_co_u32 s4, s4, g@rel32@lo+4
+    s_add_co_ci_u32 s5, s5, g@rel32@hi+12
+    s_swappc_b64 s[6:7], s[4:5]
+    s_setpc_b64 s[30:31]
+    .type g,@function
+  g:
+    s_setpc_b64 s[6:7])"),
+            "");
 }
 
 TEST(Clause, HoldsOneKindOfInstruction) {

@@ -113,7 +113,8 @@ Hazard ScalarWrites::read(const Issued &issued, RegisterRange source) {
 void ScalarWrites::write(const Issued &issued, RegisterRange result, ScalarExposure exposure) {
   for (uint16_t number : affectedIn(result)) {
     erase_if(unawaited, [&](const Write &write) { return write.number == number; });
-    if (isExposed[number] && !issued.is(ScalarMemory))
+    // No callee of LLVM's waits for its return address.
+    if (isExposed[number] && !issued.is(ScalarMemory | Call))
       unawaited.push_back(
           {issued, number,
            issued.is(ScalarAlu) ? ScalarWritesOfScalarAlu : counterOfVectorAlu(number)});

@@ -48,6 +48,7 @@ static constexpr Stem prefixes[] = {
     {"s_delay_alu", role::ScalarAlu | role::Delay},
     {"s_clause", role::ScalarAlu | role::Clause},
     {"s_sendmsg", role::ScalarAlu | role::Message},
+    {"s_swappc", role::ScalarAlu | role::Call},
     {"", role::ScalarAlu},
 };
 

@@ -46,16 +46,17 @@ enum : Roles {
   Clause = 1 << 28,
   Message = 1 << 29,
   SavesExec = 1 << 30,
+  Call = 1ULL << 31,
 
   // These follow from the operands.
-  MovesByDpp = 1ULL << 31,
+  MovesByDpp = 1ULL << 32,
   /// SDWA or `op_sel` puts the result in part of a register.
-  PlacesResult = 1ULL << 32,
-  WritesVgpr = 1ULL << 33,
-  WritesSgpr = 1ULL << 34,
-  ChangesExec = 1ULL << 35,
+  PlacesResult = 1ULL << 33,
+  WritesVgpr = 1ULL << 34,
+  WritesSgpr = 1ULL << 35,
+  ChangesExec = 1ULL << 36,
   /// It hands more than 64 bits of each lane to memory.
-  WideData = 1ULL << 36,
+  WideData = 1ULL << 37,
 };
 } // namespace role
 

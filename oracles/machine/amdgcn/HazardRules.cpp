@@ -71,6 +71,12 @@ static bool spoilsReplay(const Issued &first, const Issued &second) {
                 [&](RegisterRange loaded) { return first.reads(loaded) || second.reads(loaded); });
 }
 
+static bool storesWhereItLoaded(const Issued &first, const Issued &second) {
+  return second.is(VectorMemory) && first.instruction->immediate == second.instruction->immediate &&
+         all_of(std::array{Address, Base, ScalarOffset},
+                [&](MemorySlot slot) { return first.at(slot) == second.at(slot); });
+}
+
 static bool isNoNop(const Issued &first, const Issued &) { return !first.is(Nop); }
 
 constexpr Roles vectorUnits = VectorAlu | VectorMemory | SharedMemory;
@@ -130,6 +136,8 @@ constexpr const char *spoiltReplay =
 static constexpr WaitRule replayRules[] = {
     {gfx9, ScalarMemory, ScalarMemory, spoilsReplay, 1, spoiltReplay, AnyUnit & ~ScalarMemory},
     {gfx9, VectorMemory | WritesVgpr, VectorMemory, spoilsReplay, 1, spoiltReplay, AnyUnit & ~VectorMemory},
+    {gfx9, VectorMemory | WritesVgpr, Store | Atomic, storesWhereItLoaded, 1,
+     "a replay of the load after a page fault (XNACK) may read what is stored", AnyUnit & ~VectorMemory},
 };
 // clang-format on
 
