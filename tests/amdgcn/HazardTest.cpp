@@ -221,8 +221,9 @@ TEST(ScalarWrites, OfAPairThatTheVectorUnitHasReadNeedTheirOwnWaitOnGfx12) {
   for (const Row &row : rows) {
     EXPECT_EQ(hazardOf("gfx1201", row.write + "\n" + row.read), "");
     for (std::string counter : {"sa_sdst", "va_sdst", "va_vcc"}) {
-      std::string problem = hazardOf("gfx1201", expose + row.write + "\ns_wait_alu depctr_" +
-                                                    counter + "(0)\n" + row.read);
+      std::string wait = "\ns_wait_alu depctr_" + counter + "(0)\n";
+      std::string problem =
+          hazardOf("gfx1201", (llvm::Twine(expose) + row.write + wait + row.read).str());
       if (counter == row.counter)
         EXPECT_EQ(problem, "");
       else

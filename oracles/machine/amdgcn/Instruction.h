@@ -158,8 +158,6 @@ struct Instruction {
   bool isDualIssued = false;
   /// A later branch goes back to it, or to before it.
   bool isInLoop = false;
-  /// A load or store that may meet other threads' atomics.
-  bool isAtomic = false;
   /// Of a memory instruction: whom its modifiers make it coherent with, and their bits.
   Scope scope = Scope::Thread;
   uint8_t cachePolicy = 0;
