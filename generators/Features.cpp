@@ -115,6 +115,7 @@ std::vector<std::string> featuresOf(const Recipe &recipe) {
     addIf(reduction.shape.size() > 1, "several dimensions");
     addIf(reduction.shuffle != Shuffle::None, "operand shuffled");
     addIf(reduction.flushesDenormals, "denormals flushed");
+    addIf(reduction.leavesIeeeMode, "IEEE mode off");
     addIf(reduction.hasRegion, "region");
     addIf(reduction.usesSelect, "compare and select");
     addIf(reduction.isSharedCell, "shared cell");

@@ -35,6 +35,7 @@ void forEachField(Visitor &&visit) {
   visit("hint", &Reduction::hint);
   visit("use", &Reduction::use);
   visit("control", &Reduction::control);
+  visit("ieee_mode_off", &Reduction::leavesIeeeMode);
   visit("takes_pointers", &Reduction::takesPointers);
   visit("noalias", &Reduction::isNoAlias);
   visit("volatile", &Reduction::isVolatile);

@@ -314,7 +314,9 @@ private:
     bool combinesLanes = llvm::any_of(recipe.reductions, [](const Reduction &reduction) {
       return infoOf(reduction.op).reach != Reach::Thread;
     });
-    return (isCalled && combinesLanes ? " convergent" : "") + denormalMode();
+    bool leavesIeeeMode = llvm::any_of(recipe.reductions, std::mem_fn(&Reduction::leavesIeeeMode));
+    return (isCalled && combinesLanes ? " convergent" : "") + denormalMode() +
+           (leavesIeeeMode ? R"( "amdgpu-ieee"="false")" : "");
   }
 
   std::string denormalMode() const {

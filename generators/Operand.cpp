@@ -159,8 +159,14 @@ Value Context::feed(const Value &value) {
     bool isFloat = type.element.isFloat();
     Kind atLeast = isFloat ? Kind::MaxNum : isSigned ? Kind::SMax : Kind::UMax;
     Kind atMost = isFloat ? Kind::MinNum : isSigned ? Kind::SMin : Kind::UMin;
-    Value raised = writer.combine(atLeast, value, someConstant(type, Detail::Adjustment));
-    return writer.combine(atMost, raised, someConstant(type, Detail::OtherConstant));
+    // Both vendors have a modifier for the range from 0 to 1.
+    bool saturates = isFloat && detail(Detail::Variant, 3, 10) == 0;
+    Value raised = writer.combine(atLeast, value,
+                                  saturates ? writer.constant(type, Bits(0))
+                                            : someConstant(type, Detail::Adjustment));
+    return writer.combine(atMost, raised,
+                          saturates ? writer.constant(type, oneBits(type.element.format))
+                                    : someConstant(type, Detail::OtherConstant));
   }
   }
   llvm_unreachable("unknown feed");

@@ -222,6 +222,7 @@ private:
     choose(reduction.use, policy.uses);
     choose(reduction.control, policy.controls);
     reduction.flushesDenormals = random.percent(5);
+    reduction.leavesIeeeMode = random.percent(3);
     reduction.salt = random.next();
   }
 

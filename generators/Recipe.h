@@ -222,6 +222,8 @@ struct Reduction {
   bool isSharedCell = false, usesOldValue = false;
   /// The function's mode lets it flush denormals.
   bool flushesDenormals = false;
+  /// AMDGPU's IEEE mode is off, so a signalling NaN counts as a quiet one.
+  bool leavesIeeeMode = false;
   /// A plain function has its inputs in memory, behind pointers that differ between its lanes.
   bool takesPointers = false;
   /// Of the arrays that hold inputs and outputs.

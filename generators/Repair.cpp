@@ -80,7 +80,7 @@ static void repairCluster(Reduction &reduction, const Recipe &recipe, Target tar
     reduction.order = Order::Sequential;
 }
 
-static void dropFieldsOfOtherOps(Reduction &reduction) {
+static void dropFieldsOfOtherOps(Reduction &reduction, Target target) {
   const OpInfo &info = infoOf(reduction.op);
   reduction.fastMath &= info.has(HasFastMath) && reduction.type.isFloat() ? Fast : 0;
   reduction.isUniform &= info.has(HasUniform);
@@ -92,6 +92,9 @@ static void dropFieldsOfOtherOps(Reduction &reduction) {
   reduction.isSharedCell &= info.has(IsAtomic);
   reduction.usesOldValue &= info.has(IsAtomic);
   reduction.flushesDenormals &= info.language == Language::LlvmIr && reduction.type.isFloat();
+  // From gfx12 on there is no such mode.
+  reduction.leavesIeeeMode &= info.language == Language::LlvmIr && reduction.type.isFloat() &&
+                              target.isAmd() && target.chip->generation() < 12;
   if (!info.has(HasStart))
     reduction.start = Start::None;
   if (info.has(NeedsStart) && reduction.start == Start::None)
@@ -286,7 +289,7 @@ static void repairReductions(Recipe &recipe, Target target) {
   unsigned threads = recipe.block.threads();
   const Reduction *previous = nullptr;
   for (Reduction &reduction : recipe.reductions) {
-    dropFieldsOfOtherOps(reduction);
+    dropFieldsOfOtherOps(reduction, target);
     repairShape(reduction, recipe.isKernel ? maxElements / threads : maxElements);
     repairCluster(reduction, recipe, target);
     repairOperand(reduction, previous, threads);

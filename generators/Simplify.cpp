@@ -29,9 +29,9 @@ static std::vector<unsigned> complexityOf(const Recipe &recipe, Target target) {
     add(hasAtomicBesideOp(reduction), reduction.op, reduction.control, reduction.operand,
         reduction.feed, reduction.use, reduction.space, reduction.mask, reduction.flaw,
         reduction.start, reduction.order, reduction.shuffle, reduction.noWrap, reduction.hint,
-        reduction.flushesDenormals, rankOf(reduction.type), reduction.kind, reduction.fastMath,
-        !reduction.isUniform, reduction.hasRegion, reduction.usesSelect, reduction.isSharedCell,
-        reduction.usesOldValue);
+        reduction.flushesDenormals, reduction.leavesIeeeMode, rankOf(reduction.type),
+        reduction.kind, reduction.fastMath, !reduction.isUniform, reduction.hasRegion,
+        reduction.usesSelect, reduction.isSharedCell, reduction.usesOldValue);
   for (const Reduction &reduction : recipe.reductions)
     add(reduction.gather, reduction.grid, reduction.sync, reduction.call, reduction.ordering,
         reduction.scope, reduction.usesFences, reduction.ordersOneSpace, reduction.isVolatile,
@@ -137,7 +137,8 @@ private:
 
   void simplifyContext() {
     reset(&Reduction::control, &Reduction::operand, &Reduction::feed, &Reduction::use,
-          &Reduction::space, &Reduction::shuffle, &Reduction::flushesDenormals);
+          &Reduction::space, &Reduction::shuffle, &Reduction::flushesDenormals,
+          &Reduction::leavesIeeeMode);
     reset(&Reduction::mask, &Reduction::flaw, &Reduction::start, &Reduction::order,
           &Reduction::fastMath, &Reduction::hasRegion, &Reduction::usesSelect,
           &Reduction::isSharedCell, &Reduction::usesOldValue, &Reduction::noWrap, &Reduction::hint);

@@ -32,6 +32,22 @@ Error Host::save(const Twine &folder, StringRef edited) const {
       .takeError();
 }
 
+Error visitIfProved(Checker &checker, const gen::Specimen &specimen, Checker::Keep keep,
+                    HostVisitor visit) {
+  const auto &[configuration, recipe] = specimen;
+  Case subject{gen::functionName(0), configuration, recipe.block};
+  std::string text = gen::render(recipe, configuration.target);
+  Expected<SourceModule> module = checker.read({text, "case"}, recipe.language());
+  if (!module)
+    return module.takeError();
+  Expected<std::vector<Lowering>> lowered = checker.lower(*module, subject, keep);
+  if (!lowered)
+    return lowered.takeError();
+  if (checker.judge(*module, subject, *lowered).front().verdict != Verdict::Proved)
+    return Error::success();
+  return visit({*module, subject, lowered->front()});
+}
+
 static bool hasRareSurroundings(const gen::Recipe &recipe) {
   return any_of(recipe.reductions, [](const gen::Reduction &reduction) {
     return reduction.grid != gen::Grid::None || reduction.call != gen::Call::None ||
@@ -40,7 +56,7 @@ static bool hasRareSurroundings(const gen::Recipe &recipe) {
 }
 
 Error forEachHost(Checker &checker, uint64_t seed, uint64_t batchIndex, unsigned count,
-                  Checker::Keep keep, function_ref<Error(const Host &)> visit) {
+                  Checker::Keep keep, HostVisitor visit) {
   Expected<gen::Batch> batch = gen::randomBatch(seed, batchIndex);
   if (!batch)
     return batch.takeError();
@@ -50,18 +66,10 @@ Error forEachHost(Checker &checker, uint64_t seed, uint64_t batchIndex, unsigned
   std::partition(recipes.begin() + count / 2, recipes.end(), hasRareSurroundings);
 
   for (const gen::Recipe &recipe : ArrayRef(recipes).take_front(count)) {
-    Case subject{gen::functionName(0), batch->configuration, recipe.block};
-    subject.configuration.strategy = random.pick(batch->strategies);
-    std::string text = gen::render(recipe, subject.configuration.target);
-    Expected<SourceModule> module = checker.read({text, "case"}, batch->language);
-    if (!module)
-      return module.takeError();
-    Expected<std::vector<Lowering>> lowered = checker.lower(*module, subject, keep);
-    if (!lowered)
-      return lowered.takeError();
-    if (checker.judge(*module, subject, *lowered).front().verdict == Verdict::Proved)
-      if (Error error = visit({*module, subject, lowered->front()}))
-        return error;
+    gen::Specimen specimen{batch->configuration, recipe};
+    specimen.configuration.strategy = random.pick(batch->strategies);
+    if (Error error = visitIfProved(checker, specimen, keep, visit))
+      return error;
   }
   return Error::success();
 }

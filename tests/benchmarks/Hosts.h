@@ -1,6 +1,7 @@
 // The proved cases whose code the mutation and knock-out benchmarks edit.
 #pragma once
 
+#include "generators/Specimen.h"
 #include "harness/check/Checker.h"
 
 namespace lanecheck {
@@ -20,9 +21,15 @@ struct Host {
   llvm::Error save(const llvm::Twine &folder, llvm::StringRef edited) const;
 };
 
+using HostVisitor = llvm::function_ref<llvm::Error(const Host &)>;
+
+/// Visits the case if it is proved.
+llvm::Error visitIfProved(Checker &checker, const gen::Specimen &specimen, Checker::Keep keep,
+                          HostVisitor visit);
+
 /// Visits those that are proved among `count` cases of a random batch. Up to half of them have a
 /// grid, a call, an ordering or a volatile access, which few cases of a batch do.
 llvm::Error forEachHost(Checker &checker, uint64_t seed, uint64_t batchIndex, unsigned count,
-                        Checker::Keep keep, llvm::function_ref<llvm::Error(const Host &)> visit);
+                        Checker::Keep keep, HostVisitor visit);
 
 } // namespace lanecheck

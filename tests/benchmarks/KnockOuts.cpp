@@ -4,12 +4,14 @@
 #include "oracles/machine/Ignored.h"
 #include "tests/benchmarks/Hosts.h"
 #include "tests/benchmarks/Parts.h"
+#include "tests/benchmarks/TellingCases.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <random>
+#include <set>
 
 using namespace lanecheck;
 using namespace llvm;
@@ -18,8 +20,8 @@ namespace {
 
 constexpr unsigned recipesOfEachBatch = 4;
 /// A part that the assembler misses this often, and never does without, cannot be left out.
-constexpr unsigned maxRefusals = 4;
-constexpr unsigned maxTriesOfListed = 12, maxTries = 400;
+constexpr unsigned maxRefusals = 3;
+constexpr unsigned maxTriesOfListed = 12;
 
 struct Settings {
   unsigned cases;
@@ -32,7 +34,7 @@ struct Settings {
 struct Tally {
   /// Why it is ignored, if it is on the list.
   StringRef reason;
-  /// Edits that left the case proved, and edits that the assembler refused.
+  /// The cases that stayed proved, and those in which the assembler refused every edit.
   unsigned tries = 0, refusals = 0;
   /// What its loss made of a proof.
   std::optional<Verdict> verdict;
@@ -40,7 +42,7 @@ struct Tally {
   bool isMandatory() const { return !verdict && tries == 0; }
   bool isSettled() const {
     return verdict || (tries == 0 && refusals >= maxRefusals) ||
-           tries >= (reason.empty() ? maxTries : maxTriesOfListed);
+           (!reason.empty() && tries >= maxTriesOfListed);
   }
 };
 
@@ -49,10 +51,13 @@ public:
   explicit Experiment(const Settings &settings) : settings(settings), random(settings.seed) {}
 
   Error run() {
-    for (uint64_t index = 0; cases < settings.cases; ++index)
+    auto visit = [&](const Host &host) { return tryParts(host); };
+    for (const gen::Specimen &specimen : tellingCases())
+      if (Error error = visitIfProved(checker, specimen, Checker::Keep::Assembly, visit))
+        return error;
+    for (uint64_t index = 0, end = cases + settings.cases; cases < end; ++index)
       if (Error error = forEachHost(checker, settings.seed, index, recipesOfEachBatch,
-                                    Checker::Keep::Assembly,
-                                    [&](const Host &host) { return tryParts(host); }))
+                                    Checker::Keep::Assembly, visit))
         return error;
     return Error::success();
   }
@@ -91,51 +96,56 @@ public:
 
 private:
   Error tryParts(const Host &host) {
-    if (cases == settings.cases)
-      return Error::success();
     ++cases;
     for (const auto &[part, occurrences] : partsOf(host.assembly(), host.target())) {
       auto [entry, isNew] = tallies.try_emplace(part);
       if (isNew)
         entry->second.reason = whyIgnored(host.target().chip->vendor, part.family, part.name);
-      if (!entry->second.isSettled())
-        if (Error error = tryPart(host, part, occurrences, entry->second))
-          return error;
+      if (entry->second.isSettled())
+        continue;
+      if (Error error = tryPart(host, part, occurrences, entry->second))
+        return error;
     }
     return Error::success();
   }
 
+  /// Each way to lose the part in this case, until one changes the verdict.
   Error tryPart(const Host &host, const Part &part, ArrayRef<Occurrence> occurrences,
                 Tally &tally) {
     // All at once is likelier to matter, but two losses may cancel.
-    if (random() % 4 == 0)
-      occurrences = occurrences.slice(random() % occurrences.size(), 1);
-    bool weakens = (tally.tries + tally.refusals) % 2 == 0;
-    std::string edited = knockOut(host.assembly(), occurrences, weakens);
-    Verdict verdict = verdictOf(host, edited);
+    std::set<std::string> edits;
+    for (ArrayRef<Occurrence> lost :
+         {occurrences, occurrences.slice(random() % occurrences.size(), 1)})
+      for (bool weakens : {false, true})
+        edits.insert(knockOut(host.assembly(), lost, weakens));
 
-    // The assembler is the slowest step, so it is asked only where its answer decides something.
-    if (verdict != Verdict::Proved || tally.tries == 0) {
-      Expected<bool> isValid = host.assembles(edited);
+    const std::string *example = nullptr;
+    for (const std::string &edited : edits) {
+      Verdict verdict = verdictOf(host, edited);
+      // The assembler is the slowest step, so it is asked only where its answer decides something.
+      Expected<bool> isValid =
+          verdict == Verdict::Proved && (tally.tries || example) ? true : host.assembles(edited);
       if (!isValid)
         return isValid.takeError();
-      if (!*isValid) {
-        ++tally.refusals;
-        return Error::success();
+      if (!*isValid)
+        continue;
+      example = &edited;
+      if (verdict != Verdict::Proved) {
+        tally.verdict = verdict;
+        break;
       }
     }
-    if (verdict == Verdict::Proved)
-      ++tally.tries;
-    else
-      tally.verdict = verdict;
+    if (!tally.verdict)
+      ++(example ? tally.tries : tally.refusals);
+
     bool isAgainstList = tally.reason.empty()
                              ? tally.tries == settings.enoughTries && !tally.verdict
                              : tally.verdict.has_value();
-    if (settings.folder.empty() || !isAgainstList)
+    if (settings.folder.empty() || !example || !isAgainstList)
       return Error::success();
     std::string name = (part.family + " " + part.name).str();
     replace(name, ' ', '-');
-    return host.save(settings.folder + "/" + name, edited);
+    return host.save(settings.folder + "/" + name, *example);
   }
 
   Verdict verdictOf(const Host &host, StringRef text) {

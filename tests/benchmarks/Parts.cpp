@@ -22,13 +22,13 @@ StringRef span(StringRef first, StringRef last) {
   return {first.begin(), size_t(last.end() - first.begin())};
 }
 
-/// The line with another number at its end: 1 for 0, and otherwise half. Empty if it has none.
-std::string withOtherNumber(StringRef line) {
+/// The line with half the number at its end. Empty if it has none.
+std::string halved(StringRef line) {
   StringRef digits = wordsOf(line).back();
   uint64_t number = 0;
   if (digits.getAsInteger(10, number))
     return "";
-  return line.drop_back(digits.size()).str() + utostr(number ? number / 2 : 1);
+  return line.drop_back(digits.size()).str() + utostr(number / 2);
 }
 
 //===- PTX ----------------------------------------------------------------===//
@@ -76,12 +76,18 @@ void addPtxDirectives(Parts &parts, StringRef line) {
     if (word == ".align")
       occurrence = {span(word, words[index + 1]), ".align 1"};
     else if (index == 0 && !is_contained({".visible", ".weak", ".extern"}, word))
-      occurrence = {line, withOtherNumber(line)};
+      occurrence = {line, halved(line)};
     parts[{"PTX", word.str()}].push_back(occurrence);
   }
 }
 
-void addPtxLine(Parts &parts, StringRef line) {
+void addPtxLine(Parts &parts, StringRef line, StringRef following) {
+  // Every module must have these two.
+  if (line.starts_with(".version") || line.starts_with(".target"))
+    return;
+  // The end of a body returns too.
+  if (line == "ret;" && following.ltrim().starts_with("}"))
+    return;
   if (line.starts_with("."))
     addPtxDirectives(parts, line);
   else if (line.ends_with(";") && (isLower(line[0]) || line[0] == '@'))
@@ -121,11 +127,12 @@ void addOperandModifiers(Parts &parts, StringRef operand) {
 
 void addAmdgcnInstruction(Parts &parts, StringRef line, const Chip &chip) {
   static const Regex encoding("(_e32|_e64|_dpp|_sdwa)+$");
+  static const Regex onlyOrders("^s_(wait|nop|barrier)|^v_nop|_(inv|wb)");
   static const Regex modifierAlone("^([a-z0-9_]+(cnt|id[01]|ctr_[a-z_]+)\\(|scope:|sc[01]$)");
   SmallVector<StringRef> words = wordsOf(line);
   StringRef mnemonic = words.front(), group = groupOf(mnemonic);
-  StringRef family = group == "v" ? "AMDGCN" : familyOf(chip);
-  parts[{family, encoding.sub("", mnemonic)}].push_back({line});
+  parts[{onlyOrders.match(mnemonic) ? familyOf(chip) : "AMDGCN", encoding.sub("", mnemonic)}]
+      .push_back({line});
   // Two instructions, or the fields of `s_delay_alu`.
   if (line.contains(" :: ") || line.contains(" | "))
     return;
@@ -137,24 +144,41 @@ void addAmdgcnInstruction(Parts &parts, StringRef line, const Chip &chip) {
     }
     StringRef name = word.substr(0, word.find_first_of(":("));
     bool isWholeWait = words.size() == 2 && word.ends_with(")");
-    parts[{family, (group + " " + name).str()}].push_back({isWholeWait ? line : word});
+    Occurrence occurrence{isWholeWait ? line : word};
+    // That is the default.
+    if (word.ends_with("_mask:0xf"))
+      occurrence.weaker = (name + ":0xe").str();
+    bool isSameOnAllChips = group == "v" || name.starts_with("offset");
+    parts[{isSameOnAllChips ? "AMDGCN" : familyOf(chip), (group + " " + name).str()}].push_back(
+        occurrence);
   }
 }
 
 void addAmdgcnLine(Parts &parts, StringRef line, const Chip &chip) {
   StringRef first = wordsOf(line).front();
   if (first.starts_with(".") && !first.ends_with(":"))
-    parts[{"AMDGCN", first.str()}].push_back({line, withOtherNumber(line)});
+    parts[{"AMDGCN", first.str()}].push_back({line, halved(line)});
   else if (isLower(first[0]) && !first.ends_with(":"))
     addAmdgcnInstruction(parts, line, chip);
 }
 
-/// A key with nothing after it only holds others.
-void addMetadataLine(Parts &parts, StringRef line) {
-  line.consume_front("- ");
+void addMetadataLine(Parts &parts, StringRef line, StringRef following) {
+  // The next key takes over the dash of one that is deleted.
+  StringRef gap =
+      following.take_while(isSpace).take_front(line.consume_front("- ") ? StringRef::npos : 0);
   auto [key, value] = getToken(line);
-  if (key.ends_with(":") && !value.empty())
-    parts[{"AMDGCN", key.str()}].push_back({line, withOtherNumber(line)});
+  // A key with nothing after it only holds others.
+  if (!key.ends_with(":") || value.empty())
+    return;
+  std::string weaker = halved(line);
+  parts[{"AMDGCN", key.str()}].push_back(
+      {span(line, gap), weaker.empty() ? "" : weaker + gap.str()});
+}
+
+/// A setting that is off, as it is by default, has nothing to lose.
+bool asksForNothing(StringRef line) {
+  static const Regex off("^(- )?\\.(amdhsa_[a-z0-9_]+|[a-z_]+:) +(0|false)$");
+  return off.match(line) && !line.starts_with(".amdhsa_ieee_mode");
 }
 
 } // namespace
@@ -164,16 +188,17 @@ Parts partsOf(StringRef assembly, Target target) {
   bool isMetadata = false;
   for (StringRef line : split(assembly, '\n')) {
     line = line.split(target.isAmd() ? ";" : "//").first.trim();
-    if (line.empty())
+    if (line.empty() || (target.isAmd() && asksForNothing(line)))
       continue;
+    StringRef following = assembly.substr(line.end() - assembly.begin());
     if (line.ends_with("amdgpu_metadata"))
       isMetadata = !isMetadata;
     else if (isMetadata)
-      addMetadataLine(parts, line);
+      addMetadataLine(parts, line, following);
     else if (target.isAmd())
       addAmdgcnLine(parts, line, *target.chip);
     else
-      addPtxLine(parts, line);
+      addPtxLine(parts, line, following);
   }
   return parts;
 }
