@@ -100,6 +100,17 @@ TEST(Addresses, TheRegistersOfAScratchAddressAreUnsignedBeforeGfx12) {
   EXPECT_EQ(problemOf("gfx1201", body), "");
 }
 
+TEST(Addresses, APrivateAccessNeedsFlatScratchUnlessItIsToABuffer) {
+  auto problemWith = [](const std::string &access) {
+    return problemOf("gfx900", "s_mov_b64 s[16:17], flat_scratch\ns_mov_b32 flat_scratch_hi, 0\n"
+                               "s_mov_b64 s[18:19], src_private_base\nv_lshrrev_b32 v4, 6, s32\n"
+                               "v_mov_b32 v5, s19\n" +
+                                   access + "\ns_mov_b64 flat_scratch, s[16:17]");
+  };
+  EXPECT_EQ(problemWith("buffer_store_dword v0, off, s[0:3], s32"), "");
+  EXPECT_THAT(problemWith("flat_store_dword v[4:5], v0"), HasSubstr("FLAT_SCRATCH is not"));
+}
+
 TEST(Addresses, ScratchErrataFaultOnTheirGenerationOnly) {
   const char *negative = "s_add_u32 s16, s32, 8\nscratch_store_dword off, v1, s16 offset:-4";
   EXPECT_THAT(problemOf("gfx942", negative), HasSubstr("adds a negative offset"));

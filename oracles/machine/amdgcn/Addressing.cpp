@@ -55,7 +55,16 @@ uint64_t Addressing::bufferOffset() const {
   return shared / wave.size;
 }
 
+void Addressing::requireFlatScratch(unsigned lane) const {
+  Registers &registers = wave.registers();
+  constexpr uint64_t expected = flatScratchBase + scratchWaveOffset;
+  if (!registers.read(scalarRegister(FlatScratchLow)).is(Lo_32(expected)) ||
+      !registers.read(scalarRegister(FlatScratchHigh)).is(Hi_32(expected)))
+    trap(lane, "FLAT_SCRATCH is not the wave's scratch for a private access");
+}
+
 void Addressing::checkScratch(unsigned lane, uint64_t own) const {
+  requireFlatScratch(lane);
   if (wave.generation < 12 && !isUInt<32>(uniform + own))
     trap(lane, "a scratch address is out of range, as its registers are unsigned");
   // The errata that LLVM calls negative-scratch-offset-bug and the SVS swizzle bug.
@@ -79,6 +88,8 @@ uint64_t Addressing::addressOf(unsigned lane) const {
   case Family::Flat:
     if (spaceAt(own) != spaceAt(address))
       trap(lane, "the offset of a flat access leads out of the aperture of its base");
+    if (spaceAt(address) == Space::Private)
+      requireFlatScratch(lane);
     return address;
   case Family::Global:
   case Family::Scalar:

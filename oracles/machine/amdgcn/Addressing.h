@@ -33,6 +33,7 @@ private:
   bool has(MemorySlot slot) const { return instruction.operands[slot].kind != Operand::None; }
   uint64_t scalarAddress(unsigned bytes) const;
   uint64_t bufferOffset() const;
+  void requireFlatScratch(unsigned lane) const;
   void checkScratch(unsigned lane, uint64_t own) const;
   [[noreturn]] void trap(unsigned lane, const llvm::Twine &what) const;
 
