@@ -1,5 +1,5 @@
 add_library(lanecheck-check
-  Case.cpp CaseOptions.cpp Checker.cpp Explain.cpp FileCases.cpp GivenAssembly.cpp Pipeline.cpp
+  Blocks.cpp Case.cpp CaseOptions.cpp Checker.cpp Explain.cpp FileCases.cpp GivenAssembly.cpp Pipeline.cpp
   SourceFile.cpp Tally.cpp)
 target_link_libraries(lanecheck-check PUBLIC
   lanecheck-explain lanecheck-judge lanecheck-machine lanecheck-reference lanecheck-solver

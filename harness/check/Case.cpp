@@ -2,6 +2,7 @@
 
 #include "harness/support/Text.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/WithColor.h"
@@ -16,10 +17,11 @@ StringRef extensionOf(Language language) { return language == Language::Mlir ? "
 
 std::string optionsOf(const Case &subject) {
   const Configuration &configuration = subject.configuration;
-  return formatv("--target {0} --strategy {1} --block {2} --opt {3} --isel {4}{5}",
+  return formatv("--target {0} --strategy {1} --block {2} --opt {3} --isel {4}{5}{6}",
                  configuration.target.name(), nameOf(configuration.strategy), subject.block.name(),
                  configuration.optLevel, nameOf(configuration.selector),
-                 configuration.backendOnly ? " --backend-only" : "");
+                 configuration.backendOnly ? " --backend-only" : "",
+                 subject.grid ? " --grid " + subject.grid->name() : "");
 }
 
 static std::vector<std::string> notesOf(const Result &result) {
@@ -52,6 +54,9 @@ json::Object toJson(const Result &result) {
   addText("input", result.input);
   addText("stage", result.stage);
   addText("pass", result.pass);
+  addText("grid", result.subject.grid ? result.subject.grid->name() : "");
+  addLines("launches", result.launches);
+  addLines("assumes", result.assumes);
   addLines("details", result.details);
   addLines("notes", notesOf(result));
   addLines("reductions", result.reductions);
@@ -72,7 +77,9 @@ void printResult(raw_ostream &out, const Result &result) {
       << formatv("{0,-10}", nameOf(result.verdict));
   out << " @" << printable(result.subject.function) << "  " << configuration.target.name() << " "
       << nameOf(configuration.strategy);
-  if (result.subject.block != BlockSize{configuration.target.waveSize})
+  if (!result.launches.empty())
+    out << " " << printable(join(result.launches, "; "));
+  else if (result.subject.block != BlockSize{configuration.target.waveSize})
     out << " block " << result.subject.block.name();
   if (!result.reason.empty())
     out << ": " << printable(result.reason);
@@ -87,6 +94,8 @@ void printResult(raw_ostream &out, const Result &result) {
     if (!result.stage.empty())
       printLine("stage: " + result.stage + (result.pass.empty() ? "" : ", pass " + result.pass));
   }
+  for (const std::string &assumption : result.assumes)
+    printLine("assumes: " + assumption);
   for (const std::string &note : notesOf(result))
     printLine("note: " + note);
 }

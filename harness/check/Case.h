@@ -29,6 +29,11 @@ struct Case {
   bool usesSolver = true;
   Patience patience = Patience::Full;
   uint64_t maxSourceSteps = stepsOfLongRun;
+  /// See `Trial::grid`.
+  std::optional<GridSize> grid;
+  /// `block` is only the first that is judged. Never set in the subject of a result, which has the
+  /// block that shows its finding.
+  bool isBlockOpen = false;
 };
 
 /// The verdict may be any: where the toolchain gave no assembly, `reason` is the first line of its

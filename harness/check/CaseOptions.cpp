@@ -28,6 +28,8 @@ Error CaseOptions::set(StringRef option, StringRef value) {
     return addOnce(strategies, parseStrategy(value));
   if (option == "--block")
     return BlockSize::parse(value).moveInto(block);
+  if (option == "--grid")
+    return GridSize::parse(value).moveInto(grid);
   if (option == "--input") {
     input = value;
     isInputGiven = !value.trim().empty();
@@ -44,9 +46,10 @@ Error CaseOptions::set(StringRef option, StringRef value) {
       return createStringError("unknown selector '" + value + "'; choose from dag, global");
     return Error::success();
   }
-  return createStringError("unknown option '" + option +
-                           "'; choose from --function, --target, --strategy, --block, --opt, "
-                           "--isel, --backend-only");
+  return createStringError(
+      "unknown option '" + option +
+      "'; choose from --function, --target, --strategy, --block, --grid, --opt, "
+      "--isel, --backend-only");
 }
 
 //===- The header of a file -----------------------------------------------===//
@@ -112,6 +115,7 @@ Expected<CaseOptions> CaseOptions::withHeaderOf(MemoryBufferRef text) const {
   prefer(&CaseOptions::targets);
   prefer(&CaseOptions::strategies);
   prefer(&CaseOptions::block);
+  prefer(&CaseOptions::grid);
   prefer(&CaseOptions::optLevel);
   prefer(&CaseOptions::selector);
   prefer(&CaseOptions::backendOnly);
@@ -209,6 +213,11 @@ Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOpti
   for (const SourceFunction &function : make_pointee_range(module.source->functions())) {
     if (!options.functions.empty() && !is_contained(options.functions, function.signature.name))
       continue;
+    if (auto stated = function.signature.exactGrid;
+        stated && options.grid && *stated != *options.grid)
+      return createStringError("--grid " + options.grid->name() + " contradicts @" +
+                               function.signature.name + ", which declares a grid of " +
+                               stated->name());
     for (Target target : targetsFor(function, options)) {
       Expected<BlockSize> block = blockFor(function, target, options.block);
       if (!block)
@@ -219,6 +228,9 @@ Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOpti
       for (Strategy strategy : strategies) {
         cases.push_back({function.signature.name, options.configurationFor(target, strategy),
                          *block, options.input, options.isInputGiven});
+        cases.back().grid = options.grid;
+        cases.back().isBlockOpen =
+            function.signature.isKernel && !options.block && !function.exactBlock;
         // A saved hang is small, so it is over at once if it is fixed.
         if (options.found == Verdict::Hang)
           cases.back().patience = Patience::Short;

@@ -14,6 +14,7 @@ namespace lanecheck {
 /// What is empty or unset has its default.
 struct CaseOptions : CaseSettings {
   std::vector<std::string> functions;
+  std::optional<GridSize> grid;
   std::string input;
   /// It is from the command line, and not from a header.
   bool isInputGiven = false;

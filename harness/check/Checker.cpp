@@ -1,5 +1,6 @@
 #include "harness/check/Checker.h"
 
+#include "harness/check/Blocks.h"
 #include "harness/solver/Z3Process.h"
 #include "oracles/judge/GivenInput.h"
 
@@ -70,24 +71,17 @@ struct Checker::State {
             .knownInput = subject.knownInput,
             .isThorough = isThorough,
             .usesSolver = subject.usesSolver,
-            .maxSourceSteps = subject.maxSourceSteps};
+            .maxSourceSteps = subject.maxSourceSteps,
+            .grid = subject.grid};
   }
 
   /// A refusal of the user's input takes the place of a pass. A finding stands, with a note.
-  std::vector<Judgement> judgeTrial(Trial trial, bool isInputGiven) {
-    if (!isInputGiven)
-      return judge.judge(trial);
-    GivenInput given(trial.knownInput);
-    trial.givenInput = &given;
-    std::vector<Judgement> judgements = judge.judge(trial);
-    if (std::optional<std::string> refusal = given.refusal())
-      for (Judgement &judgement : judgements) {
-        if (judgement.verdict <= Verdict::Tested)
-          judgement = {Verdict::Undecided, *refusal};
-        else if (isFinding(judgement.verdict))
-          judgement.notes.push_back(*refusal);
-      }
-    return judgements;
+  static void applyRefusal(const GivenInput &given, Judgement &judgement) {
+    std::optional<std::string> refusal = given.refusal();
+    if (refusal && judgement.verdict <= Verdict::Tested)
+      judgement = {Verdict::Undecided, *refusal};
+    else if (refusal && isFinding(judgement.verdict))
+      judgement.notes.push_back(*refusal);
   }
 
   bool isThorough;
@@ -201,8 +195,27 @@ static void excuseBrokenPrecondition(Result &result) {
             .str()};
 }
 
-std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> cases,
-                                   ArrayRef<Lowering> lowerings) {
+static Result resultOf(const SourceFunction &function, Case subject) {
+  subject.isInputGiven = subject.isBlockOpen = false;
+  return {{}, std::move(subject), function.reductions};
+}
+
+/// The user's input for each function and target, with what all of their launches made of it.
+class Checker::GivenInputs {
+public:
+  GivenInput *of(const Case &subject) {
+    if (!subject.isInputGiven)
+      return nullptr;
+    std::pair key(subject.function, subject.configuration.target.name());
+    return &inputs.try_emplace(key, subject.knownInput).first->second;
+  }
+
+private:
+  std::map<std::pair<std::string, std::string>, GivenInput> inputs;
+};
+
+std::vector<Result> Checker::judgeInOneBlock(const SourceModule &module, ArrayRef<Case> cases,
+                                             ArrayRef<Lowering> lowerings, GivenInputs &inputs) {
   struct Group {
     Trial trial;
     std::vector<size_t> members;
@@ -214,9 +227,7 @@ std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> ca
 
   for (auto [index, subject, lowering, result] : enumerate(cases, lowerings, results)) {
     const SourceFunction &function = *module.find(subject.function);
-    result.subject = subject;
-    result.subject.isInputGiven = false;
-    result.reductions = function.reductions;
+    result = resultOf(function, subject);
     if (lowering.status != Lowering::Status::Lowered) {
       conclude(result,
                function.limitPassed() ? Verdict::Undecided : verdictOfFailure(lowering.status),
@@ -232,15 +243,16 @@ std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> ca
     }
     Group &group = groups[{subject.function, subject.configuration.target.name(),
                            subject.block.name(), subject.knownInput}];
-    if (group.members.empty())
+    if (group.members.empty()) {
       group.trial = state->trialOf(function, subject);
+      group.trial.givenInput = inputs.of(subject);
+    }
     group.trial.candidates.push_back({nameOf(subject.configuration.strategy).str(), *code});
     group.members.push_back(index);
   }
 
   for (const Group &group : make_second_range(groups)) {
-    std::vector<Judgement> judgements =
-        state->judgeTrial(group.trial, cases[group.members.front()].isInputGiven);
+    std::vector<Judgement> judgements = state->judge.judge(group.trial);
     for (auto [index, judgement] : zip_equal(group.members, judgements)) {
       static_cast<Judgement &>(results[index]) = std::move(judgement);
       excuseBrokenPrecondition(results[index]);
@@ -249,16 +261,84 @@ std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> ca
   return results;
 }
 
+/// Judges the passing cases whose block is open in further blocks. `judgeAgain` gets those cases
+/// with the blocks in place, and the index that each has among all.
+static void
+addFurtherBlocks(const SourceModule &module, ArrayRef<Case> cases, MutableArrayRef<Result> results,
+                 function_ref<std::vector<Result>(ArrayRef<Case>, ArrayRef<size_t>)> judgeAgain) {
+  std::vector<std::vector<std::vector<BlockSize>>> plans(cases.size());
+  for (auto [subject, result, plan] : zip_equal(cases, results, plans))
+    if (subject.isBlockOpen && result.verdict <= Verdict::Tested)
+      plan = furtherBlocks(*module.find(subject.function), result);
+  while (true) {
+    std::vector<Case> round;
+    std::vector<size_t> indices;
+    for (auto [index, plan] : enumerate(plans))
+      if (!plan.empty() && results[index].verdict <= Verdict::Tested) {
+        round.emplace_back(cases[index]).block = plan.front().front();
+        indices.push_back(index);
+      }
+    if (round.empty())
+      return;
+    for (auto [index, further] : zip_equal(indices, judgeAgain(round, indices))) {
+      std::vector<BlockSize> &alternatives = plans[index].front();
+      // The patterns' own precondition rules a block out too.
+      bool counts = !further.isRuledOut && further.verdict != Verdict::Declined;
+      alternatives.erase(alternatives.begin(),
+                         counts ? alternatives.end() : alternatives.begin() + 1);
+      if (alternatives.empty())
+        plans[index].erase(plans[index].begin());
+      if (counts && further.verdict > Verdict::Tested)
+        results[index] = further;
+      else if (counts)
+        results[index].include(further);
+    }
+  }
+}
+
+std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> cases,
+                                   ArrayRef<Lowering> lowerings) {
+  GivenInputs inputs;
+  std::vector<Result> results = judgeInOneBlock(module, cases, lowerings, inputs);
+  addFurtherBlocks(module, cases, results, [&](ArrayRef<Case> round, ArrayRef<size_t> indices) {
+    std::vector<Lowering> code;
+    for (size_t index : indices)
+      code.push_back(lowerings[index]);
+    // Only MLIR's patterns are told the block size.
+    if (module.language == Language::Mlir)
+      if (Error error = lower(module, round).moveInto(code))
+        return std::vector<Result>(
+            round.size(), {{Verdict::Undecided, toString(std::move(error))}, round.front()});
+    return judgeInOneBlock(module, round, code, inputs);
+  });
+  for (auto [subject, result] : zip_equal(cases, results))
+    if (const GivenInput *given = inputs.of(subject))
+      State::applyRefusal(*given, result);
+  return results;
+}
+
 Result Checker::judge(const SourceModule &module, const Case &subject, const Executable &code,
                       const Executable *source) {
   const SourceFunction &function = *module.find(subject.function);
-  Trial trial = state->trialOf(function, subject);
-  if (source)
-    trial.source = source;
-  trial.candidates.push_back({nameOf(subject.configuration.strategy).str(), &code});
-  Result result{state->judgeTrial(trial, subject.isInputGiven).front(), subject,
-                function.reductions};
-  result.subject.isInputGiven = false;
+  GivenInputs inputs;
+  auto judgeIn = [&](const Case &launched) {
+    Trial trial = state->trialOf(function, launched);
+    trial.givenInput = inputs.of(subject);
+    if (source)
+      trial.source = source;
+    trial.candidates.push_back({nameOf(subject.configuration.strategy).str(), &code});
+    Result result = resultOf(function, launched);
+    static_cast<Judgement &>(result) = std::move(state->judge.judge(trial).front());
+    return result;
+  };
+  Result result = judgeIn(subject);
+  addFurtherBlocks(module, subject, result, [&](ArrayRef<Case> round, ArrayRef<size_t>) {
+    // Another compiler may have been told more of the launch than the source says.
+    return std::vector{code.allows(round.front().block) ? judgeIn(round.front())
+                                                        : Result{{.isRuledOut = true}}};
+  });
+  if (const GivenInput *given = inputs.of(subject))
+    State::applyRefusal(*given, result);
   return result;
 }
 

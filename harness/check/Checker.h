@@ -55,7 +55,8 @@ public:
   lower(const SourceModule &module, llvm::ArrayRef<Case> cases, Keep keep = Keep::Assembly);
 
   /// One result for each case, given its lowering. The cases of one function, target and block are
-  /// judged together, so that their strategies are compared with each other.
+  /// judged together, so that their strategies are compared with each other. An open block
+  /// size may take further lowerings.
   std::vector<Result> judge(const SourceModule &module, llvm::ArrayRef<Case> cases,
                             llvm::ArrayRef<Lowering> lowerings);
 
@@ -74,6 +75,10 @@ public:
   Solver &solver();
 
 private:
+  class GivenInputs;
+  std::vector<Result> judgeInOneBlock(const SourceModule &module, llvm::ArrayRef<Case> cases,
+                                      llvm::ArrayRef<Lowering> lowerings, GivenInputs &inputs);
+
   struct State;
   std::unique_ptr<State> state;
 };

@@ -92,7 +92,7 @@ void CheckCommand::declare(Syntax &syntax) {
                   "  lanecheck check lanecheck-out/findings\n"
                   "  lanecheck check intent.mlir --asm nvcc-output.ptx\n\n"
                   "Defaults: the file's own target and block, else sm_90, gfx942 and gfx1100\n"
-                  "with one full wave; --opt 2; --isel dag.");
+                  "with one wave and with several; --opt 2; --isel dag.");
 }
 
 Expected<ExitStatus> CheckCommand::run() {

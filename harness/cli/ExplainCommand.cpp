@@ -280,6 +280,14 @@ Expected<std::vector<Column>> ExplainCommand::columnsOf(Checker &checker,
     if (Error error = checker.lower(module, cases).moveInto(lowerings))
       return error;
     results = checker.judge(module, cases, lowerings);
+    // A finding may be of another block than the first, with code of its own.
+    for (auto [subject, result, lowering] : zip_equal(cases, results, lowerings))
+      if (result.subject.block != subject.block) {
+        Expected<std::vector<Lowering>> again = checker.lower(module, result.subject);
+        if (!again)
+          return again.takeError();
+        lowering = std::move(again->front());
+      }
   }
   std::vector<Column> columns;
   for (auto [result, lowering] : zip_equal(results, lowerings))

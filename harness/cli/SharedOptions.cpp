@@ -31,6 +31,8 @@ void declareCaseOptions(Syntax &syntax, CaseOptions &options) {
 void declareFunctionOptions(Syntax &syntax, CaseOptions &options) {
   declareCaseOption(syntax, options, "--function", "NAME", "Only this function (repeats)",
                     Syntax::Times::Any);
+  declareCaseOption(syntax, options, "--grid", "X[,Y[,Z]]",
+                    "The number of workgroups (default: one, and several where it matters)");
   declareCaseOption(syntax, options, "--input", "VALUES",
                     "An input to try first, as a finding prints it");
 }

@@ -104,8 +104,10 @@ Expected<std::vector<Difference>> Sides::compare(const SourceModule &module,
     changedAfter.push_back(second);
   }
 
-  // One judge for both, so that each lemma is proved once.
-  std::vector<Result> baseResults = patched.judge(module, changed, changedBefore);
+  // One judge for both, so that each lemma is proved once. But further blocks are lowered anew.
+  bool mayLowerAgain = any_of(changed, std::mem_fn(&Case::isBlockOpen));
+  std::vector<Result> baseResults =
+      (mayLowerAgain ? base : patched).judge(module, changed, changedBefore);
   std::vector<Result> patchedResults = patched.judge(module, changed, changedAfter);
   for (auto [index, difference] : enumerate(differences)) {
     difference.base = std::move(baseResults[index]);

@@ -129,8 +129,8 @@ private:
   }
 
   static void copyInputs(const Buffer &buffer, MutableArrayRef<uint8_t> bytes) {
-    for (auto [initial, byte] : zip(buffer.initial, bytes))
-      if (initial.input)
+    for (auto [offset, byte] : enumerate(bytes))
+      if (Buffer::InitialByte initial = buffer.initial.at(offset); initial.input)
         byte = initial.input.value() >> 8 * initial.index;
   }
 

@@ -36,19 +36,26 @@ static void copyInputs(Launch &scout, Launch &launch) {
     Buffer &copy = *copies.at(keyOf(buffer));
     copy.size = buffer.size;
     copy.isOpenEnded = buffer.isOpenEnded;
-    for (auto [offset, byte] : enumerate(buffer.initial))
-      if (auto type = types.find(byte.input); type != types.end() && byte.index == 0)
-        launch.initialContents(copy, offset, type->second);
+    copy.uses = buffer.uses;
+    copy.alignment = buffer.alignment;
+    copy.sureAlignment = buffer.sureAlignment;
+    for (auto [first, count] : buffer.initial.ranges())
+      for (uint64_t offset = first; offset != first + count; ++offset)
+        if (auto [input, index] = buffer.initial.at(offset); input && index == 0 && types.contains(input))
+          launch.initialContents(copy, offset, types.at(input));
   }
+  launch.usesOfShared = scout.usesOfShared;
+  if (scout.isLeastAligned())
+    launch.leastAlign();
 }
 
 Trace::Trace(const Trial &trial, const Executable &code)
-    : launch(terms, *trial.signature, trial.target, trial.block) {
+    : launch(terms, *trial.signature, trial.target, trial.block, {}, trial.environment) {
   // The source decides the buffers, so it must run first. But a term that it shares with the code
   // would then be older than the instruction that computes it. So that run has terms of its own.
   {
     TermBuilder scoutTerms;
-    Launch scout(scoutTerms, *trial.signature, trial.target, trial.block);
+    Launch scout(scoutTerms, *trial.signature, trial.target, trial.block, {}, trial.environment);
     runSource(trial, scout);
     copyInputs(scout, launch);
   }

@@ -74,9 +74,7 @@ Bounds checkBounds(const Run &source, const Run &emitted, Lemmas &lemmas, Solver
         source, emitted, [&](const Overreach &access) { return prover.isCovered(access); });
     if (!overreach)
       return {};
-    bounds.obstacle = ("on some input the code may go further into " + overreach->buffer +
-                       " than the source does")
-                          .str();
+    bounds.obstacle = "on some input the code may " + overreach->deed;
     answer = prover.solve(*overreach, /*wantsModel=*/true);
   } catch (const TermError &error) {
     bounds.obstacle = error.what();

@@ -17,6 +17,21 @@ void Counterexample::ownNames() {
     output.place.owner = names->insert(output.place.owner).first->getKey();
 }
 
+Counterexample faultOn(const Launch &launch, std::string cause, std::optional<Lapse> lapse) {
+  Counterexample found{.kind = Counterexample::Kind::Fault, .cause = std::move(cause), .lapse = lapse};
+  for (const Input &input : launch.inputs())
+    found.inputs.push_back({input, input.term.value()});
+  found.ownNames();
+  return found;
+}
+
+static StringRef symptomOf(Lapse lapse) {
+  constexpr StringLiteral symptoms[] = {
+      "wait state missing", "wait missing",     "atomicity lost",       "release missing", "acquire missing",
+      "seq_cst order lost", "barrier missing", "volatile access lost", "store written back"};
+  return symptoms[static_cast<unsigned>(lapse)];
+}
+
 InputMismatch compareInputs(const TermPool &terms, const Output &output) {
   std::vector<Term> wanted = variablesIn(terms, output.expected.bits, VariableKind::Input);
   std::vector<Term> used = variablesIn(terms, output.actual(), VariableKind::Input);
@@ -92,7 +107,9 @@ static Judgement describeFailure(const Counterexample &counterexample,
                       .input = formatInput(counterexample.inputs)};
   if (counterexample.kind == Fault) {
     judgement.reason = counterexample.cause;
-    judgement.symptom = "fault";
+    judgement.symptom = counterexample.lapse ? symptomOf(*counterexample.lapse) : "fault";
+    if (counterexample.lapse)
+      judgement.verdict = Verdict::Race;
     return judgement;
   }
 
@@ -133,7 +150,7 @@ static Judgement describeFailure(const Counterexample &counterexample,
 Judgement describe(const Counterexample &counterexample, const InputMismatch &mismatch) {
   Judgement judgement = describeFailure(counterexample, mismatch);
   judgement.isLeftOpen = counterexample.isLeftOpen;
-  if (counterexample.pinned.empty())
+  if (counterexample.pinned.empty() || counterexample.lapse)
     return judgement;
   judgement.details.insert(judgement.details.begin(), counterexample.pinned);
   judgement.symptom = counterexample.dependsOnSchedule ? "race" : "undefined value used";

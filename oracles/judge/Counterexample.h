@@ -39,6 +39,8 @@ struct Counterexample {
   Kind kind = Kind::WrongValue;
   /// The race, the undefined value or the fault, in words.
   std::string cause;
+  /// Set for a `Fault` that is a race.
+  std::optional<Lapse> lapse;
   std::vector<InputValue> inputs;
   std::vector<WrongOutput> outputs;
   size_t outputCount = 0;
@@ -60,6 +62,9 @@ struct Counterexample {
   void ownNames();
   std::shared_ptr<llvm::StringSet<>> names;
 };
+
+/// A failure of a run on constants that is no wrong output.
+Counterexample faultOn(const Launch &launch, std::string cause, std::optional<Lapse> lapse);
 
 /// Inputs that an output should depend on but does not, and the other way round.
 struct InputMismatch {

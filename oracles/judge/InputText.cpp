@@ -90,10 +90,12 @@ std::string withPlainCharacters(std::string name) {
 /// stand for two places. These are the buffers and widths that come second to a name.
 static std::set<std::pair<StringRef, unsigned>> secondWidthsOf(ArrayRef<InputValue> values) {
   std::set<std::pair<StringRef, unsigned>> second;
-  DenseSet<std::tuple<StringRef, unsigned, uint64_t, unsigned>> names;
+  DenseSet<std::tuple<StringRef, unsigned, uint64_t, unsigned, unsigned>> names;
   for (const auto &[input, value] : values)
-    if (input.element &&
-        !names.insert({input.owner, input.lane.value_or(0), *input.element, input.skew}).second)
+    if (input.element && !names
+                              .insert({input.owner, input.lane.value_or(0), *input.element,
+                                       input.skew, input.version})
+                              .second)
       second.emplace(input.owner, input.type.width);
   return second;
 }
@@ -128,7 +130,8 @@ static SmallVector<std::string> takeRunsOfLanes(SmallVectorImpl<InputValue> &sho
 
 std::string formatInput(ArrayRef<InputValue> values) {
   auto sameRow = [](const Input &a, const Input &b) {
-    return a.owner == b.owner && a.lane == b.lane && a.skew == b.skew && a.type == b.type;
+    return a.owner == b.owner && a.lane == b.lane && a.skew == b.skew && a.version == b.version &&
+           a.type == b.type;
   };
   SmallVector<InputValue> shown(
       make_filter_range(values, [](const InputValue &entry) { return entry.value != 0; }));

@@ -9,6 +9,7 @@
 namespace lanecheck {
 
 class GivenInput;
+struct Observations;
 
 /// An input on which right lowerings of an unordered reduction round differently.
 struct OrderWitness {
@@ -51,6 +52,17 @@ struct Judgement {
   /// The source races or has undefined behaviour on an input that was tried, or its symbolic run
   /// does not rule that out.
   bool sourceMayBeUndefined = false;
+  /// Of the first launch, or of the one that shows a finding.
+  Environment environment;
+  /// Whether a side reads a thread id or block size in y or z.
+  bool dependsOnBlockShape = false;
+  /// The terms of the first launch's outputs, as a measure of what a larger block would cost.
+  size_t size = 0;
+  /// The source races, is undefined or passes a limit in this launch, so it shows nothing.
+  bool isRuledOut = false;
+
+  /// Makes a pass the worse of itself and the judgement of another launch.
+  void include(Judgement further);
 };
 
 struct Candidate {
@@ -59,7 +71,7 @@ struct Candidate {
   const Executable *code = nullptr;
 };
 
-/// One source function in one launch shape, and its lowerings by different strategies.
+/// One source function with one block size, and its lowerings by different strategies.
 struct Trial {
   const Signature *signature = nullptr;
   const Executable *source = nullptr;
@@ -76,6 +88,15 @@ struct Trial {
   /// Without it, what needs Z3 for a proof or for a counterexample is `tested`.
   bool usesSolver = true;
   uint64_t maxSourceSteps = stepsOfLongRun;
+  /// If set, the only grid that is judged.
+  std::optional<GridSize> grid;
+
+  // The judge sets these for each launch.
+  Environment environment;
+  /// Another launch has had all the inputs that cost a run each.
+  bool isFurther = false;
+  /// Runs on constants add to it.
+  Observations *observations = nullptr;
 };
 
 /// Keeps the lemmas that it has proved. Use one for each thread.
@@ -84,7 +105,7 @@ public:
   explicit Judge(Solver &solver);
   ~Judge();
 
-  /// One judgement for each candidate.
+  /// One judgement for each candidate: the worst of its launches.
   std::vector<Judgement> judge(const Trial &trial);
 
 private:

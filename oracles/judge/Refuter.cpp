@@ -16,9 +16,9 @@ namespace lanecheck {
 
 Launch::InputValues byName(ArrayRef<InputValue> inputs) {
   using Key =
-      std::tuple<StringRef, std::optional<unsigned>, std::optional<uint64_t>, unsigned, unsigned>;
+      std::tuple<StringRef, std::optional<unsigned>, std::optional<uint64_t>, unsigned, unsigned, unsigned>;
   auto keyOf = [](const Input &input) {
-    return Key(input.owner, input.lane, input.element, input.skew, input.type.width);
+    return Key(input.owner, input.lane, input.element, input.skew, input.type.width, input.version);
   };
   std::map<Key, Bits> values;
   for (const InputValue &entry : inputs)

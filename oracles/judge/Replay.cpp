@@ -3,6 +3,7 @@
 #include "oracles/judge/AtomicOrder.h"
 #include "oracles/judge/Comparison.h"
 #include "oracles/judge/HostileInputs.h"
+#include "oracles/judge/Observations.h"
 #include "oracles/terms/Walk.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -29,7 +30,10 @@ void requireKnownHardware(const TermPool &terms, ArrayRef<Term> actual) {
 std::unique_ptr<Run> runSource(const Trial &trial, Launch &launch, RunOptions options) {
   options.maxSteps = trial.maxSourceSteps;
   try {
-    return runToEnd(*trial.source, launch, Memory::Side::Source, options);
+    std::unique_ptr<Run> run = runToEnd(*trial.source, launch, Memory::Side::Source, options);
+    if (launch.environment.overlap && breaksAliasPromise(*run))
+      fault("accesses meet that its metadata keeps apart");
+    return run;
   } catch (const Stop &stop) {
     if (stop.kind != Stop::Kind::Fault)
       throw;
@@ -60,7 +64,10 @@ static OrderSearch searchOtherOrders(const Trial &trial, Launch &launch, Run &em
 static void compareRuns(const Trial &trial, Launch &launch, Run &source, Run &emitted,
                         Replay &result) {
   std::vector<Output> outputs = pairOutputs(source, emitted).values;
+  addPassingValues(source, emitted, outputs);
   requireNoRaceInSource(launch.terms, expectedTerms(outputs));
+  if (trial.observations)
+    trial.observations->note(source, emitted);
   Comparison comparison(launch, outputs, source.undefinedIf);
   std::optional<Counterexample> found = comparison.test({}, replayVariants);
   if (!found) {
@@ -122,7 +129,7 @@ static Replay replayOnce(const Trial &trial, const Executable &code,
                          std::optional<Pinning> pinning, std::string &openValue) {
   TermBuilder terms;
   terms.allowWork(stepsForRuns(trial));
-  Launch launch(terms, *trial.signature, trial.target, trial.block, values);
+  Launch launch(terms, *trial.signature, trial.target, trial.block, values, trial.environment);
   Replay result;
   bool isSourceDefined = false;
   try {
@@ -144,13 +151,11 @@ static Replay replayOnce(const Trial &trial, const Executable &code,
       if (isSourceDefined && !pinning)
         openValue = describeOpenValue(terms, stop);
     } else {
-      result.counterexample = {.kind = Counterexample::Kind::Fault, .cause = stop.what()};
-      for (const Input &input : launch.inputs())
-        result.counterexample->inputs.push_back({input, input.term.value()});
+      result.counterexample = faultOn(launch, stop.what(), stop.lapse);
     }
   }
   // The names of buffers go with the launch.
-  if (result.counterexample)
+  if (result.counterexample && !result.counterexample->names)
     result.counterexample->ownNames();
   return result;
 }

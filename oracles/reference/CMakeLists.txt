@@ -2,10 +2,12 @@ add_library(lanecheck-reference
   Source.cpp
   llvmir/LlvmCalls.cpp
   llvmir/LlvmDecoder.cpp
+  llvmir/LlvmEffects.cpp
   llvmir/LlvmIntrinsics.cpp
   llvmir/LlvmLoops.cpp
   llvmir/LlvmMemory.cpp
   llvmir/LlvmSource.cpp
+  llvmir/LlvmVariables.cpp
   mlir/LlvmDialect.cpp
   mlir/MlirAffine.cpp
   mlir/MlirArith.cpp

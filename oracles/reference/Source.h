@@ -3,15 +3,12 @@
 #pragma once
 
 #include "oracles/config/Configuration.h"
+#include "oracles/simt/LatitudeNotes.h"
 #include "oracles/simt/Run.h"
 
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace lanecheck {
-
-/// In `Run::notes` if a `gpu.subgroup_reduce` ran without some lanes of its subgroup.
-constexpr const char *partialSubgroupNote =
-    "gpu.subgroup_reduce runs in a subgroup that is not full";
 
 class SourceFunction : public Executable {
 public:

@@ -2,7 +2,6 @@
 // must also hold in the others that the source allows: see `oracles/judge/Launches.h`.
 #pragma once
 
-#include "oracles/config/Target.h"
 #include "oracles/simt/Signature.h"
 
 namespace lanecheck {
@@ -13,6 +12,8 @@ enum class Circumstance : uint8_t {
   Grid,
   /// A thread id or block size in y or z.
   BlockShape,
+  /// Which wave of the workgroup has called the function, or that there are others.
+  CallingWave,
   /// Which lanes of the wave have called the function.
   CallingLanes,
   /// Which lanes happen to run together, as PTX's `activemask` tells.
@@ -24,30 +25,42 @@ enum class Circumstance : uint8_t {
 };
 
 struct Environment {
-  /// Two pointer arguments into one buffer: `second` points `distance` bytes past `first`.
+  /// Two pointers into one buffer: the parameter `second` points `distance` bytes past the
+  /// parameter `first`, or into the variable if there is one.
   struct Overlap {
     unsigned first = 0, second = 0;
     uint64_t distance = 0;
+    /// How far `first` lies past an aligned address, so that `second` is aligned too.
+    uint64_t start = 0;
+    std::optional<Global> variable;
     bool operator==(const Overlap &) const = default;
   };
 
   GridSize grid;
-  /// Only the last workgroup of the grid runs.
-  bool runsLastOnly = false;
+  /// Only one workgroup of the grid runs.
+  bool runsFirstOnly = false, runsLastOnly = false;
   /// The lanes that call a plain function. The others are inactive.
   uint64_t callingLanes = ~uint64_t(0);
   /// The lanes of a warp run in two groups, wherever nothing makes them meet.
   bool splitsWarps = false;
 
-  /// Each buffer has no more alignment than its parameter promises, and lies just below a multiple
-  /// of 4 GiB. Otherwise it starts at one.
+  /// The emitted code gets each buffer with no more alignment than the source's run promised, just
+  /// below a multiple of 4 GiB. Otherwise, and if the source looks at addresses, it starts at one.
   bool isLeastAligned = false;
-  /// Where the generic pointers of a plain function point.
+  /// By parameter, if not empty: both sides get the buffers with this alignment and no more.
+  std::vector<uint64_t> alignments;
+  /// Where the generic pointers of a plain function point: all of them, or only this one.
   Space genericSpace = Space::Global;
+  std::optional<unsigned> genericParameter;
   /// All lanes pass the same pointers to a plain function.
   bool sharesPointers = false;
   std::optional<unsigned> nullParameter;
   std::optional<Overlap> overlap;
+
+  /// Someone else writes the cells that the source reads as volatile, so each read is an input.
+  bool changesVolatileCells = false;
+  /// The module's internal variables hold what earlier launches left there.
+  bool followsOtherLaunches = false;
 
   bool operator==(const Environment &) const = default;
 };

@@ -8,17 +8,19 @@ using namespace llvm;
 
 namespace lanecheck {
 
-static DenseSet<uint64_t> cellsOfUnorderedSums(const Run &run) {
-  const Memory::State &memory = run.memory.state();
-  DenseSet<uint64_t> cells;
+using Cell = std::pair<Buffer *, uint64_t>;
+
+static DenseSet<Cell> cellsOfUnorderedSums(const Run &run) {
+  Memory::State &memory = run.memory.state();
+  DenseSet<Cell> cells;
   for (size_t index : memory.unorderedUpdates) {
     const AtomicUpdate &update = memory.atomicUpdates[index];
     if (update.step != Op::FAdd)
       continue;
     // AMDGCN has addresses of its own for all of shared memory.
-    bool isPaired = update.address < sharedWindow &&
-                    std::prev(memory.regions.upper_bound(update.address))->second.buffer->isOutput;
-    cells.insert(isPaired ? update.address : 0);
+    auto [region, offset] = memory.regionAt(update.address);
+    bool isPaired = update.address < sharedWindow && region->buffer->isOutput;
+    cells.insert(isPaired ? std::pair(region->buffer, offset) : Cell());
   }
   return cells;
 }

@@ -3,6 +3,7 @@
 #include "oracles/simt/Stop.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
 
@@ -14,6 +15,8 @@ std::string Input::name() const {
     text += "[" + std::to_string(*element) + "]";
   if (skew)
     text += "+" + std::to_string(skew);
+  if (version)
+    text += "#" + std::to_string(version);
   if (lane)
     text += "@" + std::to_string(*lane);
   return text;
@@ -36,9 +39,12 @@ Buffer &Launch::addBuffer(Global global) {
   uint64_t index = buffersInSpace[static_cast<unsigned>(global.space)]++;
   uint64_t offset = firstInWindow + index * maxBufferBytes;
   if (global.space == Space::Global)
-    offset = (0x100 + 2 * index) << 32;
+    offset =
+        (uint64_t(1) << 40) + 2 * index * (environment.runsLastOnly ? maxFarBytes : 1ULL << 32);
   else if (offset >= windowEnd || global.size > maxBufferBytes)
     undecided("too much shared or private memory, at '" + global.name + "'");
+  if (global.persistence != Global::Persistence::None && environment.followsOtherLaunches)
+    global.initializer.reset();
   Buffer &buffer = buffers.emplace_back(std::move(global));
   buffer.address = windowOf(buffer.space) + offset;
   buffer.isOpenEnded = buffer.size == 0;
@@ -50,7 +56,8 @@ Term Launch::argument(unsigned parameter, unsigned thread, unsigned element) {
       thread >= threadCount())
     undecided("the code reads an argument that the source does not have");
   const Parameter &declared = signature.parameters[parameter];
-  bool isShared = signature.isKernel || declared.isUniform;
+  bool isShared = signature.isKernel || declared.isUniform ||
+                  (declared.addressSpace && environment.sharesPointers);
   std::vector<Term> &known = arguments[parameter];
   known.resize((isShared ? 1 : threadCount()) * declared.length);
   Term &term = known[(isShared ? 0 : thread) * declared.length + element];
@@ -65,17 +72,67 @@ Term Launch::argument(unsigned parameter, unsigned thread, unsigned element) {
                             .lane = lane,
                             .element = declared.isVector ? std::optional(element) : std::nullopt,
                             .type = declared.element});
+  return term = pointer(parameter, lane, element);
+}
 
-  unsigned number = *declared.addressSpace;
-  Space space = number == 3 ? Space::Shared : number == 5 ? Space::Private : Space::Global;
+Space Launch::spaceOf(const Parameter &pointer) const {
+  unsigned number = *pointer.addressSpace;
+  std::optional<unsigned> chosen = environment.genericParameter;
+  if (number == 0 && !signature.isKernel && (!chosen || &signature.parameters[*chosen] == &pointer))
+    return environment.genericSpace;
+  return number == 3 ? Space::Shared : number == 5 ? Space::Private : Space::Global;
+}
+
+Term Launch::pointerTo(const Parameter &parameter, uint64_t address) {
+  return terms.constant(64, address -
+                                (parameter.addressSpace == 0U ? 0 : windowOf(spaceOf(parameter))));
+}
+
+Term Launch::pointer(unsigned parameter, std::optional<unsigned> lane, unsigned element) {
+  const Parameter &declared = signature.parameters[parameter];
+  if (const auto &overlap = environment.overlap; overlap && overlap->second == parameter) {
+    if (overlap->variable)
+      return pointerTo(declared, declare(*overlap->variable) + overlap->distance);
+    argument(overlap->first, lane.value_or(0));
+    Buffer &buffer = *find_if(buffers, [&](const Buffer &other) {
+      return other.isArgument && other.parameter == overlap->first &&
+             (!other.lane || *other.lane == lane.value_or(0));
+    });
+    if (declared.knownBytes)
+      buffer.size = std::max(buffer.size, overlap->distance + declared.knownBytes);
+    buffer.isOpenEnded = true;
+    return pointerTo(declared, buffer.address + overlap->distance);
+  }
+  if (environment.nullParameter == parameter)
+    return terms.zero(64);
+
   std::string name = declared.name + (declared.length > 1 ? "." + std::to_string(element) : "");
-  Buffer &buffer = addBuffer({.name = name, .space = space});
-  if (space == Space::Global && signature.crossesFourGiB)
-    buffer.address -= signature.alignment;
+  Buffer &buffer = addBuffer({.name = name, .space = spaceOf(declared)});
   buffer.size = declared.knownBytes;
   buffer.lane = lane;
   buffer.isArgument = true;
-  return term = terms.constant(64, buffer.address - windowOf(space));
+  buffer.parameter = parameter;
+  buffer.element = element;
+  buffer.sureAlignment = buffer.alignment = declared.alignment;
+  if (const auto &overlap = environment.overlap;
+      overlap && !overlap->variable && overlap->first == parameter)
+    buffer.address += overlap->start;
+  if (!environment.alignments.empty())
+    buffer.address -= environment.alignments[parameter];
+  return pointerTo(declared, buffer.address);
+}
+
+void Launch::leastAlign() {
+  if (std::exchange(hasMovedBuffers, true))
+    return;
+  for (Buffer &buffer : buffers) {
+    if (!buffer.isArgument || buffer.alignment >= maxBufferBytes)
+      continue;
+    const Parameter &parameter = signature.parameters[buffer.parameter];
+    buffer.address -= buffer.alignment;
+    arguments[buffer.parameter][buffer.lane.value_or(0) * parameter.length + buffer.element] =
+        pointerTo(parameter, buffer.address);
+  }
 }
 
 uint64_t Launch::declare(const Global &global) {
@@ -97,30 +154,32 @@ std::optional<uint64_t> Launch::addressOf(StringRef name) const {
   return std::nullopt;
 }
 
-Term Launch::initialContents(Buffer &buffer, uint64_t offset, ScalarType type) {
-  unsigned size = type.bytes();
-  if (buffer.initial.size() < offset + size)
-    buffer.initial.resize(offset + size);
-  auto bytes = MutableArrayRef(buffer.initial).slice(offset, size);
-  auto define = [&](unsigned from, ScalarType inputType) {
+Term Launch::initialContents(Buffer &buffer, uint64_t offset, ScalarType type, unsigned version) {
+  if (buffer.later.size() < version)
+    buffer.later.resize(version);
+  SparseArray<Buffer::InitialByte> &bytes = version ? buffer.later[version - 1] : buffer.initial;
+  uint64_t end = offset + type.bytes();
+  auto define = [&](uint64_t start, ScalarType inputType) {
     unsigned stride = PowerOf2Ceil(inputType.bytes());
     Term input = addInput({.owner = buffer.name,
                            .lane = buffer.lane,
-                           .element = (offset + from) / stride,
-                           .skew = static_cast<unsigned>((offset + from) % stride),
-                           .type = inputType});
-    for (unsigned index = 0; index < inputType.bytes(); ++index)
-      bytes[from + index] = {terms.zext(input, 8 * inputType.bytes()), static_cast<uint8_t>(index)};
+                           .element = start / stride,
+                           .skew = static_cast<unsigned>(start % stride),
+                           .type = inputType,
+                           .version = version ? version + 1 : 0});
+    input = terms.zext(input, 8 * inputType.bytes());
+    for (unsigned index = inputType.bytes(); index-- > 0;)
+      bytes[start + index] = {input, static_cast<uint8_t>(index)};
   };
-  if (none_of(bytes, [](Buffer::InitialByte byte) { return static_cast<bool>(byte.input); }))
-    define(0, type);
+  if (none_of(seq(offset, end), [&](uint64_t byte) { return bool(bytes.at(byte).input); }))
+    define(offset, type);
 
   SmallVector<Term, 4> pieces;
-  for (unsigned from = 0; from < size;) {
-    if (!bytes[from].input)
+  for (uint64_t from = offset; from < end;) {
+    if (!bytes.at(from).input)
       define(from, ScalarType::integer(8));
-    auto [input, index] = bytes[from];
-    unsigned count = std::min(size - from, input.width() / 8 - index);
+    auto [input, index] = bytes.at(from);
+    unsigned count = std::min<unsigned>(end - from, input.width() / 8 - index);
     pieces.push_back(terms.extract(input, 8 * index, 8 * count));
     from += count;
   }

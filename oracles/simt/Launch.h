@@ -4,6 +4,7 @@
 #pragma once
 
 #include "oracles/simt/Environment.h"
+#include "oracles/simt/SparseArray.h"
 #include "oracles/terms/TermBuilder.h"
 
 #include <array>
@@ -24,29 +25,29 @@ struct Input {
   unsigned skew = 0;
   ScalarType type;
   Term term;
+  /// Counts from 1 where one cell has several values: those of a thread's volatile accesses.
+  unsigned version = 0;
 
-  /// `in[3]`, `v[2]@5` for lane 5.
+  /// `in[3]`, `v[2]@5` for lane 5, `flag[0]#2` for the second version.
   std::string name() const;
 };
 
-struct Global {
-  std::string name;
-  Space space = Space::Global;
-  uint64_t size = 0;
-  /// The bytes of a constant, or of an internal variable. Otherwise the contents are inputs in
-  /// global memory, and undefined in shared memory.
-  std::optional<std::vector<uint8_t>> initializer;
-  /// False if the compiler may drop or reshape it, as with internal linkage.
-  bool isOutput = true;
-};
+/// How the source accesses a byte.
+enum Use : uint8_t { AtomicLoad = 1, AtomicStore = 2, AtomicUpdated = 4, VolatileLoad = 8 };
 
 /// The memory behind a pointer argument or a global.
 struct Buffer : Global {
   uint64_t address = 0;
   std::optional<unsigned> lane;
   bool isArgument = false;
+  /// Of an argument.
+  unsigned parameter = 0, element = 0;
   /// Grows to hold what the source touches: an argument, or a global of no stated size.
   bool isOpenEnded = false;
+  /// Whether the source has read any of what it held at the start.
+  bool wasReadFirst = false;
+  /// Of an argument: what the source promises on every input, and the most that it does on any.
+  uint64_t sureAlignment = 1, alignment = 1;
 
   /// For each byte, the input that holds it and its place there.
   struct InitialByte {
@@ -54,7 +55,11 @@ struct Buffer : Global {
     Term input;
     uint8_t index = 0;
   };
-  std::vector<InitialByte> initial;
+  SparseArray<InitialByte> initial;
+  /// The same for each further version: see `Input::version`.
+  std::vector<SparseArray<InitialByte>> later;
+  /// `Use` bits.
+  SparseArray<uint8_t> uses;
 };
 
 class Launch {
@@ -89,7 +94,8 @@ public:
   }
   /// The workgroups that run, one after another, are numbered from 0.
   unsigned workgroupCount() const {
-    return environment.runsLastOnly ? 1 : environment.grid.workgroups();
+    return environment.runsFirstOnly || environment.runsLastOnly ? 1
+                                                                 : environment.grid.workgroups();
   }
   std::array<unsigned, 3> workgroupId(unsigned number) const {
     auto [x, y, z] = environment.grid;
@@ -111,21 +117,33 @@ public:
   llvm::ArrayRef<Input> inputs() const { return inputTable; }
   bool isConcrete() const { return static_cast<bool>(values); }
 
+  /// The space that a pointer parameter points into.
+  Space spaceOf(const Parameter &pointer) const;
+  /// Moves each argument's buffer to where it has the alignment that the source promised, and no
+  /// more. The source must have run, and not have looked at any address.
+  void leastAlign();
+  bool isLeastAligned() const { return hasMovedBuffers; }
+
   // For `Memory`.
 
-  /// The most that an open-ended buffer can grow to.
-  static constexpr uint64_t maxBufferBytes = 4 << 20;
+  /// The most that an open-ended buffer can grow to, and the same for a far workgroup.
+  static constexpr uint64_t maxBufferBytes = 4 << 20, maxFarBytes = uint64_t(1) << 35;
   std::deque<Buffer> buffers;
+  /// The `Use` bits of all shared memory, for code that does not say where its variables lie.
+  uint8_t usesOfShared = 0;
   /// The whole bytes that the buffer holds at the start. Unread ones become a new input.
-  Term initialContents(Buffer &buffer, uint64_t offset, ScalarType type);
+  Term initialContents(Buffer &buffer, uint64_t offset, ScalarType type, unsigned version = 0);
 
 private:
   Term addInput(Input input);
   Buffer &addBuffer(Global global);
+  Term pointer(unsigned parameter, std::optional<unsigned> lane, unsigned element);
+  Term pointerTo(const Parameter &parameter, uint64_t address);
 
   InputValues values;
   std::vector<Input> inputTable;
   std::array<unsigned, 3> buffersInSpace = {};
+  bool hasMovedBuffers = false;
   /// By parameter, then by thread and element.
   std::vector<std::vector<Term>> arguments;
 };

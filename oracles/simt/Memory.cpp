@@ -10,74 +10,12 @@ using namespace llvm;
 
 namespace lanecheck {
 
-/// A compiler may widen an aligned load past the end of an object, up to its widest load.
-constexpr uint64_t widestLoad = 64;
-/// A run's own memory starts past the segment at offset 0.
-constexpr uint64_t maxSegmentBytes = 1 << 24;
-
-std::string Place::name() const { return "byte " + utostr(offset) + " of " + region->buffer->name; }
+std::string Place::name() const {
+  return "byte " + itostr(static_cast<int64_t>(offset)) + " of " + region->buffer->name;
+}
 
 Memory::State::State(Launch &launch, Side side)
-    : launch(launch), terms(launch.terms), side(side),
-      ordering(launch.waveSize(), launch.waveCount()) {}
-
-void Memory::State::adoptNewBuffers() {
-  for (; adoptedBuffers < launch.buffers.size(); ++adoptedBuffers) {
-    Buffer &buffer = launch.buffers[adoptedBuffers];
-    regions[buffer.address] = {&buffer, std::vector<Contents>(1)};
-  }
-}
-
-Region &Memory::State::addRegion(const Global &global, uint64_t address) {
-  if (global.size > maxSegmentBytes)
-    undecided("'" + global.name + "' is larger than " + Twine(maxSegmentBytes) + " bytes");
-  Buffer &buffer = ownBuffers.emplace_back(global);
-  buffer.isOutput = false;
-  buffer.address = address;
-  bool isPerThread = global.space == Space::Private;
-  // Lanes past the last thread have private memory too: AMDGPU code spills whole registers.
-  unsigned lanes = launch.waveCount() * launch.waveSize();
-  return regions[address] = {&buffer, std::vector<Contents>(isPerThread ? lanes : 1), isPerThread};
-}
-
-Place Memory::State::locate(const Access &access, bool isStore) {
-  adoptNewBuffers();
-  uint64_t address = access.address, size = access.type.bytes();
-  if (sharedSegmentAlias && address - sharedWindow < maxSegmentBytes)
-    address += sharedSegmentAlias->buffer->address - sharedWindow;
-  auto fail = [&](const Twine &where) {
-    if (!access.guard.isTrue())
-      needConcreteInputs("whether an access is in bounds depends on data");
-    fault("thread " + Twine(access.thread) + (isStore ? " stores " : " loads ") + Twine(size) +
-          " bytes " + where + ", at line " + Twine(access.line));
-  };
-
-  auto after = regions.upper_bound(address);
-  if (after == regions.begin() || address - std::prev(after)->first > UINT32_MAX / 2) {
-    if (side == Side::Source)
-      undecidedForCount("an access outside the known buffers, at line " + Twine(access.line));
-    fail("outside every buffer");
-  }
-  Region &region = std::prev(after)->second;
-  Buffer &buffer = *region.buffer;
-  uint64_t offset = address - buffer.address, end = offset + size;
-  if (side == Side::Source && end > Launch::maxBufferBytes &&
-      (buffer.isOpenEnded || end <= buffer.size))
-    undecidedForCount("an access more than " + Twine(Launch::maxBufferBytes) + " bytes into '" +
-                      buffer.name + "', at line " + Twine(access.line));
-  if (side == Side::Source && buffer.isOpenEnded)
-    buffer.size = std::max(buffer.size, end);
-  bool mayOverhang = side == Side::Emitted && !isStore;
-  // A narrow atomic becomes a compare-and-swap of the word round it.
-  uint64_t granule = mayOverhang ? widestLoad : side == Side::Emitted && access.isAtomic ? 4 : 1;
-  Reach reach{offset, alignDown(end - 1, granule) + 1, access.thread, access.guard};
-  if (uint64_t room = std::min(buffer.size, region.definedSize); reach.size > room)
-    fail("out of bounds, at byte " + Twine(offset) + " of " + buffer.name + ", which has " +
-         Twine(room));
-  if (buffer.isOpenEnded && reach.size > region.sureReach.size)
-    (access.guard.isTrue() ? region.sureReach : region.guardedReaches.emplace_back()) = reach;
-  return {&region, &region.contents[region.isPerThread ? access.thread : 0], offset};
-}
+    : launch(launch), terms(launch.terms), side(side), ordering(launch) {}
 
 Value Memory::State::piece(const Store *store, Place place, ScalarType type) {
   unsigned size = type.bytes();
@@ -86,18 +24,26 @@ Value Memory::State::piece(const Store *store, Place place, ScalarType type) {
             store->value.poison};
 
   Buffer &buffer = *place.region->buffer;
-  bool holdsInputs = !buffer.initializer && (buffer.isArgument || buffer.space == Space::Global) &&
+  buffer.wasReadFirst |= side == Side::Source;
+  // A plain function's caller may have written the module's shared variables.
+  bool mayBeWritten = buffer.isArgument || buffer.space == Space::Global ||
+                      (buffer.isOutput && !launch.signature.isKernel);
+  bool holdsInputs = !buffer.initializer && mayBeWritten &&
                      (buffer.isOutput || side == Side::Source || launch.addressOf(buffer.name));
-  // The rest of the last word counts, for a narrow atomic must leave it as it was.
-  uint64_t inputsEnd = holdsInputs ? alignTo(buffer.size, 4) : 0;
-  if (place.offset + size <= std::min(buffer.size, inputsEnd))
+  // The rest of the first and last word counts, for a narrow atomic must leave it as it was.
+  uint64_t inputsEnd = holdsInputs ? alignTo(buffer.address + buffer.size, 4) - buffer.address : 0;
+  if (uint64_t end = std::min(buffer.size, inputsEnd);
+      place.offset < end && place.offset + size <= end)
     return {launch.initialContents(buffer, place.offset, type)};
 
   // An empty initializer stands for `undef`.
   bool hasValue = buffer.initializer && (buffer.isArgument || !buffer.initializer->empty());
   SmallVector<Term, 16> bytes;
-  for (uint64_t offset = place.offset; offset < place.offset + size; ++offset) {
-    if (offset < inputsEnd) {
+  for (uint64_t offset = place.offset; offset != place.offset + size; ++offset) {
+    if (static_cast<int64_t>(offset) < 0) {
+      constexpr uint8_t neighbour = 0xc5;
+      bytes.push_back(terms.constant(8, neighbour));
+    } else if (offset < inputsEnd) {
       bytes.push_back(launch.initialContents(buffer, offset, ScalarType::integer(8)));
     } else if (hasValue && offset < buffer.size) {
       const std::vector<uint8_t> &given = *buffer.initializer;
@@ -127,15 +73,50 @@ Value Memory::State::read(Place place, ScalarType type) {
   return {terms.concat(pieces), poison};
 }
 
-void Memory::State::write(Place place, const Access &access, Value value, bool isUpdate) {
-  unsigned size = access.type.bytes();
-  std::vector<Contents::Byte> &bytes = place.contents->bytes;
-  if (bytes.size() < place.offset + size)
-    bytes.resize(place.offset + size);
+Scope Memory::State::widestDistance(Place place) const {
+  if (launch.workgroupCount() > 1 && place.region->buffer->space == Space::Global)
+    return Scope::Device;
+  return launch.waveCount() > 1 ? Scope::Workgroup : Scope::Wave;
+}
 
+Event Memory::State::stamp(const Access &access, Place place) {
+  if (place.region->isPerThread)
+    return {.thread = ordering.threadInRun(access.thread)};
+  bool isShared = place.region->buffer->space == Space::Shared;
+  Scope scope = access.isAtomic ? access.scope : Scope::Thread;
+  return ordering.stamp({.thread = access.thread,
+                         .queue = isShared ? Queue::Shared : access.queue,
+                         // Only its own workgroup can see shared memory.
+                         .scope = isShared ? std::min(scope, Scope::Workgroup) : scope,
+                         .order = access.order,
+                         .guard = access.guard,
+                         .horizon = access.horizon});
+}
+
+Access Memory::State::classify(Access access, Place place, Use use) {
+  Buffer &buffer = *place.region->buffer;
+  if (side == Side::Source && (access.isAtomic || access.isVolatile)) {
+    uint8_t uses =
+        (access.isAtomic ? use : 0) | (access.isVolatile && use == AtomicLoad ? VolatileLoad : 0);
+    for (uint64_t byte : seq(place.offset, place.offset + access.type.bytes()))
+      buffer.uses[byte] |= uses;
+    if (buffer.space == Space::Shared)
+      launch.usesOfShared |= uses;
+    synchronises = true;
+  } else if (access.mayBeAtomic) {
+    bool isUnpaired = buffer.space == Space::Shared && !place.region->isOfLaunch;
+    access.isAtomic = (isUnpaired ? launch.usesOfShared : buffer.uses.at(place.offset)) & use;
+  }
+  if (access.isAtomic)
+    noteUseOf(Circumstance::OtherThreads);
+  return access;
+}
+
+const Store &Memory::State::write(Place place, const Access &access, Value value, bool isUpdate) {
+  unsigned size = access.type.bytes();
   Store &store = stores.emplace_back();
   store.access = access;
-  store.event = ordering.next(access.thread);
+  store.event = stamp(access, place);
   store.offset = place.offset;
   value.bits = terms.zext(value.bits, 8 * size);
   if (!place.region->isPerThread)
@@ -147,61 +128,32 @@ void Memory::State::write(Place place, const Access &access, Value value, bool i
   }
   store.value = value;
 
-  for (Contents::Byte &byte : MutableArrayRef(bytes).slice(place.offset, size)) {
-    store.previous.push_back(byte.newest);
-    byte.hasSeveralWriters |= byte.newest && byte.newest->event.thread != access.thread;
+  bool isPlain = store.event.scope < widestDistance(place);
+  store.previous.resize(size);
+  for (unsigned index = size; index-- > 0;) {
+    Contents::Byte &byte = place.contents->bytes[place.offset + index];
+    store.previous[index] = byte.newest;
+    if (const Store *older = byte.newest) {
+      byte.hasSeveralWriters |= older->event.thread != store.event.thread;
+      store.followsOtherWorkgroup |=
+          older->followsOtherWorkgroup ||
+          ordering.distance(older->event, store.event) > Scope::Workgroup;
+    }
     byte.newest = &store;
-    if (!access.isAtomic)
+    if (isPlain)
       byte.newestPlain = &store;
     if (!isUpdate)
       byte.newestOverwrite = &store;
   }
-}
-
-void Memory::State::store(const Access &access, Value value, bool isUpdate) {
-  if (!access.guard.isFalse())
-    write(locate(access, /*isStore=*/true), access, value, isUpdate);
-  if (access.order.releases && access.guard.isTrue())
-    ordering.noteRelease(ordering.next(access.thread), access.address);
+  if (access.isAtomic && !place.region->isPerThread)
+    ordering.noteAtomic(store.event, access.address, /*writes=*/true);
+  return store;
 }
 
 Memory::Memory(Launch &launch, Side side) : impl(std::make_unique<State>(launch, side)) {}
 Memory::~Memory() = default;
 
-uint64_t Memory::allocate(const Global &global) {
-  constexpr uint64_t gap = 4096, room = 15 * maxSegmentBytes;
-  uint64_t &allocated = impl->allocatedInSpace[static_cast<unsigned>(global.space)];
-  uint64_t base = global.space == Space::Global ? uint64_t(0x80) << 32 : maxSegmentBytes;
-  uint64_t address = windowOf(global.space) + base + allocated;
-  impl->addRegion(global, address);
-  allocated += alignTo(global.size, gap) + gap;
-  if (allocated > room)
-    undecided("more than " + Twine(room) + " bytes of memory are allocated");
-  return address;
-}
-
-void Memory::allocateSegment(Space space, uint64_t size) {
-  impl->adoptNewBuffers();
-  if (space == Space::Shared) {
-    SmallVector<Buffer *> globals;
-    for (Buffer &buffer : impl->launch.buffers)
-      if (buffer.space == space && !buffer.isArgument)
-        globals.push_back(&buffer);
-    // A global of no stated size lies behind the segment, which is then empty.
-    if (globals.size() == 1 && size == (globals[0]->isOpenEnded ? 0 : globals[0]->size)) {
-      impl->sharedSegmentAlias = &impl->regions[globals[0]->address];
-      return;
-    }
-    impl->hidesSharedGlobals = size != 0 || globals.size() > 1;
-    for (Buffer *global : globals)
-      if (global->isOpenEnded)
-        size = alignTo(size, widestLoad) + global->size;
-  }
-  impl->addRegion({.name = space == Space::Shared ? "shared memory" : "private memory",
-                   .space = space,
-                   .size = size},
-                  windowOf(space));
-}
+Memory::Side Memory::side() const { return impl->side; }
 
 /// Only IR that is judged in place of assembly loads a type such as i4. The result is undefined
 /// unless a store of that type wrote it, which leaves the padding zero or open. Of all that it may
@@ -215,42 +167,94 @@ static Term loadedWithPadding(TermBuilder &terms, Term bytes, unsigned width) {
   return terms.select(terms.isNonZero(padding), terms.bitNot(bits), bits);
 }
 
-Value Memory::load(const Access &access) {
-  if (access.guard.isFalse())
-    return {impl->terms.zero(access.type.width)};
-  Place place = impl->locate(access, /*isStore=*/false);
-  if (impl->isProbingLoop && !place.region->isPerThread)
-    return {impl->terms.variable(VariableKind::Unknown, access.type.width)};
-  // A compare-and-swap loop on constants ends only if the unwritten rest of its word is one too.
-  uint64_t size = place.region->buffer->size;
-  bool endsInWord = alignDown(place.offset, 4) < size && place.offset + access.type.bytes() > size;
-  if (impl->side == Side::Emitted && impl->launch.isConcrete() && (access.isAtomic || endsInWord))
-    place.contents->undefinedWords.try_emplace(place.offset / 4,
-                                               impl->terms.constant(32, 0xa5c3e187));
-  Value value = impl->read(place, access.type);
-  if (!place.region->isPerThread)
-    value = impl->raceLoad(place, access, impl->ordering.next(access.thread), value);
-  if (access.order.acquires && access.guard.isTrue())
-    impl->ordering.noteAcquire(impl->ordering.next(access.thread), access.address);
-  if (impl->side == Side::Emitted && access.type.width % 8 != 0)
-    return {loadedWithPadding(impl->terms, value.bits, access.type.width), value.poison};
-  return {impl->terms.trunc(value.bits, access.type.width), value.poison};
+/// Which value of a cell that changes by itself the load sees: see `Input::version`.
+static unsigned versionOf(Memory::State &state, Place place, const Access &access) {
+  constexpr unsigned lastVersion = 7;
+  const Buffer &buffer = *place.region->buffer;
+  if (!access.isVolatile || !state.launch.environment.changesVolatileCells ||
+      !place.region->isOfLaunch || buffer.space != Space::Global || buffer.initializer ||
+      !(buffer.uses.at(place.offset) & VolatileLoad) || place.contents->at(place.offset).newest)
+    return 0;
+  unsigned thread = state.ordering.threadInRun(access.thread), earlier = 0;
+  for (uint64_t byte : seq(access.address, access.address + access.type.bytes()))
+    earlier = state.volatileReads[{byte, thread}]++;
+  if (earlier)
+    concrete(access.guard, "whether a volatile load is repeated");
+  return std::min(earlier, lastVersion);
 }
 
-void Memory::store(const Access &access, Value value) {
-  impl->store(access, value, /*isUpdate=*/false);
+Value Memory::State::load(Place place, const Access &access) {
+  if (isProbingLoop && !place.region->isPerThread)
+    return {terms.variable(VariableKind::Unknown, access.type.width)};
+  // A compare-and-swap loop on constants ends only if the unwritten rest of its word is one too.
+  Buffer &buffer = *place.region->buffer;
+  bool endsInWord =
+      alignDown(place.offset, 4) < buffer.size && place.offset + access.type.bytes() > buffer.size;
+  bool mayStartLoop =
+      access.mayBeAtomic && buffer.space == Space::Shared && launch.usesOfShared & AtomicUpdated;
+  if (side == Side::Emitted && launch.isConcrete() &&
+      (access.isAtomic || endsInWord || mayStartLoop))
+    place.contents->undefinedWords.try_emplace(place.offset / 4, terms.constant(32, 0xa5c3e187));
+  unsigned version = versionOf(*this, place, access);
+  Value value = version ? Value{launch.initialContents(buffer, place.offset, access.type, version)}
+                        : read(place, access.type);
+  if (!place.region->isPerThread) {
+    Event event = stamp(access, place);
+    value = raceLoad(place, access, event, value);
+    if (access.isAtomic && !(access.discardsResult && side == Side::Emitted))
+      ordering.noteAtomic(event, access.address, /*writes=*/false);
+  }
+  if (side == Side::Emitted && access.type.width % 8 != 0)
+    return {loadedWithPadding(terms, value.bits, access.type.width), value.poison};
+  return {terms.trunc(value.bits, access.type.width), value.poison};
+}
+
+/// What a run allocates in global and private memory, such as its arguments, no one else sees.
+static bool isLogged(const Memory::State &state, Place place) {
+  return !state.isProbingLoop &&
+         (place.region->isOfLaunch || place.region->buffer->space == Space::Shared);
+}
+
+Value Memory::load(const Access &given) {
+  if (given.guard.isFalse())
+    return {impl->terms.zero(given.type.width)};
+  Place place = impl->locate(given, /*isStore=*/false);
+  Access access = impl->classify(given, place, AtomicLoad);
+  if (!place.region->isOfLaunch)
+    for (auto [start, size, circumstance] : impl->watches)
+      if (access.address < start + size && start < access.address + access.type.bytes())
+        impl->noteUseOf(circumstance);
+  Value value = impl->load(place, access);
+  if (isLogged(*impl, place))
+    impl->log.push_back({Record::Kind::Load, access, impl->loadsSinceBarrier.back().event,
+                         place.region, place.offset, instructionCount});
+  return value;
+}
+
+void Memory::store(const Access &given, Value value) {
+  if (given.guard.isFalse())
+    return;
+  Place place = impl->locate(given, /*isStore=*/true);
+  Access access = impl->classify(given, place, AtomicStore);
+  const Store &store = impl->write(place, access, value, /*isUpdate=*/false);
+  if (isLogged(*impl, place))
+    impl->log.push_back({Record::Kind::Store, access, store.event, place.region, place.offset,
+                         instructionCount, value});
 }
 
 Value Memory::atomic(const Access &plainAccess, Op step, function_ref<Value(Value)> update) {
   Access access = plainAccess;
   access.isAtomic = true;
+  access.mayBeAtomic = false;
   if (access.guard.isFalse())
     return {impl->terms.zero(access.type.width)};
+  Place place = impl->locate(access, /*isStore=*/true);
+  impl->classify(access, place, AtomicUpdated);
 
   // Updates may commute with each other, but never with a store.
-  impl->sawUnorderedAtomic |= impl->mayPrecedeAtomicStore(access);
+  impl->sawUnorderedAtomic |= impl->mayPrecedeAtomicStore(place, access);
   SaveAndRestore notAnUpdate(impl->sawUnorderedAtomic, false);
-  Value old = load(access);
+  Value old = impl->load(place, access);
   if (!impl->loadsSinceBarrier.empty() && impl->loadsSinceBarrier.back().access.isAtomic)
     impl->loadsSinceBarrier.back().isPartOfUpdate = true;
   if (impl->sawUnorderedAtomic)
@@ -260,7 +264,7 @@ Value Memory::atomic(const Access &plainAccess, Op step, function_ref<Value(Valu
                       .step = step == Op::Sub ? Op::Add : step,
                       .guard = access.guard,
                       .epoch = impl->ordering.epoch(),
-                      .thread = access.thread};
+                      .thread = impl->ordering.threadInRun(access.thread)};
   auto open = [&] { return impl->terms.variable(VariableKind::Unspecified, access.type.width); };
   if (impl->leavesAtomicOrderOpen)
     record.cellBefore = std::exchange(old.bits, open());
@@ -271,7 +275,10 @@ Value Memory::atomic(const Access &plainAccess, Op step, function_ref<Value(Valu
     record.cellAfter = updated.bits = open();
     access.guard = Term::boolean(true);
   }
-  impl->store(access, updated, /*isUpdate=*/true);
+  const Store &store = impl->write(place, access, updated, /*isUpdate=*/true);
+  if (isLogged(*impl, place))
+    impl->log.push_back({Record::Kind::Update, access, store.event, place.region, place.offset,
+                         instructionCount, updated, step});
   // Terms cannot tell a result from the cell that it was read from, so it is marked.
   if (impl->side == Side::Emitted && !impl->launch.isConcrete() && step != Op::Select) {
     record.tracer = impl->terms.undefined(1, "the order of atomics");
@@ -309,19 +316,40 @@ bool Memory::dependsOnAtomicOrder(ArrayRef<Term> used) const {
   });
 }
 
-void Memory::watch(uint64_t, uint64_t, Circumstance) {}
-Time Memory::now() const { return impl->ordering.next(0).time; }
+void Memory::watch(uint64_t address, uint64_t size, Circumstance circumstance) {
+  impl->watches.push_back({address, size, circumstance});
+}
+
+Time Memory::now() const { return impl->ordering.now(); }
+
 const Horizon *Memory::keep(const Horizon &horizon) {
   return &impl->horizons.emplace_back(horizon);
 }
-void Memory::fence(unsigned, const Fence &, Term) {}
-void Memory::arriveAtBarrier(unsigned, const Horizon *) {}
-void Memory::returnToCaller(unsigned, function_ref<const Horizon *(Space, bool)>) {}
-void Memory::noteFailedExchange() {}
 
-void Memory::barrier() {
+void Memory::fence(unsigned thread, const Fence &fence, Term guard) {
+  impl->synchronises = true;
+  impl->noteUseOf(Circumstance::OtherThreads);
+  impl->ordering.fence(thread, fence, guard);
+}
+
+void Memory::arriveAtBarrier(unsigned wave, const Horizon *horizon) {
+  impl->ordering.arrive(wave, horizon);
+}
+
+void Memory::returnToCaller(unsigned wave, function_ref<const Horizon *(Space, bool)> horizonOf) {
+  for (Space space : {Space::Global, Space::Shared})
+    impl->horizonsOnReturn[wave][space == Space::Shared] = {horizonOf(space, false),
+                                                            horizonOf(space, true)};
+}
+
+void Memory::noteFailedExchange() {
+  if (!impl->log.empty() && impl->log.back().event.time == now())
+    impl->log.back().kind = Record::Kind::FailedExchange;
+}
+
+void Memory::barrier(Fenced fenced) {
+  impl->ordering.barrier(fenced);
   impl->findLateStores();
-  impl->ordering.barrier();
 }
 
 void Memory::waveBarrier(unsigned wave, uint64_t lanes) { impl->ordering.waveBarrier(wave, lanes); }

@@ -49,6 +49,18 @@ struct Access {
   const Horizon *horizon = nullptr;
   /// Only with a `horizon`.
   Queue queue = Queue::Store;
+  /// A PTX atomic that names no scope.
+  bool hasDefaultScope = false;
+  /// Nothing uses what it reads. In PTX that is `red`, which no fence can make acquire.
+  bool discardsResult = false;
+  /// A load that may give what the memory held at the launch.
+  bool isReadOnly = false;
+  /// Source: an update whose new value does not depend on the old.
+  bool isExchange = false;
+  /// Source: see `Run::areDisjoint`.
+  uint16_t aliasClass = 0;
+  /// Source: the same for the elements that one operation accesses.
+  uint32_t operation = 0;
 };
 
 /// One call of `Memory::atomic`. If the order is left open, `old` is an `Unspecified` variable,
@@ -74,6 +86,10 @@ public:
   Memory(Launch &launch, Side side);
   ~Memory();
 
+  Side side() const;
+  /// Gives the next workgroup shared and private memory of its own.
+  void startWorkgroup(unsigned number);
+
   /// Memory of this run alone, with undefined contents unless there is an initializer. Returns its
   /// generic address. Private memory has one address, and each thread finds its own bytes there.
   uint64_t allocate(const Global &global);
@@ -81,6 +97,8 @@ public:
   /// source has one shared global and the sizes agree, the shared segment is that global.
   void allocateSegment(Space space, uint64_t size);
 
+  /// Source: the address is aligned as the access says, though nothing is accessed.
+  void promiseAlignment(const Access &access);
   /// A load of any of these bytes shows that the run depends on the circumstance.
   void watch(uint64_t address, uint64_t size, Circumstance circumstance);
 
@@ -101,6 +119,7 @@ public:
   /// For a barrier that is no fence: it orders only what this wave has released by now, and only
   /// for later accesses that have acquired it. Call it on arrival, or for the signal of a split
   /// one.
+  /// With no horizon, the threads' fences say what that is.
   void arriveAtBarrier(unsigned wave, const Horizon *horizon);
   /// When a plain function returns, for a machine that keeps its own account. `horizonOf` says what
   /// would be ordered before a plain access of the caller: a load or a store, in that space.
@@ -109,9 +128,9 @@ public:
   /// The last call of `atomic` was a compare-and-swap that is sure to have failed.
   void noteFailedExchange();
 
-  /// All threads have met: everything before precedes everything after, unless a wave has called
-  /// `arriveAtBarrier`.
-  void barrier();
+  /// All threads have met. Everything before precedes everything after, if it is in the fenced
+  /// memory and its wave has given no horizon on arrival.
+  void barrier(Fenced fenced = {});
   /// The same for some lanes of one wave. An AMD wave calls it for all lanes after each memory
   /// instruction, as it executes them in program order.
   void waveBarrier(unsigned wave, uint64_t lanes);
@@ -123,10 +142,14 @@ public:
   /// combine by one op, and whose results are not among `used`, do not count.
   bool dependsOnAtomicOrder(llvm::ArrayRef<Term> used) const;
 
+  /// Call before each instruction of a wave.
+  void startInstruction() { ++instructionCount; }
+
   struct State;
   State &state() const { return *impl; }
 
 private:
+  uint32_t instructionCount = 0;
   std::unique_ptr<State> impl;
 };
 

@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetVector.h"
 
 #include <map>
 
@@ -22,6 +23,8 @@ struct Store {
   uint64_t offset = 0;
   /// Whether every earlier store to these bytes is ordered before this one.
   bool isSettled = true;
+  /// Whether another workgroup has stored to these bytes before.
+  bool followsOtherWorkgroup = false;
   /// For each byte, the store that it replaced.
   llvm::SmallVector<const Store *, 4> previous;
 
@@ -32,16 +35,17 @@ struct Store {
 struct Contents {
   struct Byte {
     const Store *newest = nullptr;
+    /// The newest that is not atomic for every thread of the run.
     const Store *newestPlain = nullptr;
     /// The newest that is not part of a read-modify-write.
     const Store *newestOverwrite = nullptr;
     bool hasSeveralWriters = false;
   };
-  std::vector<Byte> bytes;
+  SparseArray<Byte> bytes;
   /// Where no input or initializer gives the initial bytes: the variable for each aligned word.
   llvm::DenseMap<uint64_t, Term> undefinedWords;
 
-  Byte at(uint64_t offset) const { return offset < bytes.size() ? bytes[offset] : Byte(); }
+  Byte at(uint64_t offset) const { return bytes.at(offset); }
 };
 
 /// One access to an open-ended buffer.
@@ -63,6 +67,10 @@ struct Region {
   /// The furthest access that happens on every input, and those that went further under a guard.
   Reach sureReach;
   std::vector<Reach> guardedReaches;
+  /// The alignments beyond the sure one that the source promises, or the code needs, under a guard.
+  llvm::SetVector<std::pair<uint64_t, Term>> alignments;
+  /// Whether it is a buffer of the launch, and so the same memory for both sides.
+  bool isOfLaunch = false;
 };
 
 struct Place {
@@ -81,6 +89,26 @@ struct Load {
   Term value;
   uint32_t ordinal;
   bool isPartOfUpdate = false;
+  /// The stores up to this time have been held against it.
+  Time checkedUpTo = 0;
+};
+
+/// One access that others might see, in the log of a run.
+struct Record {
+  enum class Kind : uint8_t { Load, Store, Update, FailedExchange };
+
+  Kind kind;
+  Access access;
+  Event event;
+  const Region *region;
+  uint64_t offset;
+  /// The same for the accesses of one instruction of a wave.
+  uint32_t instruction;
+  /// What a store or an update writes, and the step by which an update combines, or `Select`.
+  Value value;
+  Op step = Op::Select;
+
+  bool writes() const { return kind == Kind::Store || kind == Kind::Update; }
 };
 
 /// A store that ran after a load, and could have come before it.
@@ -102,17 +130,43 @@ struct Memory::State {
 
   /// By address. The launch's buffers join as they appear.
   std::map<uint64_t, Region> regions;
+  /// The same regions, by the buffer's place in the launch. A buffer may move once the run is over.
+  std::vector<Region *> launchRegions;
+  /// Those that earlier workgroups allocated, to which the log still points.
+  std::vector<std::map<uint64_t, Region>::node_type> pastRegions;
   std::deque<Buffer> ownBuffers;
   std::array<uint64_t, 3> allocatedInSpace = {};
-  size_t adoptedBuffers = 0;
   /// The source's shared global that the segment at offset 0 stands for.
   Region *sharedSegmentAlias = nullptr;
   /// The source's shared globals lie somewhere in the segment, and cannot be read back.
   bool hidesSharedGlobals = false;
+  /// The source's internal variables that the emitted code has dropped or laid out in another way.
+  llvm::SmallVector<const Buffer *> reshapedVariables;
+
+  struct Watch {
+    uint64_t address, size;
+    Circumstance circumstance;
+  };
+  std::vector<Watch> watches;
+  /// A bit for each `Circumstance` that the run has looked at.
+  unsigned circumstances = 0;
+  void noteUseOf(Circumstance circumstance) {
+    circumstances |= 1U << static_cast<unsigned>(circumstance);
+  }
+
+  std::deque<Record> log;
+  /// Whether the log has an atomic or a volatile access, or the run a fence.
+  bool synchronises = false;
+  /// By wave, then by space and whether the access stores: see `Memory::returnToCaller`.
+  std::map<unsigned, std::array<std::array<const Horizon *, 2>, 2>> horizonsOnReturn;
+  /// By address and thread: how often it has been read as volatile.
+  llvm::DenseMap<std::pair<uint64_t, unsigned>, unsigned> volatileReads;
 
   std::deque<Horizon> horizons;
   std::deque<Store> stores;
   std::vector<Load> loadsSinceBarrier;
+  /// Earlier loads, which a store after the barrier or of another workgroup may still overtake.
+  std::vector<Load> openLoads;
   /// The places, and the threads that have stored there among rivals since the last barrier.
   llvm::DenseSet<std::tuple<const Contents *, uint64_t, unsigned>> storers;
   uint32_t loadCount = 0;
@@ -132,16 +186,28 @@ struct Memory::State {
   /// Like `sawUnorderedAtomic`, by a read-modify-write: the indices into `atomicUpdates`.
   std::vector<size_t> unorderedUpdates;
 
+  // Regions.cpp.
   void adoptNewBuffers();
   Region &addRegion(const Global &global, uint64_t address);
+  /// The region that the address lies in or near, and the offset there. Null if there is none.
+  std::pair<Region *, uint64_t> regionAt(uint64_t address);
   Place locate(const Access &access, bool isStore);
+  void noteAlignment(Region &region, const Access &access);
+  /// Whether both sides have the buffer's bytes in one place, where others can see them.
+  bool isPaired(const Buffer &buffer) const;
+
+  /// Makes the access atomic where the source's is, and notes how the source uses the bytes.
+  Access classify(Access access, Place place, Use use);
+  Event stamp(const Access &access, Place place);
+  /// The least scope that holds all threads of the run which can reach the place.
+  Scope widestDistance(Place place) const;
 
   /// The bytes of `store`, or the initial ones if it is null.
   Value piece(const Store *store, Place place, ScalarType type);
   /// The whole bytes now at `place`, with no regard to races.
   Value read(Place place, ScalarType type);
-  void write(Place place, const Access &access, Value value, bool isUpdate);
-  void store(const Access &access, Value value, bool isUpdate);
+  const Store &write(Place place, const Access &access, Value value, bool isUpdate);
+  Value load(Place place, const Access &access);
 
   // Races.cpp.
   /// `value`, or what a load could see in its place.
@@ -149,8 +215,9 @@ struct Memory::State {
   /// What memory may hold once `store` has written `value`. Sets `isSettled`.
   Value raceStore(Place place, Store &store, Value value);
   /// Whether a read-modify-write may come before an atomic store that has already run.
-  bool mayPrecedeAtomicStore(const Access &update);
-  void findLateStores();
+  bool mayPrecedeAtomicStore(Place place, const Access &update);
+  /// After a barrier. With `isLast`, no store is to follow to the memory in that space.
+  void findLateStores(Fenced isLast = {false, false});
 };
 
 /// The type of `count` bytes out of an access of `type`.

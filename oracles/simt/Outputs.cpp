@@ -33,20 +33,21 @@ static void pairResults(Run &source, Run &emitted, Outputs &outputs) {
   }
 }
 
-static void pairBuffer(Memory::State &source, Memory::State &emitted, Buffer &buffer,
+static void pairBuffer(Memory::State &source, Memory::State &emitted, size_t index,
                        Outputs &outputs) {
+  const Buffer &buffer = source.launch.buffers[index];
   auto startOf = [&](Memory::State &state) {
-    Region &region = state.regions[buffer.address];
+    Region &region = *state.launchRegions[index];
     return Place{&region, &region.contents[0], 0};
   };
   Place wanted = startOf(source), got = startOf(emitted);
-  if (buffer.space == Space::Shared && !buffer.isArgument && emitted.hidesSharedGlobals) {
+  if (!emitted.isPaired(buffer)) {
     if (!wanted.contents->bytes.empty())
       outputs.unobserved.push_back(buffer.name);
     return;
   }
   // The source's stores give the types. Where it stored nothing, the emitted code's do.
-  auto writerOf = [&](uint64_t offset) {
+  auto writerAt = [&](uint64_t offset) {
     const Store *store = wanted.contents->at(offset).newest;
     return std::pair(store ? store : got.contents->at(offset).newest, store != nullptr);
   };
@@ -65,13 +66,26 @@ static void pairBuffer(Memory::State &source, Memory::State &emitted, Buffer &bu
                 .type = type,
                 .term = source.terms.trunc(emitted.read(got.plus(offset), type).bits, type.width)};
     outputs.values.push_back({place,
-                              isFromSource ? std::optional(store->event.thread) : std::nullopt,
+                              isFromSource ? std::optional(store->access.thread) : std::nullopt,
                               expected, store->access.line});
   };
-  uint64_t written = std::max(wanted.contents->bytes.size(), got.contents->bytes.size());
   // Past the end of a shared global nothing is defined, so there is nothing to keep.
   bool hasNeighbours = buffer.isArgument || (buffer.space == Space::Global && !buffer.initializer);
-  forEachRun(hasNeighbours ? written : std::min(written, buffer.size), writerOf, add);
+  auto ranges = wanted.contents->bytes.ranges();
+  append_range(ranges, got.contents->bytes.ranges());
+  sort(ranges);
+  uint64_t done = 0;
+  for (auto [first, count] : ranges) {
+    // The bytes just before a buffer have the highest offsets, and the last may end at zero.
+    uint64_t skipped = std::min(count, done - std::min(done, first));
+    uint64_t start = first + skipped, size = count - skipped;
+    if (!hasNeighbours)
+      size = std::min(size, buffer.size - std::min(buffer.size, start));
+    forEachRun(
+        size, [&](uint64_t byte) { return writerAt(start + byte); },
+        [&](uint64_t from, uint64_t length, auto writer) { add(start + from, length, writer); });
+    done = std::max(done, first + count);
+  }
 }
 
 Outputs pairOutputs(Run &source, Run &emitted) {
@@ -79,9 +93,9 @@ Outputs pairOutputs(Run &source, Run &emitted) {
   pairResults(source, emitted, outputs);
   source.memory.state().adoptNewBuffers();
   emitted.memory.state().adoptNewBuffers();
-  for (Buffer &buffer : source.launch.buffers)
+  for (auto [index, buffer] : enumerate(source.launch.buffers))
     if (buffer.isOutput)
-      pairBuffer(source.memory.state(), emitted.memory.state(), buffer, outputs);
+      pairBuffer(source.memory.state(), emitted.memory.state(), index, outputs);
   return outputs;
 }
 

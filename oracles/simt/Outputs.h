@@ -21,7 +21,7 @@ struct Output {
 
 struct Outputs {
   std::vector<Output> values;
-  /// Shared globals that the source writes, and whose place in the emitted code is not known.
+  /// Variables that the source writes, and whose place in the emitted code is not known.
   std::vector<std::string> unobserved;
 };
 

@@ -6,9 +6,10 @@
 
 namespace lanecheck {
 
-/// An access of the emitted code to a part of a buffer that is there on some inputs only.
+/// An access of the emitted code that the source allows on some inputs only.
 struct Overreach {
-  llvm::StringRef buffer;
+  /// "go further into out than the source does".
+  std::string deed;
   Term happens;
   /// Each says that the source goes as far, and includes those before it: by an access nearby of
   /// the same thread, by one nearby of any thread, and by any access at all.

@@ -15,9 +15,18 @@ using Rivals = SmallVector<const Store *, 2>;
 
 /// Emitted code reads an atomic's cell with a plain load before a compare-and-swap loop, where any
 /// value will do. Such a load is one more access that depends on the order of the atomics.
-static bool toleratesAtomics(const Access &access, bool isLoad, const Memory::State &state) {
-  return access.isAtomic ||
-         (isLoad && state.side == Memory::Side::Emitted && !state.hasStrictLoads);
+static bool toleratesAllAtomics(const Memory::State &state, bool isLoad) {
+  return isLoad && state.side == Memory::Side::Emitted && !state.hasStrictLoads;
+}
+
+/// Whether both are atomic, each for the other's thread.
+static bool areAtomic(const Memory::State &state, Event a, Event b) {
+  return std::min(a.scope, b.scope) >= std::max(state.ordering.distance(a, b), Scope::Wave);
+}
+
+/// Whether a barrier puts the store, and all that it replaced, before the event.
+static bool isBehindBarrier(const Memory::State &state, const Store &store, Event event) {
+  return !store.followsOtherWorkgroup && state.ordering.isBehindBarrier(store.event, event);
 }
 
 static bool isHandedOver(Memory::State &state, Event earlier, Event later) {
@@ -28,7 +37,7 @@ static bool isHandedOver(Memory::State &state, Event earlier, Event later) {
 
 /// Whether the event comes after this store to the byte, and after all that it replaced.
 static bool followsAll(const Memory::State &state, const Store *store, uint64_t byte, Event event) {
-  for (; store && !state.ordering.isBeforeLastBarrier(store->event); store = store->below(byte)) {
+  for (; store && !isBehindBarrier(state, *store, event); store = store->below(byte)) {
     if (!state.ordering.isOrdered(store->event, event))
       return false;
     if (store->isSettled)
@@ -38,24 +47,24 @@ static bool followsAll(const Memory::State &state, const Store *store, uint64_t 
 }
 
 /// The stores to one byte that race with an access, the newest first.
-static Rivals rivalsOf(Memory::State &state, Place place, const Access &access, Event event,
-                       bool isLoad) {
+static Rivals rivalsOf(Memory::State &state, Place place, Event event, bool isLoad) {
   Contents::Byte byte = place.contents->at(place.offset);
   const Store *store = byte.newest;
-  bool tolerates = toleratesAtomics(access, isLoad, state);
+  bool toleratesAll = toleratesAllAtomics(state, isLoad);
   Rivals rivals;
-  if (store && store->access.isAtomic && tolerates) {
+  if (store && store->access.isAtomic && (toleratesAll || event.scope > Scope::Thread)) {
     state.sawUnorderedAtomic =
         state.sawUnorderedAtomic || !followsAll(state, store, place.offset, event);
-    store = byte.newestPlain;
+    if (toleratesAll || event.scope >= state.widestDistance(place))
+      store = byte.newestPlain;
   }
-  for (; store && !state.ordering.isBeforeLastBarrier(store->event);
-       store = store->below(place.offset)) {
+  for (; store && !isBehindBarrier(state, *store, event); store = store->below(place.offset)) {
     if (state.ordering.isOrdered(store->event, event)) {
       // What a load finds in a store that it follows has that store's own rivals worked in.
       if (store->isSettled || (isLoad && store->access.guard.isTrue()))
         break;
-    } else if (!(tolerates && store->access.isAtomic) &&
+    } else if (!(toleratesAll && store->access.isAtomic) &&
+               !areAtomic(state, store->event, event) &&
                !isHandedOver(state, store->event, event)) {
       rivals.push_back(store);
       // A store needs only to know that it has a rival: the contents hold all outcomes so far.
@@ -66,15 +75,22 @@ static Rivals rivalsOf(Memory::State &state, Place place, const Access &access, 
   return rivals;
 }
 
-static std::string describe(const Access &access, StringRef verb) {
-  return ("thread " + Twine(access.thread) + " " + verb + " it at line " + Twine(access.line))
-      .str();
+static std::string describe(const Memory::State &state, const Access &access, Event event,
+                            StringRef verb) {
+  std::string thread = "thread " + std::to_string(access.thread);
+  if (state.launch.workgroupCount() > 1)
+    thread += " of workgroup " + std::to_string(state.ordering.workgroupOf(event));
+  return (thread + " " + verb + " it at line " + Twine(access.line)).str();
 }
 
-static std::string describeRace(Place place, const Access &store, const Access &other,
-                                StringRef verb) {
-  return "nothing orders two accesses to " + place.name() + ": " + describe(store, "stores") +
-         ", and " + describe(other, verb);
+static std::string describeRace(const Memory::State &state, Place place, const Store &store,
+                                const Access &other, Event event, StringRef verb) {
+  bool passedBarrier = state.ordering.hasBarrierBetween(store.event, event);
+  return "nothing orders two accesses to " + place.name() + ": " +
+         describe(state, store.access, store.event, "stores") + ", and " +
+         describe(state, other, event, verb) +
+         (passedBarrier ? ". The barrier between them lacks a wait, an invalidation or a fence"
+                        : "");
 }
 
 /// `value` with `other` as a second outcome for its bytes from `from` on, if `condition` holds.
@@ -94,7 +110,7 @@ Value Memory::State::raceLoad(Place place, const Access &access, Event event, Va
   // For each byte: the stores that the load may have missed, each with the one that it replaced.
   auto missed = [&](uint64_t byte) {
     SmallVector<std::pair<const Store *, const Store *>, 2> pairs;
-    for (const Store *rival : rivalsOf(*this, place.plus(byte), access, event, /*isLoad=*/true))
+    for (const Store *rival : rivalsOf(*this, place.plus(byte), event, /*isLoad=*/true))
       pairs.emplace_back(rival, rival->below(place.offset + byte));
     return pairs;
   };
@@ -103,7 +119,7 @@ Value Memory::State::raceLoad(Place place, const Access &access, Event event, Va
       value = addOutcome(
           terms, value, from, piece(replaced, place.plus(from), typeOfPiece(access.type, count)),
           rival->access.guard,
-          [&] { return describeRace(place.plus(from), rival->access, access, "loads"); });
+          [&] { return describeRace(*this, place.plus(from), *rival, access, event, "loads"); });
   });
 
   if (auto late = knownLateStores.find(ordinal); late != knownLateStores.end())
@@ -127,8 +143,9 @@ static std::optional<Rivals> survivorsOf(Memory::State &state, Place place, cons
   if (!state.storers.contains({place.contents, place.offset, store.event.thread}))
     return std::nullopt;
   Rivals survivors;
-  BitVector hasStored(state.launch.threadCount());
-  for (const Store *older = newest; older && !state.ordering.isBeforeLastBarrier(older->event);
+  BitVector hasStored(
+      state.ordering.threadInRun(state.launch.waveCount() * state.launch.waveSize()));
+  for (const Store *older = newest; older && !isBehindBarrier(state, *older, store.event);
        older = older->below(place.offset)) {
     if (older->offset != store.offset || older->access.type.bytes() != store.access.type.bytes() ||
         !older->access.guard.isTrue() || older->access.isAtomic)
@@ -145,20 +162,21 @@ Value Memory::State::raceStore(Place place, Store &store, Value value) {
   store.own = value;
   auto noteStorer = scope_exit([&] {
     if (!store.isSettled)
-      storers.insert({place.contents, place.offset, access.thread});
+      storers.insert({place.contents, place.offset, store.event.thread});
   });
   if (std::optional<Rivals> survivors = survivorsOf(*this, place, store)) {
     store.isSettled = survivors->empty();
     for (const Store *rival : *survivors)
-      value = addOutcome(terms, value, 0, rival->own, Term::boolean(true),
-                         [&] { return describeRace(place, rival->access, access, "stores"); });
+      value = addOutcome(terms, value, 0, rival->own, Term::boolean(true), [&] {
+        return describeRace(*this, place, *rival, access, store.event, "stores");
+      });
     return value;
   }
   auto rivalsOfByte = [&](uint64_t byte) {
     const Store *newest = place.contents->at(place.offset + byte).newest;
-    if (newest && !ordering.isBeforeLastBarrier(newest->event))
+    if (newest && !isBehindBarrier(*this, *newest, store.event))
       store.isSettled &= newest->isSettled && ordering.isOrdered(newest->event, store.event);
-    return rivalsOf(*this, place.plus(byte), access, store.event, /*isLoad=*/false);
+    return rivalsOf(*this, place.plus(byte), store.event, /*isLoad=*/false);
   };
   forEachRun(access.type.bytes(), rivalsOfByte, [&](uint64_t from, unsigned count, Rivals rivals) {
     // With one value it is all the same who wins, as when any thread may raise a flag.
@@ -173,19 +191,21 @@ Value Memory::State::raceStore(Place place, Store &store, Value value) {
     Term contested = Term::boolean(false);
     for (const Store *rival : rivals)
       contested = terms.bitOr(contested, rival->access.guard);
-    value = addOutcome(
-        terms, value, from, read(place.plus(from), typeOfPiece(access.type, count)), contested,
-        [&] { return describeRace(place.plus(from), rivals[0]->access, access, "stores"); });
+    value = addOutcome(terms, value, from, read(place.plus(from), typeOfPiece(access.type, count)),
+                       contested, [&] {
+                         return describeRace(*this, place.plus(from), *rivals[0], access,
+                                             store.event, "stores");
+                       });
   });
   return value;
 }
 
-bool Memory::State::mayPrecedeAtomicStore(const Access &update) {
-  Place place = locate(update, /*isStore=*/false);
-  Event event = ordering.next(update.thread);
+bool Memory::State::mayPrecedeAtomicStore(Place place, const Access &update) {
+  Event event = stamp(update, place);
   return any_of(seq(update.type.bytes()), [&](unsigned byte) {
     const Store *store = place.contents->at(place.offset + byte).newestOverwrite;
-    return store && store->access.isAtomic && !ordering.isOrdered(store->event, event);
+    return store && store->access.isAtomic && !place.region->isPerThread &&
+           !ordering.isOrdered(store->event, event);
   });
 }
 
@@ -225,10 +245,23 @@ static bool mayFollowLaterAtomic(const Ordering &ordering, Event load, const Sto
   return false;
 }
 
-void Memory::State::findLateStores() {
+void Memory::State::findLateStores(Fenced isLast) {
+  auto isClosed = [&](const Load &load) {
+    return load.event.isShared() ? isLast.shared : isLast.global;
+  };
+  if (isLast.shared) {
+    auto closed = std::partition(openLoads.begin(), openLoads.end(), std::not_fn(isClosed));
+    loadsSinceBarrier.insert(loadsSinceBarrier.end(), closed, openLoads.end());
+    openLoads.erase(closed, openLoads.end());
+  }
   Dependence dependence(terms);
+  bool toleratesAll = toleratesAllAtomics(*this, /*isLoad=*/true);
   for (const Load &load : loadsSinceBarrier) {
-    bool tolerates = toleratesAtomics(load.access, /*isLoad=*/true, *this);
+    bool tolerates = toleratesAll || load.event.scope >= widestDistance(load.place);
+    Time since = std::max(load.event.time, load.checkedUpTo);
+    if (!isClosed(load) &&
+        (!ordering.isSettled(load.event) || widestDistance(load.place) > Scope::Workgroup))
+      openLoads.emplace_back(load).checkedUpTo = ordering.now();
     auto lateStoresOfByte = [&](uint64_t index) {
       uint64_t offset = load.place.offset + index;
       Contents::Byte byte = load.place.contents->at(offset);
@@ -236,11 +269,12 @@ void Memory::State::findLateStores() {
       if (!byte.newest ||
           (!byte.hasSeveralWriters && byte.newest->event.thread == load.event.thread))
         return late;
-      if (tolerates && !load.isPartOfUpdate && !sawUnorderedAtomic)
+      if ((tolerates || load.access.isAtomic) && !load.isPartOfUpdate && !sawUnorderedAtomic)
         sawUnorderedAtomic = mayFollowLaterAtomic(ordering, load.event, byte.newest, offset);
       for (const Store *store = tolerates ? byte.newestPlain : byte.newest;
-           store && store->event.time > load.event.time; store = store->below(offset))
-        if (!(tolerates && store->access.isAtomic) &&
+           store && store->event.time > since; store = store->below(offset))
+        if (!(toleratesAll && store->access.isAtomic) &&
+            !areAtomic(*this, load.event, store->event) &&
             !ordering.isOrdered(load.event, store->event) &&
             !isHandedOver(*this, load.event, store->event))
           late.push_back(store);
@@ -256,7 +290,7 @@ void Memory::State::findLateStores() {
               dependence.mayHold(stored, seen)))
           foundLateStores[load.ordinal].push_back(
               {load.access.address + from, stored, store->access.guard,
-               describeRace(place, store->access, load.access, "loads")});
+               describeRace(*this, place, *store, load.access, load.event, "loads")});
       }
     };
     forEachRun(load.access.type.bytes(), lateStoresOfByte, record);

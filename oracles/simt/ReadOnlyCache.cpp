@@ -6,7 +6,9 @@ namespace lanecheck {
 
 Term loadThroughReadOnlyCache(Memory &memory, const Access &access) {
   Memory::State &state = memory.state();
-  Term current = memory.load(access).bits;
+  Access readOnly = access;
+  readOnly.isReadOnly = true;
+  Term current = memory.load(readOnly).bits;
   Place place = state.locate(access, /*isStore=*/false);
   if (place.contents->bytes.size() <= place.offset)
     return current;

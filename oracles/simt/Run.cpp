@@ -9,13 +9,46 @@ using namespace llvm;
 
 namespace lanecheck {
 
+void Run::noteUseOf(Circumstance circumstance) { memory.state().noteUseOf(circumstance); }
+
+bool Run::dependsOn(Circumstance circumstance) const {
+  return memory.state().circumstances >> static_cast<unsigned>(circumstance) & 1;
+}
+
+static void runWorkgroups(const Executable &code, Run &run) {
+  Memory::State &memory = run.memory.state();
+  for (const Buffer &buffer : run.launch.buffers)
+    if (buffer.persistence != Global::Persistence::None && !code.keeps(buffer))
+      memory.reshapedVariables.push_back(&buffer);
+  unsigned count = run.launch.workgroupCount();
+  for (unsigned number = 0; number < count; ++number) {
+    run.workgroupId = run.launch.workgroupId(number);
+    if (number > 0)
+      run.memory.startWorkgroup(number);
+    code.execute(run);
+    memory.findLateStores({.global = number + 1 == count, .shared = true});
+  }
+}
+
+/// Draws on what the source's run has shown.
+static void settleBuffers(const Run &source) {
+  Launch &launch = source.launch;
+  for (Buffer &buffer : launch.buffers)
+    if (buffer.persistence != Global::Persistence::None && !buffer.isReadElsewhere &&
+        !buffer.wasReadFirst) {
+      buffer.persistence = Global::Persistence::None;
+      buffer.isOutput = false;
+    }
+  if (launch.environment.isLeastAligned && !source.dependsOn(Circumstance::Addresses))
+    launch.leastAlign();
+}
+
 std::unique_ptr<Run> runToEnd(const Executable &code, Launch &launch, Memory::Side side,
                               const RunOptions &options) {
   SaveAndRestore keepsChoices(launch.terms.keepsChoicesOpen, side == Memory::Side::Source);
   std::unique_ptr<Run> run;
   auto execute = [&](const LateStores &lateStores, bool mayProbeLoops) {
     run = std::make_unique<Run>(launch, side);
-    run->workgroupId = launch.workgroupId(0);
     run->onStep = options.onStep;
     run->maxSteps = options.maxSteps;
     Memory::State &memory = run->memory.state();
@@ -24,7 +57,7 @@ std::unique_ptr<Run> runToEnd(const Executable &code, Launch &launch, Memory::Si
     memory.exchangesOrderLoads = options.exchangesOrderLoads;
     memory.mayProbeLoops = mayProbeLoops;
     try {
-      code.execute(*run);
+      runWorkgroups(code, *run);
     } catch (const std::runtime_error &) {
       if (!memory.isProbingLoop)
         throw;
@@ -34,19 +67,36 @@ std::unique_ptr<Run> runToEnd(const Executable &code, Launch &launch, Memory::Si
   auto runWith = [&](const LateStores &lateStores) {
     if (!execute(lateStores, /*mayProbeLoops=*/true))
       execute(lateStores, /*mayProbeLoops=*/false);
-    run->memory.barrier();
     return std::move(run->memory.state().foundLateStores);
   };
   if (LateStores lateStores = runWith(LateStores()); !lateStores.empty())
     runWith(lateStores);
+  if (side == Memory::Side::Source)
+    settleBuffers(*run);
   return run;
 }
 
-void runWaves(Run &run, ArrayRef<std::unique_ptr<Wave>> waves) {
-  SmallVector<Wave *, 32> running(map_range(waves, [](const auto &wave) { return wave.get(); }));
-  while (!running.empty()) {
-    erase_if(running, [](Wave *wave) { return wave->resume() == Wave::Pause::Finished; });
-    run.memory.barrier();
+void runWaves(Run &run, ArrayRef<std::unique_ptr<Wave>> waves, function_ref<Fenced()> meet) {
+  constexpr unsigned maxPollingRounds = 1024;
+  SmallVector<Wave *, 32> ready(map_range(waves, [](const auto &wave) { return wave.get(); }));
+  SmallVector<Wave *, 32> atBarrier;
+  for (unsigned rounds = 0; !ready.empty();) {
+    erase_if(ready, [&](Wave *wave) {
+      Wave::Pause pause = wave->resume();
+      if (pause == Wave::Pause::AtBarrier)
+        atBarrier.push_back(wave);
+      return pause != Wave::Pause::Polling;
+    });
+    if (!ready.empty()) {
+      if (++rounds > maxPollingRounds)
+        undecidedForCount("a loop polls memory without end");
+    } else if (!atBarrier.empty()) {
+      run.noteUseOf(Circumstance::OtherThreads);
+      if (!run.launch.signature.isKernel)
+        run.noteUseOf(Circumstance::CallingWave);
+      run.memory.barrier(meet ? meet() : Fenced());
+      std::swap(ready, atBarrier);
+    }
   }
 }
 

@@ -1,7 +1,8 @@
-// One execution of a workgroup, by the source's interpreter or by a machine.
+// One execution of a launch, by the source's interpreter or by a machine.
 //
-// Both run wave 0 until it ends or meets a barrier, then wave 1, and so on, and take the lanes of
-// one instruction in rising order. So atomics usually come in the same order on both sides.
+// Both run one workgroup after another. They run wave 0 until it ends or meets a barrier, then wave
+// 1, and so on, and take the lanes of one instruction in rising order. So atomics usually come in
+// the same order on both sides.
 #pragma once
 
 #include "oracles/simt/Memory.h"
@@ -27,12 +28,8 @@ public:
   std::array<unsigned, 3> workgroupId = {};
 
   /// Call when the code looks at it. Further launches are run for what either side looks at.
-  void noteUseOf(Circumstance circumstance) {
-    circumstances |= 1U << static_cast<unsigned>(circumstance);
-  }
-  bool dependsOn(Circumstance circumstance) const {
-    return circumstances >> static_cast<unsigned>(circumstance) & 1;
-  }
+  void noteUseOf(Circumstance circumstance);
+  bool dependsOn(Circumstance circumstance) const;
 
   /// By thread, and empty for one that is not active: the elements of all results in order. Each
   /// has its element's width, or 32 bits for a narrower scalar with `zeroext` or `signext`.
@@ -45,11 +42,15 @@ public:
   /// What a pass takes for granted beyond what is always trusted, each as a clause.
   std::set<std::string> assumptions;
 
+  /// Source: whether its metadata rules out that accesses of these two classes meet in one byte.
+  std::function<bool(unsigned, unsigned)> areDisjoint = [](unsigned, unsigned) { return false; };
+
   /// Call before each instruction of a wave. It ends an endless loop.
   void step(unsigned line) {
     if (++steps > maxSteps)
       undecidedForCount("no end after " + llvm::Twine(maxSteps) + " steps, at line " +
                         llvm::Twine(line));
+    memory.startInstruction();
     if (onStep)
       onStep(line);
   }
@@ -59,14 +60,18 @@ public:
 
 private:
   uint64_t steps = 0;
-  unsigned circumstances = 0;
 };
 
 /// A function of the source or of the assembly. It throws `Stop` if it cannot finish.
 class Executable {
 public:
   virtual ~Executable() = default;
+  /// Runs one workgroup.
   virtual void execute(Run &run) const = 0;
+  /// Whether its module defines the source's internal variable, by its name and with its size.
+  virtual bool keeps(const Global & /*variable*/) const { return true; }
+  /// Whether its own directives let it be launched with this block.
+  virtual bool allows(BlockSize /*block*/) const { return true; }
 };
 
 struct RunOptions {
@@ -86,12 +91,22 @@ std::unique_ptr<Run> runToEnd(const Executable &code, Launch &launch, Memory::Si
 /// A wave that can be suspended at a workgroup barrier.
 class Wave {
 public:
-  enum class Pause { AtBarrier, Finished };
+  enum class Pause {
+    AtBarrier,
+    /// It keeps reading a flag in a loop, which another wave may have to set.
+    Polling,
+    Finished,
+  };
+  /// How many volatile or atomic loads a loop may make before the other waves get their turn.
+  static constexpr unsigned maxPolls = 16;
+
   virtual ~Wave() = default;
   virtual Pause resume() = 0;
 };
 
-/// Runs the waves to their ends. A barrier waits for the waves that have not finished.
-void runWaves(Run &run, llvm::ArrayRef<std::unique_ptr<Wave>> waves);
+/// Runs the waves to their ends. A barrier waits for the waves that have not finished. `meet`
+/// is called once all have arrived at one, and says which memory that barrier fences.
+void runWaves(Run &run, llvm::ArrayRef<std::unique_ptr<Wave>> waves,
+              llvm::function_ref<Fenced()> meet = {});
 
 } // namespace lanecheck

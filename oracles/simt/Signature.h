@@ -1,10 +1,9 @@
 // What a source function takes and returns, as far as a calling convention needs to know.
 #pragma once
 
+#include "oracles/config/Target.h"
 #include "oracles/terms/Type.h"
 
-#include <algorithm>
-#include <bit>
 #include <optional>
 #include <vector>
 
@@ -19,6 +18,12 @@ constexpr uint64_t sharedWindow = uint64_t(0x10000) << 32;
 constexpr uint64_t privateWindow = uint64_t(0x20000) << 32;
 constexpr uint64_t windowOf(Space space) {
   return space == Space::Shared ? sharedWindow : space == Space::Private ? privateWindow : 0;
+}
+constexpr Space spaceOfAddress(uint64_t generic) {
+  for (Space space : {Space::Shared, Space::Private})
+    if (generic >> 32 == windowOf(space) >> 32)
+      return space;
+  return Space::Global;
 }
 
 /// A parameter or a result, as it is in the LLVM IR that the back end receives.
@@ -40,6 +45,35 @@ struct Parameter {
   uint64_t knownBytes = 0;
   /// Set for an integer that the launch fixes, such as the size of a dynamic memref.
   std::optional<uint64_t> fixedValue;
+  /// What a pointer promises by its type and attributes. Its accesses may promise more.
+  uint64_t alignment = 1;
+  bool isNoAlias = false, mayBeNull = true;
+};
+
+struct Global {
+  /// Whether other functions, or later launches, see what is stored to an internal variable.
+  enum class Persistence : uint8_t {
+    None,
+    /// The module stores only some values to it, which a compiler may know.
+    SomeValues,
+    AnyValue,
+  };
+
+  std::string name;
+  Space space = Space::Global;
+  uint64_t size = 0;
+  /// The bytes of a constant, or of an internal variable. Otherwise the contents are inputs in
+  /// global memory, and undefined in shared memory.
+  std::optional<std::vector<uint8_t>> initializer;
+  /// False if nothing can see what it holds afterwards.
+  bool isOutput = true;
+  Persistence persistence = Persistence::None;
+  /// Whether a function other than the one that runs reads such a variable.
+  bool isReadElsewhere = false;
+  /// The bytes that the module defines it with, where they are known. Others may have changed them.
+  std::vector<uint8_t> definition;
+
+  bool operator==(const Global &) const = default;
 };
 
 /// The floating-point mode in which a function is called, as its attributes state it.
@@ -63,16 +97,8 @@ struct Signature {
   /// More than one: the members of a returned struct, or the rows of a vector of higher rank.
   std::vector<Parameter> results;
   FloatMode floatMode;
-  /// What a buffer behind a pointer argument needs: what both vendors' allocators give, or the most
-  /// that the function may assume.
-  uint64_t alignment = 256;
-  /// Such a buffer starts that far below a multiple of 4 GiB, and not at one.
-  bool crossesFourGiB = false;
-
-  void assumeAlignment(uint64_t bytes) {
-    constexpr uint64_t largest = uint64_t(1) << 32;
-    alignment = std::max(alignment, std::bit_ceil(std::min(bytes, largest)));
-  }
+  /// The grid that the function says it runs in.
+  std::optional<GridSize> exactGrid;
 };
 
 } // namespace lanecheck

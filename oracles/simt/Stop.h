@@ -18,6 +18,7 @@ enum class Lapse : uint8_t {
   Release,
   Acquire,
   Sequence,
+  Barrier,
   Volatile,
   StrayStore
 };

@@ -11,6 +11,7 @@ class WithStrictLoads final : public Executable {
 public:
   explicit WithStrictLoads(const Executable &code) : code(code) {}
   void execute(Run &run) const override;
+  bool keeps(const Global &variable) const override { return code.keeps(variable); }
 
 private:
   const Executable &code;

@@ -19,6 +19,8 @@ struct Order {
   bool acquires = false, releases = false;
   /// `seq_cst`: it also keeps a store before a later load.
   bool isSequential = false;
+  /// It orders no access to global memory with one to shared memory, as AMDGPU's `one-as` scopes.
+  bool staysInSpace = false;
 
   bool operator==(const Order &) const = default;
 };
@@ -34,8 +36,6 @@ struct Fence {
   Scope scope = Scope::System;
   Order order;
   Fenced memory;
-  /// Whether an access to one kind of memory is ordered with an access to the other.
-  bool crossesSpaces = true;
 
   bool operator==(const Fence &) const = default;
 };

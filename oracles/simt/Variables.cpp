@@ -2,6 +2,8 @@
 
 #include "oracles/simt/MemoryState.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 using namespace llvm;
 
 namespace lanecheck {
@@ -17,13 +19,19 @@ bool isSharedWithSource(const Run &run, StringRef name, bool isVisible) {
   if (!region)
     return false;
   const Buffer &buffer = *region->buffer;
+  if (buffer.persistence != Global::Persistence::None)
+    return run.memory.state().isPaired(buffer);
   if (buffer.isOutput)
     return isVisible;
   return buffer.isOpenEnded || (buffer.space == Space::Global && !buffer.initializer);
 }
 
-uint64_t shareWithSource(Run &run, StringRef name, uint64_t size) {
+uint64_t shareWithSource(Run &run, StringRef name, uint64_t size,
+                         std::optional<ArrayRef<uint8_t>> definition) {
   Region &region = *regionOfSource(run, name);
+  for (auto [offset, byte] : enumerate(region.buffer->definition))
+    if (definition && byte != (offset < definition->size() ? (*definition)[offset] : 0))
+      fault("byte " + Twine(offset) + " of " + name + " is not defined as it is in the source");
   region.definedSize = size;
   return region.buffer->address;
 }

@@ -11,6 +11,8 @@ namespace lanecheck {
 bool isSharedWithSource(const Run &run, llvm::StringRef name, bool isVisible = true);
 
 /// The address of such a variable. An access past `size` faults, also if the source's is larger.
-uint64_t shareWithSource(Run &run, llvm::StringRef name, uint64_t size = UINT64_MAX);
+/// So does a `definition` of its initial bytes, zero from its end on, that is not the source's.
+uint64_t shareWithSource(Run &run, llvm::StringRef name, uint64_t size = UINT64_MAX,
+                         std::optional<llvm::ArrayRef<uint8_t>> definition = std::nullopt);
 
 } // namespace lanecheck

@@ -8,17 +8,15 @@
 
 namespace lanecheck::ptx {
 
-constexpr unsigned maxPollingRounds = 1024;
-
-static void checkLaunchBounds(const Function &kernel, BlockSize block) {
-  if (kernel.requiredBlock &&
-      *kernel.requiredBlock != std::array<uint64_t, 3>{block.x, block.y, block.z})
-    fault("the kernel's .reqntid does not allow a block of " + block.name());
+std::optional<llvm::StringRef> directiveAgainst(const Function &kernel, BlockSize block) {
+  if (kernel.requiredBlock && !llvm::equal(*kernel.requiredBlock, block.sizes()))
+    return ".reqntid";
   if (kernel.maxBlock) {
     auto [x, y, z] = *kernel.maxBlock;
     if (block.threads() > llvm::SaturatingMultiply(llvm::SaturatingMultiply(x, y), z))
-      fault("the kernel's .maxntid does not allow a block of " + block.name());
+      return ".maxntid";
   }
+  return std::nullopt;
 }
 
 /// A barrier orders the accesses of the threads that take part, and here those of all others too.
@@ -33,29 +31,16 @@ void Block::requireStorersAtBarrier() const {
 void Block::execute(Run &run, const Program &program) {
   if (!program.entry.refusal.empty())
     undecided(program.entry.refusal);
-  checkLaunchBounds(program.entry, run.launch.block);
+  if (std::optional<llvm::StringRef> directive = directiveAgainst(program.entry, run.launch.block))
+    fault("the kernel's " + *directive + " does not allow a block of " + run.launch.block.name());
   Block block(run, program);
-  std::deque<Warp> warps;
-  std::vector<Warp *> ready, atBarrier;
+  std::vector<std::unique_ptr<Wave>> warps;
   for (unsigned index = 0; index < run.launch.waveCount(); ++index)
-    ready.push_back(&warps.emplace_back(block, index));
-
-  for (unsigned rounds = 0; !ready.empty();) {
-    llvm::erase_if(ready, [&](Warp *warp) {
-      Warp::Pause pause = warp->resume();
-      if (pause == Warp::Pause::AtBarrier)
-        atBarrier.push_back(warp);
-      return pause != Warp::Pause::Polling;
-    });
-    if (ready.empty()) {
-      if (!atBarrier.empty())
-        block.requireStorersAtBarrier();
-      run.memory.barrier();
-      std::swap(ready, atBarrier);
-    } else if (++rounds > maxPollingRounds) {
-      undecided("a loop polls memory without end");
-    }
-  }
+    warps.push_back(std::make_unique<Warp>(block, index));
+  runWaves(run, warps, [&] {
+    block.requireStorersAtBarrier();
+    return Fenced();
+  });
 }
 
 /// LLVM writes `_$_` for the dots in a name.
@@ -63,10 +48,18 @@ static std::string sourceName(llvm::StringRef name) {
   return llvm::join(llvm::split(name, "_$_"), ".");
 }
 
+bool defines(const Module &module, const Global &global) {
+  return llvm::any_of(module.variables, [&](const ModuleVariable &variable) {
+    return sourceName(variable.name) == global.name && variable.size == global.size &&
+           variable.space == global.space && !variable.isConstant;
+  });
+}
+
 uint64_t Block::place(const ModuleVariable &variable) {
   for (const std::string &name : {variable.name.str(), sourceName(variable.name)})
     if (variable.space != Space::Private && isSharedWithSource(run, name))
-      return shareWithSource(run, name, variable.isComplete ? variable.size : UINT64_MAX);
+      return variable.isComplete ? shareWithSource(run, name, variable.size, variable.initializer)
+                                 : shareWithSource(run, name);
   if (!variable.isComplete)
     undecided("the size or the initial value of the variable '" + variable.name +
               "' is not modelled");

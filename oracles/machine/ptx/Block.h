@@ -19,6 +19,11 @@ struct Meeting {
   Term reduction;
 };
 
+/// The launch bound that forbids the block, if one does.
+std::optional<llvm::StringRef> directiveAgainst(const Function &kernel, BlockSize block);
+/// See `Executable::keeps`.
+bool defines(const Module &module, const Global &global);
+
 class Block {
 public:
   /// Runs the program to its end.

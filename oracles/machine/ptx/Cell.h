@@ -4,12 +4,9 @@
 // stays a plain term, and an `Undefined` variable appears only where one can really be read.
 #pragma once
 
-#include "oracles/terms/TermBuilder.h"
+#include "oracles/terms/Implication.h"
 
 namespace lanecheck::ptx {
-
-/// True only if `conclusion` holds wherever `premise` does. It looks at their shapes alone.
-bool implies(TermBuilder &terms, Term premise, Term conclusion);
 
 class Cell {
 public:

@@ -62,10 +62,17 @@ void applySuffix(Form &form, StringRef suffix) {
   auto add = [&](Modifier modifier) { form.modifiers |= 1U << static_cast<unsigned>(modifier); };
   if (std::optional<Modifier> modifier = modifierNamed(suffix))
     add(*modifier);
-  if (suffix == "acquire" || suffix == "acq_rel")
-    add(Modifier::Acquire);
-  if (suffix == "release" || suffix == "acq_rel")
-    add(Modifier::Release);
+  if (suffix == "volatile")
+    add(Modifier::Volatile);
+  form.order.acquires |= suffix == "acquire" || suffix == "acq_rel" || suffix == "sc";
+  form.order.releases |= suffix == "release" || suffix == "acq_rel" || suffix == "sc";
+  form.order.isSequential |= suffix == "sc";
+  form.scope = llvm::StringSwitch<std::optional<Scope>>(suffix)
+                   .Case("cta", Scope::Workgroup)
+                   .Case("cluster", Scope::Cluster)
+                   .Cases({"gpu", "gl"}, Scope::Device)
+                   .Case("sys", Scope::System)
+                   .Default(form.scope);
   form.rounding = llvm::StringSwitch<Rounding>(suffix)
                       .Cases({"rz", "rzi"}, Rounding::TowardZero)
                       .Cases({"rm", "rmi"}, Rounding::Down)

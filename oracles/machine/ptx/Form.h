@@ -1,6 +1,7 @@
 // A mnemonic with its suffixes, such as `add.rn.ftz.f32`, decoded once against the opcode tables.
 #pragma once
 
+#include "oracles/simt/Synchronisation.h"
 #include "oracles/terms/TermBuilder.h"
 
 #include <array>
@@ -31,7 +32,7 @@ enum class Modifier : uint8_t {
   // clang-format off
   Ftz, Sat, Relu, NaN, Abs, XorSign, Rounded, Integral, CarryOut, High, Wide, Clamp, ShiftAmount,
   And, Or, Xor, Add, Min, Max, Popcount,
-  Global, Constant, Shared, Local, Param, To, Strong, Acquire, Release, Aligned, Uniform,
+  Global, Constant, Shared, Local, Param, To, Strong, Volatile, Aligned, Uniform,
   NonCoherent,
   // clang-format on
 };
@@ -94,6 +95,9 @@ struct Form {
   /// Set by a comparison's suffix. An integer comparison uses the ordered predicates.
   FloatPredicate comparison = FloatPredicate::False;
   unsigned vectorLength = 1;
+  /// Of an access or a fence, as its suffixes state them.
+  Order order;
+  std::optional<Scope> scope;
 
   std::array<Type, maxOperands> operandTypes;
   /// The letters of `Opcode::operands`, without the `?`.

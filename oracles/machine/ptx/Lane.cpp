@@ -40,16 +40,24 @@ void Lane::misbehave(const llvm::Twine &what) const {
 }
 
 std::optional<uint64_t> Lane::special(const Operand &operand) const {
-  BlockSize block = run.launch.block;
-  switch (static_cast<Special>(operand.index)) {
+  auto special = static_cast<Special>(operand.index);
+  if (special <= Special::BlockSize)
+    run.noteUseOf(operand.value > 0 ? Circumstance::BlockShape : Circumstance::CallingWave);
+  if (special == Special::BlockId || special == Special::GridSize)
+    run.noteUseOf(Circumstance::Grid);
+  switch (special) {
   case Special::ThreadId:
     return run.launch.threadId(thread())[operand.value];
   case Special::BlockSize:
-    return std::array{block.x, block.y, block.z}[operand.value];
+    return run.launch.block.sizes()[operand.value];
+  case Special::BlockId:
+    return run.workgroupId[operand.value];
+  case Special::GridSize:
+    return run.launch.environment.grid.sizes()[operand.value];
   case Special::Zero:
-    return 0;
   case Special::One:
-    return 1;
+    run.assumptions.insert("the launch has no clusters of several blocks");
+    return special == Special::One;
   case Special::LaneId:
     return id;
   case Special::LaneMask: {

@@ -21,13 +21,6 @@ std::optional<Space> namedSpace(const Form &form) {
   return isGlobal ? std::optional(Space::Global) : std::nullopt;
 }
 
-Space spaceOf(uint64_t generic) {
-  for (Space space : {Space::Shared, Space::Private})
-    if (generic >> 32 == windowOf(space) >> 32)
-      return space;
-  return Space::Global;
-}
-
 unsigned elementBytes(const Form &form) { return form.type.width() / 8; }
 
 void checkAlignment(const Lane &lane, uint64_t address) {
@@ -61,7 +54,7 @@ uint64_t genericAddress(const Lane &lane, const Operand &operand) {
   if (operand.kind == Kind::Variable) {
     address += lane.warp.block.addressOf(operand.index);
     bool isConstant = lane.warp.block.program.module.variables[operand.index].isConstant;
-    if (space && (*space != spaceOf(address) || namesConstant != isConstant))
+    if (space && (*space != spaceOfAddress(address) || namesConstant != isConstant))
       lane.misbehave("accesses '" + operand.text + "' in another state space than its own");
     return address;
   }
@@ -76,7 +69,7 @@ uint64_t genericAddress(const Lane &lane, const Operand &operand) {
   }
   if (!space)
     return address;
-  if (spaceOf(address) != Space::Global)
+  if (spaceOfAddress(address) != Space::Global)
     lane.misbehave("uses a generic address as one within a state space");
   return *space == Space::Global ? address : windowOf(*space) + static_cast<uint32_t>(address);
 }
@@ -92,7 +85,18 @@ Access accessAt(const Lane &lane, unsigned operand) {
           .guard = lane.guard,
           .line = lane.instruction.line,
           .isAtomic = lane.form.has(Modifier::Strong),
-          .order = {lane.form.has(Modifier::Acquire), lane.form.has(Modifier::Release)}};
+          .isVolatile = lane.form.has(Modifier::Strong),
+          // A volatile access is a relaxed one for the whole system.
+          .scope = lane.form.scope.value_or(lane.form.has(Modifier::Volatile) ? Scope::System
+                                                                              : Scope::Device),
+          .order = lane.form.order,
+          .alignment = elementBytes(lane.form) * lane.form.vectorLength};
+}
+
+/// To the next element. The first has spoken for the alignment of all.
+void advance(Access &access, unsigned bytes) {
+  access.address += bytes;
+  access.alignment = 1;
 }
 
 /// An operand for each element that the instruction moves.
@@ -112,7 +116,7 @@ void loadElements(const Lane &lane, Access access, bool isReadOnly) {
       lane.write(element,
                  isReadOnly ? loadThroughReadOnlyCache(memory, access) : memory.load(access).bits,
                  lane.form.type.isSigned());
-    access.address += elementBytes(lane.form);
+    advance(access, elementBytes(lane.form));
   }
 }
 
@@ -135,7 +139,7 @@ void loadUniform(Group &group) {
 }
 
 void noteStore(const Lane &lane, const Access &access) {
-  if (spaceOf(access.address) != Space::Private)
+  if (spaceOfAddress(access.address) != Space::Private)
     lane.warp.block.storersBeforeBarrier[lane.warp.index] |= 1U << lane.id;
 }
 
@@ -145,7 +149,7 @@ void store(Lane &lane) {
   for (const Operand &element : elementsOf(lane, 1)) {
     if (element.kind != Kind::Sink)
       lane.run.memory.store(access, {lane.read(element, lane.form.type)});
-    access.address += elementBytes(lane.form);
+    advance(access, elementBytes(lane.form));
   }
 }
 
@@ -207,9 +211,11 @@ void atomic(Lane &lane, Op step, llvm::function_ref<Term(const Sources &, Space)
   unsigned first = lane.instruction.operands[0].isAddress ? 0 : 1;
   Access access = accessAt(lane, first);
   // The manual allows none, and LLVM keeps one if it cannot tell where the source's address points.
-  if (spaceOf(access.address) == Space::Private)
+  if (spaceOfAddress(access.address) == Space::Private)
     lane.refuse("an atomic on local memory");
-  access.isAtomic = true;
+  access.isAtomic = access.isVolatile = true;
+  access.hasDefaultScope = !lane.form.scope;
+  access.discardsResult = first == 0;
   noteStore(lane, access);
   Term third = lane.hasOperand(first + 2) ? lane.read(first + 2) : Term();
   llvm::SmallVector<Term, 8> operands;
@@ -224,11 +230,13 @@ void atomic(Lane &lane, Op step, llvm::function_ref<Term(const Sources &, Space)
     for (unsigned lowest = 0; lowest < operand.width(); lowest += width) {
       Term part = lane.terms.extract(operand, lowest, width);
       auto apply = [&](Value cell) {
-        return Value{
-            update({lane.terms, lane.form, cell.bits, part, third}, spaceOf(access.address))};
+        return Value{update({lane.terms, lane.form, cell.bits, part, third},
+                            spaceOfAddress(access.address))};
       };
       old.push_back(lane.run.memory.atomic(access, step, apply).bits);
-      access.address += width / 8;
+      if (third && lane.terms.eq(old.back(), part).isFalse())
+        lane.run.memory.noteFailedExchange();
+      advance(access, width / 8);
     }
     if (first == 1)
       lane.write(elementsOf(lane, 0)[index], lane.terms.concat(old));
@@ -293,7 +301,16 @@ Term convertAddress(const Sources &in) {
 
 void testSpace(Lane &lane) {
   Term address = lane.read(lane.instruction.operands[1], {Type::Kind::Unsigned, 64});
-  lane.write(0, Term::boolean(spaceOf(concrete(address, "an address")) == *namedSpace(lane.form)));
+  lane.write(
+      0, Term::boolean(spaceOfAddress(concrete(address, "an address")) == *namedSpace(lane.form)));
+}
+
+void fence(Lane &lane) {
+  // `membar` is `fence.sc`, and a `fence` that says nothing else is `fence.acq_rel`.
+  Order order = lane.form.order;
+  if (order == Order())
+    order = {.acquires = true, .releases = true, .isSequential = lane.form.name == "membar"};
+  lane.run.memory.fence(lane.thread(), {*lane.form.scope, order}, lane.guard);
 }
 
 void nothing(Lane &) {}
@@ -323,9 +340,8 @@ constexpr Opcode opcodes[] = {
     {"cvta to? $space|$param u64", "tt", convertAddress},
     {"isspacep global|local|shared|shared::cta", "px", testSpace},
 
-    // Accesses take effect at once, so a fence has nothing to wait for.
-    {"membar cta|gl|sys", "", nothing},
-    {"fence sc|acq_rel|acquire|release? $scope", "", nothing},
+    {"membar cta|gl|sys", "", fence},
+    {"fence sc|acq_rel|acquire|release? $scope", "", fence},
     {"prefetch|prefetchu global|local? L1|L2", "a", nothing},
     {"nanosleep u32", "t", nothing},
 };

@@ -14,9 +14,10 @@ namespace lanecheck::ptx {
 enum class Special {
   ThreadId,
   BlockSize,
-  /// The block's place in the grid and the like, which are 0 as one block runs.
+  BlockId,
+  GridSize,
+  /// The block's place in its cluster and the size of that, as each block is a cluster of its own.
   Zero,
-  /// The size of the grid and the like.
   One,
   LaneId,
   /// The lanes below (1), at (2) or above (4) this one, by the bits of `Operand::value`.

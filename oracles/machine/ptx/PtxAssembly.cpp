@@ -14,6 +14,8 @@ public:
       : module(module), function(function) {}
 
   void execute(Run &run) const override { ptx::Block::execute(run, program()); }
+  bool keeps(const Global &variable) const override { return ptx::defines(module, variable); }
+  bool allows(BlockSize block) const override { return !ptx::directiveAgainst(function, block); }
 
 private:
   const ptx::Program &program() const {

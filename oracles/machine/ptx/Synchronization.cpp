@@ -30,6 +30,21 @@ Term Warp::activeMask(const Lanes &guards) {
   return terms.concat(bits);
 }
 
+void Warp::reportActiveLanes(const Step &step, const Lanes &guards) {
+  Run &run = block.run;
+  run.noteUseOf(Circumstance::CallingLanes);
+  if (hasIndependentLanes(run))
+    run.noteUseOf(Circumstance::Convergence);
+  constexpr uint32_t oneGroup = 0x4c3a'96e5;
+  Term mask = activeMask(guards);
+  forEachLane(step, guards, [&](Lane &lane) {
+    uint32_t group = !run.launch.environment.splitsWarps ? ~0U
+                     : oneGroup >> lane.id & 1           ? oneGroup
+                                                         : ~oneGroup;
+    lane.write(0, terms.bitAnd(mask, terms.constant(32, group)));
+  });
+}
+
 Warp::Arrivals Warp::takeAll(Paths &waiting) {
   Arrivals arrivals;
   arrivals.reserve(warpSize);
@@ -100,6 +115,11 @@ bool Warp::releaseGroups() {
     Term mask = ungrouped;
     if (!mask)
       continue;
+    // The lanes that did not call have not exited, so a mask that names them would wait for ever.
+    block.run.noteUseOf(Circumstance::CallingLanes);
+    if (uint32_t absent = ~block.run.launch.environment.callingLanes;
+        mask.isConstant() && mask.value() & absent)
+      leader.misbehave("waits for lanes that have not called the function");
     Group group{block.run, terms, leader.form, state.index};
     for (auto [lane, ownMask] : llvm::zip_equal(arrivals, masks))
       if (ownMask == mask &&

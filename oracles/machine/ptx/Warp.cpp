@@ -16,7 +16,7 @@ void Warp::start() {
   state.allocate();
   Path all;
   for (unsigned lane = 0; lane < warpSize; ++lane) {
-    bool exists = state.index * warpSize + lane < block.run.launch.threadCount();
+    bool exists = block.run.launch.isActive(state.index * warpSize + lane);
     all.guards.push_back(Term::boolean(exists));
     exited.push_back(Term::boolean(!exists));
   }
@@ -26,9 +26,8 @@ void Warp::start() {
 
 void Warp::finish() {
   unsigned first = state.index * warpSize;
-  unsigned count = std::min(warpSize, block.run.launch.threadCount() - first);
-  if (block.program.entry.resultCount > 0)
-    for (unsigned lane = 0; lane < count; ++lane)
+  for (unsigned lane = 0; lane < warpSize && block.program.entry.resultCount > 0; ++lane)
+    if (block.run.launch.isActive(first + lane))
       block.convention.takeResults(first + lane, state.parameterAt(/*slot=*/0, lane));
   state.release();
 }
@@ -160,10 +159,9 @@ bool Warp::execute(const Step &step, const Path &path) {
     executePure(step, path.guards, *pure);
   } else if (const PerLane *perLane = std::get_if<PerLane>(&handler)) {
     forEachLane(step, path.guards, *perLane);
-    polls += form.has(Modifier::Strong) && form.name == "ld";
+    polls += (form.has(Modifier::Strong) && form.name == "ld") || form.name == "atom";
   } else if (form.is(Control::ActiveMask)) {
-    Term mask = activeMask(path.guards);
-    forEachLane(step, path.guards, [&](Lane &lane) { lane.write(0, mask); });
+    reportActiveLanes(step, path.guards);
   } else if (const Control *control = std::get_if<Control>(&handler)) {
     executeControl(step, path, *control);
     return false;

@@ -8,22 +8,13 @@
 
 namespace lanecheck::ptx {
 
-class Warp {
+class Warp final : public Wave {
 public:
-  enum class Pause {
-    AtBarrier,
-    /// It keeps reading a flag in a loop, which another warp may have to set.
-    Polling,
-    Finished,
-  };
-
   /// How often a loop may go round under a new condition on data before a symbolic run gives up.
   static constexpr unsigned maxSymbolicIterations = 64;
-  /// How many volatile or atomic loads a loop may make before the other warps get their turn.
-  static constexpr unsigned maxPolls = 16;
 
   Warp(Block &block, unsigned index);
-  Pause resume();
+  Pause resume() override;
 
 private:
   using Arrivals = std::vector<Lane>;
@@ -45,6 +36,7 @@ private:
 
   // Synchronization.cpp
   Term activeMask(const Lanes &guards);
+  void reportActiveLanes(const Step &step, const Lanes &guards);
   Arrivals takeAll(Paths &waiting);
   void sendTo(Paths &destination, llvm::ArrayRef<const Lane *> lanes, bool isPast);
   /// Runs each group whose members have all arrived. Returns whether there was one.

@@ -67,7 +67,11 @@ Slots LlvmDecoder::decodeLibraryCall(llvm::CallInst &call) {
     return elementwise(call, *meaning, call.arg_size());
   StringRef name = call.getCalledFunction()->getName();
   if (name == "_Z7barrierj" || name.starts_with("_Z18work_group_barrierj")) {
-    builder.emit({Opcode::Barrier}, boolType);
+    // Its first operand has CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE.
+    std::optional<Bits> flags = builder.constantOf(scalar(call, 0));
+    if (!flags)
+      notModelled(call);
+    builder.barrier({.global = (*flags & 2) != 0, .shared = (*flags & 1) != 0});
     return {};
   }
 
@@ -82,18 +86,29 @@ Slots LlvmDecoder::decodeLibraryCall(llvm::CallInst &call) {
     notModelled(call);
 
   ScalarType type = scalarTypeOf(call.getType());
-  if (name == "get_group_id" || name == "get_global_offset")
+  auto along = [&](Id first) {
+    if (std::optional<Bits> axis = builder.constantOf(scalar(call, 0)); axis && *axis < 3)
+      return builder.id(alongAxis(first, *axis), type);
+    return builder.extractAt({builder.id(first, type), builder.id(alongAxis(first, 1), type),
+                              builder.id(alongAxis(first, 2), type)},
+                             scalar(call, 0))[0];
+  };
+  if (name == "get_global_offset")
     return {builder.constant(type, 0)};
+  if (name == "get_group_id")
+    return {along(Id::BlockX)};
   if (name == "get_num_groups")
-    return {builder.constant(type, 1)};
-  if (name == "get_local_id" || name == "get_global_id")
-    return builder.extractAt({builder.id(Id::ThreadX, type), builder.id(Id::ThreadY, type),
-                              builder.id(Id::ThreadZ, type)},
-                             scalar(call, 0));
-  if (name == "get_local_size" || name == "get_global_size" || name == "get_enqueued_local_size")
-    return builder.extractAt({builder.id(Id::BlockSizeX, type), builder.id(Id::BlockSizeY, type),
-                              builder.id(Id::BlockSizeZ, type)},
-                             scalar(call, 0));
+    return {along(Id::GridSizeX)};
+  if (name == "get_local_id")
+    return {along(Id::ThreadX)};
+  if (name == "get_local_size" || name == "get_enqueued_local_size")
+    return {along(Id::BlockSizeX)};
+  if (name == "get_global_size")
+    return {builder.binary(Op::Mul, along(Id::GridSizeX), along(Id::BlockSizeX))};
+  if (name == "get_global_id")
+    return {builder.binary(Op::Add,
+                           builder.binary(Op::Mul, along(Id::BlockX), along(Id::BlockSizeX)),
+                           along(Id::ThreadX))};
   notModelled(call);
 }
 

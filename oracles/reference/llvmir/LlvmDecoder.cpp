@@ -174,6 +174,7 @@ Slots LlvmDecoder::inlineCall(llvm::Function &function, ArrayRef<Slots> argument
     for (llvm::Instruction &instruction : *block) {
       std::optional<llvm::FileLocRange> location = lines.getInstructionLocation(&instruction);
       builder.line = location ? location->Start.Line + 1 : 0;
+      builder.effect = effectOf(instruction);
       if (instruction.isTerminator()) {
         decodeTerminator(instruction);
       } else if (isa<llvm::PHINode>(instruction)) {
@@ -333,6 +334,8 @@ Slots LlvmDecoder::decode(llvm::Operator &op) {
   auto operand = [&](unsigned index) { return valueOf(op.getOperand(index)); };
   switch (op.getOpcode()) {
   case Code::ICmp: {
+    if (op.getOperand(0)->getType()->isPtrOrPtrVectorTy())
+      builder.noteUseOfAddress();
     // `IntPredicate` is in LLVM's order.
     unsigned predicate = cast<llvm::CmpInst>(op).getPredicate() - llvm::CmpInst::ICMP_EQ;
     return elementwise(op, variant(Opcode::CompareInt, predicate), 2);
@@ -356,9 +359,14 @@ Slots LlvmDecoder::decode(llvm::Operator &op) {
   case Code::BitCast:
     lengthOf(op.getType());
     return builder.bitcast(operand(0), scalarTypeOf(op.getType()));
-  case Code::AddrSpaceCast:
+  case Code::AddrSpaceCast: {
     scalarTypeOf(op.getType());
-    return operand(0);
+    Slots pointers = operand(0);
+    if (unsigned space = op.getType()->getPointerAddressSpace())
+      for (Slot &pointer : pointers)
+        pointer = builder.castToSpace(pointer, spaceNumbered(space));
+    return pointers;
+  }
   case Code::PtrToInt:
   case Code::PtrToAddr:
     return builder.map({Opcode::Resize}, scalarTypeOf(op.getType()),
@@ -385,8 +393,7 @@ Slots LlvmDecoder::decode(llvm::Operator &op) {
     return decodeLoad(cast<llvm::LoadInst>(op));
   case Code::Store: {
     auto &instruction = cast<llvm::StoreInst>(op);
-    store(scalar(op, 1), op.getOperand(0)->getType(), operand(0), instruction.getAlign(),
-          instruction.isAtomic() ? IsAtomic : 0U);
+    store(scalar(op, 1), op.getOperand(0)->getType(), operand(0), instruction.getAlign());
     return {};
   }
   case Code::AtomicRMW:
@@ -394,7 +401,7 @@ Slots LlvmDecoder::decode(llvm::Operator &op) {
   case Code::AtomicCmpXchg:
     return decodeCompareExchange(cast<llvm::AtomicCmpXchgInst>(op));
   case Code::Fence:
-    // Only barriers order threads here. A program that relies on a fence alone shows as a race.
+    builder.fence(builder.effect);
     return {};
   case Code::Call:
     return decodeCall(cast<llvm::CallInst>(op));
@@ -424,6 +431,13 @@ Slots LlvmDecoder::promise(Slots values, llvm::AttributeSet attributes) {
       Slot isAllowed = builder.emit(variant(Opcode::IsInClass, ~excluded), boolType, value);
       value = builder.apply({Opcode::PoisonUnless}, {value, isAllowed});
     }
+  if (llvm::MaybeAlign alignment = attributes.getAlignment())
+    for (Slot value : values)
+      builder.promiseAlignment(value, alignment->value());
+  if (attributes.hasAttribute(llvm::Attribute::NonNull) && builder.typeOf(values[0]) == addressType)
+    for (Slot &value : values)
+      value = builder.apply({Opcode::PoisonUnless},
+                            {value, builder.compare(IntPredicate::Ne, value, builder.address(0))});
   if (attributes.hasAttribute(llvm::Attribute::NoUndef))
     for (Slot value : values)
       builder.assume(builder.compare(IntPredicate::Eq, value, value),

@@ -58,19 +58,31 @@ private:
   // LlvmLoops.cpp
   void findReorderableSteps(llvm::Function &function);
 
-  // LlvmMemory.cpp
+  // LlvmEffects.cpp
+  struct AliasClass {
+    llvm::AAMDNodes metadata;
+    bool isInvariant = false;
+    bool operator==(const AliasClass &) const = default;
+  };
+  Effect effectOf(llvm::Instruction &instruction);
+  uint16_t addAliasClass(AliasClass added);
+
+  // LlvmVariables.cpp
   Slot addressOf(llvm::GlobalVariable &variable);
+
+  // LlvmMemory.cpp
   Slots decodeAddress(llvm::GEPOperator &address);
   Slots decodeAllocation(llvm::AllocaInst &allocation);
   Slots decodeLoad(llvm::LoadInst &instruction);
   Slots decodeAtomic(llvm::AtomicRMWInst &atomic);
   Slots decodeCompareExchange(llvm::AtomicCmpXchgInst &exchange);
+  /// The bundles of an `llvm.assume`.
+  void decodeAssumedFacts(llvm::CallInst &call);
   void decodeFill(llvm::CallInst &call, bool isCopy);
   /// The address of a private copy of the value at `pointer`.
   Slot copyOf(Slot pointer, llvm::Type *type);
-  Slots load(Slot pointer, llvm::Type *type, llvm::Align alignment, uint32_t flags);
-  void store(Slot pointer, llvm::Type *type, llvm::ArrayRef<Slot> value, llvm::Align alignment,
-             uint32_t flags);
+  Slots load(Slot pointer, llvm::Type *type, llvm::Align alignment);
+  void store(Slot pointer, llvm::Type *type, llvm::ArrayRef<Slot> value, llvm::Align alignment);
   /// Between generic addresses and the bits of pointers of `type`.
   Slots pointerBits(Slots addresses, llvm::Type *type);
   Slots pointersFrom(Slots bits, llvm::Type *type);
@@ -98,6 +110,9 @@ private:
   Frame *frame = nullptr;
   llvm::SmallVector<llvm::Function *> callers;
   llvm::DenseMap<llvm::GlobalVariable *, Slot> globals;
+  /// The first is that of accesses with no metadata.
+  std::vector<AliasClass> aliasClasses = {{}};
+  uint32_t operations = 0;
 };
 
 } // namespace lanecheck::reference

@@ -235,6 +235,7 @@ Slots LlvmDecoder::decodeIntrinsic(llvm::CallInst &call) {
     return builder.map({Opcode::Concat}, scalarTypeOf(call.getType()), valueOf(call.getOperand(0)));
   case Intrinsic::assume:
     builder.assume(scalar(call, 0), "a false llvm.assume");
+    decodeAssumedFacts(call);
     return {};
   case Intrinsic::trap:
     builder.assume(builder.constant(boolType, 0), "a trap", Traps);
@@ -254,20 +255,27 @@ Slots LlvmDecoder::decodeIntrinsic(llvm::CallInst &call) {
   case Intrinsic::experimental_convergence_loop:
     return {};
   case Intrinsic::nvvm_read_ptx_sreg_ctaid_x:
-  case Intrinsic::nvvm_read_ptx_sreg_ctaid_y:
-  case Intrinsic::nvvm_read_ptx_sreg_ctaid_z:
   case Intrinsic::amdgcn_workgroup_id_x:
+    return {builder.id(Id::BlockX, wordType)};
+  case Intrinsic::nvvm_read_ptx_sreg_ctaid_y:
   case Intrinsic::amdgcn_workgroup_id_y:
+    return {builder.id(Id::BlockY, wordType)};
+  case Intrinsic::nvvm_read_ptx_sreg_ctaid_z:
   case Intrinsic::amdgcn_workgroup_id_z:
-    return {builder.constant(wordType, 0)};
+    return {builder.id(Id::BlockZ, wordType)};
   case Intrinsic::nvvm_read_ptx_sreg_nctaid_x:
+    return {builder.id(Id::GridSizeX, wordType)};
   case Intrinsic::nvvm_read_ptx_sreg_nctaid_y:
+    return {builder.id(Id::GridSizeY, wordType)};
   case Intrinsic::nvvm_read_ptx_sreg_nctaid_z:
-    return {builder.constant(wordType, 1)};
+    return {builder.id(Id::GridSizeZ, wordType)};
   case Intrinsic::nvvm_barrier_cta_sync_aligned_all:
   case Intrinsic::nvvm_barrier_cta_sync_all:
+    builder.barrier();
+    return {};
   case Intrinsic::amdgcn_s_barrier:
-    builder.emit({Opcode::Barrier}, boolType);
+    // It orders memory only together with fences.
+    builder.barrier({.global = false, .shared = false});
     return {};
   default:
     return call.getCalledFunction()->getName().starts_with("llvm.nvvm.") ? decodeNvvm(call)
@@ -309,8 +317,13 @@ Slots LlvmDecoder::decodeNvvm(llvm::CallInst &call) {
   StringRef name = call.getCalledFunction()->getName().drop_front(strlen("llvm.nvvm."));
   if (name.starts_with("vote."))
     return decodeVote(call);
-  if (name.starts_with("membar."))
+  if (name.consume_front("membar.")) {
+    builder.fence({name == "cta"  ? Scope::Workgroup
+                   : name == "gl" ? Scope::Device
+                                  : Scope::System,
+                   {.acquires = true, .releases = true, .isSequential = true}});
     return {};
+  }
 
   if (name.consume_front("shfl.sync.")) {
     ShuffleMode mode = llvm::StringSwitch<ShuffleMode>(name)
@@ -350,7 +363,8 @@ Slots LlvmDecoder::decodeNvvm(llvm::CallInst &call) {
 
   switch (call.getIntrinsicID()) {
   case Intrinsic::nvvm_activemask:
-    return {builder.emit({Opcode::Ballot}, wordType, builder.constant(boolType, 1))};
+    return {builder.emit(Meaning{Opcode::Ballot}.with(OfConvergedLanes), wordType,
+                         builder.constant(boolType, 1))};
   case Intrinsic::nvvm_bar_warp_sync:
     builder.emit({Opcode::WaveBarrier}, boolType, scalar(call, 0));
     return {};

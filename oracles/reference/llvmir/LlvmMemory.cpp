@@ -2,10 +2,9 @@
 
 #include "oracles/simt/Stop.h"
 
-#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
-#include "llvm/IR/GlobalVariable.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using llvm::ArrayRef;
 using llvm::dyn_cast;
@@ -14,28 +13,6 @@ namespace lanecheck::reference {
 namespace {
 
 Space spaceOf(llvm::Type *pointer) { return spaceNumbered(pointer->getPointerAddressSpace()); }
-
-std::vector<uint8_t> bytesOf(llvm::GlobalVariable &variable, uint64_t size,
-                             const llvm::DataLayout &layout) {
-  llvm::Constant *initializer = variable.getInitializer();
-  bool isUndef =
-      llvm::isa<llvm::UndefValue>(initializer) && !llvm::isa<llvm::PoisonValue>(initializer);
-  if (size > limits::variableBytes || isUndef)
-    return {};
-  std::vector<uint8_t> bytes(size);
-  if (initializer->isNullValue())
-    return bytes;
-  llvm::Type *byteType = llvm::Type::getInt8Ty(variable.getContext());
-  for (auto [offset, byte] : llvm::enumerate(bytes)) {
-    llvm::Constant *loaded =
-        llvm::ConstantFoldLoadFromConst(initializer, byteType, llvm::APInt(64, offset), layout);
-    auto *known = llvm::dyn_cast_or_null<llvm::ConstantInt>(loaded);
-    if (!known)
-      undecided("the initializer of " + variable.getName() + " is not modelled");
-    byte = known->getZExtValue();
-  }
-  return bytes;
-}
 
 Meaning meaningOf(llvm::AtomicRMWInst::BinOp operation) {
   using Rmw = llvm::AtomicRMWInst;
@@ -85,6 +62,7 @@ void forEachMember(llvm::Type *type, uint64_t offset, const llvm::DataLayout &la
 } // namespace
 
 Slots LlvmDecoder::pointerBits(Slots addresses, llvm::Type *type) {
+  builder.noteUseOfAddress();
   ScalarType bits = ScalarType::integer(layout.getPointerTypeSizeInBits(type));
   for (Slot &address : addresses)
     address = builder.resize(
@@ -97,25 +75,6 @@ Slots LlvmDecoder::pointersFrom(Slots bits, llvm::Type *type) {
   for (Slot &pointer : bits)
     pointer = builder.genericAddress(pointer, type->getPointerAddressSpace());
   return bits;
-}
-
-Slot LlvmDecoder::addressOf(llvm::GlobalVariable &variable) {
-  if (auto known = globals.find(&variable); known != globals.end())
-    return known->second;
-  scalarTypeOf(variable.getType());
-  if (!variable.getValueType()->isSized() || variable.getValueType()->isScalableTy())
-    undecided("the size of " + variable.getName() + " is not known");
-  Global global{variable.getName().str(), spaceOf(variable.getType()),
-                layout.getTypeAllocSize(variable.getValueType())};
-  constexpr unsigned constantSpace = 4;
-  global.isOutput = !variable.isDiscardableIfUnused() && !variable.isConstant() &&
-                    variable.getAddressSpace() != constantSpace;
-
-  bool keepsInitializer = variable.hasDefinitiveInitializer() && global.space == Space::Global &&
-                          (variable.isConstant() || variable.hasLocalLinkage());
-  if (keepsInitializer)
-    global.initializer = bytesOf(variable, global.size, layout);
-  return globals[&variable] = builder.variable(Opcode::GlobalAddress, std::move(global));
 }
 
 Slots LlvmDecoder::decodeAddress(llvm::GEPOperator &address) {
@@ -150,43 +109,41 @@ Slots LlvmDecoder::decodeAllocation(llvm::AllocaInst &allocation) {
                                               std::nullopt, /*isOutput=*/false})};
 }
 
-Slots LlvmDecoder::load(Slot pointer, llvm::Type *type, llvm::Align alignment, uint32_t flags) {
+Slots LlvmDecoder::load(Slot pointer, llvm::Type *type, llvm::Align alignment) {
   Slots values;
   forEachMember(type, 0, layout, [&](llvm::Type *member, uint64_t offset) {
     bool isPointer = member->isPtrOrPtrVectorTy();
-    Slots loaded =
-        builder.load(builder.offset(pointer, builder.address(offset), /*scale=*/1),
-                     scalarTypeOf(isPointer ? layout.getIntPtrType(member) : member),
-                     lengthOf(member), llvm::commonAlignment(alignment, offset).value(), flags);
+    Slots loaded = builder.load(builder.offset(pointer, builder.address(offset), /*scale=*/1),
+                                scalarTypeOf(isPointer ? layout.getIntPtrType(member) : member),
+                                lengthOf(member), llvm::commonAlignment(alignment, offset).value());
     values.append(isPointer ? pointersFrom(loaded, member) : loaded);
     checkedLength(values.size());
   });
   return values;
 }
 
-void LlvmDecoder::store(Slot pointer, llvm::Type *type, ArrayRef<Slot> value, llvm::Align alignment,
-                        uint32_t flags) {
+void LlvmDecoder::store(Slot pointer, llvm::Type *type, ArrayRef<Slot> value,
+                        llvm::Align alignment) {
   forEachMember(type, 0, layout, [&](llvm::Type *member, uint64_t offset) {
     Slots stored(value.take_front(lengthOf(member)));
     value = value.drop_front(stored.size());
     builder.store(builder.offset(pointer, builder.address(offset), /*scale=*/1),
                   member->isPtrOrPtrVectorTy() ? pointerBits(stored, member) : stored,
-                  llvm::commonAlignment(alignment, offset).value(), flags);
+                  llvm::commonAlignment(alignment, offset).value());
   });
 }
 
 Slot LlvmDecoder::copyOf(Slot pointer, llvm::Type *type) {
-  Slots value = load(pointer, type, llvm::Align(), /*flags=*/0);
+  Slots value = load(pointer, type, llvm::Align());
   Slot copy = builder.variable(Opcode::Allocate,
                                {"a byval argument", Space::Private, layout.getTypeAllocSize(type),
                                 std::nullopt, /*isOutput=*/false});
-  store(copy, type, value, llvm::Align(), /*flags=*/0);
+  store(copy, type, value, llvm::Align());
   return copy;
 }
 
 Slots LlvmDecoder::decodeLoad(llvm::LoadInst &instruction) {
-  return load(scalar(instruction, 0), instruction.getType(), instruction.getAlign(),
-              instruction.isAtomic() ? IsAtomic : 0U);
+  return load(scalar(instruction, 0), instruction.getType(), instruction.getAlign());
 }
 
 Slots LlvmDecoder::decodeAtomic(llvm::AtomicRMWInst &atomic) {
@@ -195,6 +152,7 @@ Slots LlvmDecoder::decodeAtomic(llvm::AtomicRMWInst &atomic) {
     undecided("an atomic on a pointer is not modelled");
   Slots results = valueOf(atomic.getValOperand());
   ScalarType type = scalarTypeOf(atomic.getType());
+  builder.promiseAlignment(scalar(atomic, 0), atomic.getAlign().value());
   for (auto [index, result] : llvm::enumerate(results)) {
     Slot address = builder.offset(scalar(atomic, 0), builder.address(index), type.bytes());
     result = builder.emit(meaning, type, {address, result});
@@ -205,10 +163,29 @@ Slots LlvmDecoder::decodeAtomic(llvm::AtomicRMWInst &atomic) {
 Slots LlvmDecoder::decodeCompareExchange(llvm::AtomicCmpXchgInst &exchange) {
   if (exchange.getCompareOperand()->getType()->isPointerTy())
     undecided("an atomic on a pointer is not modelled");
+  builder.promiseAlignment(scalar(exchange, 0), exchange.getAlign().value());
   Slot expected = scalar(exchange, 1);
   Slot old = builder.emit(updating(AtomicKind::CompareExchange), builder.typeOf(expected),
                           {scalar(exchange, 0), expected, scalar(exchange, 2)});
   return {old, builder.compare(IntPredicate::Eq, old, expected)};
+}
+
+void LlvmDecoder::decodeAssumedFacts(llvm::CallInst &call) {
+  for (unsigned index = 0; index < call.getNumOperandBundles(); ++index) {
+    llvm::OperandBundleUse fact = call.getOperandBundleAt(index);
+    llvm::StringRef name = fact.getTagName();
+    auto *alignment = name == "align" && fact.Inputs.size() == 2
+                          ? dyn_cast<llvm::ConstantInt>(fact.Inputs[1])
+                          : nullptr;
+    if (alignment && alignment->getValue().isPowerOf2())
+      builder.promiseAlignment(valueOf(fact.Inputs[0])[0], alignment->getLimitedValue());
+    else if (name == "nonnull")
+      builder.assume(
+          builder.compare(IntPredicate::Ne, valueOf(fact.Inputs[0])[0], builder.address(0)),
+          "a false llvm.assume");
+    else if (!llvm::is_contained({"ignore", "cold", "noundef"}, name))
+      undecided("this \"" + name + "\" of llvm.assume is not modelled");
+  }
 }
 
 void LlvmDecoder::decodeFill(llvm::CallInst &call, bool isCopy) {
@@ -219,10 +196,21 @@ void LlvmDecoder::decodeFill(llvm::CallInst &call, bool isCopy) {
     return;
   ScalarType unit = ScalarType::integer(*size % 4 == 0 ? 32 : 8);
   unsigned count = checkedLength(*size / unit.bytes());
-  builder.store(scalar(call, 0),
-                isCopy
-                    ? builder.load(scalar(call, 1), unit, count)
-                    : Slots(count, builder.bitcast(Slots(unit.bytes(), scalar(call, 1)), unit)[0]));
+  for (unsigned pointer = 0; pointer < (isCopy ? 2 : 1); ++pointer)
+    if (llvm::MaybeAlign alignment = call.getParamAlign(pointer))
+      builder.promiseAlignment(scalar(call, pointer), alignment->value());
+  // The two sides of a `memcpy` do not overlap.
+  uint16_t ofStores = builder.effect.aliasClass;
+  if (llvm::isa<llvm::MemCpyInst>(call)) {
+    ofStores = addAliasClass(aliasClasses[ofStores]);
+    builder.effect.aliasClass = addAliasClass(aliasClasses[ofStores]);
+    builder.noteDisjoint(ofStores, builder.effect.aliasClass);
+  }
+  Slots values = isCopy
+                     ? builder.load(scalar(call, 1), unit, count)
+                     : Slots(count, builder.bitcast(Slots(unit.bytes(), scalar(call, 1)), unit)[0]);
+  builder.effect.aliasClass = ofStores;
+  builder.store(scalar(call, 0), values);
 }
 
 } // namespace lanecheck::reference

@@ -5,7 +5,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/AsmParser/AsmParserContext.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -63,7 +63,12 @@ Parameter parameterOf(llvm::Type *type, llvm::AttributeSet attributes, std::stri
     if (type->isVectorTy())
       undecided("a parameter that is a vector of pointers is not modelled");
     parameter.addressSpace = type->getPointerAddressSpace();
-    parameter.knownBytes = attributes.getDereferenceableBytes();
+    parameter.knownBytes =
+        std::max(attributes.getDereferenceableBytes(), attributes.getDereferenceableOrNullBytes());
+    parameter.alignment = attributes.getAlignment().valueOrOne().value();
+    parameter.isNoAlias = attributes.hasAttribute(Attribute::NoAlias);
+    parameter.mayBeNull =
+        !attributes.hasAttribute(Attribute::NonNull) && !attributes.getDereferenceableBytes();
   }
   return parameter;
 }
@@ -118,9 +123,15 @@ public:
     findTarget();
     findLaunchBounds();
     signature.floatMode = floatModeOf(function);
-    findReductions();
     std::optional<llvm::FileLocRange> location = lines.getFunctionLocation(&function);
     describe(location ? location->Start.Line + 1 : 0, [&] { fillSignature(); });
+    findReductions();
+  }
+
+  bool keeps(const Global &variable) const override {
+    const llvm::GlobalVariable *own = function.getParent()->getNamedGlobal(variable.name);
+    return own && !own->isConstant() && own->getValueType()->isSized() &&
+           function.getDataLayout().getTypeAllocSize(own->getValueType()) == variable.size;
   }
 
 private:
@@ -201,7 +212,6 @@ private:
     reached.insert(&function);
     for (size_t next = 0; next < reached.size(); ++next)
       for (llvm::Instruction &instruction : llvm::instructions(reached[next])) {
-        noteAlignments(instruction);
         if (auto *atomic = dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
           constructs.waveReduceOrAtomic = true;
           addReduction("atomicrmw " +
@@ -209,30 +219,26 @@ private:
                        elementNameOf(instruction));
         }
         auto *call = dyn_cast<llvm::CallInst>(&instruction);
-        if (call && call->getIntrinsicID() != llvm::Intrinsic::not_intrinsic)
+        if (call && call->getIntrinsicID() != llvm::Intrinsic::not_intrinsic) {
           noteIntrinsic(*call);
-        else if (call && call->getCalledFunction())
+        } else if (call && call->getCalledFunction()) {
           reached.insert(call->getCalledFunction());
+          noteUnaliasedArguments(*call);
+        }
       }
-    for (llvm::Function *each : reached)
-      noteAlignments(each->getAttributes());
   }
 
-  void noteAlignments(llvm::AttributeList attributes) {
-    for (llvm::AttributeSet set : attributes)
-      signature.assumeAlignment(set.getAlignment().valueOrOne().value());
-  }
-
-  void noteAlignments(llvm::Instruction &instruction) {
-    llvm::TypeSwitch<llvm::Instruction *>(&instruction)
-        .Case<llvm::LoadInst, llvm::StoreInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(
-            [&](auto *access) { signature.assumeAlignment(access->getAlign().value()); })
-        .Case([&](llvm::CallInst *call) {
-          noteAlignments(call->getAttributes());
-          // It may state any alignment, by a bundle or by the bits of an address.
-          if (call->getIntrinsicID() == llvm::Intrinsic::assume)
-            signature.assumeAlignment(UINT64_MAX);
-        });
+  /// A callee's `noalias` binds what its caller passes.
+  void noteUnaliasedArguments(llvm::CallInst &call) {
+    for (llvm::Use &operand : call.args()) {
+      if (!call.paramHasAttr(call.getArgOperandNo(&operand), Attribute::NoAlias))
+        continue;
+      const llvm::Value *object = llvm::getUnderlyingObject(operand);
+      bool isKnown = llvm::isa<llvm::AllocaInst, llvm::GlobalVariable>(object) ||
+                     llvm::is_contained(llvm::make_pointer_range(function.args()), object);
+      for (auto [argument, parameter] : llvm::zip(function.args(), signature.parameters))
+        parameter.isNoAlias |= !isKnown || object == &argument;
+    }
   }
 
   void noteIntrinsic(llvm::CallInst &call) {

@@ -126,6 +126,8 @@ Slots MlirDecoder::inlineCall(Operation *function, Slots arguments) {
 void MlirDecoder::decodeBody(mlir::Block &block) {
   for (Operation &op : llvm::drop_end(block)) {
     builder.line = lineOf(&op);
+    auto alignment = op.getAttrOfType<mlir::IntegerAttr>("alignment");
+    promisedAlignment = alignment ? alignment.getValue().getLimitedValue() : 0;
     // Refuses the types that are not modelled, before an op relies on them.
     scalarsOf(op.getResultTypes());
     bind(op.getResults(), decode(&op));

@@ -16,6 +16,8 @@ unsigned lengthOf(mlir::Type type);
 unsigned addressSpaceOf(mlir::MemRefType type);
 /// From the start of a static memref to the end of its last element.
 uint64_t bytesOf(mlir::MemRefType type);
+/// What its lowering takes for granted: that of an element.
+uint64_t alignmentOf(mlir::MemRefType type);
 /// The step of a reduction by the name that the `gpu` and `vector` dialects give it.
 Meaning reductionNamed(llvm::StringRef kind, ScalarType type);
 /// Of a `memref.atomic_rmw`.
@@ -103,6 +105,8 @@ private:
                llvm::ArrayRef<mlir::OpFoldResult> position, const Slots &inserted);
 
   ProgramBuilder &builder;
+  /// The `alignment` of the op that is being decoded, until its first address is made.
+  uint64_t promisedAlignment = 0;
   llvm::DenseMap<mlir::Value, Slots> values;
   llvm::DenseMap<mlir::Operation *, Slot> globals;
   llvm::SmallVector<mlir::Operation *> callers;

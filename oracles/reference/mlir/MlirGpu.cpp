@@ -33,7 +33,7 @@ ShuffleMode modeOf(gpu::ShuffleOp shuffle) {
 
 Id alongAxis(Id first, Operation *op) {
   auto axis = op->getAttrOfType<gpu::DimensionAttr>("dimension").getValue();
-  return static_cast<Id>(static_cast<unsigned>(first) + static_cast<unsigned>(axis));
+  return reference::alongAxis(first, static_cast<unsigned>(axis));
 }
 
 } // namespace
@@ -66,12 +66,16 @@ Meaning MlirDecoder::combinerOf(mlir::Region &region, ScalarType type) {
 Slots MlirDecoder::decodeId(Operation *op) {
   bool isSize = isa<gpu::BlockDimOp, gpu::GridDimOp, gpu::NumSubgroupsOp, gpu::SubgroupSizeOp>(op);
   Slot id = 0;
-  if (isa<gpu::ThreadIdOp, gpu::GlobalIdOp>(op))
-    id = builder.id(alongAxis(Id::ThreadX, op), addressType);
+  auto along = [&](Id first) { return builder.id(alongAxis(first, op), addressType); };
+  if (isa<gpu::ThreadIdOp>(op))
+    id = along(Id::ThreadX);
+  else if (isa<gpu::GlobalIdOp>(op))
+    id = builder.binary(Op::Add, builder.binary(Op::Mul, along(Id::BlockX), along(Id::BlockSizeX)),
+                        along(Id::ThreadX));
   else if (isa<gpu::BlockDimOp>(op))
-    id = builder.id(alongAxis(Id::BlockSizeX, op), addressType);
+    id = along(Id::BlockSizeX);
   else if (isa<gpu::BlockIdOp, gpu::GridDimOp>(op))
-    id = builder.address(isSize ? 1 : 0);
+    id = along(isSize ? Id::GridSizeX : Id::BlockX);
   else if (isa<gpu::LaneIdOp>(op))
     id = builder.id(Id::Lane, addressType);
   else if (isa<gpu::SubgroupIdOp>(op))
@@ -83,10 +87,6 @@ Slots MlirDecoder::decodeId(Operation *op) {
   else
     notModelled(op);
 
-  if (auto kernel = op->getParentOfType<gpu::GPUFuncOp>();
-      isa<gpu::GridDimOp>(op) && kernel && kernel.getKnownGridSize() &&
-      llvm::any_of(*kernel.getKnownGridSize(), [](int32_t size) { return size != 1; }))
-    undecided("gpu.grid_dim in a grid of several workgroups is not modelled");
   if (auto bound = op->getAttrOfType<mlir::IntegerAttr>("upper_bound"))
     builder.assume(builder.compare(isSize ? IntPredicate::ULe : IntPredicate::ULt, id,
                                    builder.address(bound.getInt())),
@@ -96,7 +96,7 @@ Slots MlirDecoder::decodeId(Operation *op) {
 
 Slots MlirDecoder::decodeGpu(Operation *op) {
   if (isa<gpu::BarrierOp>(op)) {
-    builder.emit({Opcode::Barrier}, boolType);
+    builder.barrier();
     return {};
   }
   if (auto reduction = dyn_cast<gpu::AllReduceOp>(op)) {
@@ -131,7 +131,7 @@ Slots MlirDecoder::decodeGpu(Operation *op) {
 Slots MlirDecoder::decodeNvvmOrRocdl(Operation *op) {
   llvm::StringRef name = op->getName().getStringRef();
   if (name == "nvvm.barrier0" || name == "rocdl.barrier" || name == "amdgpu.lds_barrier") {
-    builder.emit({Opcode::Barrier}, boolType);
+    builder.barrier({.global = name != "amdgpu.lds_barrier"});
     return {};
   }
   std::optional<Id> id =

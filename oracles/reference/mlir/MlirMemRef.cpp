@@ -5,7 +5,9 @@
 #include "oracles/simt/Stop.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/ScopedPrinter.h"
 
 using llvm::ArrayRef;
@@ -45,6 +47,24 @@ Layout staticLayoutOf(MemRefType type) {
       layout.offset < 0 || llvm::any_of(layout.strides, [](int64_t stride) { return stride < 0; }))
     undecided("the layout of " + llvm::to_string(type) + " is not modelled here");
   return layout;
+}
+
+/// Follows the uses of a private global through the whole module.
+void findPersistence(memref::GlobalOp definition, Operation *function, Global &global) {
+  definition->getParentOp()->walk([&](memref::GetGlobalOp address) {
+    if (address.getName() != definition.getSymName())
+      return;
+    for (Operation *user : address->getUsers()) {
+      using enum Global::Persistence;
+      if (!isa<memref::LoadOp>(user))
+        global.persistence =
+            std::max(global.persistence, isa<memref::AtomicRMWOp>(user) ? AnyValue : SomeValues);
+      global.isReadElsewhere |= !isa<memref::StoreOp>(user) && !function->isAncestor(user);
+    }
+  });
+  global.isOutput = global.persistence != Global::Persistence::None;
+  if (global.isOutput)
+    global.definition = *global.initializer;
 }
 
 std::vector<uint8_t> initializerOf(memref::GlobalOp global, uint64_t size) {
@@ -97,6 +117,8 @@ uint64_t bytesOf(MemRefType type) {
   return llvm::SaturatingMultiply(elements, elementBytesOf(type));
 }
 
+uint64_t alignmentOf(MemRefType type) { return rowBytesOf(type.getElementType()); }
+
 Slots MlirDecoder::describe(Slot address, MemRefType type) {
   Layout layout = staticLayoutOf(type);
   Slots descriptor{builder.offset(address, builder.address(layout.offset), elementBytesOf(type))};
@@ -132,6 +154,8 @@ Slot MlirDecoder::addressOf(mlir::Value memref, ArrayRef<Slot> indices, unsigned
     address = known ? builder.offset(address, index, *known * elementBytes)
                     : builder.offset(address, builder.binary(Op::Mul, index, stride), elementBytes);
   }
+  if (promisedAlignment)
+    builder.promiseAlignment(address, std::exchange(promisedAlignment, 0));
   return address;
 }
 
@@ -164,6 +188,8 @@ Slots MlirDecoder::decodeGlobal(Operation *op) {
         !global.isOutput && !definition.isExternal() && global.space == Space::Global;
     if (startsAsDefined)
       global.initializer = initializerOf(definition, global.size);
+    if (startsAsDefined && !definition.getConstant())
+      findPersistence(definition, op->getParentOfType<mlir::FunctionOpInterface>(), global);
     globals[definition] = builder.variable(Opcode::GlobalAddress, std::move(global));
   }
   return describe(globals[definition], type);
@@ -206,10 +232,13 @@ Slots MlirDecoder::decodeMemRef(Operation *op) {
     store(addressOf(write.getMemref(), valuesOf(write.getIndices())), write.getValue());
     return {};
   }
-  if (auto atomic = dyn_cast<memref::AtomicRMWOp>(op))
-    return {builder.emit(
-        meaningOf(atomic), scalarTypeOf(atomic.getType()),
-        {addressOf(atomic.getMemref(), valuesOf(atomic.getIndices())), scalar(atomic.getValue())})};
+  if (auto atomic = dyn_cast<memref::AtomicRMWOp>(op)) {
+    Slot address = addressOf(atomic.getMemref(), valuesOf(atomic.getIndices()));
+    // Its documentation promises no order, and is silent on the host.
+    llvm::SaveAndRestore relaxed(builder.effect, Effect{{Scope::Device}, /*isAtomic=*/true});
+    return {builder.emit(meaningOf(atomic), scalarTypeOf(atomic.getType()),
+                         {address, scalar(atomic.getValue())})};
+  }
   if (auto allocation = dyn_cast<memref::AllocaOp>(op)) {
     if (spaceNumbered(addressSpaceOf(allocation.getType())) == Space::Shared)
       undecided("memref.alloca in workgroup memory is not modelled");
@@ -219,8 +248,15 @@ Slots MlirDecoder::decodeMemRef(Operation *op) {
     return decodeGlobal(op);
   if (isa<memref::SubViewOp>(op))
     return decodeSubview(op);
-  if (isa<memref::CastOp, memref::MemorySpaceCastOp, memref::AssumeAlignmentOp>(op))
-    return valueOf(op->getOperand(0));
+  if (isa<memref::CastOp, memref::MemorySpaceCastOp, memref::AssumeAlignmentOp>(op)) {
+    Slots descriptor = valueOf(op->getOperand(0));
+    if (auto assumption = dyn_cast<memref::AssumeAlignmentOp>(op))
+      builder.promiseAlignment(descriptor[0], assumption.getAlignment());
+    auto type = dyn_cast<MemRefType>(op->getResult(0).getType());
+    if (isa<memref::MemorySpaceCastOp>(op) && type && addressSpaceOf(type))
+      descriptor[0] = builder.castToSpace(descriptor[0], spaceNumbered(addressSpaceOf(type)));
+    return descriptor;
+  }
   if (isa<memref::CollapseShapeOp, memref::ExpandShapeOp>(op)) {
     auto type = cast<MemRefType>(op->getResult(0).getType());
     Slots descriptor = describe(scalar(op->getOperand(0)), type);

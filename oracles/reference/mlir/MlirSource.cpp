@@ -29,7 +29,9 @@ Parameter parameterOf(mlir::Type type, std::string name) {
     return {.name = std::move(name),
             .element = addressType,
             .addressSpace = addressSpaceOf(memref),
-            .knownBytes = bytesOf(memref)};
+            .knownBytes = bytesOf(memref),
+            .alignment = alignmentOf(memref),
+            .mayBeNull = false};
   return {std::move(name), scalarTypeOf(type), lengthOf(type), llvm::isa<mlir::VectorType>(type)};
 }
 
@@ -109,6 +111,10 @@ private:
       Parameter &parameter = signature.parameters.emplace_back(parameterOf(type, name));
       parameter.extension = extensionIn(function.getArgAttrDict(index));
       parameter.isUniform = static_cast<bool>(function.getArgAttr(index, "llvm.inreg"));
+      parameter.isNoAlias = static_cast<bool>(function.getArgAttr(index, "llvm.noalias"));
+      if (auto bytes = function.getArgAttrOfType<mlir::IntegerAttr>(index, "llvm.align"))
+        parameter.alignment =
+            std::max(parameter.alignment, std::bit_floor(bytes.getValue().getLimitedValue()));
     }
 
     for (mlir::Type type : function.getResultTypes()) {
@@ -126,10 +132,16 @@ private:
   }
 
   void findLaunchBounds() {
-    for (StringRef name : {"known_block_size", "gpu.known_block_size"})
+    findSize("known_block_size", exactBlock);
+    findSize("known_grid_size", signature.exactGrid);
+  }
+
+  template <typename Size>
+  void findSize(StringRef attribute, std::optional<Size> &size) {
+    for (const std::string &name : {attribute.str(), "gpu." + attribute.str()})
       if (auto sizes = function->getAttrOfType<mlir::DenseI32ArrayAttr>(name);
           sizes && sizes.size() == 3 && *llvm::min_element(sizes.asArrayRef()) > 0)
-        exactBlock = BlockSize{unsigned(sizes[0]), unsigned(sizes[1]), unsigned(sizes[2])};
+        size = Size{unsigned(sizes[0]), unsigned(sizes[1]), unsigned(sizes[2])};
   }
 
   void findReductions() {
@@ -138,27 +150,10 @@ private:
     for (size_t next = 0; next < reached.size(); ++next)
       reached[next]->walk([&](Operation *op) {
         noteOp(op);
-        noteAlignments(op);
         if (auto call = dyn_cast<mlir::CallOpInterface>(op))
           if (Operation *callee = call.resolveCallable())
             reached.insert(callee);
       });
-  }
-
-  void noteAlignments(Operation *op) {
-    op->getAttrDictionary().walk([&](mlir::DictionaryAttr attributes) {
-      for (StringRef name : {"alignment", "llvm.align"})
-        if (auto bytes = attributes.getAs<mlir::IntegerAttr>(name))
-          signature.assumeAlignment(bytes.getValue().getLimitedValue());
-    });
-    // A vector in a memref is aligned to its size.
-    for (mlir::Type type : op->getOperandTypes())
-      if (auto memref = dyn_cast<mlir::MemRefType>(type))
-        if (auto vector = dyn_cast<mlir::VectorType>(memref.getElementType())) {
-          mlir::Type element = vector.getElementType();
-          unsigned bits = element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 64;
-          signature.assumeAlignment(vector.getNumElements() * llvm::divideCeil(bits, 8));
-        }
   }
 
   void noteOp(Operation *op) {

@@ -112,6 +112,8 @@ private:
     if (!(uint64_t(mask) >> lane & 1))
       undefined("a lane that is not in its own member mask");
     uint64_t named = mask & registers.allLanes();
+    if (named & ~run.launch.environment.callingLanes)
+      undefined("a member mask names lanes that have not called the function");
     if (named & ~active)
       undecided("a member mask that names lanes on another path is not modelled, at line " +
                 Twine(instruction.line));

@@ -15,15 +15,15 @@ namespace lanecheck::reference {
 namespace {
 
 /// The part of an HSA dispatch packet or of the hidden kernel arguments that gives the launch size.
-Global launchRecord(Id id, BlockSize block) {
+Global launchRecord(Id id, const Launch &launch) {
   using namespace llvm::support::endian;
   bool isPacket = id == Id::DispatchPacket;
   std::vector<uint8_t> bytes(isPacket ? 24 : 64);
-  const std::array sizes{block.x, block.y, block.z};
-  for (auto [axis, size] : llvm::enumerate(sizes)) {
+  for (auto [axis, size, count] :
+       llvm::enumerate(launch.block.sizes(), launch.environment.grid.sizes())) {
     write16le(&bytes[(isPacket ? 4 : 12) + 2 * axis], size);
     // The packet counts the grid in threads, the hidden arguments in workgroups.
-    write32le(&bytes[(isPacket ? 12 : 0) + 4 * axis], isPacket ? size : 1);
+    write32le(&bytes[(isPacket ? 12 : 0) + 4 * axis], isPacket ? size * count : count);
   }
   return {isPacket ? "the dispatch packet" : "the hidden arguments", Space::Global, bytes.size(),
           bytes, /*isOutput=*/false};
@@ -65,6 +65,8 @@ struct Workgroup {
   /// Memory holds no origins, yet a compiler sees through a store and a load. By address and owner.
   llvm::DenseMap<std::pair<uint64_t, unsigned>, Register> storedOrigins;
   bool hasUndef = false, computesWithUndef = false;
+  /// What the barrier that the waves are arriving at is a fence for.
+  Fenced fenced;
 };
 
 class SourceWave final : public Wave {
@@ -79,11 +81,14 @@ public:
       std::fill_n(&registers.at(constant.slot, 0), registers.lanes,
                   Register{{terms.constant(constant.type.width, constant.value),
                             Term::boolean(constant.isPoison)}});
+    Path start;
     for (unsigned lane = 0; lane < registers.lanes; ++lane)
+      start.guards.push_back(Term::boolean(run.launch.isActive(firstThread + lane)));
+    enter(std::move(start));
+    for (unsigned lane : lanes)
       for (const Program::Argument &argument : program.arguments)
         registers.at(argument.slot, lane) = {
             {run.launch.argument(argument.parameter, firstThread + lane, argument.element)}};
-    enter({0, Lanes(registers.lanes, Term::boolean(true))});
   }
 
   Pause resume() override {
@@ -105,6 +110,10 @@ public:
       if (paths.empty())
         break;
       enter(paths.takeEarliest());
+      if (program.blocks[path.position].isLoopHeader && polls > maxPolls) {
+        polls = 0;
+        return Pause::Polling;
+      }
     }
     returnResults();
     return Pause::Finished;
@@ -175,6 +184,8 @@ private:
   void returnResults() {
     for (unsigned lane = 0; lane < registers.lanes; ++lane)
       for (Slot result : program.results) {
+        if (!run.launch.isActive(firstThread + lane))
+          break;
         if (!registers.at(result, lane).bits)
           fault("a lane never returns");
         if (holdsPlacement(registers.at(result, lane)))
@@ -211,7 +222,12 @@ private:
   uint64_t activeLanes() const { return concreteMask(path.guards, "the set of lanes that meet"); }
 
   void execute(const Instruction &instruction) {
+    const Effect &effect = instruction.effect;
+    polls += instruction.opcode != Opcode::Store && (effect.isAtomic || effect.isVolatile);
     if (isExchange(instruction.opcode)) {
+      run.noteUseOf(Circumstance::CallingLanes);
+      if (instruction.has(OfConvergedLanes))
+        run.noteUseOf(Circumstance::Convergence);
       exchange(instruction, activeLanes(), registers, arithmetic, run);
       run.memory.noteExchange(index, activeLanes());
     } else if (instruction.opcode == Opcode::WaveBarrier) {
@@ -259,7 +275,8 @@ private:
       if (!address)
         address = instruction.opcode == Opcode::Allocate ? run.memory.allocate(global)
                                                          : run.launch.declare(global);
-      bool liesAlike = global.isOutput && global.space == Space::Global;
+      bool liesAlike = global.isOutput && global.space == Space::Global &&
+                       global.persistence == Global::Persistence::None;
       return {{terms.constant(64, *address)}, liesAlike ? nullptr : &placement};
     }
     case Opcode::Assume:
@@ -270,6 +287,13 @@ private:
                            " depends on data, and inputs that trap are not judged");
       undefinedIf(arithmetic.either(terms.bitNot(operands[0].bits), operands[0].poison), lane,
                   program.faults[instruction.number]);
+      return {};
+    case Opcode::Aligned:
+      if (operands[0].bits.isConstant() && operands[0].poison.isFalse())
+        run.memory.promiseAlignment(accessOf(instruction, lane, instruction.number));
+      return {};
+    case Opcode::Fence:
+      run.memory.fence(firstThread + lane, instruction.effect, path.guards[lane]);
       return {};
     case Opcode::Load: {
       Access access = accessOf(instruction, lane, instruction.number);
@@ -294,17 +318,31 @@ private:
 
   uint64_t idOf(Id id, unsigned lane) {
     const Launch &launch = run.launch;
+    auto axisFrom = [&](Id first) {
+      return static_cast<unsigned>(id) - static_cast<unsigned>(first);
+    };
+    if (id != Id::Lane && id != Id::WaveSize && id < Id::BlockX)
+      run.noteUseOf(id < Id::Lane && axisFrom(Id::ThreadX) % 3 != 0 ? Circumstance::BlockShape
+                                                                    : Circumstance::CallingWave);
     switch (id) {
     case Id::ThreadX:
     case Id::ThreadY:
     case Id::ThreadZ:
-      return launch.threadId(firstThread + lane)[static_cast<unsigned>(id)];
+      return launch.threadId(firstThread + lane)[axisFrom(Id::ThreadX)];
     case Id::BlockSizeX:
-      return launch.block.x;
     case Id::BlockSizeY:
-      return launch.block.y;
     case Id::BlockSizeZ:
-      return launch.block.z;
+      return launch.block.sizes()[axisFrom(Id::BlockSizeX)];
+    case Id::BlockX:
+    case Id::BlockY:
+    case Id::BlockZ:
+      run.noteUseOf(Circumstance::Grid);
+      return run.workgroupId[axisFrom(Id::BlockX)];
+    case Id::GridSizeX:
+    case Id::GridSizeY:
+    case Id::GridSizeZ:
+      run.noteUseOf(Circumstance::Grid);
+      return launch.environment.grid.sizes()[axisFrom(Id::GridSizeX)];
     case Id::Lane:
       return lane;
     case Id::Wave:
@@ -316,8 +354,12 @@ private:
     case Id::DispatchPacket:
     case Id::ImplicitArguments: {
       auto [record, isNew] = group.launchRecords.try_emplace(id);
-      if (isNew)
-        record->second = run.memory.allocate(launchRecord(id, launch.block));
+      if (isNew) {
+        uint64_t address = record->second = run.memory.allocate(launchRecord(id, launch));
+        bool isPacket = id == Id::DispatchPacket;
+        run.memory.watch(address + (isPacket ? 12 : 0), 12, Circumstance::Grid);
+        run.memory.watch(address + (isPacket ? 6 : 14), 4, Circumstance::BlockShape);
+      }
       return record->second;
     }
     }
@@ -328,8 +370,30 @@ private:
     undefinedIf(operands[0].poison, lane, "an address that is poison");
     uint64_t address = concrete(operands[0].bits, "an address");
     undefinedIf(Term::boolean(address & (alignment - 1)), lane, "a misaligned access");
-    return {firstThread + lane, address, instruction.type,
-            path.guards[lane],  line,    instruction.has(IsAtomic)};
+    const Effect &effect = instruction.effect;
+    // PTX has no atomics on local memory, and CUDA leaves them undefined.
+    Space space = spaceOfAddress(address);
+    bool lacksAtomics = instruction.opcode == Opcode::Atomic && !run.launch.target.isAmd() &&
+                        space == Space::Private && run.launch.environment.genericSpace == space;
+    undefinedIf(
+        Term::boolean(lacksAtomics || effect.excludedSpaces >> static_cast<unsigned>(space) & 1),
+        lane, "an access to an address space that is ruled out for it");
+    bool isSource = run.memory.side() == Memory::Side::Source;
+    return {.thread = firstThread + lane,
+            .address = address,
+            .type = instruction.type,
+            .guard = path.guards[lane],
+            .line = line,
+            .isAtomic = effect.isAtomic,
+            .isVolatile = effect.isVolatile,
+            .scope = effect.scope,
+            .order = effect.order,
+            .alignment = static_cast<uint32_t>(std::min<uint64_t>(alignment, 1U << 31)),
+            .discardsResult =
+                isSource && effect.discardsResult && instruction.opcode != Opcode::Store,
+            .isReadOnly = isSource && effect.isInvariant,
+            .aliasClass = effect.aliasClass,
+            .operation = effect.operation};
   }
 
   static std::pair<uint64_t, unsigned> cellOf(const Access &access) {
@@ -358,6 +422,7 @@ private:
     Access access = accessOf(instruction, lane, instruction.type.bytes());
     access.isAtomic = true;
     auto kind = static_cast<AtomicKind>(instruction.number);
+    access.isExchange = kind == AtomicKind::Exchange;
     // Guarded steps would hide the earlier elements of a float sum from the later ones.
     if (instruction.step == Op::FAdd && !access.guard.isTrue()) {
       Term neutral =
@@ -365,15 +430,19 @@ private:
       operands[1] = arithmetic.select(access.guard, operands[1], {{neutral}});
       access.guard = Term::boolean(true);
     }
-    return {run.memory.atomic(access, instruction.step, [&](Value old) -> Value {
+    Value found = run.memory.atomic(access, instruction.step, [&](Value old) -> Value {
       Register updated =
           arithmetic.update(instruction, withOrigin(access, old), ArrayRef(operands).drop_front());
       keepOrigin(access, updated);
       return updated;
-    })};
+    });
+    if (kind == AtomicKind::CompareExchange && terms.eq(found.bits, operands[1].bits).isFalse())
+      run.memory.noteFailedExchange();
+    return {found};
   }
 
   void synchronise(const Instruction &instruction) {
+    run.noteUseOf(Circumstance::OtherThreads);
     uint64_t active = activeLanes();
     for (uint64_t left = active; left;) {
       unsigned lane = llvm::countr_zero(left);
@@ -381,6 +450,9 @@ private:
       if (!instruction.operands.empty())
         members = registers.allLanes() &
                   concrete(registers.at(instruction.operands[0], lane).bits, "a member mask");
+      if (members & ~run.launch.activeLanes(index))
+        fault("a member mask names lanes that have not called the function, at line " +
+              Twine(line));
       if (!(members >> lane & 1) || (members & ~active))
         undecided("a member mask that is not the lanes which meet, at line " + Twine(line));
       run.memory.waveBarrier(index, members);
@@ -392,6 +464,9 @@ private:
   void arrive(const Instruction &instruction) {
     if (activeLanes() != registers.allLanes())
       fault("only some threads reach the barrier or workgroup reduction at line " + Twine(line));
+    group.fenced = instruction.effect.memory;
+    if (group.fenced != Fenced())
+      run.memory.arriveAtBarrier(index, /*horizon=*/nullptr);
     if (instruction.opcode == Opcode::Barrier)
       return;
     if (reductionsDone == group.gatherings.size())
@@ -443,6 +518,7 @@ private:
   unsigned line = 0;
   llvm::SmallVector<Register, 8> operands;
 
+  unsigned polls = 0;
   size_t reductionsDone = 0;
   bool gathered = false;
 };
@@ -455,11 +531,16 @@ void execute(const Program &program, Run &run) {
     undecided("more than " + Twine(maxRegisters) + " scalar values in one workgroup");
   for (llvm::StringRef note : program.notes)
     run.notes.emplace(note);
+  if (program.looksAtAddresses)
+    run.noteUseOf(Circumstance::Addresses);
+  run.areDisjoint = [&program](unsigned a, unsigned b) {
+    return program.disjointClasses.contains(std::minmax(a, b));
+  };
   Workgroup group(program, run);
   llvm::SmallVector<std::unique_ptr<Wave>> waves;
   for (unsigned index = 0; index < run.launch.waveCount(); ++index)
     waves.push_back(std::make_unique<SourceWave>(group, index));
-  runWaves(run, waves);
+  runWaves(run, waves, [&] { return group.fenced; });
   if (group.arithmetic.invitesAlgebra)
     run.notes.emplace(algebraNote);
   if (group.computesWithUndef)

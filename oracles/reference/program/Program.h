@@ -4,8 +4,11 @@
 #pragma once
 
 #include "oracles/simt/Launch.h"
+#include "oracles/simt/Synchronisation.h"
 
 #include "llvm/ADT/SmallVector.h"
+
+#include <set>
 
 namespace lanecheck::reference {
 
@@ -80,12 +83,14 @@ enum class Opcode : uint8_t {
                    ///< other's from the group below. With `number + 1`, even ones from above.
 
   // These stay even if nothing uses their result.
-  Load,   ///< address. `number` is the alignment that the source promises.
-  Store,  ///< address, value. Likewise.
-  Atomic, ///< address, operands. `number` is an `AtomicKind`.
-  Assume, ///< Undefined behaviour unless the operand holds. `number` indexes `Program::faults`.
+  Load,    ///< address. `number` is the alignment that the source promises.
+  Store,   ///< address, value. Likewise.
+  Atomic,  ///< address, operands. `number` is an `AtomicKind`.
+  Assume,  ///< Undefined behaviour unless the operand holds. `number` indexes `Program::faults`.
+  Aligned, ///< address. The source promises that it is a multiple of `number`.
+  Fence,
   WaveBarrier, ///< Perhaps a member mask.
-  Barrier,
+  Barrier,     ///< It is a fence for `Effect::memory`.
   ReduceWorkgroup,
 };
 
@@ -124,8 +129,8 @@ enum Flag : uint32_t {
   MayFlush = 1 << 17,
   /// A conversion clamps instead of giving poison.
   Saturating = 1 << 18,
-  /// A load or store that does not race with other atomics.
-  IsAtomic = 1 << 19,
+  /// A ballot of whichever lanes happen to run together.
+  OfConvergedLanes = 1 << 19,
   /// All lanes of the wave must take part, or none.
   Uniform = 1 << 20,
   /// A shuffle gives whether its source lane was valid, instead of the value.
@@ -139,11 +144,17 @@ enum Flag : uint32_t {
 enum class Id : uint8_t {
   // clang-format off
   ThreadX, ThreadY, ThreadZ, BlockSizeX, BlockSizeY, BlockSizeZ, Lane, Wave, WaveSize, WaveCount,
+  BlockX, BlockY, BlockZ, GridSizeX, GridSizeY, GridSizeZ,
   // clang-format on
   /// The addresses of the two records through which AMDGPU code learns its launch size.
   DispatchPacket,
   ImplicitArguments,
 };
+
+/// The id like `first`, which is of x, along another axis.
+constexpr Id alongAxis(Id first, unsigned axis) {
+  return static_cast<Id>(static_cast<unsigned>(first) + axis);
+}
 
 enum class ShuffleMode : uint8_t { Xor, Up, Down, Index };
 
@@ -183,12 +194,27 @@ constexpr Meaning updating(AtomicKind update, Op step = Op::Select) {
 /// The `number` of a `ReduceCluster` over all active lanes.
 constexpr uint64_t wholeWave = ~uint64_t(0);
 
+/// What an access, a fence or a barrier means to other threads.
+struct Effect : Fence {
+  bool isAtomic = false, isVolatile = false;
+  /// The memory does not change while the function runs.
+  bool isInvariant = false;
+  bool discardsResult = false;
+  /// A bit for each `Space` that the address is promised not to be in.
+  uint8_t excludedSpaces = 0;
+  /// See `Program::disjointClasses`.
+  uint16_t aliasClass = 0;
+  /// The same for the instructions that one operation of the source became.
+  uint32_t operation = 0;
+};
+
 struct Instruction : Meaning {
   /// Of the result, and of the first operand.
   ScalarType type, operandType;
   unsigned line = 0;
   Slot result = 0;
   Slots operands;
+  Effect effect;
 };
 
 struct Edge {
@@ -230,6 +256,10 @@ struct Program {
   std::vector<llvm::StringRef> faults;
   /// The contested readings that it allows.
   std::vector<llvm::StringRef> notes;
+  /// Pairs of classes, the lower first, whose accesses never meet if one of them stores.
+  std::set<std::pair<unsigned, unsigned>> disjointClasses;
+  /// Whether the bits of a pointer may reach an output or decide anything.
+  bool looksAtAddresses = false;
   /// Whether the denormal mode allows flushing.
   bool flushesF32 = false, flushesOtherFormats = false;
 };

@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using llvm::ArrayRef;
 using llvm::Twine;
@@ -89,7 +90,8 @@ Slot ProgramBuilder::emit(Meaning meaning, ScalarType type, ArrayRef<Slot> opera
   ScalarType operandType = operands.empty() ? type : typeOf(operands[0]);
   Slot result = addSlot(type);
   program.blocks[current].instructions.push_back(
-      {meaning, type, operandType, line, result, Slots(operands)});
+      {meaning, type, operandType, line, result, Slots(operands),
+       hasSideEffect(meaning.opcode) ? effect : Effect()});
   return result;
 }
 
@@ -207,8 +209,7 @@ Slots ProgramBuilder::insertAt(ArrayRef<Slot> elements, Slot index, ArrayRef<Slo
   return map({Opcode::PoisonUnless}, typeOf(elements[0]), {results, {indexIsBelow(index, count)}});
 }
 
-Slots ProgramBuilder::load(Slot pointer, ScalarType type, unsigned length, uint64_t alignment,
-                           uint32_t flags) {
+Slots ProgramBuilder::load(Slot pointer, ScalarType type, unsigned length, uint64_t alignment) {
   if (length > 1 && type.width % 8 != 0) {
     unsigned wholeBytes = type.width * length / 8, rest = type.width * length % 8;
     Slots bits;
@@ -223,13 +224,12 @@ Slots ProgramBuilder::load(Slot pointer, ScalarType type, unsigned length, uint6
   }
   Slots elements;
   for (unsigned index = 0; index < length; ++index)
-    elements.push_back(emit(variant(Opcode::Load, index == 0 ? alignment : 1, flags), type,
+    elements.push_back(emit(variant(Opcode::Load, index == 0 ? alignment : 1), type,
                             offset(pointer, address(index), type.bytes())));
   return elements;
 }
 
-void ProgramBuilder::store(Slot pointer, ArrayRef<Slot> elements, uint64_t alignment,
-                           uint32_t flags) {
+void ProgramBuilder::store(Slot pointer, ArrayRef<Slot> elements, uint64_t alignment) {
   ScalarType type = typeOf(elements[0]);
   if (elements.size() > 1 && type.width % 8 != 0) {
     Slots bits = bitcast(elements, boolType);
@@ -239,8 +239,27 @@ void ProgramBuilder::store(Slot pointer, ArrayRef<Slot> elements, uint64_t align
     return;
   }
   for (unsigned index = 0; index < elements.size(); ++index)
-    emit(variant(Opcode::Store, index == 0 ? alignment : 1, flags), type,
+    emit(variant(Opcode::Store, index == 0 ? alignment : 1), type,
          {offset(pointer, address(index), type.bytes()), elements[index]});
+}
+
+Slot ProgramBuilder::castToSpace(Slot pointer, Space space) {
+  Slot high = emit(variant(Opcode::Extract, 32), wordType, pointer);
+  Slot isInSpace = space == Space::Global
+                       ? compare(IntPredicate::ULt, high, constant(wordType, sharedWindow >> 32))
+                       : compare(IntPredicate::Eq, high, constant(wordType, windowOf(space) >> 32));
+  Slot isNull = compare(IntPredicate::Eq, pointer, address(0));
+  return apply({Opcode::PoisonUnless}, {pointer, binary(Op::Or, isInSpace, isNull)});
+}
+
+void ProgramBuilder::fence(Fence fence) {
+  llvm::SaveAndRestore ofFence(effect, Effect{fence});
+  emit({Opcode::Fence}, boolType);
+}
+
+void ProgramBuilder::barrier(Fenced fenced) {
+  llvm::SaveAndRestore ofBarrier(effect, Effect{{.memory = fenced}});
+  emit({Opcode::Barrier}, boolType);
 }
 
 Slot ProgramBuilder::variable(Opcode opcode, Global global) {

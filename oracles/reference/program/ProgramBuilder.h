@@ -42,6 +42,8 @@ public:
 
   /// The source line of what is added next.
   unsigned line = 0;
+  /// That of the accesses, fences and barriers that are added next.
+  Effect effect;
 
   ScalarType typeOf(Slot slot) const { return types[slot]; }
   std::optional<Bits> constantOf(Slot slot) const;
@@ -73,6 +75,8 @@ public:
   Slot genericAddress(Slot pointer, unsigned addressSpace) {
     return offset(resize(pointer, addressType), address(windowOf(spaceNumbered(addressSpace))), 1);
   }
+  /// A generic address, or poison if it is not null and lies in another space.
+  Slot castToSpace(Slot pointer, Space space);
   Slot id(Id id, ScalarType type) { return emit(variant(Opcode::Id, id), type); }
   /// What leaves any value unchanged under `meaning`, and keeps the promises of its flags.
   Slot identity(Meaning meaning, ScalarType type);
@@ -83,10 +87,16 @@ public:
   Slots insertAt(llvm::ArrayRef<Slot> elements, Slot index, llvm::ArrayRef<Slot> inserted);
 
   /// Vectors are packed bit by bit, as LLVM lays them out.
-  Slots load(Slot pointer, ScalarType type, unsigned length, uint64_t alignment = 1,
-             uint32_t flags = 0);
-  void store(Slot pointer, llvm::ArrayRef<Slot> elements, uint64_t alignment = 1,
-             uint32_t flags = 0);
+  Slots load(Slot pointer, ScalarType type, unsigned length, uint64_t alignment = 1);
+  void store(Slot pointer, llvm::ArrayRef<Slot> elements, uint64_t alignment = 1);
+  void promiseAlignment(Slot pointer, uint64_t alignment) {
+    emit(variant(Opcode::Aligned, alignment), boolType, pointer);
+  }
+  void fence(Fence fence);
+  /// It is also a fence of the workgroup for `fenced`.
+  void barrier(Fenced fenced = {});
+  void noteDisjoint(unsigned a, unsigned b) { program.disjointClasses.insert(std::minmax(a, b)); }
+  void noteUseOfAddress() { program.looksAtAddresses = true; }
   /// `opcode` is `GlobalAddress` or `Allocate`. The address is valid in every block.
   Slot variable(Opcode opcode, Global global);
 

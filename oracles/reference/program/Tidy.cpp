@@ -86,6 +86,8 @@ std::vector<unsigned> dropUnused(Program &program) {
       if (!isUnused(instruction))
         use(instruction.operands);
     llvm::erase_if(block.instructions, isUnused);
+    for (Instruction &instruction : block.instructions)
+      instruction.effect.discardsResult = !uses[instruction.result];
   }
   llvm::erase_if(program.constants, [&](const auto &constant) { return !uses[constant.slot]; });
   return uses;

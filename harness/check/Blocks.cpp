@@ -1,0 +1,37 @@
+#include "harness/check/Blocks.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+std::vector<std::vector<BlockSize>> furtherBlocks(const SourceFunction &function,
+                                                  const Result &first) {
+  unsigned wave = first.subject.configuration.target.waveSize;
+  unsigned threads = first.subject.block.threads();
+  std::vector<std::vector<BlockSize>> lists;
+  auto add = [&](std::vector<BlockSize> blocks) {
+    erase_if(blocks, [&](BlockSize block) {
+      return block == first.subject.block || block.threads() < function.minThreads ||
+             block.threads() > function.maxThreads;
+    });
+    if (!blocks.empty())
+      lists.push_back(std::move(blocks));
+  };
+
+  // The largest block shows most, and is run where it costs little.
+  constexpr size_t mostTerms = 50'000;
+  std::vector<BlockSize> several = {{4 * wave}, {2 * wave}};
+  if (first.size && first.size * BlockSize::maxThreads <= mostTerms * threads)
+    several.insert(several.begin(), {BlockSize::maxThreads});
+  if (threads > wave)
+    add({{wave}});
+  if (function.maxThreads == BlockSize::maxThreads)
+    add(several);
+  if (first.dependsOnBlockShape)
+    add({{wave / 2, 4, 2}, {wave, 2}, {wave / 8, 4, 2}, {wave / 2, 2}, {2, 2, 2}, {2, 2}});
+  return lists;
+}
+
+} // namespace lanecheck

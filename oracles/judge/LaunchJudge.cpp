@@ -1,0 +1,277 @@
+#include "oracles/judge/LaunchJudge.h"
+
+#include "oracles/judge/Bounds.h"
+#include "oracles/judge/GuidedSearch.h"
+#include "oracles/judge/HostileInputs.h"
+#include "oracles/judge/Launches.h"
+#include "oracles/judge/OrderWitness.h"
+#include "oracles/simt/FloatAtomics.h"
+#include "oracles/simt/LatitudeNotes.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+namespace {
+
+constexpr unsigned fewSamples = 3;
+
+/// The lowerings share the source's run, and so its terms.
+class LaunchJudge {
+public:
+  LaunchJudge(const Trial &given, Lemmas &lemmas)
+      : trial(given), lemmas(lemmas),
+        launch(terms, *trial.signature, trial.target, trial.block, {}, trial.environment) {
+    trial.observations = &seen;
+  }
+
+  std::vector<LaunchJudgement> judgeAll() {
+    std::vector<LaunchJudgement> judgements;
+    for (const Candidate &candidate : trial.candidates) {
+      outputsOfEach.emplace_back();
+      holdsForOneOrder = false;
+      termsOfRuns = 0;
+      Judgement judgement = judgeOrGiveUp(*candidate.code);
+      judgement.sourceMayBeUndefined = sourceMayBeUndefined;
+      judgement.launches = {nameOfLaunch(trial)};
+      judgement.environment = trial.environment;
+      judgement.dependsOnBlockShape = seen.dependsOn(Circumstance::BlockShape);
+      judgement.size = termsOfRuns;
+      bool isOneOrder = holdsForOneOrder && judgement.verdict == Verdict::Tested;
+      judgements.push_back({std::move(judgement), std::exchange(seen, {}), isOneOrder});
+    }
+    if (trial.isThorough && !trial.isFurther)
+      addOrderWitness(judgements);
+    return judgements;
+  }
+
+private:
+  Judgement judgeOrGiveUp(const Executable &code) {
+    try {
+      terms.allowWork(stepsForRuns(trial));
+      Judgement judgement = judge(code);
+      return judgement.verdict <= Verdict::Tested && seen.lapse ? describe(*seen.lapse, {})
+                                                                : judgement;
+    } catch (const std::runtime_error &error) {
+      bool isFault = dynamic_cast<const SourceFault *>(&error) != nullptr;
+      sourceMayBeUndefined |= isFault;
+      bool isTooLarge = !source && sourceStop && sourceStop->mayComeOfLargeCount;
+      return {.verdict = Verdict::Undecided, .reason = error.what(), .isRuledOut = isFault || isTooLarge};
+    }
+  }
+
+  void addOrderWitness(MutableArrayRef<LaunchJudgement> judgements) {
+    SmallVector<NamedOutputs> right;
+    Judgement *last = nullptr;
+    for (auto [candidate, outputs, judgement] : zip(trial.candidates, outputsOfEach, judgements))
+      if (judgement.verdict <= Verdict::Tested && !outputs.values.empty()) {
+        right.push_back({candidate.name, outputs.values});
+        last = &judgement;
+      }
+    try {
+      allowWork();
+      if (last)
+        last->witness = findOrderWitness(launch, lemmas.oracle, right);
+    } catch (const std::runtime_error &error) {
+      last->notes.push_back(std::string("the orders were not compared: ") + error.what());
+    }
+  }
+
+  Judgement judge(const Executable &code) {
+    std::unique_ptr<Run> emitted;
+    try {
+      if (sourceStop)
+        std::rethrow_exception(sourceError);
+      if (!source)
+        source = runSource(trial, launch);
+      emitted = runToEnd(code, launch, Memory::Side::Emitted);
+    } catch (const Stop &stop) {
+      if (!source) {
+        sourceStop = stop;
+        sourceError = std::current_exception();
+      }
+      if (stop.kind == Stop::Kind::Undecided)
+        throw;
+      return judgeOnConstants(code, stop.what());
+    }
+    sourceMayBeUndefined |= !source->undefinedIf.isFalse();
+    Judgement judgement = judgeOnTerms(code, *emitted);
+    if (judgement.verdict <= Verdict::Tested)
+      if (std::optional<Omission> omission = seen.note(*source, *emitted))
+        confirm(code, *omission, judgement);
+    append_range(judgement.notes, source->notes);
+    if (isFinding(judgement.verdict) && sourceMayBeUndefined)
+      judgement.notes.emplace_back(
+          "the source may have undefined behaviour on other inputs than this one");
+    return judgement;
+  }
+
+  /// Only on constants is it sure which accesses happen.
+  void confirm(const Executable &code, const Omission &omission, Judgement &judgement) {
+    Refuter refuter(trial, code, /*comparison=*/nullptr);
+    std::optional<Counterexample> found = refuter.tryKnownInput();
+    unsigned samples = omission.isSure ? hostilePatternCount() : fewSamples;
+    for (unsigned sample = 0; sample < samples && !found && !seen.lapse; ++sample)
+      found = refuter.tryHostileInputs(sample, 1);
+    holdsForOneOrder = false;
+    if (found)
+      judgement = describe(*found, {});
+    else if (judgement.verdict == Verdict::Proved)
+      judgement = {.verdict = Verdict::Tested, .reason = omission.message};
+  }
+
+  /// On the known input and on the hostile ones, each a run of its own.
+  Judgement judgeOnConstants(const Executable &code, StringRef why) {
+    Refuter refuter(trial, code, /*comparison=*/nullptr);
+    std::optional<Counterexample> found = refuter.tryKnownInput();
+    if (!found)
+      found = trial.isFurther && !trial.isThorough ? refuter.tryHostileInputs(0, fewSamples)
+                                                   : refuter.tryHostileInputs(0, hostilePatternCount());
+    sourceMayBeUndefined |= refuter.metUndefinedSource;
+    if (found && (refuter.notes.contains(algebraNote) || refuter.notes.contains(undefNote)))
+      requireNoLatitude(*found, replay(trial, code, byName(found->inputs)).notes);
+    Judgement judgement = found ? describe(*found, {}) : tested(refuter, why);
+    append_range(judgement.notes, refuter.notes);
+    return judgement;
+  }
+
+  /// A value is known to be wrong only if the source's terms stand for all that it allows.
+  static void requireNoLatitude(const Counterexample &found, const std::set<std::string> &notes) {
+    using enum Counterexample::Kind;
+    if (found.kind != WrongValue && found.kind != UsesUndefined)
+      return;
+    if (notes.contains(algebraNote))
+      undecided("no order of the steps gives the result, but " + Twine(algebraNote));
+    if (notes.contains(undefNote))
+      undecided("the values differ, but " + Twine(undefNote));
+  }
+
+  /// For the proof, and again for the search that follows it.
+  void allowWork() {
+    constexpr int64_t leastSteps = 1'000'000, stepsForEachTerm = 100, thoroughFactor = 100;
+    terms.allowWork((leastSteps + stepsForEachTerm * termsOfRuns) *
+                    (trial.isThorough ? thoroughFactor : 1));
+  }
+
+  /// Sets the prover's obstacle if the step cannot be finished.
+  static bool attempt(Prover &prover, bool (Prover::*step)()) {
+    try {
+      return prover.obstacle.empty() && (prover.*step)();
+    } catch (const TermError &error) {
+      prover.obstacle = error.what();
+      return false;
+    }
+  }
+
+  Judgement judgeOnTerms(const Executable &code, Run &emitted) {
+    Outputs &outputs = outputsOfEach.back() = pairOutputs(*source, emitted);
+    addPassingValues(*source, emitted, outputs.values);
+    requireNoRaceInSource(terms, expectedTerms(outputs.values));
+    Prover prover(terms, lemmas, outputs.values, source->undefinedIf, ration);
+    Comparison comparison(launch, outputs.values, source->undefinedIf);
+    Refuter refuter(trial, code, &comparison);
+    termsOfRuns = static_cast<int64_t>(comparison.size());
+    bool lanesHaveOwnInputs =
+        any_of(launch.inputs(), [](const Input &input) { return input.lane; });
+    unsigned samples = lanesHaveOwnInputs ? 4 : 3 * hostilePatternCount();
+
+    // A few inputs come first. They do not rest on the prover, and spare it most of the wrong code.
+    std::optional<Counterexample> found = refuter.tryKnownInput();
+    bool isSuspect = !found && refuter.suspects(1, lanesHaveOwnInputs ? 1 : 2);
+    if (isSuspect)
+      found = refuter.tryHostileInputs(0, samples);
+    allowWork();
+    bool isProved = !found && attempt(prover, &Prover::compareForms);
+    if (!found && !isProved && !isSuspect)
+      found = refuter.tryHostileInputs(0, samples);
+    if (!found && !isProved && trial.usesSolver)
+      isProved = attempt(prover, &Prover::closeGaps);
+    if (!found && !isProved && trial.usesSolver)
+      found = search(refuter, outputs, prover);
+    if (found) {
+      terms.allowWork(stepsForRuns(trial));
+      requireNoLatitude(*found, source->notes);
+      return describe(*found, compareInputs(terms, outputs.values[found->firstIndex]));
+    }
+    allowWork();
+    Refuter onConstants(trial, code, /*comparison=*/nullptr);
+    Bounds bounds = checkBounds(*source, emitted, lemmas, ration, onConstants);
+    terms.allowWork(stepsForRuns(trial));
+    if (bounds.counterexample) {
+      requireNoLatitude(*bounds.counterexample, source->notes);
+      return describe(*bounds.counterexample, {});
+    }
+    if (!refuter.doubt.empty())
+      undecided(refuter.doubt);
+    if (!isProved) {
+      requireKnownHardware(terms, actualTerms(outputs.values));
+      return tested(refuter, prover.obstacle);
+    }
+
+    if (prover.assumesNoSignallingNaN)
+      seen.assumptions.insert("no operand of minnum or maxnum is a signalling NaN");
+    if (!outputs.unobserved.empty())
+      return {.verdict = Verdict::Tested,
+              .reason = "the assembly does not say where " + join(outputs.unobserved, ", ") +
+                        " lies, so its final contents were not compared"};
+    if (emitted.memory.dependsOnAtomicOrder(actualTerms(outputs.values)) ||
+        addsFloatsInOpenOrder(*source, emitted)) {
+      if (std::optional<Counterexample> race = findRaceWithAtomics(trial, code, launch, emitted))
+        return describe(*race, {});
+      holdsForOneOrder = bounds.obstacle.empty();
+      return {.verdict = Verdict::Tested,
+              .reason = "right for one order of the atomics; the others were not tried"};
+    }
+    return {.verdict = bounds.obstacle.empty() ? Verdict::Proved : Verdict::Tested,
+            .reason = bounds.obstacle};
+  }
+
+  std::optional<Counterexample> search(Refuter &refuter, const Outputs &outputs,
+                                       const Prover &prover) {
+    Inquiry inquiry(lemmas.oracle, ration);
+    allowWork();
+    try {
+      return searchGaps(launch, inquiry, refuter, outputs.values, prover.gaps, trial.isThorough);
+    } catch (const TermError &) {
+      // The inputs that were tried still stand.
+      return std::nullopt;
+    }
+  }
+
+  static Judgement tested(const Refuter &refuter, StringRef why) {
+    // That is no fault of the code, and another launch may do better.
+    if (refuter.passed() == 0)
+      throw SourceFault(Stop::Kind::Undecided,
+                        "no input could be judged: " + (refuter.whyInconclusive.empty()
+                                                            ? "the source allows any result"
+                                                            : refuter.whyInconclusive));
+    return {.verdict = Verdict::Tested, .reason = why.str()};
+  }
+
+  Trial trial;
+  Lemmas &lemmas;
+  SolverRation ration{trial.isThorough};
+  TermBuilder terms;
+  Launch launch;
+  std::unique_ptr<Run> source;
+  std::optional<Stop> sourceStop;
+  std::exception_ptr sourceError;
+  /// Of the candidate that is being judged.
+  Observations seen;
+  bool holdsForOneOrder = false;
+  bool sourceMayBeUndefined = false;
+  /// Of the source's outputs and the last candidate's.
+  int64_t termsOfRuns = 0;
+  /// By candidate. Empty for one that ran on constants.
+  std::deque<Outputs> outputsOfEach;
+};
+
+} // namespace
+
+std::vector<LaunchJudgement> judgeLaunch(const Trial &trial, Lemmas &lemmas) {
+  return LaunchJudge(trial, lemmas).judgeAll();
+}
+
+} // namespace lanecheck

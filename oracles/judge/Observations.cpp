@@ -1,0 +1,49 @@
+#include "oracles/judge/Observations.h"
+
+#include "oracles/simt/MemoryState.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+
+std::optional<Omission> Observations::note(const Run &source, Run &emitted) {
+  const Launch &launch = source.launch;
+  for (auto number = 0U; number <= static_cast<unsigned>(Circumstance::OtherThreads); ++number) {
+    auto circumstance = static_cast<Circumstance>(number);
+    if (source.dependsOn(circumstance))
+      ofSource.insert(circumstance);
+    if (emitted.dependsOn(circumstance))
+      ofCode.insert(circumstance);
+  }
+
+  pointers.resize(launch.signature.parameters.size());
+  for (const Region *region : source.memory.state().launchRegions) {
+    const Buffer &buffer = *region->buffer;
+    bool isWritten = !region->contents[0].bytes.empty();
+    hasGlobalAtomic |= buffer.space == Space::Global && !buffer.uses.empty();
+    if (buffer.isArgument) {
+      Pointer &pointer = pointers[buffer.parameter];
+      pointer.alignment = std::max(pointer.alignment, buffer.alignment);
+      pointer.isAccessed |= buffer.wasReadFirst || isWritten;
+      pointer.isWritten |= isWritten;
+    } else if (buffer.wasReadFirst && buffer.persistence != Global::Persistence::None) {
+      if (emitted.memory.state().isPaired(buffer))
+        persistence = std::max(persistence, buffer.persistence);
+      else
+        obstacle = "the code has no " + buffer.name + " of the source's size, so only its initial value was tried";
+    }
+  }
+  if (!overlaps)
+    findOverlaps(source, emitted, overlaps.emplace());
+
+  std::optional<Omission> omission = lapse ? std::nullopt : findOmission(source, emitted);
+  assumptions.insert(source.assumptions.begin(), source.assumptions.end());
+  assumptions.insert(emitted.assumptions.begin(), emitted.assumptions.end());
+  if (omission && omission->isSure && launch.isConcrete())
+    lapse = faultOn(launch, omission->message, omission->lapse);
+  return omission;
+}
+
+} // namespace lanecheck

@@ -1,0 +1,316 @@
+// Each pair of accesses that the source orders for some scope must be ordered as far in the code.
+#include "oracles/simt/Log.h"
+#include "oracles/simt/WriteBacks.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace llvm;
+
+namespace lanecheck {
+namespace {
+
+/// An order between an access and an *anchor*: an atomic, or an access of the caller.
+struct Relation {
+  Lapse lapse;
+  bool anchorComesFirst;
+  bool (Ordering::*holds)(Event, Event, Scope, bool) const;
+  bool Order::*kind;
+
+  bool orders(const Ordering &ordering, const Record &access, const Record &anchor, Scope scope,
+              bool mayHold = false) const {
+    return anchorComesFirst ? (ordering.*holds)(anchor.event, access.event, scope, mayHold)
+                            : (ordering.*holds)(access.event, anchor.event, scope, mayHold);
+  }
+};
+
+constexpr Relation release{Lapse::Release, false, &Ordering::releases, &Order::releases};
+constexpr Relation acquire{Lapse::Acquire, true, &Ordering::acquires, &Order::acquires};
+constexpr Relation sequence{Lapse::Sequence, false, &Ordering::sequences, &Order::isSequential};
+constexpr Relation beforeBarrier{Lapse::Barrier, false, &Ordering::meets, nullptr};
+constexpr Relation afterBarrier{Lapse::Barrier, true, &Ordering::meets, nullptr};
+
+class Coverage {
+public:
+  Coverage(const Log &source, const Log &emitted, Omissions &omissions)
+      : source(source), emitted(emitted), omissions(omissions), launch(source.launch),
+        leastScope(leastSharedScope(launch)) {
+    for (const Record *record : source.records)
+      if (record->writes())
+        written.insert(record->region->buffer);
+  }
+
+  /// Walks towards the anchors, and demands of each the accesses that no nearer one has covered.
+  void checkHandoffs(const Relation &relation) {
+    std::map<unsigned, Waiting> byThread, byWorkgroup;
+    std::pair<unsigned, uint32_t> lastInstruction;
+    auto visit = [&](const Record *record) {
+      Waiting &own = byThread[record->event.thread];
+      Waiting &all = byWorkgroup[source.ordering.workgroupOf(record->event)];
+      if (Scope widest = widestScopeOf(*record, relation); widest >= leastScope) {
+        demandAll(relation, own, *record, widest);
+        // The lanes of one instruction have the same fences, so one speaks for the rest.
+        std::pair instruction(source.ordering.waveOf(record->event), record->instruction);
+        if (std::exchange(lastInstruction, instruction) != instruction)
+          demandAll(relation, all, *record, widest);
+      }
+      if (isSeenByOthers(*record))
+        for (Waiting *waiting : {&own, &all})
+          waiting->accesses.emplace_back(record, Scope::Thread);
+    };
+    if (relation.anchorComesFirst)
+      for_each(reverse(source.records), visit);
+    else
+      for_each(source.records, visit);
+  }
+
+  /// A store and a later load are the one pair that release and acquire leave open.
+  void checkSequences() {
+    std::map<unsigned, std::array<const Record *, 4>> lastOfThread;
+    for (const Record *later : source.records) {
+      if (later->event.scope < leastScope)
+        continue;
+      auto &last = lastOfThread[later->event.thread];
+      for (const Record *earlier : last)
+        if (earlier)
+          demand(sequence, *earlier, *later, std::min(earlier->event.scope, later->event.scope));
+      if (later->writes() || later->event.order.isSequential)
+        last[2 * later->event.isShared() + later->event.order.isSequential] = later;
+    }
+  }
+
+  /// A plain function's barrier also orders what other threads do before and after the call.
+  void checkBarriers() {
+    for (const Record *anchor : source.records) {
+      if (!isOfCaller(*anchor) || anchor->access.thread % launch.waveSize() != firstCaller())
+        continue;
+      bool isEarlier = anchor->event.time == callerTime;
+      for (const Record *access : source.records) {
+        Scope distance = source.ordering.distance(anchor->event, access->event);
+        if (distance >= (launch.target.isAmd() ? Scope::Workgroup : Scope::Wave) &&
+            (anchor->writes() || access->writes()) && source.cellOf(*access).first &&
+            anchor->event.isShared() == access->event.isShared() && isSeenByOthers(*access))
+          demand(isEarlier ? afterBarrier : beforeBarrier, *access, *anchor, Scope::Workgroup);
+      }
+    }
+  }
+
+private:
+  /// Accesses on the way to an anchor, each with the scope that has been demanded for it.
+  struct Waiting {
+    std::vector<std::pair<const Record *, Scope>> accesses;
+  };
+
+  unsigned firstCaller() const { return countr_zero(launch.activeLanes(0)); }
+
+  /// No one writes a constant, or a buffer that only a `noalias` pointer reads.
+  bool isSeenByOthers(const Record &record) const {
+    const Buffer &buffer = *record.region->buffer;
+    if (record.access.isAtomic || record.writes())
+      return true;
+    return !record.access.isReadOnly && !record.access.discardsResult &&
+           (written.contains(&buffer) || !buffer.isArgument ||
+            !launch.signature.parameters[buffer.parameter].isNoAlias);
+  }
+
+  /// The widest scope for which the access may be an anchor.
+  Scope widestScopeOf(const Record &record, const Relation &relation) const {
+    if (relation.anchorComesFirst ? record.kind == Record::Kind::Store : !record.writes())
+      return Scope::Thread;
+    return record.event.order.*relation.kind
+               ? record.event.scope
+               : std::min(record.event.scope, source.ordering.widestFence());
+  }
+
+  void demandAll(const Relation &relation, Waiting &waiting, const Record &anchor, Scope widest) {
+    // Each anchor must order something, if only the nearest accesses once more.
+    constexpr size_t repeated = 4;
+    size_t left = waiting.accesses.size();
+    for (auto &[access, demanded] : waiting.accesses) {
+      Scope scope = access->event.isShared() ? std::min(widest, Scope::Workgroup) : widest;
+      if ((left-- <= repeated || demanded < scope) && !omissions.hasSureOne())
+        demanded = std::max(demanded, demand(relation, *access, anchor, scope));
+    }
+    if (waiting.accesses.size() > repeated)
+      waiting.accesses.erase(
+          std::remove_if(waiting.accesses.begin(), waiting.accesses.end() - repeated,
+                         [](const auto &entry) { return entry.second == Scope::System; }),
+          waiting.accesses.end() - repeated);
+  }
+
+  /// Demands of the code what the source gives, up to `widest`, and returns that.
+  Scope demand(const Relation &relation, const Record &access, const Record &anchor, Scope widest) {
+    // The accesses to one cell keep their order in any case.
+    if (access.access.address == anchor.access.address && access.region == anchor.region &&
+        access.offset == anchor.offset)
+      return Scope::Thread;
+    for (Scope scope : {Scope::System, Scope::Device, Scope::Cluster, Scope::Workgroup}) {
+      if (scope > widest || (scope < leastScope) ||
+          !relation.orders(source.ordering, access, anchor, scope, /*mayHold=*/true))
+        continue;
+      bool isPaired = source.cellOf(access).first;
+      for (unsigned byte = 0; byte < (isPaired ? access.access.type.bytes() : 1); byte += 4)
+        check(relation, access, byte, anchor, scope);
+      return scope;
+    }
+    return Scope::Thread;
+  }
+
+  /// The emitted atomics that may do the anchor's job. One lane may do it for many.
+  Records anchorsFor(const Record &anchor, const Relation &relation) const {
+    if (const Record *counterpart = source.counterpart(anchor, emitted);
+        counterpart && counterpart->access.isAtomic)
+      return {counterpart};
+    Cell cell = source.cellOf(anchor);
+    Records own = source.accessesTo(cell, anchor.event, Scope::Thread, anchor.writes());
+    for (Scope reach : {Scope::Thread, Scope::Wave, Scope::Workgroup}) {
+      Records found = emitted.accessesTo(cell, anchor.event, reach, anchor.writes());
+      auto isAlike = [&](const Record *record) { return record->kind == anchor.kind; };
+      if (any_of(found, isAlike))
+        erase_if(found, std::not_fn(isAlike));
+      if (found.empty())
+        continue;
+      if (found.size() == own.size())
+        return {found[find(own, &anchor) - own.begin()]};
+      // What the outermost anchor orders, each of them does.
+      if (anchor.kind == Record::Kind::Update && reach == Scope::Thread &&
+          &anchor == (relation.anchorComesFirst ? own.back() : own.front()))
+        return {relation.anchorComesFirst ? found.back() : found.front()};
+      return found;
+    }
+    // An update that changes nothing may have become a load.
+    return anchor.writes() && relation.anchorComesFirst
+               ? emitted.accessesTo(cell, anchor.event, Scope::Wave, /*writes=*/false)
+               : Records();
+  }
+
+  /// The accesses that read or write a byte as `access` does, the farthest from the anchor first.
+  static Records likesOf(const Log &log, Cell cell, const Record &access,
+                         const Relation &relation) {
+    Records found = log.accessesTo(cell, access.event, Scope::Thread, access.writes());
+    if (found.empty() && access.writes())
+      found = log.accessesTo(cell, access.event, Scope::Wave, /*writes=*/true);
+    if (!access.writes())
+      erase_if(found, [&](const Record *other) { return other->kind != access.kind; });
+    if (relation.anchorComesFirst)
+      std::ranges::reverse(found);
+    return found;
+  }
+
+  /// Drops those on the wrong side of the anchor, and those of its own word.
+  static void keepNearSide(Records &records, const Record &anchor, const Relation &relation) {
+    erase_if(records, [&](const Record *record) {
+      return (record->event.time > anchor.event.time) != relation.anchorComesFirst ||
+             record->access.address / 4 == anchor.access.address / 4;
+    });
+  }
+
+  enum class Cover { Missing, Doubtful, Whole };
+
+  Cover coverOf(const Relation &relation, const Record &access, Cell cell, const Record &anchor,
+                const Record &emittedAnchor, Scope scope) const {
+    Records own = likesOf(source, cell, access, relation);
+    Records copies = likesOf(emitted, cell, access, relation);
+    auto isOrdered = [&](const Record *copy) {
+      return !(relation.anchorComesFirst && copy->access.isReadOnly) &&
+             !(relation.lapse == Lapse::Acquire && emittedAnchor.access.discardsResult) &&
+             relation.orders(emitted.ordering, *copy, emittedAnchor, scope);
+    };
+    if (!cell.first) {
+      // The addresses tell nothing here, so the nearest access of each side stands for the rest.
+      keepNearSide(own, anchor, relation);
+      keepNearSide(copies, emittedAnchor, relation);
+      if (own.empty() || own.back() != &access)
+        return Cover::Whole;
+      if (copies.empty())
+        return likesOf(emitted, cell, access, relation).empty() ? Cover::Whole : Cover::Doubtful;
+      return isOrdered(copies.back()) ? Cover::Whole : Cover::Missing;
+    }
+    if (copies.empty()) {
+      // Either it is dead, or a value from before the anchor is used in its place.
+      Records stores = source.accessesTo(cell, access.event, Scope::Thread, /*writes=*/true);
+      bool mayBeStale = relation.anchorComesFirst && !access.writes() && !stores.empty() &&
+                        stores.front()->event.time < anchor.event.time;
+      return mayBeStale ? Cover::Doubtful : Cover::Whole;
+    }
+    if (copies.size() == own.size())
+      return isOrdered(copies[find(own, &access) - own.begin()]) ? Cover::Whole : Cover::Missing;
+    if (own.back() != &access)
+      return any_of(copies, isOrdered)                       ? Cover::Whole
+             : relation.anchorComesFirst && !access.writes() ? Cover::Missing
+                                                             : Cover::Doubtful;
+    // A further load may be one whose value is dropped.
+    return all_of(copies, isOrdered)                       ? Cover::Whole
+           : !access.writes() && any_of(copies, isOrdered) ? Cover::Doubtful
+                                                           : Cover::Missing;
+  }
+
+  void check(const Relation &relation, const Record &access, unsigned byte, const Record &anchor,
+             Scope scope) {
+    Records anchors = anchorsFor(anchor, relation);
+    Cover best = Cover::Missing;
+    for (const Record *candidate : anchors)
+      if (best != Cover::Whole)
+        best = std::max(best, coverOf(relation, access, source.cellOf(access, byte), anchor,
+                                      *candidate, scope));
+    // An atomic that is lost altogether is a matter of atomicity.
+    if (anchors.empty() || best == Cover::Whole)
+      return;
+    const Record &earlier = relation.anchorComesFirst ? anchor : access;
+    const Record &later = relation.anchorComesFirst ? access : anchor;
+    std::string where = isOfCaller(*anchors.front())
+                            ? ""
+                            : " at its line " + std::to_string(anchors.front()->access.line);
+    omissions.add(relation.lapse, best == Cover::Missing,
+                  "the source orders " + describe(earlier) + " before " + describe(later) +
+                      ", and the code " + (best == Cover::Missing ? "lacks " : "may lack ") +
+                      remedyFor(relation.lapse) + " of " + nameOf(scope) + " scope" + where + ": " +
+                      observerAt(scope) + " may see them in the other order");
+  }
+
+  static StringRef remedyFor(Lapse lapse) {
+    switch (lapse) {
+    case Lapse::Release:
+      return "a release (a fence, a wait or a write-back)";
+    case Lapse::Acquire:
+      return "an acquire (a fence, a wait or an invalidation)";
+    case Lapse::Sequence:
+      return "a sequentially consistent fence or wait";
+    default:
+      return "a barrier with its fences";
+    }
+  }
+
+  const Log &source, &emitted;
+  Omissions &omissions;
+  const Launch &launch;
+  Scope leastScope;
+  DenseSet<const Buffer *> written;
+};
+
+} // namespace
+
+std::optional<Omission> findOmission(const Run &source, Run &emitted) {
+  Omissions omissions;
+  bool hasBarrierForCaller =
+      !source.launch.signature.isKernel && source.dependsOn(Circumstance::OtherThreads);
+  if (source.memory.state().synchronises || hasBarrierForCaller) {
+    Log wanted(source, emitted), got(emitted, emitted);
+    checkAtomicity(wanted, got, omissions, emitted.assumptions);
+    checkVolatiles(wanted, got, omissions);
+    Coverage coverage(wanted, got, omissions);
+    coverage.checkHandoffs(release);
+    coverage.checkHandoffs(acquire);
+    coverage.checkSequences();
+    coverage.checkBarriers();
+  }
+  forEachWriteBack(source, emitted, [&](const Record &store, Term allowedIf) {
+    if (allowedIf.isFalse() && store.access.guard.isTrue())
+      omissions.add(Lapse::StrayStore, /*isSure=*/true,
+                    "the source does not write all that " + describe(store) +
+                        " writes back: what another thread stores there meanwhile is lost");
+  });
+  return omissions.found;
+}
+
+} // namespace lanecheck
