@@ -244,7 +244,9 @@ Value Context::op() {
   const OpInfo &info = infoOf(reduction.op);
   if (reduction.call == Call::None)
     return info.write(*this);
-  if (!info.has(TakesScalars) && detail(Detail::Passing, 3) < 2)
+  // Otherwise the callee loads it, and from private memory that means from its caller's frame.
+  if (!info.has(TakesScalars) && reduction.space != AddressSpace::Private &&
+      detail(Detail::Passing, 3) < 2)
     passed = passable(operand());
   Value result = writer.call(reduction.call, [&] {
     if (passed)

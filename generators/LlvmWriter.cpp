@@ -193,14 +193,7 @@ public:
     }
     array.name = freshName(hint);
     if (space == AddressSpace::Private) {
-      // NVPTX takes its allocas in the generic space.
-      if (!target.isAmd())
-        array.space = AddressSpace::Generic;
-      atEntry([&] {
-        line(formatv("{0} = alloca {1}, align 16{2}", array.name, storage,
-                     target.isAmd() ? ", addrspace(5)" : ""));
-        return Value();
-      });
+      allocate(array, storage);
     } else {
       parameters.push_back(
           formatv("{0}{1}{2} {3}", spell(array), qualifiers.isNoAlias ? " noalias" : "",
@@ -345,6 +338,22 @@ private:
     Array hidden{freshName("hidden"), Type::index(), 3, AddressSpace::Constant};
     line(hidden.name + " = call " + spell(hidden) + " @llvm.amdgcn.implicitarg.ptr()");
     return load(hidden, index(axis - 'x'));
+  }
+
+  void allocate(Array &array, StringRef storage) {
+    // NVPTX takes its allocas in the generic space, and clang passes a callee generic pointers.
+    bool hasCall = llvm::any_of(
+        recipe.reductions, [](const Reduction &reduction) { return reduction.call != Call::None; });
+    if (!target.isAmd() || hasCall)
+      array.space = AddressSpace::Generic;
+    std::string slot = target.isAmd() && hasCall ? freshName("slot") : array.name;
+    atEntry([&] {
+      line(formatv("{0} = alloca {1}, align 16{2}", slot, storage,
+                   target.isAmd() ? ", addrspace(5)" : ""));
+      if (slot != array.name)
+        line(array.name + " = addrspacecast ptr addrspace(5) " + slot + " to ptr");
+      return Value();
+    });
   }
 
   static std::string accessOf(StringRef opcode, const Array &array) {

@@ -11,7 +11,35 @@ namespace lanecheck {
 
 using enum Vendor;
 
-static std::vector<Ignored> ownRows() { return {}; }
+// clang-format off
+static std::vector<Ignored> ownRows() {
+  return {
+    {Nvidia, {"ld .global", "st .global", "atom .global", "red .global", "cvta .to"},
+     "a global address is also the generic address of the same byte"},
+    {Nvidia, {"ld .nc", "bra .uni", "call .uni", "barrier .aligned", ".ptr", ".global"},
+     "it is a promise to ptxas, and code that is right with it is right without"},
+    {Nvidia, {".pragma"}, "it only guides the optimiser of ptxas"},
+    {Nvidia, {".visible"}, "it only lets other modules name the symbol, and without it they do not link"},
+
+    {Amd, {"s_delay_alu", "s_delay_alu instid0"},
+     "the hardware stalls for these dependencies itself, so it only changes the speed"},
+    {Amd, {"s_clause"}, "it only keeps other waves from issuing between the accesses that follow"},
+    {Amd, {"s_inst_prefetch", "s_set_inst_prefetch_distance"}, "it only decides how much code is fetched ahead"},
+    {Amd, {"s_sendmsg"}, "the one message that is modelled frees the registers just before s_endpgm does"},
+    {Amd, {"s_wait_expcnt", "s_wait_samplecnt", "s_wait_bvhcnt", "s_waitcnt expcnt"},
+     "it waits for exports, GDS, images or ray tracing, and those make the case undecided"},
+    {Amd, {".amdgcn_target", ".amdhsa_code_object_version"},
+     "it repeats what the assembler's options and defaults say, and is checked where it stands"},
+    {Amd, {".globl"}, "it only lets other objects name the symbol, and without it they do not link or load"},
+    {Amd, {".type", ".size", ".name:"}, "it only describes a symbol or an argument to tools"},
+    {Amd, {".amdhsa_reserve_vcc"},
+     "a wave always has VCC from gfx10 on, and before that it is among the registers kept for the XNACK mask"},
+    {Amd, {".amdhsa_workgroup_processor_mode"},
+     "with it off a workgroup has one compute unit, where code for two is still right"},
+    {Amd, {".kernarg_segment_align:"}, "the runtime aligns the arguments to 16 bytes, and no generated one needs more"},
+  };
+}
+// clang-format on
 
 ArrayRef<Ignored> ignoredParts() {
   static const std::vector<Ignored> all = [] {

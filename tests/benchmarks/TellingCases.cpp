@@ -11,7 +11,7 @@ namespace {
 struct Row {
   std::vector<llvm::StringRef> targets;
   Reduction reduction;
-  unsigned threads = 2;
+  unsigned threads = 2, optLevel = 2;
 };
 
 } // namespace
@@ -27,9 +27,13 @@ static std::vector<Row> rows() {
       {all, {.isVolatile = true}},
       {all, {.space = AddressSpace::Shared}, 128},
       // Scratch memory, and the registers that a callee is given.
-      {{"gfx900", "gfx1100"}, {.space = AddressSpace::Private}},
+      {{"gfx900", "gfx1100"}, {.isVolatile = true, .space = AddressSpace::Private}},
       {{"gfx900", "gfx1100"},
-       {.control = Control::LaneBranch, .grid = Grid::XFirst, .call = Call::Exported}},
+       {.space = AddressSpace::Private,
+        .control = Control::LaneBranch,
+        .grid = Grid::XFirst,
+        .call = Call::Exported}},
+      {{"gfx900", "gfx1100"}, {.call = Call::Internal}, 2, /*optLevel=*/0},
       // The modes.
       {{"gfx900"}, {.kind = Kind::MaxNum, .type = f32, .feed = Feed::Clamp}},
       {{"gfx900"},
@@ -43,6 +47,7 @@ std::vector<Specimen> tellingCases() {
     for (llvm::StringRef target : row.targets) {
       cases.push_back({{llvm::cantFail(Target::parse(target))},
                        {{row.reduction}, /*isKernel=*/true, {row.threads}}});
+      cases.back().configuration.optLevel = row.optLevel;
       repair(cases.back());
     }
   return cases;
