@@ -61,7 +61,7 @@ TEST(Kernel, ABarrierOrdersTheWavesAccessesToLds) {
     return !e.word(0, 33).is(1);
   };
   EXPECT_TRUE(racesWith(""));
-  EXPECT_FALSE(racesWith("s_barrier_signal -1\ns_barrier_wait -1"));
+  EXPECT_FALSE(racesWith("s_wait_dscnt 0\ns_barrier_signal -1\ns_barrier_wait -1"));
 }
 
 TEST(Kernel, SignallingABarrierTwiceIsUndecided) {

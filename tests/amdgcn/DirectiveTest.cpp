@@ -108,6 +108,20 @@ TEST(Linker, DataHasTheAlignmentThatItAsksForAndNoMore) {
   }
 }
 
+TEST(Linker, AVariableOfTheSourceMustStartWithTheSourcesBytes) {
+  auto runWith = [](const std::string &value) {
+    Execution e("gfx942",
+                functionOf("s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, g@rel32@lo+4") +
+                    ".data\n.globl g\ng:\n.long " + value,
+                {"f"});
+    e.launch.declare({.name = "g", .size = 4, .definition = {7, 0, 0, 0}});
+    auto assembly = llvm::cantFail(parseAmdgcn({e.text, "test.s"}, e.target));
+    runToEnd(*assembly->find("f"), e.launch, Memory::Side::Emitted);
+  };
+  EXPECT_NO_THROW(runWith("7"));
+  EXPECT_THROW(runWith("8"), Stop);
+}
+
 TEST(Linker, AReferenceAtAnUnknownDistanceFromItsBaseIsUndecided) {
   EXPECT_THAT(problemOf("gfx942", "s_getpc_b64 s[4:5]\ns_mov_b32 s6, 1000\n"
                                   "s_add_u32 s4, s4, f@rel32@lo+8"),

@@ -47,6 +47,18 @@ TEST(Launch, TheHiddenArgumentsCountWorkgroups) {
   EXPECT_TRUE(e.stored().is(5));
 }
 
+TEST(Launch, OnlyTheHiddenArgumentsThatAreLoadedCallForFurtherLaunches) {
+  auto dependsOn = [](Circumstance circumstance, const std::string &offset) {
+    return LastWorkgroup("gfx942", "0", "", "global_load_ushort v1, v0, s[0:1] offset:" + offset)
+        .run.dependsOn(circumstance);
+  };
+  std::string countX = "8", sizeX = "20", sizeY = "22";
+  EXPECT_TRUE(dependsOn(Circumstance::Grid, countX));
+  EXPECT_FALSE(dependsOn(Circumstance::Grid, sizeY));
+  EXPECT_TRUE(dependsOn(Circumstance::BlockShape, sizeY));
+  EXPECT_FALSE(dependsOn(Circumstance::BlockShape, sizeX));
+}
+
 TEST(Launch, TheDispatchPacketCountsThreads) {
   Execution e("gfx942", R"(f:
       s_load_dword s6, s[0:1], 16
@@ -74,6 +86,7 @@ TEST(Launch, DependsOnTheShapeOfTheBlockOnlyIfItMayReadYOrZ) {
   EXPECT_FALSE(dependsOnShape("gfx942", "v_and_b32 v0, 0x3ff, v0\nv_mov_b32 v1, v0"));
   EXPECT_TRUE(dependsOnShape("gfx900", "v_mov_b32 v1, v2"));
   EXPECT_FALSE(dependsOnShape("gfx900", "v_mov_b32 v2, v0\nv_mov_b32 v1, v2"));
+  EXPECT_FALSE(dependsOnShape("gfx900", "global_load_dword v2, v0, s[4:5]"));
   EXPECT_TRUE(dependsOnShape("gfx900", "s_mov_b64 exec, 1\nv_mov_b32 v2, v0\n"
                                        "s_mov_b64 exec, -1\nv_mov_b32 v1, v2"));
 }

@@ -1,5 +1,6 @@
 #include "oracles/machine/amdgcn/CodeScan.h"
 
+#include "oracles/machine/amdgcn/HazardRoles.h"
 #include "oracles/machine/amdgcn/Opcode.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -32,16 +33,11 @@ static bool covers(const Operand &operand, Operand::Kind kind, unsigned number) 
 /// Whether nothing of the old value is left in any active lane of the destination.
 static bool replacesResult(const Instruction &instruction) {
   const Operand &result = instruction.operands[Result];
-  return instruction.opcode->compute && !instruction.opcode->has(Accumulates) &&
-         instruction.dpp.pattern == Dpp::Pattern::None && !result.field.width &&
-         result.type.width >= 32;
-}
-
-static bool mayChangeActiveLanes(const Instruction &instruction) {
-  return instruction.opcode->has(Branches | WritesExec) ||
-         covers(instruction.operands[Result], Operand::Scalar, ExecLow) ||
-         covers(instruction.operands[Result], Operand::Scalar, ExecHigh) ||
-         covers(instruction.operands[CarryOut], Operand::Scalar, ExecLow);
+  bool isPlain = instruction.roles & (role::VectorMemory | role::SharedMemory)
+                     ? !instruction.opcode->has(SeesOtherLanes)
+                     : instruction.opcode->compute && !instruction.opcode->has(Accumulates);
+  return isPlain && !(instruction.roles & (role::MovesByDpp | role::RelativeResult)) &&
+         !result.field.width && result.type.width >= 32;
 }
 
 bool mayReadInitialVector(const Module &module, const Function &function, unsigned number,
@@ -64,7 +60,8 @@ bool mayReadInitialVector(const Module &module, const Function &function, unsign
           !(instruction.isDualIssued && any_of((&instruction + 1)->operands, isRegister)))
         return false;
     }
-    areAllLanesHere &= !mayChangeActiveLanes(instruction);
+    areAllLanesHere &=
+        !instruction.opcode->has(Branches) && !(instruction.roles & role::ChangesExec);
   }
   return false;
 }

@@ -124,7 +124,8 @@ uint64_t Linker::addressOf(StringRef symbol, unsigned line) {
   std::vector<uint8_t> bytes;
   StringRef unmodelled = appendData(bytes, definition->second.text);
   if (isSharedWithSource(run, symbol, module.exported.contains(symbol)))
-    return address = shareWithSource(run, symbol, unmodelled.empty() ? bytes.size() : UINT64_MAX);
+    return address = unmodelled.empty() ? shareWithSource(run, symbol, bytes.size(), bytes)
+                                        : shareWithSource(run, symbol);
   if (!unmodelled.empty())
     undecided("`" + unmodelled + "` in the data of `" + symbol + "` is not modelled");
   uint64_t skew = skewFor(definition->second.alignment);
