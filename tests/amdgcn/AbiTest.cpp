@@ -51,7 +51,7 @@ TEST(Kernel, AVectorArgumentLiesBitToBit) {
     EXPECT_EQ(e.terms.extract(e.word(0, 0), 5 * element, 5), e.argument(1, 0, element));
 }
 
-TEST(Kernel, ABarrierOrdersTheWavesAccessesToLds) {
+TEST(Kernel, ABarrierOrdersTheAccessesToLdsThatAreDoneAtItsSignal) {
   auto racesWith = [](const std::string &barrier) {
     std::string body = "v_lshlrev_b32 v1, 2, v0\nds_write_b32 v1, v0\n" + barrier +
                        "\nv_xor_b32 v2, 0x80, v1\nds_read_b32 v2, v2\ns_waitcnt "
@@ -61,6 +61,8 @@ TEST(Kernel, ABarrierOrdersTheWavesAccessesToLds) {
     return !e.word(0, 33).is(1);
   };
   EXPECT_TRUE(racesWith(""));
+  EXPECT_TRUE(racesWith("s_barrier_signal -1\ns_barrier_wait -1"));
+  EXPECT_TRUE(racesWith("s_barrier_signal -1\ns_wait_dscnt 0\ns_barrier_wait -1"));
   EXPECT_FALSE(racesWith("s_wait_dscnt 0\ns_barrier_signal -1\ns_barrier_wait -1"));
 }
 

@@ -18,6 +18,7 @@ void VectorStores::add(const Access &store, unsigned wave, Time start) {
     Word &word = words[index];
     word.latest[store.queue == Queue::Load] = start;
     word.waves |= 1U << wave;
+    word.lastWave = wave;
     word.bytes |= bytes & 0xf;
   }
 }
@@ -28,15 +29,14 @@ bool VectorStores::mayBeMissed(Wavefront &wave, const Access &load, const Word &
   if (!missesCache && !order.hasInvalidatedScalarCache())
     return true;
   // The load's horizon speaks for the stores of other waves, if those had to be done by then.
-  uint32_t own = 1U << wave.index;
-  if (word.waves != own && cachesOf(wave).keepsVectorOrder(Scope::Workgroup))
+  if (word.lastWave != wave.index && cachesOf(wave).keepsVectorOrder(Scope::Workgroup))
     undecided("whether another wave's store is done before the scalar load at line " +
               Twine(load.line) + " is not modelled");
   auto isTooLate = [&](Queue queue) {
     std::optional<Time> start = word.latest[queue == Queue::Load];
     return start && *start >= order.scalarHorizon(queue, missesCache);
   };
-  return (word.waves & own) && (isTooLate(Queue::Store) || isTooLate(Queue::Load));
+  return (word.waves >> wave.index & 1) && (isTooLate(Queue::Store) || isTooLate(Queue::Load));
 }
 
 /// A caller may have stored to anything that is not constant, and only the source's loads say what

@@ -23,6 +23,7 @@ private:
     std::array<std::optional<Time>, 2> latest;
     /// A bit for each.
     uint32_t waves = 0;
+    uint8_t lastWave = 0;
     uint8_t bytes = 0;
   };
 
