@@ -37,6 +37,19 @@ TEST(ReturnOrder, ALoadOfOneHalfMayUndoAWriteToTheOtherFromGfx11On) {
   EXPECT_FALSE(result("gfx1100", "s_waitcnt vmcnt(0)"));
 }
 
+TEST(ReturnOrder, AFunctionWaitsForItsStoresUnlessTheyHaveACounterOfTheirOwn) {
+  auto problemWith = [](const char *target, unsigned addressSpace, const std::string &code) {
+    return Execution(target, functionOf("s_waitcnt 0\n" + code),
+                     {"f", false, {pointer(addressSpace, 4), integer(32)}}, BlockSize{1})
+        .problem;
+  };
+  std::string store = "global_store_dword v[0:1], v2, off";
+  EXPECT_THAT(problemWith("gfx942", 1, store), HasSubstr("global memory outstanding"));
+  EXPECT_EQ(problemWith("gfx942", 1, store + "\ns_waitcnt vmcnt(0)"), "");
+  EXPECT_EQ(problemWith("gfx1100", 1, store), "");
+  EXPECT_THAT(problemWith("gfx1100", 3, "ds_store_b32 v0, v1"), HasSubstr("LDS outstanding"));
+}
+
 TEST(ScalarCache, AStoreMayOvertakeAScalarLoadOfItsBytes) {
   auto result = [](const std::string &wait, const std::string &offset) {
     return races(Call("gfx942", "s_load_dword s20, s[16:17], 0x0\n" + wait +

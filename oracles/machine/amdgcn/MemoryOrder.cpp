@@ -53,7 +53,10 @@ void MemoryOrder::begin(const Caches &caches, Route route, Time now) {
   // Scalar loads finish in any order, so only a wait for all of them counts.
   auto isScalar = [](const Pending &access) { return access.queue == Queue::Scalar; };
   if (route.queue != Queue::Scalar || none_of(pending, isScalar))
-    pending.push_back({now, route.queue, counterOf(caches, route.queue)});
+    pending.push_back({.since = now,
+                       .queue = route.queue,
+                       .counter = counterOf(caches, route.queue),
+                       .isOwnWrite = route.action != Action::Load && now >= callerTime});
   markStale(route.queue, now);
   if (route.action != Action::Load && isVector(route.queue))
     markDirty(route.queue, std::min(route.scope, caches.widestBypass), now);
@@ -159,7 +162,8 @@ Horizon MemoryOrder::horizonOf(const Caches &caches, Route route) const {
       bool isInOrder = isShared && queue == Queue::Shared;
       if (!isAsWorkgroup && !isInOrder)
         acquired = std::min(acquired, acquiredBy(caches, route, queue, level, done));
-      isInOrder |= isVector(queue) && route.queue != Queue::Scalar && caches.keepsVectorOrder(scope);
+      isInOrder |=
+          isVector(queue) && route.queue != Queue::Scalar && caches.keepsVectorOrder(scope);
       if (!isInOrder && (!isShared || level == 0))
         sequenced = done;
       released = std::min(released, sequenced);
@@ -172,6 +176,12 @@ Horizon MemoryOrder::horizonOf(const Caches &caches, Route route) const {
     }
   }
   return horizon;
+}
+
+bool MemoryOrder::awaitsOwnWrite(Counter counter) const {
+  return any_of(pending, [&](const Pending &access) {
+    return access.isOwnWrite && access.counter == counter;
+  });
 }
 
 void MemoryOrder::merge(const MemoryOrder &other) {
@@ -214,6 +224,13 @@ void setPlacement(Wavefront &wave, Placement placement) {
 void enterFromCaller(Wavefront &wave) { wave.registers().order.inheritFromCaller(cachesOf(wave)); }
 
 void returnToCaller(Wavefront &wave) {
+  // After a call, LLVM takes every counter but that of stores for zero, and drops its waits on
+  // them.
+  for (Counter counter : {Counter::Vector, Counter::Shared})
+    if (wave.registers().order.awaitsOwnWrite(counter))
+      lapse(Lapse::Wait, Twine("the function returns with a write to ") +
+                             (counter == Counter::Shared ? "LDS" : "global memory") +
+                             " outstanding, and a release of its caller does not wait for that");
   wave.run.memory.returnToCaller(wave.index, [&](Space space, bool isStore) {
     Queue queue = space == Space::Shared ? Queue::Shared : isStore ? Queue::Store : Queue::Load;
     return keepHorizon(wave, {queue, isStore ? Action::Store : Action::Load});

@@ -61,6 +61,9 @@ public:
   Time scalarHorizon(Queue queue, bool missesCache) const;
   bool hasInvalidatedScalarCache() const { return didInvalidateScalarCache; }
 
+  /// Whether a store or atomic of the function itself is outstanding on the counter.
+  bool awaitsOwnWrite(Counter counter) const;
+
   void merge(const MemoryOrder &other);
 
 private:
@@ -90,6 +93,7 @@ private:
     Queue queue;
     Counter counter;
     std::optional<uint8_t> writtenBackLevel;
+    bool isOwnWrite = false;
     uint8_t issuedSince = 0;
   };
 
