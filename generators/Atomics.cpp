@@ -41,8 +41,10 @@ static void fence(Context &context, Ordering ordering) {
 
 //===- One cell -----------------------------------------------------------===//
 
-AtomicCell::AtomicCell(Context &context, const Array &array, const Value &index)
+AtomicCell::AtomicCell(Context &context, const Array &array, const Value &index,
+                       std::optional<Ordering> ordering)
     : context(context), writer(context.writer), array(array),
+      ownOrdering(ordering.value_or(context.reduction.ordering)),
       pointer(writer.spell(array) + " " + array.name) {
   if (index.name == "0")
     return;
@@ -66,7 +68,7 @@ std::string AtomicCell::suffix(Ordering ordering) const {
 }
 
 Value AtomicCell::load() {
-  return ordered(acquirePart(context.reduction.ordering), [&](Ordering ordering) {
+  return ordered(acquirePart(ownOrdering), [&](Ordering ordering) {
     return writer.define(
         "old", array.type,
         formatv("load atomic {0}, {1} {2}", writer.spell(array.type), pointer, suffix(ordering)));
@@ -74,7 +76,7 @@ Value AtomicCell::load() {
 }
 
 void AtomicCell::store(const Value &value) {
-  ordered(releasePart(context.reduction.ordering), [&](Ordering ordering) {
+  ordered(releasePart(ownOrdering), [&](Ordering ordering) {
     writer.line(
         formatv("store atomic {0}, {1} {2}", writer.typed(value), pointer, suffix(ordering)));
     return Value();
@@ -88,7 +90,7 @@ Value AtomicCell::modify(StringRef operation, const Value &value) {
     metadata = ", !amdgpu.no.fine.grained.memory !{}, !amdgpu.no.remote.memory !{}";
   if (writer.target.isAmd() && context.reduction.flushesDenormals)
     metadata += ", !amdgpu.ignore.denormal.mode !{}";
-  return ordered(context.reduction.ordering, [&](Ordering ordering) {
+  return ordered(ownOrdering, [&](Ordering ordering) {
     return writer.define("old", value.type,
                          formatv("atomicrmw {0} {1}, {2} {3}{4}", operation, pointer,
                                  writer.typed(value), scoped(context, ordering), metadata));
@@ -105,7 +107,7 @@ Value AtomicCell::step(const Value &value) {
 }
 
 Value AtomicCell::compareExchange(const Value &expected, const Value &value) {
-  return ordered(context.reduction.ordering, [&](Ordering ordering) {
+  return ordered(ownOrdering, [&](Ordering ordering) {
     Ordering onFailure =
         context.detail(Detail::FailureOrdering, 2) ? Ordering::Relaxed : acquirePart(ordering);
     std::string pair = writer.freshName("pair");
@@ -157,11 +159,33 @@ Value writeAtomic(Context &context) {
 
 //===- Beside any op ------------------------------------------------------===//
 
+/// The load before it acquires, the store after it releases, and `seq_cst` also keeps a store
+/// before it ahead of a load after it.
+void Context::fenceBetweenAtomics() {
+  auto newCell = [&] {
+    Array signals = arrayOverGrid("signal", {i32}, sharingThreads(), cellSpace(), {});
+    return AtomicCell(*this, signals, indexOverGrid(ownIndex(), sharingThreads()),
+                      Ordering::Relaxed);
+  };
+  AtomicCell first = newCell(), second = newCell();
+  bool isSequential = reduction.ordering == Ordering::SeqCst;
+  Value seen = first.load();
+  if (isSequential)
+    first.store(writer.index(1));
+  fence(*this, reduction.ordering);
+  if (isSequential)
+    seen = writer.combine(Kind::Sub, seen, second.load());
+  second.store(seen);
+}
+
 void Context::synchronise() {
   if (reduction.sync == Sync::None)
     return;
-  if (reduction.sync == Sync::Fence)
+  // A fence orders nothing without atomics. Those of a plain function may be its caller's.
+  if (reduction.sync == Sync::Fence && !writer.recipe.isKernel && detail(Detail::Variant, 2, 9))
     return fence(*this, reduction.ordering);
+  if (reduction.sync == Sync::Fence)
+    return fenceBetweenAtomics();
 
   // An exchange of fewer than 32 bits would be a loop.
   bool isExchange = reduction.sync >= Sync::Exchange;

@@ -8,9 +8,11 @@ namespace lanecheck::gen {
 /// The atomics on one element of an array. Those that read give the value that it had.
 class AtomicCell {
 public:
-  AtomicCell(Context &context, const Array &array, const Value &index);
+  /// Without an `ordering` they have that of the reduction.
+  AtomicCell(Context &context, const Array &array, const Value &index,
+             std::optional<Ordering> ordering = {});
 
-  /// Of the reduction's ordering, a load keeps what acquires and a store what releases.
+  /// Of the ordering, a load keeps what acquires and a store what releases.
   Value load();
   void store(const Value &value);
   /// `operation` is that of an `atomicrmw`.
@@ -27,6 +29,7 @@ private:
   Context &context;
   Writer &writer;
   Array array;
+  Ordering ownOrdering;
   /// With its type.
   std::string pointer;
 };

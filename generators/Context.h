@@ -133,6 +133,7 @@ private:
   // Atomics.cpp
   AddressSpace cellSpace() const;
   void prepareCells();
+  void fenceBetweenAtomics();
   void synchronise();
 
   // Gather.cpp

@@ -40,7 +40,8 @@ private:
   /// proof meets every stage of the judge, or is compiled again.
   static unsigned costOf(const Result &result, unsigned instructions) {
     constexpr unsigned perCase = 60, perUnproved = 1000, threadsPerUnit = 64;
-    return perCase + instructions * (1 + result.subject.block.threads() / threadsPerUnit) +
+    unsigned threads = result.subject.block.threads() * std::max<size_t>(result.launches.size(), 1);
+    return perCase + instructions * (1 + threads / threadsPerUnit) +
            (result.verdict == Verdict::Proved ? 0 : perUnproved);
   }
 

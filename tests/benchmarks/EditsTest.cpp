@@ -35,14 +35,14 @@ TEST(Mutations, AnAtomicBecomesALoadAStepAndAStore) {
             "  %old = load i32, ptr %p\n%plain = add i32 %old, %x\nstore i32 %plain, ptr %p\n");
 }
 
-std::string without(const Part &part, StringRef target, StringRef text, bool weakens = false) {
-  return knockOut(text, partsOf(text, llvm::cantFail(Target::parse(target))).at(part), weakens);
+std::string without(const Part &part, StringRef target, StringRef text, Loss loss = Loss::Deleted) {
+  return knockOut(text, partsOf(text, llvm::cantFail(Target::parse(target))).at(part), loss);
 }
 
 TEST(KnockOuts, APtxSuffixIsDeletedOrWeakened) {
   StringRef text = "\t@%p1 ld.acquire.sys.b32 %r1, [%rd1];\n";
   EXPECT_EQ(without({"PTX", "ld .sys"}, "sm_90", text), "\t@%p1 ld.acquire.b32 %r1, [%rd1];\n");
-  EXPECT_EQ(without({"PTX", "ld .sys"}, "sm_90", text, /*weakens=*/true),
+  EXPECT_EQ(without({"PTX", "ld .sys"}, "sm_90", text, Loss::Weakened),
             "\t@%p1 ld.acquire.gpu.b32 %r1, [%rd1];\n");
   EXPECT_EQ(without({"PTX", "ld.acquire.sys"}, "sm_90", text), "\t\n");
 }
@@ -63,7 +63,7 @@ TEST(KnockOuts, AnAmdModifierIsToldFromAnOperand) {
 TEST(KnockOuts, TheMetadataStaysAListWithoutItsFirstKey) {
   StringRef text = ".amdgpu_metadata\n  - .offset: 8\n    .size: 4\n.end_amdgpu_metadata\n";
   EXPECT_THAT(without({"AMDGCN", ".offset:"}, "gfx942", text), HasSubstr("\n  - .size: 4\n"));
-  EXPECT_THAT(without({"AMDGCN", ".offset:"}, "gfx942", text, /*weakens=*/true),
+  EXPECT_THAT(without({"AMDGCN", ".offset:"}, "gfx942", text, Loss::Weakened),
               HasSubstr("\n  - .offset: 4\n    .size: 4\n"));
 }
 

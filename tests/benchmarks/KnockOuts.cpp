@@ -6,6 +6,7 @@
 #include "tests/benchmarks/Parts.h"
 #include "tests/benchmarks/TellingCases.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -22,6 +23,8 @@ constexpr unsigned recipesOfEachBatch = 4;
 /// A part that the assembler misses this often, and never does without, cannot be left out.
 constexpr unsigned maxRefusals = 3;
 constexpr unsigned maxTriesOfListed = 12;
+/// In one case, of a part that is not on the list.
+constexpr size_t maxPlaces = 8;
 
 struct Settings {
   unsigned cases;
@@ -113,22 +116,31 @@ private:
   Error tryPart(const Host &host, const Part &part, ArrayRef<Occurrence> occurrences,
                 Tally &tally) {
     // All at once is likelier to matter, but two losses may cancel.
-    std::set<std::string> edits;
-    for (ArrayRef<Occurrence> lost :
-         {occurrences, occurrences.slice(random() % occurrences.size(), 1)})
-      for (bool weakens : {false, true})
-        edits.insert(knockOut(host.assembly(), lost, weakens));
+    std::vector<ArrayRef<Occurrence>> losses = {occurrences};
+    size_t first = random() % occurrences.size();
+    for (size_t index = 0;
+         index < std::min(occurrences.size(), tally.reason.empty() ? maxPlaces : 1); ++index)
+      losses.push_back(occurrences.slice((first + index) % occurrences.size(), 1));
+    SetVector<std::string, std::vector<std::string>, std::set<std::string>> edits;
+    for (ArrayRef<Occurrence> lost : losses)
+      for (Loss loss : {Loss::Deleted, Loss::Weakened, Loss::MuchWeakened})
+        edits.insert(knockOut(host.assembly(), lost, loss));
 
     const std::string *example = nullptr;
+    unsigned refused = 0;
     for (const std::string &edited : edits) {
+      if (!example && !tally.tries && refused == maxRefusals)
+        break;
       Verdict verdict = verdictOf(host, edited);
       // The assembler is the slowest step, so it is asked only where its answer decides something.
       Expected<bool> isValid =
           verdict == Verdict::Proved && (tally.tries || example) ? true : host.assembles(edited);
       if (!isValid)
         return isValid.takeError();
-      if (!*isValid)
+      if (!*isValid) {
+        ++refused;
         continue;
+      }
       example = &edited;
       if (verdict != Verdict::Proved) {
         tally.verdict = verdict;

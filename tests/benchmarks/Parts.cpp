@@ -22,13 +22,13 @@ StringRef span(StringRef first, StringRef last) {
   return {first.begin(), size_t(last.end() - first.begin())};
 }
 
-/// The line with half the number at its end. Empty if it has none.
-std::string halved(StringRef line) {
-  StringRef digits = wordsOf(line).back();
+/// The line with half the number at its end and with 0, if it has a number.
+std::vector<std::string> lowered(StringRef line, StringRef ending = "") {
+  StringRef digits = wordsOf(line).back(), before = line.drop_back(digits.size());
   uint64_t number = 0;
   if (digits.getAsInteger(10, number))
-    return "";
-  return line.drop_back(digits.size()).str() + utostr(number / 2);
+    return {};
+  return {(before + utostr(number / 2) + ending).str(), (before + "0" + ending).str()};
 }
 
 //===- PTX ----------------------------------------------------------------===//
@@ -61,7 +61,7 @@ void addPtxInstruction(Parts &parts, StringRef line) {
     if (isType(suffix))
       continue;
     name += suffix;
-    parts[{"PTX", (root + " " + suffix).str()}].push_back({suffix, weakerSuffix(suffix).str()});
+    parts[{"PTX", (root + " " + suffix).str()}].push_back({suffix, {weakerSuffix(suffix).str()}});
   }
   parts[{"PTX", name}].push_back({line});
 }
@@ -74,9 +74,9 @@ void addPtxDirectives(Parts &parts, StringRef line) {
       continue;
     Occurrence occurrence{word};
     if (word == ".align")
-      occurrence = {span(word, words[index + 1]), ".align 1"};
+      occurrence = {span(word, words[index + 1]), {".align 1"}};
     else if (index == 0 && !is_contained({".visible", ".weak", ".extern"}, word))
-      occurrence = {line, halved(line)};
+      occurrence = {line, lowered(line)};
     parts[{"PTX", word.str()}].push_back(occurrence);
   }
 }
@@ -122,7 +122,7 @@ void addOperandModifiers(Parts &parts, StringRef operand) {
     parts[{"AMDGCN", "v neg"}].push_back({groups[1]});
   for (auto [name, inner] : {std::pair("v abs", groups[3]), {"v sext", groups[4]}})
     if (!inner.empty())
-      parts[{"AMDGCN", name}].push_back({groups[2], inner.str()});
+      parts[{"AMDGCN", name}].push_back({groups[2], {inner.str()}});
 }
 
 void addAmdgcnInstruction(Parts &parts, StringRef line, const Chip &chip) {
@@ -147,7 +147,7 @@ void addAmdgcnInstruction(Parts &parts, StringRef line, const Chip &chip) {
     Occurrence occurrence{isWholeWait ? line : word};
     // That is the default.
     if (word.ends_with("_mask:0xf"))
-      occurrence.weaker = (name + ":0xe").str();
+      occurrence.weaker = {(name + ":0xe").str()};
     bool isSameOnAllChips = group == "v" || name.starts_with("offset");
     parts[{isSameOnAllChips ? "AMDGCN" : familyOf(chip), (group + " " + name).str()}].push_back(
         occurrence);
@@ -157,7 +157,7 @@ void addAmdgcnInstruction(Parts &parts, StringRef line, const Chip &chip) {
 void addAmdgcnLine(Parts &parts, StringRef line, const Chip &chip) {
   StringRef first = wordsOf(line).front();
   if (first.starts_with(".") && !first.ends_with(":"))
-    parts[{"AMDGCN", first.str()}].push_back({line, halved(line)});
+    parts[{"AMDGCN", first.str()}].push_back({line, lowered(line)});
   else if (isLower(first[0]) && !first.ends_with(":"))
     addAmdgcnInstruction(parts, line, chip);
 }
@@ -170,9 +170,7 @@ void addMetadataLine(Parts &parts, StringRef line, StringRef following) {
   // A key with nothing after it only holds others.
   if (!key.ends_with(":") || value.empty())
     return;
-  std::string weaker = halved(line);
-  parts[{"AMDGCN", key.str()}].push_back(
-      {span(line, gap), weaker.empty() ? "" : weaker + gap.str()});
+  parts[{"AMDGCN", key.str()}].push_back({span(line, gap), lowered(line, gap)});
 }
 
 /// A setting that is off, as it is by default, has nothing to lose.
@@ -203,13 +201,13 @@ Parts partsOf(StringRef assembly, Target target) {
   return parts;
 }
 
-std::string knockOut(StringRef assembly, ArrayRef<Occurrence> occurrences, bool weakens) {
+std::string knockOut(StringRef assembly, ArrayRef<Occurrence> occurrences, Loss loss) {
   std::string edited;
   const char *copied = assembly.begin();
   for (const Occurrence &occurrence : occurrences) {
     edited.append(copied, occurrence.text.begin());
-    if (weakens)
-      edited += occurrence.weaker;
+    if (auto form = static_cast<size_t>(loss); form < occurrence.weaker.size())
+      edited += occurrence.weaker[form];
     copied = occurrence.text.end();
   }
   return edited.append(copied, assembly.end());

@@ -23,15 +23,16 @@ struct Part {
 struct Occurrence {
   /// Within the module's text.
   llvm::StringRef text;
-  /// What can take its place. Empty if it can only be deleted.
-  std::string weaker;
+  /// What can take its place, in the order of `Loss`.
+  std::vector<std::string> weaker;
 };
 
 /// The occurrences of a part are in the order of the text.
 std::map<Part, std::vector<Occurrence>> partsOf(llvm::StringRef assembly, Target target);
 
-/// If it `weakens`, an occurrence is deleted only where there is nothing weaker.
-std::string knockOut(llvm::StringRef assembly, llvm::ArrayRef<Occurrence> occurrences,
-                     bool weakens);
+/// An occurrence that has no such weaker form is deleted.
+enum class Loss { Weakened, MuchWeakened, Deleted };
+
+std::string knockOut(llvm::StringRef assembly, llvm::ArrayRef<Occurrence> occurrences, Loss loss);
 
 } // namespace lanecheck

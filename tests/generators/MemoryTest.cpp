@@ -58,6 +58,12 @@ TEST(Synchronisation, StandsBetweenAStoreAndALoad) {
                        "load i32"}));
 }
 
+TEST(Synchronisation, AKernelsFenceHasAtomicsToOrder) {
+  EXPECT_THAT(textOf({.sync = Sync::Fence, .ordering = Ordering::SeqCst}, "sm_90"),
+              inOrder({"load atomic", "store atomic", "monotonic", "fence", "seq_cst",
+                       "load atomic", "store atomic"}));
+}
+
 TEST(Synchronisation, KeepsToWhatTheChipHas) {
   Reduction reduction{
       .sync = Sync::Load, .scope = SyncScope::Cluster, .ordering = Ordering::Acquire};
