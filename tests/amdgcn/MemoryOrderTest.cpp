@@ -57,6 +57,35 @@ bool acquiresLoad(const char *target, Scope scope, const std::string &code,
   return After(target, load + code, placement).acquires(Queue::Load, scope);
 }
 
+TEST(CachePolicy, ModifiersGiveTheScopeOfAnAccess) {
+  struct Row {
+    const char *target, *access, *modifiers;
+    Scope scope;
+  };
+  const char *loads = "global_load_dword v4, v[0:1], off ";
+  const char *stores = "global_store_dword v[0:1], v3, off ";
+  const char *adds = "global_atomic_add v[0:1], v3, off ";
+  for (auto [target, access, modifiers, scope] :
+       std::initializer_list<Row>{{"gfx900", loads, "slc", Scope::Wave},
+                                  {"gfx900", loads, "glc", Scope::System},
+                                  {"gfx900", stores, "", Scope::System},
+                                  {"gfx942", loads, "sc1", Scope::Device},
+                                  {"gfx942", stores, "nt", Scope::Workgroup},
+                                  {"gfx942", stores, "sc0 sc1", Scope::System},
+                                  {"gfx942", adds, "", Scope::Device},
+                                  {"gfx942", adds, "sc1", Scope::System},
+                                  {"gfx1030", loads, "dlc", Scope::Wave},
+                                  {"gfx1030", loads, "glc", Scope::Workgroup},
+                                  {"gfx1030", loads, "glc dlc", Scope::System},
+                                  {"gfx1100", loads, "glc", Scope::System},
+                                  {"gfx1201", adds, "", Scope::Wave},
+                                  {"gfx1201", stores, "scope:SCOPE_SE", Scope::Workgroup}}) {
+    std::string text = std::string("f:\n") + access + modifiers + "\n";
+    EXPECT_EQ(Module(text, llvm::cantFail(Target::parse(target))).code[0].scope, scope)
+        << target << " " << text;
+  }
+}
+
 TEST(Release, AStoreNeedsAWaitOnItsOwnCounter) {
   EXPECT_FALSE(releasesStore("gfx900", Scope::Device, ""));
   EXPECT_TRUE(releasesStore("gfx900", Scope::System, "s_waitcnt vmcnt(0)"));
