@@ -21,6 +21,7 @@ add_library(lanecheck-reference
   program/Arithmetic.cpp
   program/Combiner.cpp
   program/DecodedFunction.cpp
+  program/Denormals.cpp
   program/Exchange.cpp
   program/Executor.cpp
   program/FloatArithmetic.cpp

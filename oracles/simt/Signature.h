@@ -82,11 +82,14 @@ struct FloatMode {
   enum class Denormals : uint8_t { Kept, Flushed, Dynamic };
   struct Handling {
     Denormals inputs = Denormals::Kept, outputs = Denormals::Kept;
+    bool operator==(const Handling &) const = default;
   };
 
   Handling f32, otherFormats;
   /// `amdgpu-ieee` and `amdgpu-dx10-clamp`.
   bool isIeee = true, clampsNaNToZero = true;
+
+  bool operator==(const FloatMode &) const = default;
 };
 
 struct Signature {

@@ -51,9 +51,12 @@ public:
       hasOpenZero |= isEitherZero;
       roundedProducts += element.isRoundedProduct;
       Bits bits = floatOfRank(format, range.lowest);
-      flushesOperand |= (leeway & FlushSteps) && isDenormal(format, bits);
+      flushesOperand |= (leeway & FlushOperands) && isDenormal(format, bits);
       values.push_back(toDouble(format, bits));
     }
+    if (values.size() == 2 && (leeway & FlushSteps) && !flushesOperand && !hasOpenZero &&
+        !roundedProducts)
+      return boundOneStep();
     return step == Op::FAdd ? boundSum() : boundProduct();
   }
 
@@ -79,6 +82,16 @@ private:
     auto rank = [&](Real x) { return rankOf(format, fromDouble(format, static_cast<double>(x))); };
     return Allowed::range(format, std::max(rank(low) - 1, -infinityRank - 1),
                           std::min(rank(high) + 1, infinityRank), mayBeNaN);
+  }
+
+  /// A wider accumulator may flush what would have rounded up to the smallest normal number.
+  Allowed boundOneStep() const {
+    Bits bits =
+        applyFloat(step, format, fromDouble(format, values[0]), fromDouble(format, values[1]));
+    Allowed result = Allowed::computed(format, bits);
+    if (!(leeway & FlushResults) || !(std::fabs(toDouble(format, bits)) <= smallestNormal))
+      return result;
+    return result.asRange(format).join(Allowed::exactly(bits & signBit(format)));
   }
 
   Allowed boundExtremum() const {

@@ -94,13 +94,20 @@ void Evaluator::runOnSets(function_ref<Allowed(Term)> setOfVariable) {
   }
   SmallVector<Allowed, 4> operands;
   std::vector<AnyOrderElement> elements;
-  bool metSignallingNaN = false;
+  // By slot: whether a float op at or below it met one. Empty until the first does.
+  BitVector metSignallingNaN;
   const uint32_t *operandSlot = operandSlots.data();
   for (auto [slot, term] : enumerate(order)) {
     Allowed &set = sets[slot];
-    if (!isVariable[slot] && takesFloats(term.op()))
+    bool hasMet = false;
+    if (!isVariable[slot] && (takesFloats(term.op()) || !metSignallingNaN.empty()))
       for (uint32_t operand : ArrayRef(operandSlot, term.operands().size()))
-        metSignallingNaN |= maySignal(term.format(), sets[operand]);
+        hasMet |= (takesFloats(term.op()) && maySignal(term.format(), sets[operand])) ||
+                  (!metSignallingNaN.empty() && metSignallingNaN[operand]);
+    if (hasMet) {
+      metSignallingNaN.resize(sets.size());
+      metSignallingNaN.set(slot);
+    }
     if (isVariable[slot]) {
       set = setOfVariable(term);
     } else if (term.op() == Op::AnyOrder) {
@@ -110,7 +117,7 @@ void Evaluator::runOnSets(function_ref<Allowed(Term)> setOfVariable) {
             {sets[*operandSlot++], isRoundedProduct(element, term.attributes().number)});
       // A computed NaN signals only if it was passed on from one that did.
       for (AnyOrderElement &element : elements)
-        if (!metSignallingNaN && element.allowed.isOnlyNaN() &&
+        if (!hasMet && element.allowed.isOnlyNaN() &&
             element.allowed.format == term.format())
           element.allowed = Allowed::exactly(quietNaNBits(term.format()));
       set = boundAnyOrder(term.attributes(), elements);

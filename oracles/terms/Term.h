@@ -103,10 +103,13 @@ enum Leeway : uint8_t {
   NoLeeway = 0,
   /// A sum may take an operand that is a product without rounding it first, unless it is `Quiet`.
   FuseProducts = 1,
-  /// Any step may flush denormal operands and results to zero.
-  FlushSteps = 2,
+  /// Any step may flush denormal operands to zero.
+  FlushOperands = 2,
+  /// Any step may flush a denormal result to zero.
+  FlushResults = 4,
+  FlushSteps = FlushOperands | FlushResults,
   /// A minimum or maximum of -0 and +0 may be either.
-  EqualZeros = 4,
+  EqualZeros = 8,
 };
 
 struct Attributes {

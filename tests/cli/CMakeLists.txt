@@ -5,6 +5,7 @@ lanecheck_test(cli
     Cli.cpp
     ExpectedVerdictsTest.cpp
     FindingsTest.cpp
+    FloatLatitudeTest.cpp
     GateCommandTest.cpp
     GivenAssemblyTest.cpp
     GivenInputTest.cpp

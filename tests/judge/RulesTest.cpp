@@ -180,6 +180,11 @@ TEST_F(Rules, EveryFloatRuleKeepsTheValue) {
     check(terms.quiet(format, terms.floatBinary(FMinimum, format, a, b)));
     check(terms.quiet(format, a), aIsNaN);
     check(terms.flushDenormal(format, terms.flushDenormal(format, quietA)));
+    auto flush = [&](Term term) { return terms.flushDenormal(format, term); };
+    check(flush(terms.fneg(a)));
+    for (Term other : {flush(b), b, terms.constant(16, 1)})
+      checkIfChanged(flush(terms.select(
+          input(1), number(1), terms.floatBinary(FMinNum, format, terms.fabs(flush(a)), other))));
     // Every denormal of bf16 is one of f32 too, and none of f16 is.
     for (Op op : {FAdd, FMul, FMinNum})
       checkIfChanged(

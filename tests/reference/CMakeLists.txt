@@ -1,3 +1,4 @@
 lanecheck_test(reference
-  SOURCES FastMathTest.cpp FilesTest.cpp Interpreted.cpp LanesTest.cpp LlvmIrTest.cpp MlirTest.cpp
+  SOURCES DenormalTest.cpp FastMathTest.cpp FilesTest.cpp Interpreted.cpp LanesTest.cpp
+    LlvmIrTest.cpp MlirTest.cpp
   LIBRARIES lanecheck-reference)

@@ -1,4 +1,4 @@
-// The freedom that fast-math flags, loop hints and denormal modes give to LLVM IR.
+// The freedom that fast-math flags and loop hints give to LLVM IR.
 #include "tests/reference/Interpreted.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -291,67 +291,6 @@ TEST(FastMath, AWidenedProductMayBeFused) {
 TEST(FastMath, AFastSumThatRoundsIsStillHeldToItsBound) {
   Interpreted sum(sumOfThree("fast"), given({f32(1), f32(0x1p30), f32(-0x1p30)}));
   EXPECT_FALSE(Interpreted::allows(sum.returned(), f32(0x1p29)));
-}
-
-TEST(FastMath, TheDenormalModeAllowsFlushing) {
-  auto allowsZero = [](const char *attribute) {
-    std::string text = formatv(
-        "define float @f(float %a) {0} {{ %r = fadd float %a, %a ret float %r }", attribute);
-    return Interpreted::allows(Interpreted(text, given({1})).returned(), 0);
-  };
-  EXPECT_FALSE(allowsZero(""));
-  EXPECT_TRUE(allowsZero(R"("denormal-fp-math-f32"="preserve-sign,preserve-sign")"));
-}
-
-TEST(FastMath, TheDenormalModeLetsAMinimumKeepADenormalThatTiesWithZero) {
-  const char *flushing = R"("denormal-fp-math"="preserve-sign")";
-  for (const char *minimum : {"minnum", "minimum", "minimumnum"}) {
-    auto allowsDenormal = [&](const char *attribute, float other) {
-      std::string text = formatv(R"(define float @f(float %a, float %b) {0} {{
-        %r = call float @llvm.{1}.f32(float %a, float %b)
-        ret float %r
-      })",
-                                 attribute, minimum);
-      return Interpreted::allows(Interpreted(text, given({f32(other), 3})).returned(), 3);
-    };
-    EXPECT_TRUE(allowsDenormal(flushing, 0)) << minimum;
-    EXPECT_FALSE(allowsDenormal(flushing, -0.0)) << minimum;
-    EXPECT_FALSE(allowsDenormal(flushing, -1)) << minimum;
-    EXPECT_FALSE(allowsDenormal("", 0)) << minimum;
-  }
-}
-
-TEST(FastMath, TheDenormalModeDoesNotChangeWhatAMinimumMakesOfANaN) {
-  auto allows = [](const char *minimum, Bits result) {
-    std::string text = formatv(R"(define float @f(float %a, float %b)
-        "denormal-fp-math"="preserve-sign" {{
-      %r = call float @llvm.{0}.f32(float %a, float %b)
-      ret float %r
-    })",
-                               minimum);
-    return Interpreted::allows(
-        Interpreted(text, given({f32(1), quietNaNBits(Format::F32)})).returned(), result);
-  };
-  EXPECT_TRUE(allows("minimum", quietNaNBits(Format::F32)));
-  EXPECT_FALSE(allows("minimum", f32(1)));
-  EXPECT_TRUE(allows("minimumnum", f32(1)));
-  EXPECT_FALSE(allows("minimumnum", quietNaNBits(Format::F32)));
-}
-
-TEST(FastMath, TheDenormalModeAllowsFlushingTheFactorsOfAMultiplyAdd) {
-  auto allows = [](const char *attribute, float result) {
-    std::string text = formatv(R"(define float @f(float %a, float %b, float %c) {0} {{
-      %r = call float @llvm.fmuladd.f32(float %a, float %b, float %c)
-      ret float %r
-    })",
-                               attribute);
-    Interpreted sum(text, given({f32(0x1p-127), f32(0x1p127), f32(1)}));
-    return Interpreted::allows(sum.returned(), f32(result));
-  };
-  const char *flushing = R"("denormal-fp-math-f32"="preserve-sign,preserve-sign")";
-  EXPECT_TRUE(allows(flushing, 1));
-  EXPECT_TRUE(allows(flushing, 2));
-  EXPECT_FALSE(allows("", 1));
 }
 
 } // namespace

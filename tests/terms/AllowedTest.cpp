@@ -30,8 +30,8 @@ Term randomTree(RandomTerms &random, Term choice) {
   unsigned leeway = choice.attributes().number;
   Op step = choice.attributes().step;
   Format accumulator = widthOf(format) < 32 && !leeway && random.below(2) ? Format::F32 : format;
-  auto mayFlush = [&](Term term) {
-    return (leeway & FlushSteps) && random.below(2) ? terms.flushDenormal(format, term) : term;
+  auto mayFlush = [&](Term term, Leeway kind = FlushOperands) {
+    return (leeway & kind) && random.below(2) ? terms.flushDenormal(format, term) : term;
   };
   std::vector<Term> waiting;
   for (Term element : choice.operands())
@@ -49,7 +49,7 @@ Term randomTree(RandomTerms &random, Term choice) {
         (leeway & FuseProducts) && step == Op::FAdd && a.op() == Op::FMul && random.below(2);
     waiting.push_back(
         mayFlush(fuses ? terms.fma(format, a.operand(0), a.operand(1), b)
-                       : terms.floatBinary(step, accumulator, mayFlush(a), mayFlush(b))));
+                       : terms.floatBinary(step, accumulator, mayFlush(a), mayFlush(b)), FlushResults));
   }
   return terms.convert(accumulator, format, waiting[0]);
 }
@@ -68,7 +68,7 @@ TEST(AnyOrder, AllowsWhatEveryRandomTreeGives) {
     TermBuilder &terms = random.terms;
     auto format = static_cast<Format>(1 + random.below(4));
     Op step = std::array{Op::FAdd, Op::FAdd, Op::FMul, Op::FMinNum, Op::FMaxNum}[random.below(5)];
-    unsigned leeway = random.below(2) ? 0 : random.below(4);
+    unsigned leeway = random.below(2) ? 0 : random.below(8);
     auto input = [&] { return terms.variable(VariableKind::Input, widthOf(format)); };
     std::vector<Term> elements(2 + random.below(6));
     for (Term &element : elements)

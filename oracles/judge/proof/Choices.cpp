@@ -48,6 +48,8 @@ Term ChoiceMaker::resolveExtremum(Term exact) {
 
 Term ChoiceMaker::resolveAnyOrder(Term choice, ArrayRef<Term> elements, bool ignoresZeros) {
   if (isFloatMinMax(choice.attributes().step)) {
+    if (Term tree = matcher.findUnquieted(choice.attributes(), elements))
+      return tree;
     Term exact = leftToRight(terms, choice, elements);
     return ignoresZeros || (choice.attributes().number & EqualZeros) ? resolveExtremum(exact)
                                                                      : exact;

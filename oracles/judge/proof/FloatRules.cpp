@@ -60,14 +60,15 @@ static Term quietOfQuiet(Simplifier &simplifier, Term term) {
   return isComputed || simplifier.isNeverNaN(term.format(), value) ? value : Term();
 }
 
-/// flush(flush(x)) -> flush(x), and flush(quiet(x)) -> quiet(flush(x))
-static Term flushOnce(Simplifier &simplifier, Term term) {
+/// flush(-x) -> -flush(x), and flush(quiet(x)) -> quiet(flush(x))
+static Term flushFirst(Simplifier &simplifier, Term term) {
   Term value = term.operand(0);
-  if (resultFormatOf(value) != term.format())
-    return {};
-  if (value.op() == Op::Quiet)
-    return simplifier.terms.quiet(term.format(), simplifier.terms.rebuild(term, value.operands()));
-  return value.op() == Op::FlushDenormal ? value : Term();
+  TermBuilder &terms = simplifier.terms;
+  if (Term positive = negatedFloat(value))
+    return terms.fneg(terms.rebuild(term, positive));
+  if (value.op() == Op::Quiet && value.format() == term.format())
+    return terms.quiet(term.format(), terms.rebuild(term, value.operands()));
+  return {};
 }
 
 /// A power of two of which every finite value of `value` is a multiple. Rounding keeps that so.
@@ -111,12 +112,15 @@ static int finestExponent(Format format, Term value, unsigned &budget) {
                                                              : finest;
 }
 
-/// flush(x) -> x, where x is too coarse to be a denormal, as a widened half is.
-static Term nothingToFlush(Simplifier &, Term term) {
-  int smallestNormal = APFloat::semanticsMinExponent(semanticsOf(term.format()));
+bool isTooCoarseForDenormals(Format format, Term value) {
   unsigned budget = 128;
-  return finestExponent(term.format(), term.operand(0), budget) >= smallestNormal ? term.operand(0)
-                                                                                  : Term();
+  return finestExponent(format, value, budget) >=
+         APFloat::semanticsMinExponent(semanticsOf(format));
+}
+
+/// flush(max(flush(x), flush(y))) -> max(flush(x), flush(y)), and flush(widen(half)) -> widen(half)
+static Term nothingToFlush(Simplifier &simplifier, Term term) {
+  return simplifier.isNeverDenormal(term.format(), term.operand(0)) ? term.operand(0) : Term();
 }
 
 /// A sum is -0 only if both of its operands are.
@@ -311,8 +315,8 @@ ArrayRef<Rule> floatRules() {
   static constexpr Rule rules[] = {
       {"ignore NaN bits", ~uint64_t(0), ignoreNaNBits},
       {"quiet of quiet", opSet(Quiet), quietOfQuiet},
-      {"flush once", opSet(FlushDenormal), flushOnce},
       {"nothing to flush", opSet(FlushDenormal), nothingToFlush},
+      {"flush first", opSet(FlushDenormal), flushFirst},
       {"arithmetic identity", opSet(FAdd, FMul), arithmeticIdentity},
       {"degenerate fma", opSet(Fma), degenerateFma},
       {"min or max identity", selecting | opSet(FMinNum, FMaxNum), minMaxIdentity},

@@ -5,6 +5,7 @@
 #include "oracles/terms/Apply.h"
 #include "oracles/terms/Evaluator.h"
 
+#include "llvm/ADT/FloatingPointMode.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SetVector.h"
@@ -167,8 +168,10 @@ Term Lifter::withOperandsCutOff(Term term, const Cut &cut) {
   return escapes ? Term() : stretch;
 }
 
-/// What is known of the placeholders: their constant bits and, for a `format`, their NaNs.
-Term Lifter::assumptionsOn(const Cut &cut, Format format) {
+/// What is known of the placeholders: their constant bits and, for a `format`, their NaNs and
+/// denormals. That one does not signal may be assumed for the sake of a minnum, so it serves no
+/// other kind of `op`.
+Term Lifter::assumptionsOn(const Cut &cut, Format format, Op op) {
   Term assumed = Term::boolean(true);
   for (auto [index, operand] : enumerate(cut)) {
     Term whole = placeholder(index, operand.width());
@@ -181,9 +184,12 @@ Term Lifter::assumptionsOn(const Cut &cut, Format format) {
     if (format == Format::None || operand.isConstant())
       continue;
     Term simple = simplifier.simplify(operand);
-    unsigned impossible = simplifier.isNeverNaN(format, simple)          ? 3
-                          : simplifier.isNeverSignalling(format, simple) ? 1
-                                                                         : 0;
+    unsigned impossible = simplifier.isNeverNaN(format, simple) ? fcNan : fcNone;
+    if (!impossible && (isFloatMinMax(op) || resultFormatOf(simple) == format) &&
+        simplifier.isNeverSignalling(format, simple))
+      impossible = fcSNan;
+    if (operand.op() == Op::FlushDenormal && operand.format() == format)
+      impossible |= fcSubnormal;
     if (impossible)
       assumed = terms.bitAnd(assumed, terms.bitNot(terms.isInClass(format, whole, impossible)));
   }
@@ -287,7 +293,7 @@ Term Lifter::liftTerm(Term term) {
       // A lemma that needs nothing of the NaNs serves more places.
       for (Format format : {Format::None, meaning.operand.format})
         if (std::optional<unsigned> lowest =
-                placeInResult(stretch, meaning, assumptionsOn(cut, format)))
+                placeInResult(stretch, meaning, assumptionsOn(cut, format, meaning.op)))
           return terms.extract(apply(meaning, cut), *lowest, term.width());
     }
   }

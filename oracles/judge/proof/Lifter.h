@@ -46,7 +46,7 @@ private:
   Cut beforeWidening(const Cut &cut, Format format);
   Term liftTerm(Term term);
   Term withOperandsCutOff(Term term, const Cut &cut);
-  Term assumptionsOn(const Cut &cut, Format format);
+  Term assumptionsOn(const Cut &cut, Format format, Op op);
   std::optional<unsigned> placeInResult(Term stretch, const Meaning &meaning, Term assumed);
   Term apply(const Meaning &meaning, llvm::ArrayRef<Term> operands);
   Term placeholder(unsigned index, unsigned width);

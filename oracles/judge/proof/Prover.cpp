@@ -2,6 +2,7 @@
 
 #include "oracles/judge/proof/Choices.h"
 #include "oracles/judge/proof/Merger.h"
+#include "oracles/judge/proof/SignallingNaNs.h"
 #include "oracles/terms/Apply.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -17,10 +18,6 @@ constexpr size_t maxSplits = 128;
 
 static bool isOpen(Term term) {
   return term.containsChoice() || term.contains(VariableKind::Unspecified);
-}
-
-static bool isMinOrMaxNum(Term term) {
-  return term.op() == Op::AnyOrder && isFloatMinMax(term.attributes().step);
 }
 
 /// If an op that passes every NaN on gives none, then none of its operands is one.
@@ -41,9 +38,9 @@ static void addNaNsBelow(TermBuilder &terms, std::vector<Term> &excluded) {
   }
 }
 
-/// Tells the simplifier that the outputs are not poison, and that no minimum or maximum of the
-/// source meets a signalling NaN. Returns the conditions that are now taken to be false.
-std::vector<Term> Prover::assume(Simplifier &simplifier, ArrayRef<Term> expected, Term poison) {
+/// Tells the simplifier that the outputs are not poison. Returns the conditions that are now taken
+/// to be false.
+std::vector<Term> Prover::assumeNoPoison(Simplifier &simplifier, Term poison) {
   auto isAtom = [](Term term) { return term.op() != Op::Or; };
   std::vector<Term> excluded = postOrder(poison, isAtom);
   addNaNsBelow(terms, excluded);
@@ -54,26 +51,18 @@ std::vector<Term> Prover::assume(Simplifier &simplifier, ArrayRef<Term> expected
        [&](Term a, Term b) { return std::pair(subjectOf(a), a) < std::pair(subjectOf(b), b); });
   for (Term atom : excluded)
     simplifier.assumeFalse(atom);
-
-  for (Term term : postOrder(expected, [](Term term) { return !term.containsChoice(); })) {
-    if (!isMinOrMaxNum(term))
-      continue;
-    for (Term element : term.operands()) {
-      // LLVM lets a widening pass a signalling NaN on.
-      Format format = term.format();
-      if (widenedFloat(element) && resultFormatOf(element) == format) {
-        format = element.format();
-        element = element.operand(0);
-      }
-      if (isOpen(element) || element.isConstant() ||
-          simplifier.isNeverSignalling(format, simplifier.simplify(element)))
-        continue;
-      assumesNoSignallingNaN = true;
-      simplifier.assumeNotSignalling(format, element);
-      excluded.push_back(terms.isInClass(format, element, /*signalling NaN*/ 1));
-    }
-  }
   return excluded;
+}
+
+/// Only the simplifier is told, which may then take one kind of minimum for another. The solver
+/// could excuse any code at all on such inputs.
+void Prover::assumeNoSignallingNaN(Simplifier &simplifier, const Group &group) const {
+  SmallVector<Term> floats, bits;
+  for (size_t index : group)
+    (outputs[index].type().isFloat() ? floats : bits).push_back(outputs[index].expected.bits);
+  for (auto [operand, format] : operandsOnlyOfMinOrMaxNum(floats, bits))
+    if (!isOpen(operand))
+      simplifier.assumeNotSignalling(format, operand);
 }
 
 /// Drops the outputs that may hold anything: poison, or a frozen value that no other one holds.
@@ -118,7 +107,8 @@ std::vector<Gap> Prover::compareGroup(const Group &group, Effort effort, size_t 
   Term poison = effort == Effort::Rules
                     ? Term::boolean(false)
                     : terms.bitOr(outputs[group[0]].expected.poison, undefinedIf);
-  std::vector<Term> excluded = assume(simplifier, expected, poison);
+  std::vector<Term> excluded = assumeNoPoison(simplifier, poison);
+  assumeNoSignallingNaN(simplifier, group);
 
   for (size_t index : group)
     actual.push_back(outputs[index].actual());
@@ -161,9 +151,11 @@ std::vector<Gap> Prover::compareGroup(const Group &group, Effort effort, size_t 
   }
 
   // Only the last attempt at a group makes its choices.
-  if (fewest.empty() || effort == Effort::MergedValues)
+  if (fewest.empty() || effort == Effort::MergedValues) {
     for (auto [choice, tree] : chosenTrees)
       treesDisagree |= trees.try_emplace(choice, tree).first->second != tree;
+    assumesNoSignallingNaN |= simplifier.reliesOnNoSignallingNaN;
+  }
   if (!fewest.empty() && effort != Effort::Rules) {
     // As they were before they were taken to be false.
     Simplifier plain(terms);

@@ -32,6 +32,7 @@ public:
   std::vector<Gap> gaps;
   /// Why there is no proof.
   std::string obstacle;
+  /// Among those operands of minnum and maxnum whose NaNs no other op looks at.
   bool assumesNoSignallingNaN = false;
 
 private:
@@ -44,7 +45,8 @@ private:
   /// Stops once it has `enough` gaps.
   std::vector<Gap> compareGroup(const Group &group, Effort effort, size_t enough);
   bool holds(const Group &group, Effort effort) { return compareGroup(group, effort, 1).empty(); }
-  std::vector<Term> assume(Simplifier &simplifier, llvm::ArrayRef<Term> expected, Term poison);
+  std::vector<Term> assumeNoPoison(Simplifier &simplifier, Term poison);
+  void assumeNoSignallingNaN(Simplifier &simplifier, const Group &group) const;
   bool holdsInBothCases(size_t output, Term condition);
   bool holdsByCases(Group group, llvm::ArrayRef<Gap> found);
   bool closes(Term expected, Term actual, Format format, llvm::ArrayRef<Term> excluded,

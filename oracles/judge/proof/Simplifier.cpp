@@ -3,6 +3,7 @@
 #include "oracles/terms/Apply.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <cmath>
 
@@ -194,7 +195,10 @@ void Simplifier::assumeFalse(Term condition) {
 }
 
 void Simplifier::assumeNotSignalling(Format format, Term value) {
-  notSignalling.insert(key(format, simplify(value)));
+  value = simplify(value);
+  SaveAndRestore isNoUse(reliesOnNoSignallingNaN);
+  if (!isNeverSignalling(format, value))
+    notSignalling.insert(key(format, value));
 }
 
 /// Whether the value is put together from parts, of which one clears a bit of the exponent.
@@ -266,12 +270,36 @@ bool Simplifier::isNeverInfinite(Format format, Term value, unsigned depth) {
   return result;
 }
 
+bool Simplifier::isNeverDenormal(Format format, Term value, unsigned depth) {
+  if (value.isConstant())
+    return !isDenormal(format, value.value());
+  if ((value.op() == Op::FlushDenormal && value.format() == format) ||
+      notDenormal.contains(key(format, value)))
+    return true;
+  auto holds = [&](Term operand) { return depth && isNeverDenormal(format, operand, depth - 1); };
+  bool result = false;
+  if (value.op() == Op::Select)
+    result = all_of(value.operands().drop_front(), holds);
+  else if (Term original = beforeSignChange(value))
+    result = holds(original);
+  else if ((isFloatMinMax(value.op()) || value.op() == Op::Quiet) && value.format() == format)
+    result = all_of(value.operands(), holds);
+  else
+    result = isTooCoarseForDenormals(format, value);
+  if (result)
+    notDenormal.insert(key(format, value));
+  return result;
+}
+
 bool Simplifier::isNeverSignalling(Format format, Term value, unsigned depth) {
   if (value.isConstant())
     return !isSignallingNaN(format, value.value());
-  if (notSignalling.contains(key(format, value)) || notNaN.contains(key(format, value)) ||
-      isVisiblyFinite(format, value))
+  if (notNaN.contains(key(format, value)) || isVisiblyFinite(format, value))
     return true;
+  if (notSignalling.contains(key(format, value))) {
+    reliesOnNoSignallingNaN = true;
+    return true;
+  }
   auto holds = [&](Term operand) { return depth && isNeverSignalling(format, operand, depth - 1); };
   if (value.op() == Op::Select)
     return all_of(value.operands().drop_front(), holds);

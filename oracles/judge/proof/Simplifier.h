@@ -54,8 +54,11 @@ public:
   bool isNeverNaN(Format format, Term value, unsigned depth = 8);
   bool isNeverInfinite(Format format, Term value, unsigned depth = 8);
   bool isNeverSignalling(Format format, Term value, unsigned depth = 8);
+  bool isNeverDenormal(Format format, Term value, unsigned depth = 8);
 
   TermBuilder &terms;
+  /// Whether an answer has rested on `assumeNotSignalling`.
+  bool reliesOnNoSignallingNaN = false;
   /// Asked for each term that no rule changes.
   std::function<Term(Term)> lastResort;
   /// Told of each rewrite, so that tests can check the rules one by one.
@@ -73,8 +76,11 @@ private:
   TermTable<Term> results;
   llvm::DenseMap<Float, Term> floats;
   llvm::DenseSet<Term> falsehoods;
-  llvm::DenseSet<Float> notNaN, notSignalling, notInfinite;
+  llvm::DenseSet<Float> notNaN, notSignalling, notInfinite, notDenormal;
 };
+
+/// Whether every finite value of it is a multiple of the smallest normal number.
+bool isTooCoarseForDenormals(Format format, Term value);
 
 /// If `term` widens a float exactly, that float.
 inline Term widenedFloat(Term term) {

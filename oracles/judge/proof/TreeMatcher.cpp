@@ -4,6 +4,7 @@
 #include "oracles/terms/Walk.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 
 #include <cmath>
 #include <set>
@@ -50,8 +51,14 @@ TreeMatcher::Parts TreeMatcher::partsOf(Term term, Op step, unsigned leeway) {
     return {{term.operand(0), format}, {term.operand(1), format}};
   if (step == Op::FMul && op == Op::FAdd && term.operand(0) == term.operand(1))
     return {{term.operand(0), format}, {terms.floatConstant(format, 2), format}};
-  if (op == Op::Quiet || op == Op::FConvert || (op == Op::FlushDenormal && (leeway & FlushSteps)))
+  if (op == Op::Quiet || op == Op::FConvert)
     return {{term.operand(0), format}};
+  // Chips widen a bf16 by a shift, and flush it as an f32.
+  if (op == Op::FlushDenormal && (leeway & FlushSteps))
+    return {{term.operand(0).op() == Op::Concat
+                 ? normalForm.simplifier.asFloat(format, term.operand(0))
+                 : term.operand(0),
+             format}};
   if (step != Op::FAdd || (op != Op::FMul && op != Op::Fma))
     return {};
 
@@ -136,6 +143,24 @@ bool TreeMatcher::areSameParts(Term a, Term b, Op step, unsigned leeway) {
   return a.format() == b.format() && formsOf(a).size() == 2 && formsOf(a) == formsOf(b);
 }
 
+/// The term without the steps round it that only negate, quiet or convert.
+static Term withoutWrapping(Term term) {
+  while (negatedFloat(term) || term.op() == Op::Quiet || term.op() == Op::FConvert)
+    term = term.operand(0);
+  return term;
+}
+
+/// A flush between two steps is of a result and of an operand. One at either end is only one.
+static bool isAllowedFlush(Term flush, Term root, unsigned leeway,
+                           function_ref<bool(Term)> isElement) {
+  Term value = withoutWrapping(flush.operand(0));
+  bool isOfResult = value.op() >= Op::FAdd && value.op() <= Op::Fma && !isElement(value) &&
+                    !isElement(flush.operand(0));
+  if (!isOfResult && !(leeway & FlushOperands))
+    return false;
+  return (leeway & FlushResults) || flush != withoutWrapping(root);
+}
+
 bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
   Op step = request.attributes.step;
   Format format = request.attributes.format;
@@ -196,6 +221,9 @@ bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
       waiting[{term.operand(term.operand(1).op() == Op::Fma ? 1 : 2), readAs, isNegated}] += times;
       continue;
     }
+    auto isElement = [&](Term part) { return missing.contains(normalForm.of(part)); };
+    if (term.op() == Op::FlushDenormal && !isAllowedFlush(term, root, leeway, isElement))
+      return false;
     Parts parts = partsOf(term, step, leeway);
     if (parts.empty() || (!negatedFloat(term) && resultFormatOf(term) != readAs) ||
         (isNegated && parts.size() > 1 && !request.ignoresZeros))
@@ -253,6 +281,45 @@ Term TreeMatcher::findIgnoringZeros(Term extremum) {
   }
   return looseExtrema->empty() ? Term()
                                : looseExtrema->lookup(normalForm.of(simplifier.simplify(extremum)));
+}
+
+Term TreeMatcher::findUnquieted(Attributes attributes, ArrayRef<Term> elements) {
+  if (!extrema) {
+    extrema = postOrder(emitted);
+    erase_if(*extrema,
+             [](Term term) { return !isFloatMinMax(term.op()) && term.op() != Op::Quiet; });
+    if (all_of(*extrema, [](Term term) { return readsNaNsAlike(term.op()); }))
+      extrema->clear();
+  }
+  if (extrema->empty())
+    return {};
+  terms.spend(extrema->size());
+  DenseSet<Term> wanted;
+  for (Term element : elements)
+    if (!element.is(quietNaNBits(attributes.format)))
+      wanted.insert(normalForm.of(normalForm.simplifier.simplify(element)));
+  auto isElement = [&](Term term) { return wanted.contains(normalForm.of(term)); };
+
+  Op ignoringNaN = isFloatMin(attributes.step) ? Op::FMinimumNumber : Op::FMaximumNumber;
+  SetVector<Term> links;
+  for (Term term : *extrema)
+    if (is_contained({attributes.step, ignoringNaN, Op::Quiet}, term.op()) &&
+        term.format() == attributes.format &&
+        all_of(term.operands(), [&](Term x) { return links.contains(x) || isElement(x); }))
+      links.insert(term);
+  constexpr size_t maxTries = 8;
+  for (Term root : reverse(links.getArrayRef().take_back(maxTries))) {
+    DenseSet<Term> missing = wanted;
+    bool isUnquieted = false;
+    for (Term term : postOrder(root, [&](Term term) { return !links.contains(term); }))
+      for (Term operand : links.contains(term) ? term.operands() : ArrayRef<Term>()) {
+        missing.erase(normalForm.of(operand));
+        isUnquieted |= term.op() == attributes.step;
+      }
+    if (missing.empty() && isUnquieted)
+      return root;
+  }
+  return {};
 }
 
 Term TreeMatcher::find(const TreeRequest &request) {

@@ -31,6 +31,9 @@ public:
   /// A term of the emitted code that picks the same number as this minimum or maximum does, by
   /// comparisons that take the two zeros for equal. Else nothing.
   Term findIgnoringZeros(Term extremum);
+  /// A term of the emitted code that is a tree of minima or maxima over exactly these simplified
+  /// elements, in which a signalling NaN may hide others. Else nothing.
+  Term findUnquieted(Attributes attributes, llvm::ArrayRef<Term> elements);
 
 private:
   struct Part {
@@ -63,6 +66,8 @@ private:
   std::map<std::pair<Op, unsigned>, Index> indices;
   /// By the normal form that they would have if they ordered the zeros.
   std::optional<llvm::DenseMap<Term, Term>> looseExtrema;
+  /// The emitted minima, maxima and quietings, operands first. None if all NaNs are alike to them.
+  std::optional<std::vector<Term>> extrema;
 };
 
 /// Whether `folded` can come from `constants` by adding or multiplying groups of them.

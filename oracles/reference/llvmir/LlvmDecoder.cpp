@@ -94,14 +94,32 @@ std::optional<llvm::ConstantRange> rangeMetadataOf(const llvm::Instruction &inst
   return llvm::getConstantRangeFromMetadata(*ranges);
 }
 
-bool allowsFlushing(llvm::DenormalMode mode) {
-  if (mode.Input == llvm::DenormalMode::PositiveZero ||
-      mode.Output == llvm::DenormalMode::PositiveZero)
-    undecided("the denormal mode positive-zero is not modelled");
-  return mode != llvm::DenormalMode::getIEEE();
+void requireModelledDenormalModes(const llvm::Function &function) {
+  for (llvm::DenormalMode mode : {function.getDenormalModeRaw(), function.getDenormalModeF32Raw()})
+    if (mode.Input == llvm::DenormalMode::PositiveZero ||
+        mode.Output == llvm::DenormalMode::PositiveZero)
+      undecided("the denormal mode positive-zero is not modelled");
 }
 
 } // namespace
+
+FloatMode floatModeOf(const llvm::Function &function) {
+  auto denormalsOf = [](llvm::DenormalMode::DenormalModeKind kind) {
+    using enum FloatMode::Denormals;
+    return kind == llvm::DenormalMode::IEEE      ? Kept
+           : kind == llvm::DenormalMode::Dynamic ? Dynamic
+                                                 : Flushed;
+  };
+  auto handlingOf = [&](const llvm::fltSemantics &format) {
+    llvm::DenormalMode mode = function.getDenormalMode(format);
+    return FloatMode::Handling{denormalsOf(mode.Input), denormalsOf(mode.Output)};
+  };
+  auto isOn = [&](llvm::StringRef name) {
+    return function.getFnAttribute(name).getValueAsString() != "false";
+  };
+  return {handlingOf(llvm::APFloat::IEEEsingle()), handlingOf(llvm::APFloat::IEEEdouble()),
+          isOn("amdgpu-ieee"), isOn("amdgpu-dx10-clamp")};
+}
 
 ScalarType scalarTypeOf(llvm::Type *type) {
   switch (type->getScalarType()->getTypeID()) {
@@ -150,8 +168,8 @@ Slots LlvmDecoder::inlineCall(llvm::Function &function, ArrayRef<Slots> argument
   own.flags = flagsFromAttributes(function);
   llvm::SaveAndRestore<Frame *> inCallee(frame, &own);
   findReorderableSteps(function);
-  builder.allowFlushing(allowsFlushing(function.getDenormalMode(llvm::APFloat::IEEEsingle())),
-                        allowsFlushing(function.getDenormalMode(llvm::APFloat::IEEEdouble())));
+  requireModelledDenormalModes(function);
+  llvm::SaveAndRestore inItsMode(builder.floatMode, floatModeOf(function));
 
   llvm::AttributeList attributes = function.getAttributes();
   for (auto [index, argument] : llvm::enumerate(arguments))

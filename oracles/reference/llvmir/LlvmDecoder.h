@@ -18,6 +18,8 @@ ScalarType scalarTypeOf(llvm::Type *type);
 /// Of a scalar or a vector.
 unsigned lengthOf(llvm::Type *type);
 
+FloatMode floatModeOf(const llvm::Function &function);
+
 class LlvmDecoder {
 public:
   LlvmDecoder(ProgramBuilder &builder, const llvm::DataLayout &layout,

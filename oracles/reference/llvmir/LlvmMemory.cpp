@@ -148,6 +148,8 @@ Slots LlvmDecoder::decodeLoad(llvm::LoadInst &instruction) {
 
 Slots LlvmDecoder::decodeAtomic(llvm::AtomicRMWInst &atomic) {
   Meaning meaning = meaningOf(atomic.getOperation());
+  if (atomic.hasMetadata("amdgpu.ignore.denormal.mode"))
+    meaning.flags |= MayFlush;
   if (atomic.getType()->isPointerTy())
     undecided("an atomic on a pointer is not modelled");
   Slots results = valueOf(atomic.getValOperand());

@@ -89,24 +89,6 @@ std::optional<BlockSize> blockOf(llvm::SmallVector<unsigned, 3> sizes) {
   return BlockSize{sizes[0], sizes[1], sizes[2]};
 }
 
-FloatMode floatModeOf(const llvm::Function &function) {
-  auto denormalsOf = [](llvm::DenormalMode::DenormalModeKind kind) {
-    using enum FloatMode::Denormals;
-    return kind == llvm::DenormalMode::IEEE      ? Kept
-           : kind == llvm::DenormalMode::Dynamic ? Dynamic
-                                                 : Flushed;
-  };
-  auto handlingOf = [&](const llvm::fltSemantics &format) {
-    llvm::DenormalMode mode = function.getDenormalMode(format);
-    return FloatMode::Handling{denormalsOf(mode.Input), denormalsOf(mode.Output)};
-  };
-  auto isOn = [&](StringRef name) {
-    return function.getFnAttribute(name).getValueAsString() != "false";
-  };
-  return {handlingOf(llvm::APFloat::IEEEsingle()), handlingOf(llvm::APFloat::IEEEdouble()),
-          isOn("amdgpu-ieee"), isOn("amdgpu-dx10-clamp")};
-}
-
 bool isEntryPoint(const llvm::Function &function) {
   // Clang emits the body of each OpenCL kernel a second time, for other kernels to call.
   if (function.isDeclarationForLinker() || function.getName().starts_with("__clang_ocl_kern_imp_"))

@@ -1,5 +1,7 @@
 #include "oracles/reference/program/Arithmetic.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using llvm::ArrayRef;
@@ -222,7 +224,8 @@ Register Arithmetic::update(const Instruction &atomic, Register cell, ArrayRef<R
   // Atomics on one cell may be gathered in any tree, but each operand is rounded by then.
   Register operand{{operands[0].bits, operands[0].poison}};
   ScalarType type = atomic.type;
-  uint32_t flags = type.isFloat() ? atomic.flags | Reassociate | MayFlush : 0;
+  uint32_t flags = type.isFloat() ? atomic.flags | Reassociate : 0;
+  llvm::SaveAndRestore onlyForThis(denormals.isOpen, denormals.isOpenFor(atomic));
   Term poison = either(cell.poison, operand.poison);
   Term zero = terms.zero(type.width), one = terms.constant(type.width, 1);
 

@@ -1,8 +1,10 @@
 // What each op of one lane means, as terms: its value, its poison, and the choices it leaves open.
 #pragma once
 
-#include "oracles/reference/program/Program.h"
+#include "oracles/reference/program/Denormals.h"
 #include "oracles/simt/Memory.h"
+
+#include "llvm/ADT/DenseSet.h"
 
 #include <deque>
 
@@ -19,6 +21,8 @@ struct Origin {
   Format format = Format::None;
   /// Of a `reassoc` sum: the factors of its last few products.
   llvm::SmallVector<Term, 0> factors;
+  /// That of its function. Steps in different modes make no chain.
+  std::optional<Flushing> flushing;
 
   /// Whether it still describes bits that are taken as `type`. An integer only carries them.
   bool survivesAs(ScalarType type) const {
@@ -55,7 +59,7 @@ struct Register : Value {
 
 class Arithmetic {
 public:
-  Arithmetic(TermBuilder &terms, const Program &program) : terms(terms), program(program) {}
+  Arithmetic(const Program &program, Run &run) : denormals(program, run), terms(run.terms) {}
 
   Register evaluate(const Instruction &instruction, llvm::ArrayRef<Register> operands);
   /// The operands reduced by `meaning.step`.
@@ -68,6 +72,7 @@ public:
 
   /// Whether ops have met that a compiler rewrites by more than fusing or another order.
   bool invitesAlgebra = false;
+  Denormals denormals;
 
 private:
   // These give the poison that the op itself makes, without that of its operands.
@@ -83,18 +88,20 @@ private:
   // FloatArithmetic.cpp
   Register evaluateFloat(const Instruction &instruction, llvm::ArrayRef<Register> operands);
   Term floatStep(const Instruction &instruction, llvm::ArrayRef<Term> operands);
+  /// The same, with its denormals flushed as the mode says.
+  Term floatStepInMode(const Instruction &instruction, llvm::ArrayRef<Term> operands);
   Term fitsInteger(const Instruction &conversion, Term a);
   /// Applies `nnan`, `ninf` and `nsz` to a result.
   Register relax(uint32_t flags, Format format, Register a);
   Term breaksPromise(uint32_t flags, Format format, Term a);
-  bool flushes(Format format) const {
-    return format == Format::F32 ? program.flushesF32
-                                 : format != Format::None && program.flushesOtherFormats;
-  }
 
   // FloatChains.cpp
   Register combineFloats(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   Register combineInAnyOrder(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
+  /// The term for a chain with these elements, its denormals flushed as the mode says.
+  Term reduce(const Origin &chain, llvm::ArrayRef<Term> elements);
+  Term productToFuse(Format format, llvm::ArrayRef<Term> factors);
+  Term extremumInOrder(Meaning meaning, Format format, llvm::ArrayRef<Term> operands);
   Register negate(Register a);
   /// The origin of the result of `floatStep`.
   const Origin *originOfStep(const Instruction &instruction, llvm::ArrayRef<Register> operands,
@@ -111,8 +118,9 @@ private:
   void lookForAlgebra(Origin &result, llvm::ArrayRef<Register> operands);
 
   TermBuilder &terms;
-  const Program &program;
   std::deque<Origin> origins;
+  /// The products that a sum may take in unrounded, and so unflushed.
+  llvm::DenseSet<Term> fusableProducts;
   size_t keptElements = 0;
   /// A value has been negated, so any sum may hold a term and its negation.
   bool hasNegated = false;

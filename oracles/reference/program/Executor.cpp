@@ -45,8 +45,7 @@ bool passesPlacementOn(const Instruction &instruction, ArrayRef<Register> operan
 /// What the waves of one run share.
 struct Workgroup {
   Workgroup(const Program &program, Run &run)
-      : program(program), run(run), arithmetic(run.terms, program),
-        addresses(program.globals.size()) {}
+      : program(program), run(run), arithmetic(program, run), addresses(program.globals.size()) {}
 
   /// One execution of a workgroup reduction.
   struct Gathering {
@@ -99,6 +98,7 @@ public:
       while (next < block.instructions.size()) {
         const Instruction &instruction = block.instructions[next++];
         line = instruction.line;
+        arithmetic.denormals.mode = instruction.floatMode;
         run.step(line);
         if (instruction.opcode >= Opcode::Barrier) {
           arrive(instruction);

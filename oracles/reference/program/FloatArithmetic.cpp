@@ -1,6 +1,8 @@
 // What one float op gives, and what its flags promise. Chains of ops are in FloatChains.cpp.
 #include "oracles/reference/program/Arithmetic.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
+
 #include <cmath>
 
 using llvm::ArrayRef;
@@ -98,6 +100,26 @@ Term Arithmetic::floatStep(const Instruction &instruction, ArrayRef<Term> operan
   }
 }
 
+Term Arithmetic::floatStepInMode(const Instruction &instruction, ArrayRef<Term> operands) {
+  Format from = instruction.operandType.format, to = instruction.type.format;
+  Flushing::Inputs inputs = denormals.ofOperands(instruction, operands).inputs;
+  bool mayFlushResult = denormals.of(to).mayFlushResult;
+  llvm::SmallVector<Term, 4> readings;
+  auto addReadings = [&](ArrayRef<Term> read) {
+    Term result = floatStep(instruction, read);
+    readings.append({mayFlushResult ? terms.flushDenormal(to, result) : result, result});
+  };
+  if (inputs != Flushing::Inputs::Kept)
+    addReadings(
+        llvm::map_to_vector(operands, [&](Term x) { return terms.flushDenormal(from, x); }));
+  if (inputs != Flushing::Inputs::Flushed)
+    addReadings(operands);
+  // Chips that flush neither are commoner than those that flush results alone.
+  if (inputs == Flushing::Inputs::Either)
+    std::swap(readings[2], readings[3]);
+  return terms.oneOf(readings);
+}
+
 Register Arithmetic::evaluateFloat(const Instruction &instruction, ArrayRef<Register> operands) {
   Format from = instruction.operandType.format, to = instruction.type.format;
   Opcode opcode = instruction.opcode;
@@ -137,17 +159,9 @@ Register Arithmetic::evaluateFloat(const Instruction &instruction, ArrayRef<Regi
   if (instruction.has(NonNegative))
     poison = either(poison, isNegative(bits[0]));
 
-  Term result = floatStep(instruction, bits);
   bool readsOnlyBits =
       opcode == Opcode::FloatAbsolute || opcode == Opcode::CopySign || opcode == Opcode::IsInClass;
-  if (!readsOnlyBits && (flushes(from) || flushes(to))) {
-    if (flushes(from))
-      for (Term &operand : bits)
-        operand = terms.flushDenormal(from, operand);
-    Term fromFlushed = floatStep(instruction, bits);
-    result = terms.oneOf(
-        {flushes(to) ? terms.flushDenormal(to, fromFlushed) : fromFlushed, fromFlushed, result});
-  }
+  Term result = readsOnlyBits ? floatStep(instruction, bits) : floatStepInMode(instruction, bits);
   Register relaxed = relax(flags, to, {{result, poison}});
   relaxed.origin = originOfStep(instruction, operands, result);
   return relaxed;

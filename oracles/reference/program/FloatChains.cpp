@@ -4,6 +4,7 @@
 #include "oracles/simt/Stop.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using llvm::ArrayRef;
 
@@ -65,27 +66,11 @@ llvm::SmallVector<Term, 2> withoutSpareUnits(TermBuilder &terms, Format format,
   return rest;
 }
 
-/// A minimum or maximum may compare its operands flushed, and give the winner as it was. So each of
-/// the `candidates` that flushes to the same zero as the result is as good.
-Term flushedOrKept(TermBuilder &terms, Format format, Term result, ArrayRef<Register> candidates) {
-  Term flushed = terms.flushDenormal(format, result);
-  llvm::SmallVector<Term, 4> readings = {flushed, result};
-  for (const Register &candidate : candidates) {
-    Term ties =
-        terms.compare(IntPredicate::Eq, terms.flushDenormal(format, candidate.bits), flushed);
-    readings.push_back(terms.select(ties, candidate.bits, result));
-  }
-  return terms.oneOf(readings);
-}
-
-/// Of two factors. Flushing a factor can take away a product that is itself no denormal.
-Term productOf(TermBuilder &terms, Format format, ArrayRef<Term> factors, bool mayFlush) {
-  Term product = terms.floatBinary(Op::FMul, format, factors[0], factors[1]);
-  if (!mayFlush)
-    return product;
-  return terms.oneOf(
-      {product, terms.floatBinary(Op::FMul, format, terms.flushDenormal(format, factors[0]),
-                                  terms.flushDenormal(format, factors[1]))});
+/// A product that may not be fused keeps its mark on the outside.
+Term flushedElement(TermBuilder &terms, Format format, Term element) {
+  if (element.op() == Op::Quiet && element.format() == format)
+    return terms.quiet(format, terms.flushDenormal(format, element.operand(0)));
+  return terms.flushDenormal(format, element);
 }
 
 /// `x + x` is exactly `2 * x`, so `contract` may fuse it as that product, which hides its overflow.
@@ -115,8 +100,11 @@ Term unitOf(TermBuilder &terms, const Origin &sum) {
 
 /// `contract` may spare the rounding of the sum in `(x + 1) * y`, as `fma(x, y, y)` does. That is
 /// no licence for the fma's NaN where y is infinite, nor for the sign of its zero.
-Term withSumFused(TermBuilder &terms, Format format, Term product, const Origin &sum, Term y) {
+Term withSumFused(TermBuilder &terms, Flushing flushing, Term product, const Origin &sum, Term y) {
+  Format format = sum.format;
   Term unit = unitOf(terms, sum), x = sum.elements[sum.elements[0] == unit];
+  if (flushing.mustFlushInputs())
+    std::tie(x, y) = std::pair(terms.flushDenormal(format, x), terms.flushDenormal(format, y));
   Term fused = terms.fma(format, x, y, unit == terms.fabs(unit) ? y : terms.fneg(y));
   Term isNumber = terms.compare(FloatPredicate::ONe, format, fused, terms.zero(fused.width()));
   return terms.oneOf({product, terms.select(isNumber, fused, product)});
@@ -170,6 +158,8 @@ const Origin *Arithmetic::keep(Origin origin) {
   if (keptElements > maxElements)
     undecided("more than " + llvm::Twine(maxElements) +
               " elements in the steps of float reductions");
+  if (!origin.flushing)
+    origin.flushing = denormals.of(origin.format);
   return &origins.emplace_back(std::move(origin));
 }
 
@@ -225,37 +215,107 @@ const Origin *Arithmetic::originOfChoice(Term condition, const Register &ifTrue,
   return nullptr;
 }
 
+/// Of two factors. Flushing a factor can take away a product that is itself no denormal.
+Term Arithmetic::productToFuse(Format format, ArrayRef<Term> factors) {
+  Term product = terms.floatBinary(Op::FMul, format, factors[0], factors[1]);
+  if (denormals.of(format).inputs == Flushing::Inputs::Kept)
+    return product;
+  Term ofFlushed = terms.floatBinary(Op::FMul, format, terms.flushDenormal(format, factors[0]),
+                                     terms.flushDenormal(format, factors[1]));
+  return denormals.ofStep(combining(Op::FMul), format, factors).mustFlushInputs()
+             ? ofFlushed
+             : terms.oneOf({ofFlushed, product});
+}
+
+Term Arithmetic::reduce(const Origin &chain, ArrayRef<Term> elements) {
+  Format format = chain.format;
+  Flushing flushing = denormals.ofStep(combining(chain.step, chain.flags), format, elements);
+  bool fuses = chain.flags & Origin::hasFusedProduct;
+  unsigned leeway = (fuses ? FuseProducts : 0) | (chain.flags & UnorderedZeros ? EqualZeros : 0);
+  auto flushed = [&] {
+    return llvm::map_to_vector(elements, [&](Term element) {
+      return fuses && fusableProducts.contains(element) ? element
+                                                        : flushedElement(terms, format, element);
+    });
+  };
+  if (isMinOrMaxNum(chain.step)) {
+    auto of = [&](ArrayRef<Term> read, unsigned more = 0) {
+      return terms.anyOrder(chain.step, format, read, leeway | more);
+    };
+    if (flushing.inputs == Flushing::Inputs::Either)
+      return terms.oneOf({of(flushed()), of(elements, flushing.leeway())});
+    if (flushing.mustFlushInputs())
+      return of(flushed());
+    Term result = of(elements);
+    return flushing.mayFlushResult ? terms.oneOf({terms.flushDenormal(format, result), result})
+                                   : result;
+  }
+  leeway |= flushing.leeway();
+  if (elements.size() == 2 && !leeway)
+    return terms.floatBinary(chain.step, format, elements[0], elements[1]);
+  return terms.anyOrder(chain.step, format, flushing.mustFlushInputs() ? flushed() : elements,
+                        leeway);
+}
+
+Term Arithmetic::extremumInOrder(Meaning meaning, Format format, ArrayRef<Term> operands) {
+  auto flush = [&](Term value) { return terms.flushDenormal(format, value); };
+  auto of = [&](ArrayRef<Term> read) {
+    Term result = read[0];
+    for (Term operand : read.drop_front())
+      result = terms.floatBinary(meaning.step, format, result, operand);
+    return result;
+  };
+  Flushing flushing = denormals.ofStep(meaning, format, operands);
+  if (flushing.mustFlushInputs())
+    return of(llvm::map_to_vector(operands, flush));
+  Term result = of(operands);
+  if (flushing.inputs == Flushing::Inputs::Kept)
+    return flushing.mayFlushResult ? terms.oneOf({flush(result), result}) : result;
+  // Code may compare the operands flushed, and give the winner as it was.
+  Term flushed = of(llvm::map_to_vector(operands, flush));
+  llvm::SmallVector<Term, 4> readings = {flushed, result};
+  for (Term operand : operands)
+    readings.push_back(terms.select(terms.eq(flush(operand), flushed), operand, result));
+  return terms.oneOf(readings);
+}
+
 Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
                                        ArrayRef<Register> operands) {
   Origin own{meaning.step, meaning.flags, {}, format};
+  auto markLastAsFusable = [&](const Origin &product) {
+    own.flags |= Origin::hasFusedProduct | (product.flags & NoSignedZeros);
+    if (denormals.of(format).mustFlushInputs())
+      fusableProducts.insert_range(
+          std::array{own.elements.back(), terms.fneg(own.elements.back())});
+  };
   for (const Register &operand : operands) {
     const Origin *inner = operand.origin;
+    if (inner && inner->flushing != denormals.of(inner->format))
+      inner = nullptr;
     if (inner && canSplice(meaning, *inner) &&
         own.elements.size() + inner->elements.size() <= maxSplicedElements) {
       own.elements.append(inner->elements);
-      own.flags |= inner->flags &
-                   (NoSignedZeros | MayFlush | Origin::hasFusedProduct | Origin::hasSubtraction);
+      own.flags |=
+          inner->flags & (NoSignedZeros | Origin::hasFusedProduct | Origin::hasSubtraction);
     } else if (inner && canFuse(meaning, *inner)) {
       // A plain product is easier to match with a fused one than one wrapped in choices.
       llvm::SmallVector<Term, 2> factors = withoutSpareUnits(terms, format, inner->elements);
       own.elements.push_back(inner->step == Op::FConvert ? factors[0]
-                             : factors.size() == 2
-                                 ? productOf(terms, format, factors, flushes(format))
-                                 : operand.bits);
-      own.flags |= Origin::hasFusedProduct | (inner->flags & NoSignedZeros);
+                             : factors.size() == 2       ? productToFuse(format, factors)
+                                                         : operand.bits);
+      markLastAsFusable(*inner);
     } else if (inner && isFusableDoubling(terms, *inner) && own.step == Op::FAdd &&
                meaning.has(Contract)) {
-      Term doubled = productOf(terms, format, {inner->elements[0], terms.floatConstant(format, 2)},
-                               flushes(format));
+      Term doubled = productToFuse(format, {inner->elements[0], terms.floatConstant(format, 2)});
       own.elements.push_back(terms.oneOf({doubled, operand.bits}));
-      own.flags |= Origin::hasFusedProduct | (inner->flags & NoSignedZeros);
+      markLastAsFusable(*inner);
     } else if (inner && isFusableQuotient(*inner) && own.step == Op::FAdd &&
                meaning.has(Contract)) {
       Term reciprocal =
           terms.floatBinary(Op::FDiv, format, terms.floatConstant(format, 1), inner->elements[1]);
-      Term product = productOf(terms, format, {inner->elements[0], reciprocal}, flushes(format));
+      Term product = productToFuse(format, {inner->elements[0], reciprocal});
       own.elements.push_back(terms.oneOf({product, operand.bits}));
-      own.flags |= Origin::hasFusedProduct | (inner->flags & NoSignedZeros);
+      markLastAsFusable(*inner);
     } else {
       // A product that may not be fused is marked, in case another element may.
       Term bare = operand.bits;
@@ -269,24 +329,18 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
   if (meaning.has(Reassociate | Contract) && !isMinOrMaxNum(own.step))
     lookForAlgebra(own, operands);
 
-  unsigned leeway = (own.flags & Origin::hasFusedProduct ? FuseProducts : 0) |
-                    (own.flags & MayFlush || flushes(format) ? FlushSteps : 0) |
-                    (own.flags & UnorderedZeros ? EqualZeros : 0);
-  bool hasOneOrder = own.elements.size() == 2 && !leeway && !isMinOrMaxNum(own.step);
-  Register result{{hasOneOrder
-                       ? terms.floatBinary(own.step, format, own.elements[0], own.elements[1])
-                       : terms.anyOrder(own.step, format, own.elements, leeway)}};
+  Register result{{denormals.remember(meaning, format, own.elements, reduce(own, own.elements))}};
   // Algebra makes `(a + b) - b` plain `a`, which no order of the steps does if b is infinite.
   bool mayCancel = (own.flags & Origin::hasSubtraction) ||
                    (hasNegated && own.step == Op::FAdd && meaning.has(Reassociate));
   if (mayCancel && own.elements.size() <= maxCancelledElements)
     if (auto rest = afterCancelling(terms, format, own.elements); rest.size() < own.elements.size())
-      result.bits = terms.oneOf({result.bits, terms.anyOrder(Op::FAdd, format, rest, leeway)});
+      result.bits = terms.oneOf({result.bits, reduce(own, rest)});
   if (own.step == Op::FMul && meaning.has(Contract) && operands.size() == 2)
     for (auto [index, factor] : llvm::enumerate(operands))
       if (factor.origin && unitOf(terms, *factor.origin))
-        result.bits =
-            withSumFused(terms, format, result.bits, *factor.origin, operands[1 - index].bits);
+        result.bits = withSumFused(terms, denormals.of(format), result.bits, *factor.origin,
+                                   operands[1 - index].bits);
   if (own.flags & ~meaning.flags & NoSignedZeros)
     result.bits = terms.anyZeroSign(format, result.bits);
   if (isMinOrMaxNum(own.step) || meaning.has(Reassociate) || isFusableDoubling(terms, own) ||
@@ -304,15 +358,15 @@ Register Arithmetic::combineFloats(Meaning meaning, Format format, ArrayRef<Regi
   Register result = operands[0];
   if (isMinOrMaxNum(meaning.step) || (rounds && meaning.has(Reassociate | Unordered))) {
     result = combineInAnyOrder(meaning, format, operands);
-  } else if (rounds && (meaning.has(Contract) || flushes(format))) {
+  } else if (rounds && (meaning.has(Contract) || denormals.of(format).isAny())) {
     for (const Register &operand : operands.drop_front())
       result = combineInAnyOrder(meaning, format, {result, operand});
-  } else {
+  } else if (rounds) {
     for (const Register &operand : operands.drop_front())
       result = {{terms.floatBinary(meaning.step, format, result.bits, operand.bits)}};
-    if (meaning.has(MayFlush) || flushes(format))
-      result = {
-          {flushedOrKept(terms, format, result.bits, rounds ? ArrayRef<Register>() : operands)}};
+  } else {
+    auto bits = llvm::map_to_vector(operands, [](const Register &operand) { return operand.bits; });
+    result = {{denormals.remember(meaning, format, bits, extremumInOrder(meaning, format, bits))}};
   }
 
   // A compiler drops a step that does nothing, and then sees one chain through it.
@@ -326,7 +380,7 @@ Register Arithmetic::combineFloats(Meaning meaning, Format format, ArrayRef<Regi
     if (const Origin *seen =
             llvm::count_if(operands, negates) % 2 ? negate(*kept).origin : kept->origin) {
       Origin origin = *seen;
-      origin.flags |= meaning.flags & (NoSignedZeros | MayFlush);
+      origin.flags |= meaning.flags & NoSignedZeros;
       result.origin = keep(std::move(origin));
     }
   }
@@ -370,9 +424,17 @@ const Origin *Arithmetic::originOfStep(const Instruction &instruction, ArrayRef<
   if (!converts || widthOf(to) <= widthOf(from) || inner->step != Op::FMul)
     return originBehind(instruction, *inner);
   // A sum that fuses a widened product takes it in the wide format.
-  Term wide = terms.convert(from, to, inner->elements[0]);
-  for (Term factor : llvm::drop_begin(inner->elements))
-    wide = terms.floatBinary(Op::FMul, to, wide, terms.convert(from, to, factor));
+  auto productOf = [&](bool flushes) {
+    Term wide;
+    for (Term factor : inner->elements) {
+      factor = terms.convert(from, to, flushes ? terms.flushDenormal(from, factor) : factor);
+      wide = wide ? terms.floatBinary(Op::FMul, to, wide, factor) : factor;
+    }
+    return wide;
+  };
+  Flushing::Inputs inputs = denormals.ofStep(combining(Op::FMul), from, inner->elements).inputs;
+  Term wide = terms.oneOf({productOf(inputs != Flushing::Inputs::Kept),
+                           productOf(inputs == Flushing::Inputs::Flushed)});
   return keep(
       {Op::FConvert, inner->flags | Origin::hasWidenedChain, {terms.oneOf({result, wide})}, to});
 }

@@ -125,7 +125,7 @@ enum Flag : uint32_t {
   Unordered = 1 << 15,
   /// A minimum or maximum of -0 and +0 is either.
   UnorderedZeros = 1 << 16,
-  /// Denormals may be flushed, whatever the function's mode.
+  /// An atomic may flush denormals or keep them, whatever the function's mode.
   MayFlush = 1 << 17,
   /// A conversion clamps instead of giving poison.
   Saturating = 1 << 18,
@@ -215,6 +215,8 @@ struct Instruction : Meaning {
   Slot result = 0;
   Slots operands;
   Effect effect;
+  /// Of the function in which it stood.
+  FloatMode floatMode;
 };
 
 struct Edge {
@@ -260,8 +262,6 @@ struct Program {
   std::set<std::pair<unsigned, unsigned>> disjointClasses;
   /// Whether the bits of a pointer may reach an output or decide anything.
   bool looksAtAddresses = false;
-  /// Whether the denormal mode allows flushing.
-  bool flushesF32 = false, flushesOtherFormats = false;
 };
 
 /// Orders the blocks, drops what is unused, and joins chains of ops whose order is free.

@@ -91,7 +91,7 @@ Slot ProgramBuilder::emit(Meaning meaning, ScalarType type, ArrayRef<Slot> opera
   Slot result = addSlot(type);
   program.blocks[current].instructions.push_back(
       {meaning, type, operandType, line, result, Slots(operands),
-       hasSideEffect(meaning.opcode) ? effect : Effect()});
+       hasSideEffect(meaning.opcode) ? effect : Effect(), floatMode});
   return result;
 }
 
@@ -278,11 +278,6 @@ void ProgramBuilder::assume(Slot condition, llvm::StringRef fault, uint32_t flag
 void ProgramBuilder::note(llvm::StringRef text) {
   if (!llvm::is_contained(program.notes, text))
     program.notes.push_back(text);
-}
-
-void ProgramBuilder::allowFlushing(bool f32, bool otherFormats) {
-  program.flushesF32 |= f32;
-  program.flushesOtherFormats |= otherFormats;
 }
 
 unsigned ProgramBuilder::addBlock(ArrayRef<ScalarType> parameterTypes) {

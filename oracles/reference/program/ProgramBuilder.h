@@ -44,6 +44,8 @@ public:
   unsigned line = 0;
   /// That of the accesses, fences and barriers that are added next.
   Effect effect;
+  /// The mode of the function that it stands in.
+  FloatMode floatMode;
 
   ScalarType typeOf(Slot slot) const { return types[slot]; }
   std::optional<Bits> constantOf(Slot slot) const;
@@ -103,7 +105,6 @@ public:
   /// `fault` names the undefined behaviour, as "a division by zero". Both texts must be literals.
   void assume(Slot condition, llvm::StringRef fault, uint32_t flags = 0);
   void note(llvm::StringRef text);
-  void allowFlushing(bool f32, bool otherFormats);
 
   unsigned addBlock(llvm::ArrayRef<ScalarType> parameterTypes = {});
   Slots parametersOf(unsigned block) const { return program.blocks[block].parameters; }

@@ -105,7 +105,8 @@ void joinChains(Block &block, llvm::ArrayRef<unsigned> uses) {
     Slots operands;
     for (Slot operand : outer.operands) {
       Instruction *inner = joinable.lookup(operand);
-      if (inner && inner->step == outer.step && inner->flags == outer.flags) {
+      if (inner && inner->step == outer.step && inner->flags == outer.flags &&
+          inner->floatMode == outer.floatMode) {
         operands.append(inner->operands);
         inner->operands = {};
       } else {
