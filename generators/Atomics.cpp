@@ -128,15 +128,25 @@ AddressSpace Context::cellSpace() const {
   return detail(Detail::Scope, 8, 1) == 7 ? AddressSpace::Generic : AddressSpace::Global;
 }
 
+Value Context::ownSharedCell() {
+  return reduction.clusterSize ? writer.threadId() : writer.index(0);
+}
+
 /// Other threads reach a cell too, so its pointer is never `noalias`.
 void Context::prepareCells() {
   if (!reduction.isSharedCell) {
     atomicCells = arrayOverGrid("cell", {reduction.type}, sharingThreads(), cellSpace(), {});
     return;
   }
-  atomicCells = writer.array("cell", {reduction.type}, 1, AddressSpace::Shared);
-  inOneThread(
-      0, [&] { writer.store(input("start", {reduction.type}), atomicCells, writer.index(0)); });
+  atomicCells = writer.array("cell", {reduction.type}, reduction.clusterSize ? sharingThreads() : 1,
+                             AddressSpace::Shared);
+  auto initialise = [&] {
+    writer.store(input("start", {reduction.type}), atomicCells, ownSharedCell());
+  };
+  if (reduction.clusterSize)
+    initialise();
+  else
+    inOneThread(0, initialise);
   writer.barrier();
 }
 

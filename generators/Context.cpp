@@ -407,7 +407,7 @@ Context::Results Context::write() {
   }
   if (reduction.isSharedCell) {
     writer.barrier();
-    output("final", writer.load(atomicCells, writer.index(0)));
+    output("final", writer.load(atomicCells, ownSharedCell()));
   }
   return results;
 }

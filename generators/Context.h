@@ -132,6 +132,8 @@ private:
 
   // Atomics.cpp
   AddressSpace cellSpace() const;
+  /// The one that this thread sets at the start and reads at the end.
+  Value ownSharedCell();
   void prepareCells();
   void fenceBetweenAtomics();
   void synchronise();

@@ -56,9 +56,7 @@ static void repairShape(Reduction &reduction, unsigned elementLimit) {
 static void repairCluster(Reduction &reduction, const Recipe &recipe, Target target) {
   const OpInfo &info = infoOf(reduction.op);
   unsigned &size = reduction.clusterSize, &stride = reduction.clusterStride;
-  size = info.has(HasCluster) && !reduction.isSharedCell
-             ? llvm::bit_floor(std::min(size, target.waveSize))
-             : 0;
+  size = info.has(HasCluster) ? llvm::bit_floor(std::min(size, target.waveSize)) : 0;
   stride = reduction.op == Op::SubgroupReduce && size
                ? llvm::bit_floor(std::clamp(stride, 1U, target.waveSize / size))
                : 1;

@@ -114,6 +114,7 @@ static Recipe crossOver(Recipe recipe, const Recipe &donor, Random &random) {
   perhapsTake(&Reduction::scope, &Reduction::ordersOneSpace);
   perhapsTake(&Reduction::ordering, &Reduction::usesFences);
   perhapsTake(&Reduction::call);
+  perhapsTake(&Reduction::flushesDenormals, &Reduction::leavesIeeeMode);
   perhapsTake(&Reduction::takesPointers, &Reduction::isNoAlias, &Reduction::isVolatile,
               &Reduction::alignment);
   reduction.salt = other.salt;

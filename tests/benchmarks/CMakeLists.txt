@@ -11,6 +11,7 @@ add_test(NAME Mutants.NoEditThatIsWrongIsProved COMMAND lanecheck-mutants 60 1 -
 
 add_executable(lanecheck-knockouts KnockOuts.cpp TellingCases.cpp)
 target_link_libraries(lanecheck-knockouts PRIVATE lanecheck-edits)
+add_test(NAME KnockOuts.WhatIsIgnoredHasAReason COMMAND lanecheck-knockouts 20 1)
 
 add_executable(lanecheck-speed Speed.cpp Usage.cpp)
 target_link_libraries(lanecheck-speed PRIVATE lanecheck-campaign lanecheck-process)

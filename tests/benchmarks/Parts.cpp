@@ -22,13 +22,15 @@ StringRef span(StringRef first, StringRef last) {
   return {first.begin(), size_t(last.end() - first.begin())};
 }
 
-/// The line with half the number at its end and with 0, if it has a number.
+/// The line with its first number halved, and with 0 for it. Nothing if it has none.
 std::vector<std::string> lowered(StringRef line, StringRef ending = "") {
-  StringRef digits = wordsOf(line).back(), before = line.drop_back(digits.size());
-  uint64_t number = 0;
-  if (digits.getAsInteger(10, number))
-    return {};
-  return {(before + utostr(number / 2) + ending).str(), (before + "0" + ending).str()};
+  for (StringRef word : wordsOf(line, " \t,"))
+    if (uint64_t number = 0; !word.getAsInteger(10, number)) {
+      std::string before(line.begin(), word.begin()), after(word.end(), line.end());
+      after += ending;
+      return {(before + Twine(number / 2) + after).str(), (before + Twine(0) + after).str()};
+    }
+  return {};
 }
 
 //===- PTX ----------------------------------------------------------------===//
