@@ -59,6 +59,17 @@ TEST_F(FloatLatitude, EachOpMustFlushItsOperands) {
   }
 }
 
+TEST_F(FloatLatitude, AMaskedStepMayBeSkippedButMustFlushWhereItIsTaken) {
+  std::string masked = R"(%p = fcmp olt float %c, 1.0
+                          %m = select i1 %p, float %b, float 0x7FF0000000000000
+                          %r = call float @llvm.minimum(float %a, float %m))";
+  writeSource(masked, "preserve-sign");
+  EXPECT_EQ(verdictAfter(nvidia, ""), "proved");
+  EXPECT_EQ(verdictAfter(nvidia, "/min/s/[.]ftz//"), "wrong-code");
+  EXPECT_THAT(run("lanecheck check --json f.ll --target sm_90").all("verdict"),
+              ElementsAre(AnyOf("proved", "tested")));
+}
+
 TEST_F(FloatLatitude, TheInputModeAndTheOutputModeAreApart) {
   for (const char *mode : {"ieee,preserve-sign", "preserve-sign,ieee"}) {
     writeSource("%s = fadd float %a, %b\n%r = fmul float %s, %c", mode);

@@ -4,6 +4,8 @@
 #include "oracles/simt/Stop.h"
 #include "oracles/terms/Apply.h"
 
+#include <cmath>
+
 using llvm::ArrayRef;
 
 namespace lanecheck::reference {
@@ -66,6 +68,10 @@ Flushing Denormals::of(Format format) {
 /// The constant that a compiler may fold the step to, or the element that it gives back or negates.
 Term Denormals::afterFolding(Meaning meaning, Format format, ArrayRef<Term> elements) const {
   TermBuilder &terms = run.terms;
+  if (isFloatMinMax(meaning.step))
+    if (Term winner = terms.floatConstant(format, isFloatMin(meaning.step) ? -INFINITY : INFINITY);
+        llvm::is_contained(elements, winner))
+      return winner;
   Term kept;
   std::optional<Bits> folded;
   for (Term element : elements) {
@@ -100,11 +106,34 @@ Flushing Denormals::ofStep(Meaning meaning, Format format, ArrayRef<Term> elemen
   return mayBeDenormal ? contested(flushing, droppedStepNote) : flushing;
 }
 
-Term Denormals::remember(Meaning meaning, Format format, ArrayRef<Term> elements, Term result) {
-  if (of(format).mustFlushInputs() && !result.isConstant())
-    if (Term folded = afterFolding(meaning, format, elements))
-      foldedSteps[result] = folded;
-  return result;
+/// When a compiler sees that the step takes no notice of the element.
+static Term whenNeutral(TermBuilder &terms, Meaning meaning, Format format, Term element) {
+  auto isIt = [&](Term value) { return Term::boolean(isNeutral(terms, meaning, format, value)); };
+  return element.op() == Op::Select
+             ? terms.select(element.operand(0), isIt(element.operand(1)), isIt(element.operand(2)))
+             : isIt(element);
+}
+
+Term Denormals::orFolded(Meaning meaning, Format format, ArrayRef<Term> elements, Term result) {
+  if (!of(format).mustFlushInputs() || result.isConstant())
+    return result;
+  if (Term folded = afterFolding(meaning, format, elements)) {
+    foldedSteps[result] = folded;
+    return result;
+  }
+  // x + (c ? y : -0) may become c ? x + y : x.
+  TermBuilder &terms = run.terms;
+  Term hasNone = Term::boolean(true), hasAtMostOne = hasNone, only = elements[0];
+  for (Term element : elements) {
+    Term isAbsent = whenNeutral(terms, meaning, format, element);
+    hasAtMostOne = terms.select(isAbsent, hasAtMostOne, hasNone);
+    if (hasAtMostOne.isFalse())
+      return result;
+    hasNone = terms.bitAnd(hasNone, isAbsent);
+    only = terms.select(isAbsent, only, element);
+  }
+  run.notes.emplace(droppedStepNote);
+  return terms.oneOf({result, terms.select(hasAtMostOne, only, result)});
 }
 
 bool Denormals::narrowsTo(Format format) {

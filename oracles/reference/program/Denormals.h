@@ -37,8 +37,9 @@ public:
   Flushing of(Format format);
   /// For a sum, product, minimum or maximum of these elements.
   Flushing ofStep(Meaning meaning, Format format, llvm::ArrayRef<Term> elements);
-  /// Returns the `result` of such a step. If a compiler folds that, it may fold the next one too.
-  Term remember(Meaning meaning, Format format, llvm::ArrayRef<Term> elements, Term result);
+  /// The `result` of such a step, or what is left where a compiler sees that it does nothing. It is
+  /// remembered, as the compiler may then fold the next step too.
+  Term orFolded(Meaning meaning, Format format, llvm::ArrayRef<Term> elements, Term result);
   /// For the operands of any other float op.
   Flushing ofOperands(const Instruction &instruction, llvm::ArrayRef<Term> operands);
   bool isOpenFor(const Instruction &atomic);

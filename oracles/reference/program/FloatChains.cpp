@@ -329,7 +329,7 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
   if (meaning.has(Reassociate | Contract) && !isMinOrMaxNum(own.step))
     lookForAlgebra(own, operands);
 
-  Register result{{denormals.remember(meaning, format, own.elements, reduce(own, own.elements))}};
+  Register result{{denormals.orFolded(meaning, format, own.elements, reduce(own, own.elements))}};
   // Algebra makes `(a + b) - b` plain `a`, which no order of the steps does if b is infinite.
   bool mayCancel = (own.flags & Origin::hasSubtraction) ||
                    (hasNegated && own.step == Op::FAdd && meaning.has(Reassociate));
@@ -366,7 +366,7 @@ Register Arithmetic::combineFloats(Meaning meaning, Format format, ArrayRef<Regi
       result = {{terms.floatBinary(meaning.step, format, result.bits, operand.bits)}};
   } else {
     auto bits = llvm::map_to_vector(operands, [](const Register &operand) { return operand.bits; });
-    result = {{denormals.remember(meaning, format, bits, extremumInOrder(meaning, format, bits))}};
+    result = {{denormals.orFolded(meaning, format, bits, extremumInOrder(meaning, format, bits))}};
   }
 
   // A compiler drops a step that does nothing, and then sees one chain through it.
