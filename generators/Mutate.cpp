@@ -194,7 +194,7 @@ Batch mutatedBatch(ArrayRef<Specimen> parents, size_t caseCount, const Filters &
         continue;
       chosen = std::move(recipe);
       if ((refusalsLeft || !isUsuallyRefused(chosen, batch)) &&
-          (!isOnlyTestable(chosen, target) || random.percent(5)))
+          (!isOnlyTestable(chosen, target) || random.percent(3)))
         break;
     }
     if (refusalsLeft && isUsuallyRefused(chosen, batch))

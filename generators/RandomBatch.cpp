@@ -136,7 +136,7 @@ private:
   }
 
   bool isWorthwhile(const Recipe &recipe) {
-    if (isOnlyTestable(recipe, target()) && random.below(10))
+    if (isOnlyTestable(recipe, target()) && random.below(20))
       return false;
     return isUnrestricted || !isUsuallyRefused(recipe, batch);
   }

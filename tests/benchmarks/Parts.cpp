@@ -79,7 +79,8 @@ void addPtxDirectives(Parts &parts, StringRef line) {
       occurrence = {span(word, words[index + 1]), {".align 1"}};
     else if (index == 0 && !is_contained({".visible", ".weak", ".extern"}, word))
       occurrence = {line, lowered(line)};
-    parts[{"PTX", word.str()}].push_back(occurrence);
+    bool isOfPointer = index && words[index - 1] == ".ptr";
+    parts[{"PTX", (isOfPointer ? ".ptr " : "") + word.str()}].push_back(occurrence);
   }
 }
 

@@ -192,8 +192,8 @@ TEST(RandomBatch, CasesThatTeachLittleAreRareButPresent) {
       }
   EXPECT_GT(refused / cases, 0.001);
   EXPECT_LT(refused / cases, 0.05);
-  EXPECT_GT(onlyTestable / cases, 0.01);
-  EXPECT_LT(onlyTestable / cases, 0.04);
+  EXPECT_GT(onlyTestable / cases, 0.005);
+  EXPECT_LT(onlyTestable / cases, 0.02);
 }
 
 TEST(RandomBatch, KeepsToTheFilters) {
