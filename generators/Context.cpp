@@ -10,9 +10,8 @@ using llvm::StringRef;
 namespace lanecheck::gen {
 
 static constexpr unsigned maxTrips = 4;
-/// A memref's type has its size, and a larger grid is out of its bounds. This lets each axis have
-/// another length.
-static constexpr unsigned maxWorkgroups = 4 * 3 * 2;
+/// A memref's type has its size, and a larger grid is out of its bounds.
+static constexpr unsigned maxWorkgroups = 8;
 
 Type Context::inMemory(Type type) {
   if (type.element.isFloat())

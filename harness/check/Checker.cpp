@@ -262,10 +262,10 @@ std::vector<Result> Checker::judgeInOneBlock(const SourceModule &module, ArrayRe
 }
 
 /// Judges the passing cases whose block is open in further blocks. `judgeAgain` gets those cases
-/// with the blocks in place, and the index that each has among all.
+/// with the blocks in place.
 static void
 addFurtherBlocks(const SourceModule &module, ArrayRef<Case> cases, MutableArrayRef<Result> results,
-                 function_ref<std::vector<Result>(ArrayRef<Case>, ArrayRef<size_t>)> judgeAgain) {
+                 function_ref<std::vector<Result>(ArrayRef<Case>)> judgeAgain) {
   std::vector<std::vector<std::vector<BlockSize>>> plans(cases.size());
   for (auto [subject, result, plan] : zip_equal(cases, results, plans))
     if (subject.isBlockOpen && result.verdict <= Verdict::Tested)
@@ -280,7 +280,7 @@ addFurtherBlocks(const SourceModule &module, ArrayRef<Case> cases, MutableArrayR
       }
     if (round.empty())
       return;
-    for (auto [index, further] : zip_equal(indices, judgeAgain(round, indices))) {
+    for (auto [index, further] : zip_equal(indices, judgeAgain(round))) {
       std::vector<BlockSize> &alternatives = plans[index].front();
       // The patterns' own precondition rules a block out too.
       bool counts = !further.isRuledOut && further.verdict != Verdict::Declined;
@@ -300,16 +300,12 @@ std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> ca
                                    ArrayRef<Lowering> lowerings) {
   GivenInputs inputs;
   std::vector<Result> results = judgeInOneBlock(module, cases, lowerings, inputs);
-  addFurtherBlocks(module, cases, results, [&](ArrayRef<Case> round, ArrayRef<size_t> indices) {
-    std::vector<Lowering> code;
-    for (size_t index : indices)
-      code.push_back(lowerings[index]);
-    // Only MLIR's patterns are told the block size.
-    if (module.language == Language::Mlir)
-      if (Error error = lower(module, round).moveInto(code))
-        return std::vector<Result>(
-            round.size(), {{Verdict::Undecided, toString(std::move(error))}, round.front()});
-    return judgeInOneBlock(module, round, code, inputs);
+  addFurtherBlocks(module, cases, results, [&](ArrayRef<Case> round) {
+    // The toolchain is told the block size.
+    Expected<std::vector<Lowering>> code = lower(module, round);
+    if (!code)
+      return std::vector<Result>(round.size(), {{Verdict::Undecided, toString(code.takeError())}, round.front()});
+    return judgeInOneBlock(module, round, *code, inputs);
   });
   for (auto [subject, result] : zip_equal(cases, results))
     if (const GivenInput *given = inputs.of(subject))
@@ -332,7 +328,7 @@ Result Checker::judge(const SourceModule &module, const Case &subject, const Exe
     return result;
   };
   Result result = judgeIn(subject);
-  addFurtherBlocks(module, subject, result, [&](ArrayRef<Case> round, ArrayRef<size_t>) {
+  addFurtherBlocks(module, subject, result, [&](ArrayRef<Case> round) {
     // Another compiler may have been told more of the launch than the source says.
     return std::vector{code.allows(round.front().block) ? judgeIn(round.front())
                                                         : Result{{.isRuledOut = true}}};

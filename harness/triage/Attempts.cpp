@@ -115,7 +115,7 @@ bool Attempts::failsAlike(const Result &result) const {
   bool mayHaveRaced =
       old.symptom == "lanes disagree" || (old.verdict == Verdict::WrongCode && isWrongValue(old) &&
                                           result.subject.block == old.subject.block);
-  if (best.recipe && mayHaveRaced && result.verdict == Verdict::Race)
+  if (best.recipe && mayHaveRaced && result.verdict == Verdict::Race && !result.rule)
     return true;
   if (result.verdict != old.verdict || signatureOf(result) != signature)
     return false;

@@ -35,6 +35,8 @@ std::string signatureOf(const Result &result) {
       {Regex("know how to (widen|scalarize) "), "know how to widen or scalarize "},
       {Regex("0x[0-9a-f]{6,}"), "ADDRESS"},
   };
+  if (result.rule)
+    return *result.rule;
   std::string signature = result.stage.empty() ? "" : result.reason;
   for (const auto &[pattern, replacement] : rewrites)
     signature = pattern.sub(replacement, signature);
@@ -161,6 +163,11 @@ std::string titleOf(const Failure &failure) {
                    failure.blame.brokenRule, place);
   if (std::optional<std::string> title = titleFromMessage(result))
     return *title;
+  // The rule says more than the operations round it, and each AMD generation has its own.
+  if (const Chip &chip = *result.subject.configuration.target.chip; result.rule)
+    return formatv("{0}{1}{2} after {3}", result.symptom,
+                   result.rule->empty() ? "" : " (" + *result.rule + ")",
+                   chip.vendor == Vendor::Amd ? " on gfx" + utostr(chip.generation()) : "", place);
   // Both GPU conversions take the `vector` ops through the same patterns.
   if (failure.blame.stage == "conversion" && !StringRef(subjectOf(failure)).contains("gpu."))
     place = "conversion";

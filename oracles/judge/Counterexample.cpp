@@ -17,8 +17,12 @@ void Counterexample::ownNames() {
     output.place.owner = names->insert(output.place.owner).first->getKey();
 }
 
-Counterexample faultOn(const Launch &launch, std::string cause, std::optional<Lapse> lapse) {
-  Counterexample found{.kind = Counterexample::Kind::Fault, .cause = std::move(cause), .lapse = lapse};
+Counterexample faultOn(const Launch &launch, std::string cause, std::optional<Lapse> lapse,
+                       std::string rule) {
+  Counterexample found{.kind = Counterexample::Kind::Fault,
+                       .cause = std::move(cause),
+                       .lapse = lapse,
+                       .rule = std::move(rule)};
   for (const Input &input : launch.inputs())
     found.inputs.push_back({input, input.term.value()});
   found.ownNames();
@@ -27,8 +31,9 @@ Counterexample faultOn(const Launch &launch, std::string cause, std::optional<La
 
 static StringRef symptomOf(Lapse lapse) {
   constexpr StringLiteral symptoms[] = {
-      "wait state missing", "wait missing",     "atomicity lost",       "release missing", "acquire missing",
-      "seq_cst order lost", "barrier missing", "volatile access lost", "store written back"};
+      "wait state missing", "wait missing",         "atomicity lost",
+      "release missing",    "acquire missing",      "seq_cst order lost",
+      "barrier missing",    "volatile access lost", "store written back"};
   return symptoms[static_cast<unsigned>(lapse)];
 }
 
@@ -108,8 +113,10 @@ static Judgement describeFailure(const Counterexample &counterexample,
   if (counterexample.kind == Fault) {
     judgement.reason = counterexample.cause;
     judgement.symptom = counterexample.lapse ? symptomOf(*counterexample.lapse) : "fault";
-    if (counterexample.lapse)
+    if (counterexample.lapse) {
       judgement.verdict = Verdict::Race;
+      judgement.rule = counterexample.rule;
+    }
     return judgement;
   }
 

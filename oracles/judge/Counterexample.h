@@ -41,6 +41,7 @@ struct Counterexample {
   std::string cause;
   /// Set for a `Fault` that is a race.
   std::optional<Lapse> lapse;
+  std::string rule;
   std::vector<InputValue> inputs;
   std::vector<WrongOutput> outputs;
   size_t outputCount = 0;
@@ -64,7 +65,8 @@ struct Counterexample {
 };
 
 /// A failure of a run on constants that is no wrong output.
-Counterexample faultOn(const Launch &launch, std::string cause, std::optional<Lapse> lapse);
+Counterexample faultOn(const Launch &launch, std::string cause, std::optional<Lapse> lapse,
+                       std::string rule);
 
 /// Inputs that an output should depend on but does not, and the other way round.
 struct InputMismatch {

@@ -48,8 +48,9 @@ public:
   std::vector<Judgement> judgeAll() {
     judgeFirst();
     for (LaunchJudgement &judgement : judgements) {
-      plans.push_back(judgement.verdict <= Verdict::Tested ? planLaunches(trial, judgement.observations)
-                                                           : std::vector<Alternatives>());
+      plans.push_back(judgement.verdict <= Verdict::Tested
+                          ? planLaunches(trial, judgement.observations)
+                          : std::vector<Alternatives>());
       conclude(judgement);
     }
     for (auto [candidate, plan] : enumerate(plans))
@@ -94,7 +95,9 @@ private:
   /// Returns whether the launch counts. Later candidates that may need it are judged along.
   bool judgeFurther(size_t candidate, const FurtherLaunch &launch) {
     auto findDone = [&](size_t index) {
-      return find_if(done, [&](const Done &entry) { return entry.candidate == index && entry.launch == launch; });
+      return find_if(done, [&](const Done &entry) {
+        return entry.candidate == index && entry.launch == launch;
+      });
     };
     if (auto known = findDone(candidate); known != done.end())
       return known->counts;
@@ -103,18 +106,23 @@ private:
     further.block = launch.block;
     further.environment = launch.environment;
     further.isFurther = true;
+    // A loop over the workgroups would not end in the largest grids.
+    if (launch.environment.runsLastOnly)
+      further.maxSourceSteps =
+          std::min(trial.maxSourceSteps, 4 * judgements[candidate].observations.sourceSteps + 1000);
     further.candidates.clear();
     SmallVector<size_t> members;
     for (size_t index = candidate; index < plans.size(); ++index)
       if (judgements[index].verdict <= Verdict::Tested &&
-          any_of(plans[index], [&](const Alternatives &other) { return is_contained(other, launch); })) {
+          any_of(plans[index],
+                 [&](const Alternatives &other) { return is_contained(other, launch); })) {
         members.push_back(index);
         further.candidates.push_back(trial.candidates[index]);
       }
     // No proof is at stake for those that have none, so a few inputs will do.
     further.usesSolver &= trial.isThorough || any_of(members, [&](size_t index) {
-      return judgements[index].verdict == Verdict::Proved;
-    });
+                            return judgements[index].verdict == Verdict::Proved;
+                          });
     std::vector<LaunchJudgement> found = judgeLaunch(further, lemmas);
     for (auto [index, judgement] : zip_equal(members, found))
       done.push_back({launch, index, takeIn(judgements[index], std::move(judgement), launch)});
@@ -124,7 +132,8 @@ private:
   static bool takeIn(Judgement &whole, LaunchJudgement part, const FurtherLaunch &launch) {
     if (part.isRuledOut)
       return false;
-    if (is_contained(part.notes, partialSubgroupNote) && !is_contained(whole.notes, partialSubgroupNote)) {
+    if (is_contained(part.notes, partialSubgroupNote) &&
+        !is_contained(whole.notes, partialSubgroupNote)) {
       appendNew(whole.assumes, {"all lanes of a subgroup reach gpu.subgroup_reduce"});
       return false;
     }

@@ -35,6 +35,8 @@ struct Judgement {
   /// A finding: the kind of departure in a few words that name no size, lane or value, such as
   /// "elements missing". One fault tends to give one symptom.
   std::string symptom;
+  /// Set for a race that breaks a rule of the hardware or of the memory model: see `Stop::rule`.
+  std::optional<std::string> rule;
   /// Contested readings, and remarks.
   std::vector<std::string> notes;
   /// What a pass takes for granted beyond what is always trusted.

@@ -57,8 +57,11 @@ private:
     } catch (const std::runtime_error &error) {
       bool isFault = dynamic_cast<const SourceFault *>(&error) != nullptr;
       sourceMayBeUndefined |= isFault;
-      bool isTooLarge = !source && sourceStop && sourceStop->mayComeOfLargeCount;
-      return {.verdict = Verdict::Undecided, .reason = error.what(), .isRuledOut = isFault || isTooLarge};
+      const auto *stop = dynamic_cast<const Stop *>(&error);
+      bool isTooLarge = stop && stop->isOfSource && stop->mayComeOfLargeCount;
+      return {.verdict = Verdict::Undecided,
+              .reason = error.what(),
+              .isRuledOut = isFault || isTooLarge};
     }
   }
 
@@ -82,16 +85,14 @@ private:
   Judgement judge(const Executable &code) {
     std::unique_ptr<Run> emitted;
     try {
-      if (sourceStop)
+      if (sourceError)
         std::rethrow_exception(sourceError);
       if (!source)
         source = runSource(trial, launch);
       emitted = runToEnd(code, launch, Memory::Side::Emitted);
     } catch (const Stop &stop) {
-      if (!source) {
-        sourceStop = stop;
+      if (!source)
         sourceError = std::current_exception();
-      }
       if (stop.kind == Stop::Kind::Undecided)
         throw;
       return judgeOnConstants(code, stop.what());
@@ -127,8 +128,9 @@ private:
     Refuter refuter(trial, code, /*comparison=*/nullptr);
     std::optional<Counterexample> found = refuter.tryKnownInput();
     if (!found)
-      found = trial.isFurther && !trial.isThorough ? refuter.tryHostileInputs(0, fewSamples)
-                                                   : refuter.tryHostileInputs(0, hostilePatternCount());
+      found = trial.isFurther && !trial.isThorough
+                  ? refuter.tryHostileInputs(0, fewSamples)
+                  : refuter.tryHostileInputs(0, hostilePatternCount());
     sourceMayBeUndefined |= refuter.metUndefinedSource;
     if (found && (refuter.notes.contains(algebraNote) || refuter.notes.contains(undefNote)))
       requireNoLatitude(*found, replay(trial, code, byName(found->inputs)).notes);
@@ -256,7 +258,6 @@ private:
   TermBuilder terms;
   Launch launch;
   std::unique_ptr<Run> source;
-  std::optional<Stop> sourceStop;
   std::exception_ptr sourceError;
   /// Of the candidate that is being judged.
   Observations seen;

@@ -33,8 +33,9 @@ public:
     addPlacements();
     addOverlaps();
     if (seen.persistence != Global::Persistence::None)
-      add([](Environment &environment) { environment.followsOtherLaunches = true; })
-          .mayBeImpossible = seen.persistence != Global::Persistence::AnyValue;
+      add([](Environment &environment) {
+        environment.followsOtherLaunches = true;
+      }).mayBeImpossible = seen.persistence != Global::Persistence::AnyValue;
     return std::move(launches);
   }
 
@@ -51,11 +52,16 @@ private:
     return launch;
   }
 
+  GridSize withinBounds(GridSize grid) const {
+    auto [x, y, z] = signature.largestGrid;
+    return {std::min(grid.x, x), std::min(grid.y, y), std::min(grid.z, z)};
+  }
+
   void addLastOf(ArrayRef<GridSize> grids) {
     launches.emplace_back();
     for (GridSize grid : grids)
       orElse([&](Environment &environment) {
-        environment.grid = grid;
+        environment.grid = withinBounds(grid);
         environment.runsFirstOnly = false;
         environment.runsLastOnly = true;
       });
@@ -70,7 +76,9 @@ private:
       return;
     }
     // Each axis has an id and a size of its own. A buffer of a static size allows few workgroups.
-    addLastOf({{4, 3, 2}, {4}, {2, 2, 2}, {2, 2}, {2}, {1, 2}, {1, 1, 2}});
+    addLastOf({{4, 3, 2}, {4}, {2}});
+    addLastOf({{4, 3, 2}, {2, 3}, {2, 2}, {1, 2}});
+    addLastOf({{4, 3, 2}, {2, 2, 2}, {1, 1, 2}});
     // Its threads' ids still fit in 31 bits, but their byte offsets do not fit in 32.
     unsigned farthest = 0x4b5a6d37 / trial.block.threads() | 1;
     addLastOf({{farthest, 40002, 260}, {farthest}, {74566, 6, 4}, {74566}, {302, 6, 4}, {302}});
@@ -80,7 +88,9 @@ private:
     constexpr unsigned mostThreads = 512;
     for (GridSize grid : {GridSize{3, 2}, {3}, {2}})
       if (grid.workgroups() * trial.block.threads() <= mostThreads || grid.workgroups() == 2)
-        orElse([&](Environment &environment) { environment.grid = grid; }).allowsOneOrder = true;
+        orElse([&](Environment &environment) {
+          environment.grid = withinBounds(grid);
+        }).allowsOneOrder = true;
   }
 
   void addCalls() {
@@ -92,7 +102,9 @@ private:
           environment.callingLanes = lanes & lowBits(size) & ~uint64_t(1);
         });
       // A source that names its lanes may still allow whole rows to be missing.
-      orElse([&](Environment &environment) { environment.callingLanes = lowBits(size) & ~lowBits(size / 2); });
+      orElse([&](Environment &environment) {
+        environment.callingLanes = lowBits(size) & ~lowBits(size / 2);
+      });
       orElse([&](Environment &environment) { environment.callingLanes = lowBits(size / 2); });
     }
     if (seen.dependsOn(Circumstance::BlockShape))
@@ -103,7 +115,8 @@ private:
     SmallVector<unsigned> generic;
     bool writesOwnBuffer = false;
     for (auto [index, parameter, pointer] : enumerate(signature.parameters, seen.pointers)) {
-      if (isGeneric(signature, parameter) && (pointer.isAccessed || seen.sourceDependsOn(Circumstance::Addresses)))
+      if (isGeneric(signature, parameter) &&
+          (pointer.isAccessed || seen.sourceDependsOn(Circumstance::Addresses)))
         generic.push_back(index);
       writesOwnBuffer |= pointer.isWritten && !parameter.isUniform && parameter.addressSpace != 5U;
     }
@@ -117,10 +130,11 @@ private:
             environment.genericParameter = index;
           });
       }
-    if (writesOwnBuffer && (seen.dependsOn(Circumstance::OtherThreads) ||
-                            seen.dependsOn(Circumstance::CallingWave) ||
-                            seen.sourceDependsOn(Circumstance::CallingLanes)))
-      add([](Environment &environment) { environment.sharesPointers = true; }).allowsOneOrder = true;
+    if (writesOwnBuffer &&
+        (seen.dependsOn(Circumstance::OtherThreads) || seen.dependsOn(Circumstance::CallingWave) ||
+         seen.sourceDependsOn(Circumstance::CallingLanes)))
+      add([](Environment &environment) { environment.sharesPointers = true; }).allowsOneOrder =
+          true;
   }
 
   void addPlacements() {
@@ -129,7 +143,8 @@ private:
         add([](Environment &environment) { environment.isLeastAligned = false; });
       return;
     }
-    // The source may pick its accesses by the alignment, so the first launch does not tell the least.
+    // The source may pick its accesses by the alignment, so the first launch does not tell the
+    // least.
     std::vector<uint64_t> last;
     launches.emplace_back();
     for (uint64_t most : {1, 2, 4, 8, 16, 4096}) {
@@ -145,8 +160,8 @@ private:
       if (parameter.mayBeNull)
         add([&](Environment &environment) { environment.nullParameter = index; });
       for (auto [first, other] : enumerate(ArrayRef(signature.parameters).take_front(index)))
-        if (other.addressSpace == parameter.addressSpace && !other.isNoAlias && !parameter.isNoAlias &&
-            index - first <= 2)
+        if (other.addressSpace == parameter.addressSpace && !other.isNoAlias &&
+            !parameter.isNoAlias && index - first <= 2)
           addOverlap({static_cast<unsigned>(first), static_cast<unsigned>(index)});
     }
   }
@@ -164,7 +179,8 @@ private:
     size_t most = trial.isThorough ? 32 : 8;
     for (const Environment::Overlap &overlap : ArrayRef(seen.overlaps->reordered).take_front(most))
       addOverlap(overlap);
-    for (const Environment::Overlap &overlap : ArrayRef(seen.overlaps->repeated).take_front(most / 4))
+    for (const Environment::Overlap &overlap :
+         ArrayRef(seen.overlaps->repeated).take_front(most / 4))
       addOverlap(overlap);
     if (seen.overlaps->reordered.size() > most || !seen.overlaps->isComplete)
       seen.obstacle = "the code may reorder accesses through pointers that may alias, and not "
@@ -202,7 +218,8 @@ std::vector<FurtherLaunch> otherFirstLaunches(const Trial &trial) {
   for (Space space : {Space::Shared, Space::Private})
     for (auto [index, parameter] : enumerate(signature.parameters))
       if (isGeneric(signature, parameter)) {
-        Environment &environment = launches.emplace_back(trial.block, trial.environment).environment;
+        Environment &environment =
+            launches.emplace_back(trial.block, trial.environment).environment;
         environment.genericSpace = space;
         environment.genericParameter = index;
       }
@@ -229,11 +246,10 @@ std::string nameOfLaunch(const Trial &trial) {
   else if (!environment.isLeastAligned && !environment.overlap)
     parts.emplace_back("aligned buffers");
   if (environment.genericSpace != Space::Global)
-    parts.push_back((environment.genericParameter
-                         ? signature.parameters[*environment.genericParameter].name
-                         : "generic pointers") +
-                    (environment.genericSpace == Space::Shared ? " to shared" : " to private") +
-                    " memory");
+    parts.push_back(
+        (environment.genericParameter ? signature.parameters[*environment.genericParameter].name
+                                      : "generic pointers") +
+        (environment.genericSpace == Space::Shared ? " to shared" : " to private") + " memory");
   if (environment.sharesPointers)
     parts.emplace_back("same pointers in all lanes");
   if (environment.nullParameter)

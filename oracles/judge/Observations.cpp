@@ -1,6 +1,6 @@
 #include "oracles/judge/Observations.h"
 
-#include "oracles/simt/MemoryState.h"
+#include "oracles/simt/Variables.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -18,21 +18,21 @@ std::optional<Omission> Observations::note(const Run &source, Run &emitted) {
       ofCode.insert(circumstance);
   }
 
+  sourceSteps = std::max(sourceSteps, source.stepCount());
   pointers.resize(launch.signature.parameters.size());
-  for (const Region *region : source.memory.state().launchRegions) {
-    const Buffer &buffer = *region->buffer;
-    bool isWritten = !region->contents[0].bytes.empty();
+  for (const Buffer &buffer : launch.buffers) {
     hasGlobalAtomic |= buffer.space == Space::Global && !buffer.uses.empty();
     if (buffer.isArgument) {
       Pointer &pointer = pointers[buffer.parameter];
       pointer.alignment = std::max(pointer.alignment, buffer.alignment);
-      pointer.isAccessed |= buffer.wasReadFirst || isWritten;
-      pointer.isWritten |= isWritten;
+      pointer.isAccessed |= buffer.wasReadFirst || buffer.isWritten;
+      pointer.isWritten |= buffer.isWritten;
     } else if (buffer.wasReadFirst && buffer.persistence != Global::Persistence::None) {
-      if (emitted.memory.state().isPaired(buffer))
+      if (isSharedWithSource(emitted, buffer.name))
         persistence = std::max(persistence, buffer.persistence);
       else
-        obstacle = "the code has no " + buffer.name + " of the source's size, so only its initial value was tried";
+        obstacle = "the code has no " + buffer.name +
+                   " of the source's size, so only its initial value was tried";
     }
   }
   if (!overlaps)
@@ -42,7 +42,7 @@ std::optional<Omission> Observations::note(const Run &source, Run &emitted) {
   assumptions.insert(source.assumptions.begin(), source.assumptions.end());
   assumptions.insert(emitted.assumptions.begin(), emitted.assumptions.end());
   if (omission && omission->isSure && launch.isConcrete())
-    lapse = faultOn(launch, omission->message, omission->lapse);
+    lapse = faultOn(launch, omission->message, omission->lapse, omission->rule);
   return omission;
 }
 

@@ -18,6 +18,7 @@ struct Observations {
   }
 
   std::set<Circumstance> ofSource, ofCode;
+  uint64_t sourceSteps = 0;
 
   /// What the source does with a pointer parameter.
   struct Pointer {

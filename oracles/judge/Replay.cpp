@@ -34,7 +34,8 @@ std::unique_ptr<Run> runSource(const Trial &trial, Launch &launch, RunOptions op
     if (launch.environment.overlap && breaksAliasPromise(*run))
       fault("accesses meet that its metadata keeps apart");
     return run;
-  } catch (const Stop &stop) {
+  } catch (Stop &stop) {
+    stop.isOfSource = true;
     if (stop.kind != Stop::Kind::Fault)
       throw;
     // On other inputs it may be well defined.
@@ -151,7 +152,7 @@ static Replay replayOnce(const Trial &trial, const Executable &code,
       if (isSourceDefined && !pinning)
         openValue = describeOpenValue(terms, stop);
     } else {
-      result.counterexample = faultOn(launch, stop.what(), stop.lapse);
+      result.counterexample = faultOn(launch, stop.what(), stop.lapse, stop.rule);
     }
   }
   // The names of buffers go with the launch.

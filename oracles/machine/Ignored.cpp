@@ -16,8 +16,7 @@ static std::vector<Ignored> ownRows() {
   return {
     {Nvidia, {"ld .global", "st .global", "atom .global", "red .global", "cvta .to"},
      "a global address is also the generic address of the same byte"},
-    {Nvidia, {"ld .nc", "bra .uni", "call .uni", "barrier .aligned", ".ptr", ".ptr .global",
-              ".ptr .align"},
+    {Nvidia, {"ld .nc", "bra .uni", "call .uni", "barrier .aligned", ".ptr", ".ptr .global"},
      "it is a promise to ptxas, and code that is right with it is right without"},
     {Nvidia, {"fence .acquire", "fence .release", "atom .relaxed", "atom .cta"},
      "nothing is weaker, and the default that takes its place is at least as strong"},
@@ -44,6 +43,8 @@ static std::vector<Ignored> ownRows() {
     {Amd, {".amdhsa_uses_dynamic_stack", ".uses_dynamic_stack:"},
      "the fixed size holds every frame of code that neither recurses nor allocates at run time"},
     {Amd, {".globl"}, "it only lets other objects name the symbol, and without it they do not link or load"},
+    {Amd, {".fill", ".p2alignl"},
+     "it pads the end of the code object for the instruction prefetcher, and is no part of any function"},
     {Amd, {".type", ".size", ".name:"}, "it only describes a symbol or an argument to tools"},
     {Amd, {".amdhsa_reserve_vcc"},
      "a wave always has VCC from gfx10 on, and before that it is among the registers kept for the XNACK mask"},

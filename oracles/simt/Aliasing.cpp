@@ -80,6 +80,13 @@ private:
 
   static bool followsStore(const Records &records) {
     auto store = find_if(records, [](const Record *record) { return record->writes(); });
+    auto overtakes = [&](const Record *load) {
+      return load->event.queue == Queue::Scalar &&
+             (*store)->event.horizon->released.at(Queue::Scalar, Scope::Workgroup) <
+                 load->event.time;
+    };
+    if (store != records.end() && std::any_of(records.begin(), store, overtakes))
+      return true;
     return std::any_of(store, records.end(),
                        [&](const Record *record) { return record->region != (*store)->region; });
   }
@@ -92,15 +99,23 @@ private:
 
   static DenseMap<Byte, History> historiesOf(const Records &records, bool isEmitted) {
     DenseMap<Byte, History> histories;
-    for (const Record *record : records) {
+    for (auto [index, record] : enumerate(records)) {
       // These may give what was there at the launch.
       bool isStale =
           isEmitted && (record->access.isReadOnly ||
                         (record->event.queue == Queue::Scalar && !record->access.isVolatile));
+      // A store may overtake a scalar load that is not waited for.
+      Time done = isStale ? 0 : record->event.time;
+      if (record->event.queue == Queue::Scalar)
+        for (const Record *later : drop_begin(records, index))
+          if (later->writes() && later->event.horizon->released.at(
+                                     Queue::Scalar, Scope::Workgroup) < record->event.time)
+            done = later->event.time + 1;
       for (unsigned byte : seq(record->access.type.bytes())) {
         History &history = histories[{record->region->buffer, record->offset + byte}];
         if (record->kind != Record::Kind::Store && !record->access.discardsResult)
-          history.loads.add(isStale ? 0 : record->event.time);
+          for (Time time : {isStale ? 0 : record->event.time, done})
+            history.loads.add(time);
         if (record->writes())
           history.stores.add(record->event.time);
       }
@@ -160,6 +175,8 @@ private:
 
   /// Accesses of different threads that a barrier parts in the source, and not in the code.
   void compareBarriers() {
+    if (sides[0]->ordering.epoch() == 0)
+      return;
     struct Phases {
       Span loads, stores;
       const Record *load = nullptr, *store = nullptr;
@@ -170,7 +187,9 @@ private:
         if (record.region->isOfLaunch && isExposed(*record.region->buffer) &&
             side->ordering.workgroupOf(record.event) == 0 && !record.access.discardsResult) {
           Phases &ofBuffer = ofSide[record.region->buffer];
-          (record.writes() ? ofBuffer.stores : ofBuffer.loads).add(record.event.barriers);
+          Span &span = record.writes() ? ofBuffer.stores : ofBuffer.loads;
+          span.add(record.event.barriers);
+          span.add(side->ordering.barriersBeforeRelease(record.event));
           // The first load and the last store are likely to be of different threads.
           if (record.writes())
             ofBuffer.store = &record;

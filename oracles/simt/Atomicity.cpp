@@ -65,7 +65,7 @@ private:
   }
 
   void report(const Record &record, Scope scope, StringRef lack) {
-    omissions.add(Lapse::Atomicity, /*isSure=*/true,
+    omissions.add(Lapse::Atomicity, /*isSure=*/true, kindOf(atomic) + " that " + lack,
                   describe(atomic) + " has " + nameOf(scope) + " scope, and the code's access at " +
                       "its line " + Twine(record.access.line) + " " + lack + ": " +
                       observerAt(scope) + " may lose an update or see a stale value");

@@ -156,27 +156,38 @@ private:
     return Scope::Thread;
   }
 
+  /// The accesses to the cell that are of the anchor's kind, or else of one that can stand for it.
+  static Records alike(const Log &log, Cell cell, const Record &anchor, Scope reach) {
+    Records found = log.accessesTo(cell, anchor.event, reach, anchor.writes());
+    auto isAlike = [&](const Record *record) { return record->kind == anchor.kind; };
+    if (any_of(found, isAlike))
+      erase_if(found, std::not_fn(isAlike));
+    return found;
+  }
+
+  static SmallVector<uint32_t> instructionsOf(const Records &records) {
+    SmallVector<uint32_t> steps(map_range(records, std::mem_fn(&Record::instruction)));
+    steps.erase(unique(steps), steps.end());
+    return steps;
+  }
+
   /// The emitted atomics that may do the anchor's job. One lane may do it for many.
   Records anchorsFor(const Record &anchor, const Relation &relation) const {
     if (const Record *counterpart = source.counterpart(anchor, emitted);
         counterpart && counterpart->access.isAtomic)
       return {counterpart};
     Cell cell = source.cellOf(anchor);
-    Records own = source.accessesTo(cell, anchor.event, Scope::Thread, anchor.writes());
     for (Scope reach : {Scope::Thread, Scope::Wave, Scope::Workgroup}) {
-      Records found = emitted.accessesTo(cell, anchor.event, reach, anchor.writes());
-      auto isAlike = [&](const Record *record) { return record->kind == anchor.kind; };
-      if (any_of(found, isAlike))
-        erase_if(found, std::not_fn(isAlike));
-      if (found.empty())
-        continue;
-      if (found.size() == own.size())
-        return {found[find(own, &anchor) - own.begin()]};
-      // What the outermost anchor orders, each of them does.
-      if (anchor.kind == Record::Kind::Update && reach == Scope::Thread &&
-          &anchor == (relation.anchorComesFirst ? own.back() : own.front()))
-        return {relation.anchorComesFirst ? found.back() : found.front()};
-      return found;
+      Records own = alike(source, cell, anchor, reach), found = alike(emitted, cell, anchor, reach);
+      SmallVector<uint32_t> ownSteps = instructionsOf(own), steps = instructionsOf(found);
+      if (reach < Scope::Workgroup && steps.size() == ownSteps.size() &&
+          is_contained(own, &anchor)) {
+        uint32_t step = steps[find(ownSteps, anchor.instruction) - ownSteps.begin()];
+        return {*find_if(found, [&](const Record *record) { return record->instruction == step; })};
+      }
+      // One lane's may be too few, as it need not be the same that acts for the wave each time.
+      if (!found.empty() && (reach > Scope::Thread || steps.size() > ownSteps.size()))
+        return found;
     }
     // An update that changes nothing may have become a load.
     return anchor.writes() && relation.anchorComesFirst
@@ -197,10 +208,15 @@ private:
     return found;
   }
 
-  /// Drops those on the wrong side of the anchor, and those of its own word.
-  static void keepNearSide(Records &records, const Record &anchor, const Relation &relation) {
+  /// Keeps those that program order or a barrier puts on the right side of the anchor, but for
+  /// those of its own word.
+  static void keepNearSide(const Log &log, Records &records, const Record &anchor,
+                           const Relation &relation) {
     erase_if(records, [&](const Record *record) {
       return (record->event.time > anchor.event.time) != relation.anchorComesFirst ||
+             (log.ordering.distance(record->event, anchor.event) >
+                  (log.launch.target.isAmd() ? Scope::Wave : Scope::Thread) &&
+              !log.ordering.hasBarrierBetween(record->event, anchor.event)) ||
              record->access.address / 4 == anchor.access.address / 4;
     });
   }
@@ -218,8 +234,8 @@ private:
     };
     if (!cell.first) {
       // The addresses tell nothing here, so the nearest access of each side stands for the rest.
-      keepNearSide(own, anchor, relation);
-      keepNearSide(copies, emittedAnchor, relation);
+      keepNearSide(source, own, anchor, relation);
+      keepNearSide(emitted, copies, emittedAnchor, relation);
       if (own.empty() || own.back() != &access)
         return Cover::Whole;
       if (copies.empty())
@@ -261,7 +277,8 @@ private:
     std::string where = isOfCaller(*anchors.front())
                             ? ""
                             : " at its line " + std::to_string(anchors.front()->access.line);
-    omissions.add(relation.lapse, best == Cover::Missing,
+    bool isOwnOrder = relation.kind && anchor.event.order.*relation.kind && !isOfCaller(anchor);
+    omissions.add(relation.lapse, best == Cover::Missing, isOwnOrder ? kindOf(anchor) : "fence",
                   "the source orders " + describe(earlier) + " before " + describe(later) +
                       ", and the code " + (best == Cover::Missing ? "lacks " : "may lack ") +
                       remedyFor(relation.lapse) + " of " + nameOf(scope) + " scope" + where + ": " +
@@ -306,7 +323,7 @@ std::optional<Omission> findOmission(const Run &source, Run &emitted) {
   }
   forEachWriteBack(source, emitted, [&](const Record &store, Term allowedIf) {
     if (allowedIf.isFalse() && store.access.guard.isTrue())
-      omissions.add(Lapse::StrayStore, /*isSure=*/true,
+      omissions.add(Lapse::StrayStore, /*isSure=*/true, "",
                     "the source does not write all that " + describe(store) +
                         " writes back: what another thread stores there meanwhile is lost");
   });

@@ -10,6 +10,8 @@ struct Omission {
   Lapse lapse;
   /// It names the source's operation, what is missing, and who would see the difference.
   std::string message;
+  /// See `Stop::rule`.
+  std::string rule;
   /// False if the accesses of the two sides could not be paired. That stops a proof, and no more.
   bool isSure = true;
 };

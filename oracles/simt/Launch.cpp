@@ -42,7 +42,7 @@ Buffer &Launch::addBuffer(Global global) {
     offset =
         (uint64_t(1) << 40) + 2 * index * (environment.runsLastOnly ? maxFarBytes : 1ULL << 32);
   else if (offset >= windowEnd || global.size > maxBufferBytes)
-    undecided("too much shared or private memory, at '" + global.name + "'");
+    undecidedForCount("too much shared or private memory, at '" + global.name + "'");
   if (global.persistence != Global::Persistence::None && environment.followsOtherLaunches)
     global.initializer.reset();
   Buffer &buffer = buffers.emplace_back(std::move(global));

@@ -44,8 +44,8 @@ struct Buffer : Global {
   unsigned parameter = 0, element = 0;
   /// Grows to hold what the source touches: an argument, or a global of no stated size.
   bool isOpenEnded = false;
-  /// Whether the source has read any of what it held at the start.
-  bool wasReadFirst = false;
+  /// Whether the source has read any of what it held at the start, and whether it has stored.
+  bool wasReadFirst = false, isWritten = false;
   /// Of an argument: what the source promises on every input, and the most that it does on any.
   uint64_t sureAlignment = 1, alignment = 1;
 

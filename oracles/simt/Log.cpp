@@ -23,7 +23,9 @@ Log::Log(const Run &run, const Run &emitted)
   Memory::State &memory = run.memory.state();
   addCaller(memory, /*isReturn=*/false);
   for (const Record &record : memory.log)
-    if (record.event.isShared() || pairing.isPaired(*record.region->buffer))
+    if (const Buffer &buffer = *record.region->buffer;
+        buffer.space == Space::Shared ||
+        (buffer.space == Space::Global && pairing.isPaired(buffer)))
       add(record);
   addCaller(memory, /*isReturn=*/true);
 }
@@ -103,6 +105,12 @@ const Record *Log::counterpart(const Record &record, const Log &emitted) const {
   narrowTo([&](const Record *other) { return other->kind == record.kind; });
   narrowTo([](const Record *other) { return other->access.isAtomic; });
   return own.size() == theirs.size() ? theirs[find(own, &record) - own.begin()] : nullptr;
+}
+
+StringRef kindOf(const Record &record) {
+  if (record.kind <= Record::Kind::Store)
+    return record.writes() ? "store" : "load";
+  return record.access.isComparing ? "compare-and-swap" : "update";
 }
 
 std::string describe(const Record &record) {

@@ -40,15 +40,17 @@ private:
 };
 
 bool isOfCaller(const Record &record);
+/// "load", "store", "update" or "compare-and-swap".
+llvm::StringRef kindOf(const Record &record);
 /// "the atomic update of count at line 7".
 std::string describe(const Record &record);
 
 /// Keeps the first omission that is sure, or else the first.
 class Omissions {
 public:
-  void add(Lapse lapse, bool isSure, const llvm::Twine &message) {
+  void add(Lapse lapse, bool isSure, const llvm::Twine &rule, const llvm::Twine &message) {
     if (!found || (isSure && !found->isSure))
-      found = {lapse, message.str(), isSure};
+      found = {lapse, message.str(), rule.str(), isSure};
   }
   bool hasSureOne() const { return found && found->isSure; }
 

@@ -93,6 +93,12 @@ Event Memory::State::stamp(const Access &access, Place place) {
                          .horizon = access.horizon});
 }
 
+uint8_t Memory::State::usesAt(Place place) const {
+  const Buffer &buffer = *place.region->buffer;
+  return buffer.space == Space::Shared && !place.region->isOfLaunch ? launch.usesOfShared
+                                                                    : buffer.uses.at(place.offset);
+}
+
 Access Memory::State::classify(Access access, Place place, Use use) {
   Buffer &buffer = *place.region->buffer;
   if (side == Side::Source && (access.isAtomic || access.isVolatile)) {
@@ -104,8 +110,7 @@ Access Memory::State::classify(Access access, Place place, Use use) {
       launch.usesOfShared |= uses;
     synchronises = true;
   } else if (access.mayBeAtomic) {
-    bool isUnpaired = buffer.space == Space::Shared && !place.region->isOfLaunch;
-    access.isAtomic = (isUnpaired ? launch.usesOfShared : buffer.uses.at(place.offset)) & use;
+    access.isAtomic = usesAt(place) & use;
   }
   if (access.isAtomic)
     noteUseOf(Circumstance::OtherThreads);
@@ -127,6 +132,7 @@ const Store &Memory::State::write(Place place, const Access &access, Value value
              terms.select(access.guard, value.poison, old.poison)};
   }
   store.value = value;
+  place.region->buffer->isWritten |= side == Side::Source;
 
   bool isPlain = store.event.scope < widestDistance(place);
   store.previous.resize(size);
@@ -209,6 +215,11 @@ Value Memory::State::load(Place place, const Access &access) {
   return {terms.trunc(value.bits, access.type.width), value.poison};
 }
 
+/// A loop of updates is more often a compare-and-swap for each lane than a wait, so it costs less.
+constexpr unsigned costOfUpdate = 1, costOfLoad = 64, pollsInOneTurn = 16 * costOfLoad;
+
+bool Memory::shouldYield() { return impl->polls > pollsInOneTurn; }
+
 /// What a run allocates in global and private memory, such as its arguments, no one else sees.
 static bool isLogged(const Memory::State &state, Place place) {
   return !state.isProbingLoop &&
@@ -224,6 +235,8 @@ Value Memory::load(const Access &given) {
     for (auto [start, size, circumstance] : impl->watches)
       if (access.address < start + size && start < access.address + access.type.bytes())
         impl->noteUseOf(circumstance);
+  if (access.isAtomic || (access.isVolatile && impl->usesAt(place) & VolatileLoad))
+    impl->notePoll(instructionCount, costOfLoad);
   Value value = impl->load(place, access);
   if (isLogged(*impl, place))
     impl->log.push_back({Record::Kind::Load, access, impl->loadsSinceBarrier.back().event,
@@ -250,6 +263,7 @@ Value Memory::atomic(const Access &plainAccess, Op step, function_ref<Value(Valu
     return {impl->terms.zero(access.type.width)};
   Place place = impl->locate(access, /*isStore=*/true);
   impl->classify(access, place, AtomicUpdated);
+  impl->notePoll(instructionCount, costOfUpdate);
 
   // Updates may commute with each other, but never with a store.
   impl->sawUnorderedAtomic |= impl->mayPrecedeAtomicStore(place, access);

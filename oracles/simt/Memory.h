@@ -57,6 +57,8 @@ struct Access {
   bool isReadOnly = false;
   /// Source: an update whose new value does not depend on the old.
   bool isExchange = false;
+  /// Source: a compare-and-swap.
+  bool isComparing = false;
   /// Source: see `Run::areDisjoint`.
   uint16_t aliasClass = 0;
   /// Source: the same for the elements that one operation accesses.
@@ -142,6 +144,9 @@ public:
   /// combine by one op, and whose results are not among `used`, do not count.
   bool dependsOnAtomicOrder(llvm::ArrayRef<Term> used) const;
 
+  /// Call for each backward jump. True if the wave has kept reading flags that another may have to
+  /// set, and so should let the others run.
+  bool shouldYield();
   /// Call before each instruction of a wave.
   void startInstruction() { ++instructionCount; }
 

@@ -154,6 +154,14 @@ struct Memory::State {
     circumstances |= 1U << static_cast<unsigned>(circumstance);
   }
 
+  /// What the running wave has spent on reading flags, and the last instruction that did.
+  unsigned polls = 0;
+  uint32_t lastPoll = 0;
+  void notePoll(uint32_t instruction, unsigned cost) {
+    if (std::exchange(lastPoll, instruction) != instruction)
+      polls += cost;
+  }
+
   std::deque<Record> log;
   /// Whether the log has an atomic or a volatile access, or the run a fence.
   bool synchronises = false;
@@ -196,6 +204,8 @@ struct Memory::State {
   /// Whether both sides have the buffer's bytes in one place, where others can see them.
   bool isPaired(const Buffer &buffer) const;
 
+  /// The source's `Use` bits for the place, or for all that it may be.
+  uint8_t usesAt(Place place) const;
   /// Makes the access atomic where the source's is, and notes how the source uses the bytes.
   Access classify(Access access, Place place, Use use);
   Event stamp(const Access &access, Place place);

@@ -163,6 +163,13 @@ bool Ordering::isReleasedBy(unsigned barrierCount, Event event) const {
                                     &Order::releases, /*mayHold=*/false, {});
 }
 
+unsigned Ordering::barriersBeforeRelease(Event event) const {
+  unsigned count = barriersUpTo(event.time);
+  while (count < barriers.size() && !isReleasedBy(count + 1, event))
+    ++count;
+  return count;
+}
+
 bool Ordering::isOrdered(Event earlier, Event later) const {
   return earlier.thread == later.thread || isReleasedBy(later.barriers, earlier) ||
          met(&WaveHistory::barriers, earlier, later);

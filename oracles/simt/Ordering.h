@@ -57,6 +57,8 @@ public:
     return workgroupOf(a) == workgroupOf(b) && barriersUpTo(a.time) != barriersUpTo(b.time);
   }
   unsigned barriersUpTo(Time time) const;
+  /// How many barriers pass before the one that releases it.
+  unsigned barriersBeforeRelease(Event event) const;
   /// By program order and by barriers.
   bool isOrdered(Event earlier, Event later) const;
   /// Whether the two are in one wave, whose lanes exchanged values between them.

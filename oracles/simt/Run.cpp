@@ -35,7 +35,7 @@ static void settleBuffers(const Run &source) {
   Launch &launch = source.launch;
   for (Buffer &buffer : launch.buffers)
     if (buffer.persistence != Global::Persistence::None && !buffer.isReadElsewhere &&
-        !buffer.wasReadFirst) {
+        !buffer.wasReadFirst && buffer.uses.empty()) {
       buffer.persistence = Global::Persistence::None;
       buffer.isOutput = false;
     }
@@ -82,6 +82,7 @@ void runWaves(Run &run, ArrayRef<std::unique_ptr<Wave>> waves, function_ref<Fenc
   SmallVector<Wave *, 32> atBarrier;
   for (unsigned rounds = 0; !ready.empty();) {
     erase_if(ready, [&](Wave *wave) {
+      run.memory.state().polls = 0;
       Wave::Pause pause = wave->resume();
       if (pause == Wave::Pause::AtBarrier)
         atBarrier.push_back(wave);

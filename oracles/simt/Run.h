@@ -54,6 +54,7 @@ public:
     if (onStep)
       onStep(line);
   }
+  uint64_t stepCount() const { return steps; }
   /// Lets `explain` see which line made which terms.
   std::function<void(unsigned line)> onStep;
   uint64_t maxSteps = stepsOfLongRun;
@@ -97,9 +98,6 @@ public:
     Polling,
     Finished,
   };
-  /// How many volatile or atomic loads a loop may make before the other waves get their turn.
-  static constexpr unsigned maxPolls = 16;
-
   virtual ~Wave() = default;
   virtual Pause resume() = 0;
 };

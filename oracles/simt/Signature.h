@@ -100,8 +100,14 @@ struct Signature {
   /// More than one: the members of a returned struct, or the rows of a vector of higher rank.
   std::vector<Parameter> results;
   FloatMode floatMode;
-  /// The grid that the function says it runs in.
+  /// Other modules may call it, so it must keep to the calling convention.
+  bool isVisible = false;
+  /// AMDGPU's `+cumode` and `+tgsplit`: the waves of a workgroup share one compute unit, or need
+  /// not.
+  bool isInCuMode = false, isSplit = false;
+  /// The grid that the function says it runs in, and the largest that it allows.
   std::optional<GridSize> exactGrid;
+  GridSize largestGrid = {~0U, ~0U, ~0U};
 };
 
 } // namespace lanecheck

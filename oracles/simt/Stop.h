@@ -41,8 +41,12 @@ struct Stop : std::runtime_error {
   Term open;
   /// `Undecided`: a limit on steps or on addresses, which a smaller count in the input may keep to.
   bool mayComeOfLargeCount = false;
+  /// The source's run threw it.
+  bool isOfSource = false;
   /// `Fault`: set if it is reported as a race.
   std::optional<Lapse> lapse;
+  /// With a lapse: what kind of operation or rule it is about, with no name, size or line.
+  std::string rule;
 };
 
 [[noreturn]] inline void undecided(const llvm::Twine &message) {
@@ -60,9 +64,10 @@ struct Stop : std::runtime_error {
   throw Stop(Stop::Kind::Fault, message);
 }
 /// The message names the two instructions or the source's operation, and what is missing.
-[[noreturn]] inline void lapse(Lapse lapse, const llvm::Twine &message) {
+[[noreturn]] inline void lapse(Lapse lapse, const llvm::Twine &message, llvm::StringRef rule = "") {
   Stop stop(Stop::Kind::Fault, message);
   stop.lapse = lapse;
+  stop.rule = rule;
   throw Stop(stop);
 }
 

@@ -26,6 +26,11 @@ bool isSharedWithSource(const Run &run, StringRef name, bool isVisible) {
   return buffer.isOpenEnded || (buffer.space == Space::Global && !buffer.initializer);
 }
 
+bool isWrittenBySource(const Run &run, StringRef name) {
+  const Region *region = regionOfSource(run, name);
+  return region && region->buffer->isOutput && region->buffer->isWritten;
+}
+
 uint64_t shareWithSource(Run &run, StringRef name, uint64_t size,
                          std::optional<ArrayRef<uint8_t>> definition) {
   Region &region = *regionOfSource(run, name);

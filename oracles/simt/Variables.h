@@ -10,6 +10,8 @@ namespace lanecheck {
 /// inputs. `isVisible` tells whether others can see the emitted one.
 bool isSharedWithSource(const Run &run, llvm::StringRef name, bool isVisible = true);
 
+bool isWrittenBySource(const Run &run, llvm::StringRef name);
+
 /// The address of such a variable. An access past `size` faults, also if the source's is larger.
 /// So does a `definition` of its initial bytes, zero from its end on, that is not the source's.
 uint64_t shareWithSource(Run &run, llvm::StringRef name, uint64_t size = UINT64_MAX,

@@ -18,6 +18,10 @@ public:
     Cell cell = source.cellOf(record);
     Records own = source.accessesTo(cell, record.event, Scope::Thread, record.writes());
     Records theirs = emitted.accessesTo(cell, record.event, Scope::Thread, record.writes());
+    // A volatile atomic need reach no further than its scope.
+    auto isVolatile = [&](const Record *other) {
+      return other->access.isVolatile || (record.access.isAtomic && other->access.mayBeAtomic);
+    };
     if (!cell.first) {
       if (volatileBytes(theirs) < volatileBytes(own))
         report(record, "is lost or merged");
@@ -44,12 +48,10 @@ private:
     const Record *current = nullptr, *previous = nullptr;
   };
 
-  static bool isVolatile(const Record *record) { return record->access.isVolatile; }
-
   static uint64_t volatileBytes(const Records &records) {
     uint64_t bytes = 0;
-    for (const Record *record : make_filter_range(records, isVolatile))
-      bytes += record->access.type.bytes();
+    for (const Record *record : records)
+      bytes += record->access.isVolatile ? record->access.type.bytes() : 0;
     return bytes;
   }
 
@@ -64,14 +66,14 @@ private:
       return;
     if (copy.instruction <= previous->instruction)
       report(record, "has left its place among the others");
-    else if (copy.event.horizon && !copy.event.isShared() && !previous->event.isShared() &&
-             copy.access.address != previous->access.address &&
+    else if (copy.event.horizon && !previous->access.isAtomic && !copy.event.isShared() &&
+             !previous->event.isShared() && copy.access.address != previous->access.address &&
              !emitted.ordering.sequences(previous->event, copy.event, Scope::System))
       report(record, "does not wait for the one before it");
   }
 
   void report(const Record &record, StringRef fate, bool isSure = true) {
-    omissions.add(Lapse::Volatile, isSure,
+    omissions.add(Lapse::Volatile, isSure, kindOf(record) + " that " + fate,
                   describe(record) + " is volatile, and in the code it " + fate +
                       ": a device or a thread that watches the cell would see the difference");
   }

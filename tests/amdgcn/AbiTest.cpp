@@ -127,7 +127,8 @@ TEST(Kernel, MustAddTheWavesOffsetToItsScratchResource) {
   };
   EXPECT_EQ(problemOfSpill("s_add_u32 s0, s0, s5\ns_addc_u32 s1, s1, 0", "0"), "");
   EXPECT_EQ(problemOfSpill("", "s5"), "");
-  EXPECT_THAT(problemOfSpill("", "0"), HasSubstr("fault: thread 0 stores 4 bytes out of bounds"));
+  EXPECT_THAT(problemOfSpill("", "0"), HasSubstr("misses the wave's scratch"));
+  EXPECT_THAT(problemOfSpill("s_add_u32 s0, s0, s5", "0"), HasSubstr("misses the wave's scratch"));
 }
 
 TEST(Kernel, UsingMoreVectorRegistersThanDeclaredFaults) {

@@ -123,6 +123,8 @@ TEST(Call, ADynamicModeStopsAProofOnlyWhereItMatters) {
   EXPECT_EQ(problemOfDynamic("v_add_f16 v0, v0, v0"), "");
   EXPECT_THAT(problemOfDynamic("v_add_f32 v0, v0, v0"),
               HasSubstr("needs concrete inputs: the code depends on a dynamic denormal mode"));
+  EXPECT_THAT(problemOfDynamic("s_getreg_b32 s4, hwreg(HW_REG_MODE, 4, 2)"),
+              HasSubstr("a dynamic denormal mode"));
   EXPECT_THAT(problemOfDynamic("s_denorm_mode 15"), HasSubstr("returns with MODE changed"));
 }
 

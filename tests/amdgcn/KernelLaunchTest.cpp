@@ -167,6 +167,32 @@ TEST(Launch, AStackThatOutgrowsTheSumOverTheCalleesFaults) {
   EXPECT_THAT(problemAt("40"), HasSubstr("out of bounds"));
 }
 
+TEST(Launch, MustSetUpFlatScratchBeforeItUsesIt) {
+  auto problemAfter = [](llvm::StringRef target, const std::string &prologue) {
+    return Execution(target, "f:\n" + prologue + R"(
+        s_mov_b32 s4, 0
+        s_nop 4
+        scratch_store_dword off, v0, s4
+        s_endpgm
+        .section .rodata
+        .amdhsa_kernel f
+        .amdhsa_user_sgpr_flat_scratch_init 1
+        .amdhsa_system_sgpr_private_segment_wavefront_offset 1
+        .end_amdhsa_kernel)",
+                     {"f", true})
+        .problem;
+  };
+  std::string low = "s_add_u32 flat_scratch_lo, s0, s3\n";
+  EXPECT_EQ(problemAfter("gfx900", low + "s_addc_u32 flat_scratch_hi, s1, 0"), "");
+  EXPECT_THAT(problemAfter("gfx900", low + "s_mov_b32 flat_scratch_hi, s1"),
+              HasSubstr("FLAT_SCRATCH is not the wave's scratch"));
+  EXPECT_EQ(problemAfter("gfx1030", "s_add_u32 s0, s0, s3\ns_addc_u32 s1, s1, 0\n"
+                                    "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s0\n"
+                                    "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s1"),
+            "");
+  EXPECT_THAT(problemAfter("gfx1030", ""), HasSubstr("FLAT_SCRATCH is not the wave's scratch"));
+}
+
 TEST(Launch, AKernelWithMoreLdsThanTheChipFaults) {
   std::string size = ".amdhsa_group_segment_fixed_size 65540";
   EXPECT_THAT(LastWorkgroup("gfx942", "0", size).problem, HasSubstr("bytes of LDS that gfx942"));

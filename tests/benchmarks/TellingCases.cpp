@@ -39,8 +39,6 @@ static std::vector<Row> rows() {
        /*optLevel=*/0},
       {{"sm_90", "gfx942"}, {.grid = Grid::XFirst, .gather = Gather::Flag}},
       {{"sm_90"}, {.op = Op::Atomic, .clusterSize = 2, .isSharedCell = true}, 4},
-      // A loop that ends when no lane is left.
-      {{"gfx900"}, {.op = Op::Atomic, .control = Control::LaneLoop}, 64},
       // The modes.
       {{"gfx900"}, {.type = f16, .shape = {2}}},
       {{"gfx900"}, {.kind = Kind::MaxNum, .type = f32, .feed = Feed::Clamp}},

@@ -17,13 +17,12 @@ std::string textOf(const Reduction &reduction, llvm::StringRef targetName, bool 
 }
 
 /// The text has these parts, in this order.
-auto inOrder(const std::vector<const char *> &parts) {
-  return Truly([parts](const std::string &text) {
-    size_t at = 0;
-    return llvm::all_of(
-        parts, [&](const char *part) { return (at = text.find(part, at)) != std::string::npos; });
-  });
+MATCHER_P(HasParts, parts, "") {
+  size_t at = 0;
+  return llvm::all_of(
+      parts, [&](const char *part) { return (at = arg.find(part, at)) != std::string::npos; });
 }
+auto inOrder(std::vector<const char *> parts) { return HasParts(std::move(parts)); }
 
 TEST(Grids, AWorkgroupIsNumberedAlongAllAxesInBothLanguages) {
   EXPECT_THAT(textOf({.op = Op::AllReduce, .grid = Grid::XFirst}, "sm_90"),

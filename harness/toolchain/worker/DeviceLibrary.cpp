@@ -29,10 +29,10 @@ struct LaunchReader {
     return builder.CreateZExt(value, builder.getInt64Ty());
   }
 
-  /// An element of an array in the HSA dispatch packet.
-  Value *packetField(unsigned offset, unsigned bytes) {
+  /// An element of an array in the HSA dispatch packet, or in the hidden arguments.
+  Value *field(StringRef record, unsigned offset, unsigned bytes) {
     Value *address = builder.CreateConstInBoundsGEP1_64(
-        builder.getInt8Ty(), call("llvm.amdgcn.dispatch.ptr"), offset + dimension * bytes);
+        builder.getInt8Ty(), call("llvm.amdgcn." + record + ".ptr"), offset + dimension * bytes);
     return builder.CreateZExt(builder.CreateLoad(builder.getIntNTy(8 * bytes), address),
                               builder.getInt64Ty());
   }
@@ -44,12 +44,12 @@ struct LaunchReader {
     case Query::GroupId:
       return special("workgroup.id", "ctaid");
     case Query::LocalSize:
-      return isAmd ? packetField(4, 2) : special("", "ntid");
+      return isAmd ? field("dispatch", 4, 2) : special("", "ntid");
     case Query::GroupCount:
-      return isAmd ? combine(Instruction::UDiv, Query::GlobalSize, Query::LocalSize)
+      return isAmd ? field("implicitarg", 0, 4)
                    : special("", "nctaid");
     case Query::GlobalSize:
-      return isAmd ? packetField(12, 4)
+      return isAmd ? field("dispatch", 12, 4)
                    : combine(Instruction::Mul, Query::GroupCount, Query::LocalSize);
     case Query::GlobalId:
       Value *start = combine(Instruction::Mul, Query::GroupId, Query::LocalSize);

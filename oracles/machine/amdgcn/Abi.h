@@ -8,9 +8,9 @@ namespace lanecheck::amdgcn {
 
 /// Where a wave's scratch starts within that of the queue. A kernel must add it to its resource.
 constexpr uint32_t scratchWaveOffset = 1 << 30;
-/// The buffer resource that stands for the wave's scratch memory. Code may add to its lowest word.
-constexpr Bits scratchResource =
-    Bits(0x00ea4fac'ffffffff) << 64 | 0x80000000'00000000 | scratchWaveOffset;
+/// The buffer resource that stands for the wave's scratch memory. Its base has 48 bits, and adding
+/// the wave's offset to that of the queue carries.
+constexpr Bits scratchResource = Bits(0x00ea4fac'ffffffff) << 64 | 0x8000'7e01'2000'0000;
 /// The base of the queue's scratch, for flat accesses. Adding the wave's offset carries.
 constexpr uint64_t flatScratchBase = 0x7e00'e000'0000;
 /// For each thread. It is more than any chip has, and costs nothing until it is touched.

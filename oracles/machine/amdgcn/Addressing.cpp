@@ -44,11 +44,14 @@ uint64_t Addressing::scalarAddress(unsigned bytes) const {
 /// after that.
 uint64_t Addressing::bufferOffset() const {
   Term resource = wave.read(instruction.operands[Base]);
-  if (!resource.isConstant() || resource.value() >> 32 != scratchResource >> 32)
+  constexpr unsigned baseWidth = 48;
+  if (!resource.isConstant() || resource.value() >> baseWidth != scratchResource >> baseWidth)
     undecided("the buffer resource at line " + Twine(instruction.line) +
               " is not that of scratch memory, and so not modelled");
-  uint32_t shared =
-      Lo_32(static_cast<uint32_t>(resource.value()) + valueOf(ScalarOffset) - scratchWaveOffset);
+  uint64_t shared =
+      static_cast<uint64_t>(resource.value() - scratchResource) + valueOf(ScalarOffset);
+  if (!isUInt<32>(shared))
+    fault("the buffer access at line " + Twine(instruction.line) + " misses the wave's scratch");
   if (shared % (4 * wave.size) != 0)
     undecided("the scalar offset at line " + Twine(instruction.line) +
               " leads into the scratch of other lanes, which is not modelled");

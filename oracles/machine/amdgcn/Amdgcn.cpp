@@ -27,6 +27,17 @@ public:
       runFunction(run, module, function);
   }
 
+  bool keeps(const Global &variable) const override { return defines(module, variable); }
+
+  bool allows(BlockSize block) const override {
+    auto kernel = module.kernels.find(name);
+    if (kernel == module.kernels.end() || !kernel->second.metadata)
+      return true;
+    const KernelMetadata &metadata = *kernel->second.metadata;
+    return block.threads() <= metadata.maxThreads &&
+           (metadata.requiredBlock.empty() || equal(metadata.requiredBlock, block.sizes()));
+  }
+
 private:
   const Module &module;
   StringRef name;

@@ -34,7 +34,7 @@ static void bindAtomic(Statement &statement, Instruction &instruction) {
 static Mode modeOfAtomic(Wavefront &wave, const Opcode &opcode, bool isShared) {
   Mode mode;
   if (isShared)
-    mode.set(Mode::denormalShift, 4, wave.mode().bits >> Mode::denormalShift);
+    mode.set(Mode::denormalShift, 4, wave.mode().get(Mode::denormalShift, 4));
   else if (opcode.step == Op::FAdd && wave.run.launch.target.chip->version < 0x942)
     mode.set(Mode::denormalShift, 2, 0);
   return mode;
@@ -173,14 +173,15 @@ static constexpr AtomicRow atomicRows[] = {
 static void addAtomic(OpcodeTable &table, const AtomicRow &row, Type t, const Twine &typeName) {
   auto opcode = [&](Family family, Type result = {}) {
     Type compared = row.traits & ComparesAndSwaps ? t : Type();
-    return Opcode{bindAtomic,
-                  atomic,
-                  result,
-                  {t, t, compared},
-                  row.compute,
-                  row.traits,
-                  std::bit_cast<uint32_t>(Shape{.family = family, .isFloat = row.typeLetter == 'f'}),
-                  row.step};
+    return Opcode{
+        bindAtomic,
+        atomic,
+        result,
+        {t, t, compared},
+        row.compute,
+        row.traits,
+        std::bit_cast<uint32_t>(Shape{.family = family, .isFloat = row.typeLetter == 'f'}),
+        row.step};
   };
   for (Family family : {Family::Flat, Family::Global}) {
     StringRef prefix = family == Family::Flat ? "flat_atomic_" : "global_atomic_";

@@ -108,7 +108,7 @@ static void setHardwareRegister(Wavefront &wave, const Instruction &instruction)
                     concrete(wave.read(instruction.operands[Source0]), "the mode register"));
 }
 static void getHardwareRegister(Wavefront &wave, const Instruction &instruction) {
-  Bits field = wave.mode().bits >> instruction.immediate & lowBits(instruction.secondImmediate);
+  Bits field = wave.mode().get(instruction.immediate, instruction.secondImmediate);
   wave.writeScalar(instruction.operands[Result], wave.terms.constant(32, field));
 }
 

@@ -15,7 +15,7 @@ struct Descriptor {
   /// The first line that is not modelled, if any.
   llvm::StringRef unmodelled;
 
-  uint64_t sharedBytes = 0, scratchBytes = unstated, argumentBytes = 0;
+  uint64_t sharedBytes = 0, scratchBytes = 0, argumentBytes = 0;
   uint64_t hasScratch = 0, hasDynamicStack = 0;
 
   // The user SGPRs, in their order.

@@ -108,7 +108,7 @@ public:
   Call(Run &run, const Module &module, const Function &function)
       : run(run), terms(run.terms), signature(run.launch.signature), module(module),
         function(function), hasBufferScratch(usesBufferScratch(*run.launch.target.chip)),
-        isExported(module.exported.contains(function.name)),
+        isExported(run.launch.signature.isVisible || module.exported.contains(function.name)),
         readsIds(mayReadInitialVector(module, function, idRegister)), entryMode(modeAtEntry(run)) {
     uint64_t alignment = 4;
     for (const Parameter &result : signature.results) {
@@ -147,6 +147,8 @@ public:
       passScalarArguments(*wave);
       for (unsigned lane : callingLanes(*wave))
         passVectorArguments(*wave, lane);
+      if (wave->generation == 9 ? signature.isSplit : signature.isInCuMode)
+        setPlacement(*wave, wave->generation == 9 ? Placement::Split : Placement::ComputeUnit);
       enterFromCaller(*wave);
       if (isExported)
         leaveArgumentsOutstanding(*wave);

@@ -26,8 +26,8 @@ Hazard HardClause::issue(const Issued &issued) {
   if (!kind)
     kind = clauseKind(issued);
   if (!isInternal && (kind == ScalarAlu || kind != clauseKind(issued)))
-    return issued.name() + " may not be in the clause of " + opening.name() +
-           ": what the wave then does is undefined";
+    return BrokenRule{issued.name() + " may not be in the clause of " + opening.name(),
+                      "what the wave then does is undefined", "a clause of several kinds"};
   if (--remaining == 0)
     *this = {};
   return std::nullopt;
@@ -52,9 +52,10 @@ Hazard PartialForwarding::check(const Issued &issued) const {
     if (!(slots & ~writtenSlots))
       continue;
     if (newest && isBeforeExecWrite)
-      return issued.name() + " needs a wait for va_vdst(0) after " + write.issued.name() + " and " +
-             recent[*newest].issued.name() +
-             ", as EXEC is written between them: it may read the old value of a VGPR";
+      return BrokenRule{issued.name() + " needs a wait for va_vdst(0) after " +
+                            write.issued.name() + " and " + recent[*newest].issued.name() +
+                            ", as EXEC is written between them",
+                        "it may read the old value of a VGPR", "partial forwarding"};
     writtenSlots |= slots;
     newest = newest.value_or(age);
   }
@@ -103,9 +104,10 @@ Hazard ScalarWrites::read(const Issued &issued, RegisterRange source) {
       complete(counterOfVectorAlu(number));
     for (const Write &write : unawaited)
       if (write.number == number)
-        return issued.name() + " needs " + waitFor(write.counter) + " after " +
-               write.issued.name() +
-               ", as the vector ALU has read that register before: it may read the old value";
+        return BrokenRule{
+            issued.name() + " needs " + waitFor(write.counter) + " after " + write.issued.name() +
+                ", as the vector ALU has read that register before",
+            "it may read the old value", "a write to an SGPR that the vector ALU has read"};
   }
   return std::nullopt;
 }
@@ -149,8 +151,9 @@ Hazard ScalarWrites::issue(const Issued &issued, ScalarExposure exposure) {
 Hazard ScalarWrites::findUnawaited(unsigned first) const {
   for (const Write &write : unawaited)
     if (write.number >= first && write.number < VccLow)
-      return "the return needs " + waitFor(write.counter) + " after " + write.issued.name() +
-             ": the caller may read the old value";
+      return BrokenRule{"the return needs " + waitFor(write.counter) + " after " +
+                            write.issued.name(),
+                        "the caller may read the old value"};
   return std::nullopt;
 }
 

@@ -10,8 +10,16 @@
 
 namespace lanecheck::amdgcn {
 
-/// What is missing, as a sentence. Empty if all is well.
-using Hazard = std::optional<std::string>;
+struct BrokenRule {
+  /// The two instructions and what is missing between them, and what then goes wrong.
+  std::string breach;
+  llvm::StringRef effect;
+  /// What tells this fault from others: see `Stop::rule`.
+  llvm::StringRef rule = effect;
+  /// `breach` names one instruction, and `effect` goes on with what it needs.
+  bool isOfOperands = false;
+};
+using Hazard = std::optional<BrokenRule>;
 
 /// The instructions that `s_clause` announces must be of one kind.
 class HardClause {

@@ -13,10 +13,13 @@ Hazard Hazards::check(const History &history, const Issued &issued) const {
     if (!issued.is(rule.consumer) || (rule.onlyAfter && !(history.previous & rule.onlyAfter)) ||
         !rule.dependsOn(window.producer, issued))
       continue;
-    return (issued.name() + " needs " + Twine(unsigned{rule.waitStates}) + " " + rule.unit +
-            (rule.waitStates == 1 ? "" : "s") + " after " + window.producer.name() + ", and has " +
-            Twine(unsigned{window.elapsed}) + ": " + rule.effect)
-        .str();
+    return BrokenRule{(issued.name() + " needs " + Twine(unsigned{rule.waitStates}) + " " +
+                       rule.unit + (rule.waitStates == 1 ? "" : "s") + " after " +
+                       window.producer.name() + ", and has " + Twine(unsigned{window.elapsed}))
+                          .str(),
+                      rule.effect,
+                      window.spansFunctions ? StringRef("across a call or return")
+                                            : StringRef(rule.effect)};
   }
   return std::nullopt;
 }
@@ -73,8 +76,11 @@ Hazard Hazards::returnToUnknownCaller() const {
 
 /// The errata of gfx11 in wave64 are known only from LLVM, for which they end with the function.
 void Hazards::changeFunction() {
-  for (History &history : histories)
+  for (History &history : histories) {
     history.forwarding = {};
+    for (Window &window : history.windows)
+      window.spansFunctions = true;
+  }
   if (rules->scalarExposure == ScalarExposure::AfterMaskRead)
     scalarWrites = {};
 }

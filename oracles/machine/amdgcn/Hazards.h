@@ -28,7 +28,7 @@ private:
     const WaitRule *rule;
     Issued producer;
     uint8_t elapsed = 0;
-    bool isHalfDrained = false;
+    bool isHalfDrained = false, spansFunctions = false;
     bool operator==(const Window &) const = default;
   };
   /// What one way of coming here has left in the pipelines.

@@ -94,6 +94,16 @@ uint64_t skewFor(uint64_t alignment) {
   return alignment % allocationAlignment;
 }
 
+bool defines(const Module &module, const Global &variable) {
+  auto definition = module.variables.find(variable.name);
+  std::vector<uint8_t> bytes;
+  return definition != module.variables.end() &&
+         appendData(bytes, definition->second.text).empty() &&
+         alignTo(bytes.size(), 4) == alignTo(variable.size, 4) &&
+         // A word that has shrunk to a byte keeps its name.
+         (variable.size != 4 || !definition->second.text.contains(".byte"));
+}
+
 uint64_t Linker::addressOfInstruction(unsigned index) const {
   return codeAddress + module.code[std::min<size_t>(index, module.code.size() - 1)].address;
 }
@@ -123,6 +133,12 @@ uint64_t Linker::addressOf(StringRef symbol, unsigned line) {
     return address;
   std::vector<uint8_t> bytes;
   StringRef unmodelled = appendData(bytes, definition->second.text);
+  StringRef section = definition->second.section;
+  bool isWritable = section.starts_with(".data") || section.starts_with(".bss");
+  if (!isWritable && !section.starts_with(".rodata"))
+    undecided("`" + symbol + "` lies in the section `" + section + "`, which is not modelled");
+  if (!isWritable && isWrittenBySource(run, symbol))
+    fault("`" + symbol + "` lies in read-only memory, and the source stores to it");
   if (isSharedWithSource(run, symbol, module.exported.contains(symbol)))
     return address = unmodelled.empty() ? shareWithSource(run, symbol, bytes.size(), bytes)
                                         : shareWithSource(run, symbol);

@@ -9,6 +9,9 @@ namespace lanecheck::amdgcn {
 /// How far into an allocation an object starts that is to have this alignment and no more.
 uint64_t skewFor(uint64_t alignment);
 
+/// See `Executable::keeps`.
+bool defines(const Module &module, const Global &variable);
+
 class Linker {
 public:
   /// What a plain function that the harness calls returns to.

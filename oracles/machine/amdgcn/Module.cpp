@@ -82,7 +82,7 @@ private:
       endData(begin);
       dataName = name;
       dataBegin = end;
-      module.variables[name].alignment = alignment;
+      module.variables[name] = {.alignment = alignment, .section = section};
       return;
     }
     if (declaredFunctions.contains(name) || (current.name.empty() && !name.starts_with(".L"))) {

@@ -42,6 +42,7 @@ struct Variable {
   /// The directives that follow its label, or its `.comm` line.
   llvm::StringRef text;
   uint64_t alignment = 1;
+  llvm::StringRef section = ".bss";
 };
 
 struct Module {

@@ -24,7 +24,7 @@ Wavefront::Wavefront(Run &run, Workgroup &workgroup, unsigned index, unsigned en
 
 bool Wavefront::isCalledFromOutside() const {
   const Signature &signature = run.launch.signature;
-  return !signature.isKernel && module.exported.contains(signature.name);
+  return !signature.isKernel && (signature.isVisible || module.exported.contains(signature.name));
 }
 
 static void checkModelled(const Instruction &instruction) {
@@ -50,7 +50,7 @@ void Wavefront::checkHazards(const Issued &issued) {
   if (const OperandRule *rule = findBrokenRule(module, issued); rule && rule->isDisputed)
     run.assumptions.insert(rule->text);
   else if (rule)
-    report(issued.name() + " " + rule->text);
+    report(BrokenRule{.breach = issued.name(), .effect = rule->text, .isOfOperands = true});
   report(path.hazards.issue(issued));
 }
 
@@ -60,7 +60,8 @@ void Wavefront::report(const Hazard &hazard) const {
   // After paths have met, the producer too may be on one that no input takes.
   if (forks)
     needConcreteInputs("whether line " + Twine(current->line) + " meets a hazard depends on data");
-  lapse(Lapse::WaitState, *hazard);
+  lapse(Lapse::WaitState, hazard->breach + (hazard->isOfOperands ? " " : ": ") + hazard->effect,
+        hazard->rule);
 }
 
 Indexing Wavefront::indexingOf(const Instruction &instruction) {
@@ -86,6 +87,8 @@ Wave::Pause Wavefront::resume() {
       runEarliestPath();
     if (path.position == finished)
       return Pause::Finished;
+    if (std::exchange(hasJumpedBack, false) && run.memory.shouldYield())
+      return Pause::Polling;
     const Instruction &instruction = takeNextInstruction();
     run.step(instruction.line);
     instruction.opcode->execute(*this, instruction);
@@ -242,7 +245,8 @@ void Wavefront::branchIf(Term condition, unsigned target) {
     return fork(condition, target);
   if (condition.isFalse())
     return;
-  if (target < path.position && path.guard.isTrue() && loopProbe.isDue(target))
+  hasJumpedBack = target < path.position;
+  if (hasJumpedBack && path.guard.isTrue() && loopProbe.isDue(target))
     probeLoop();
   path.position = target;
 }

@@ -122,7 +122,7 @@ private:
   std::vector<Path> waiting;
   Lanes exec;
   const Instruction *current;
-  bool isAtBarrier = false;
+  bool isAtBarrier = false, hasJumpedBack = false;
   unsigned forks = 0;
   /// For each branch that closes a loop, how many conditions on data were known when it last
   /// forked.

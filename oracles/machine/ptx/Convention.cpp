@@ -1,5 +1,6 @@
 #include "oracles/machine/ptx/Convention.h"
 
+#include "oracles/machine/ptx/Block.h"
 #include "oracles/machine/ptx/ParameterLayout.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -48,6 +49,10 @@ Term Convention::paddedElement(unsigned argument, unsigned thread, unsigned elem
   llvm::SmallVector<Term, 2> parts;
   if (element < parameter.length) {
     Term value = run.launch.argument(argument, thread, element);
+    // Unless the source looks at the address, which it takes for a generic one.
+    constexpr unsigned constantSpace = 4;
+    if (parameter.addressSpace == constantSpace && run.launch.isLeastAligned())
+      value = run.terms.bitOr(value, run.terms.constant(64, constantSpaceBit));
     if (value.width() == width)
       return value;
     if (parameter.extension != Parameter::Extension::None)

@@ -39,7 +39,8 @@ void requireDeclaredAlignment(const Lane &lane, uint64_t address) {
               variable->name + "' declares only " + llvm::Twine(variable->alignment));
 }
 
-/// The launch gives such a pointer as a generic address, so the two spaces cannot be told apart.
+/// The launch may give such a pointer as a generic address, and then the two spaces cannot be told
+/// apart.
 bool takesConstantPointer(const Signature &signature) {
   static constexpr unsigned constantSpace = 4;
   return llvm::any_of(signature.parameters, [](const Parameter &parameter) {

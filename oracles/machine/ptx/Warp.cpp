@@ -37,7 +37,6 @@ Warp::Pause Warp::resume() {
     start();
   else if (!std::exchange(isPolling, false))
     leaveBarrier();
-  polls = 0;
   do {
     while (!running.empty()) {
       if (isPolling)
@@ -141,7 +140,7 @@ void Warp::jump(unsigned from, unsigned to, const Lanes &guards) {
       needConcreteInputs("the loop at line " + llvm::Twine(steps[from].instruction->line) +
                          " depends on data");
   }
-  isPolling |= to <= from && polls > maxPolls && isAnyActive(guards);
+  isPolling |= to <= from && block.run.memory.shouldYield() && isAnyActive(guards);
   running.add({to, guards});
 }
 
@@ -159,7 +158,6 @@ bool Warp::execute(const Step &step, const Path &path) {
     executePure(step, path.guards, *pure);
   } else if (const PerLane *perLane = std::get_if<PerLane>(&handler)) {
     forEachLane(step, path.guards, *perLane);
-    polls += (form.has(Modifier::Strong) && form.name == "ld") || form.name == "atom";
   } else if (form.is(Control::ActiveMask)) {
     reportActiveLanes(step, path.guards);
   } else if (const Control *control = std::get_if<Control>(&handler)) {

@@ -56,7 +56,6 @@ private:
   /// True also for the lanes that a partial warp lacks. Empty before the start.
   Lanes exited;
   unsigned barriersPassed = 0;
-  unsigned polls = 0;
   bool isPolling = false;
 
   struct Loop {

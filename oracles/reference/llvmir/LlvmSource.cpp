@@ -104,6 +104,10 @@ public:
     signature.isKernel = function.hasKernelCallingConv();
     findTarget();
     findLaunchBounds();
+    signature.isVisible = !function.hasLocalLinkage();
+    StringRef features = function.getFnAttribute("target-features").getValueAsString();
+    signature.isInCuMode = features.contains("+cumode");
+    signature.isSplit = features.contains("+tgsplit");
     signature.floatMode = floatModeOf(function);
     std::optional<llvm::FileLocRange> location = lines.getFunctionLocation(&function);
     describe(location ? location->Start.Line + 1 : 0, [&] { fillSignature(); });
@@ -180,6 +184,8 @@ private:
         if (auto *number = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(size))
           required.push_back(number->getLimitedValue(~0U));
     exactBlock = blockOf(required);
+    if (auto counts = numbersIn(function, "amdgpu-max-num-workgroups"); counts.size() == 3)
+      signature.largestGrid = {counts[0], counts[1], counts[2]};
 
     if (std::optional<BlockSize> largest = blockOf(numbersIn(function, "nvvm.maxntid")))
       maxThreads = std::min(maxThreads, largest->threads());

@@ -110,10 +110,8 @@ public:
       if (paths.empty())
         break;
       enter(paths.takeEarliest());
-      if (program.blocks[path.position].isLoopHeader && polls > maxPolls) {
-        polls = 0;
+      if (program.blocks[path.position].isLoopHeader && run.memory.shouldYield())
         return Pause::Polling;
-      }
     }
     returnResults();
     return Pause::Finished;
@@ -222,8 +220,6 @@ private:
   uint64_t activeLanes() const { return concreteMask(path.guards, "the set of lanes that meet"); }
 
   void execute(const Instruction &instruction) {
-    const Effect &effect = instruction.effect;
-    polls += instruction.opcode != Opcode::Store && (effect.isAtomic || effect.isVolatile);
     if (isExchange(instruction.opcode)) {
       run.noteUseOf(Circumstance::CallingLanes);
       if (instruction.has(OfConvergedLanes))
@@ -258,6 +254,14 @@ private:
   Register evaluate(const Instruction &instruction) {
     noteUseOfUndef(instruction.opcode);
     Register result = arithmetic.evaluate(instruction, operands);
+    // An index that has overflowed in a far workgroup must not land in another buffer.
+    if (instruction.opcode == Opcode::Offset && run.launch.environment.runsLastOnly &&
+        result.bits.isConstant() && operands[0].bits.isConstant() && !operands[0].bits.isZero() &&
+        spaceOfAddress(operands[0].bits.value()) == Space::Global &&
+        spaceOfAddress(result.bits.value()) == Space::Global &&
+        llvm::AbsoluteDifference(concrete(result.bits, ""), concrete(operands[0].bits, "")) >
+            Launch::maxFarBytes)
+      undecidedForCount("an address far from its buffer, at line " + Twine(line));
     if (passesPlacementOn(instruction, operands))
       result.origin = &placement;
     return result;
@@ -385,7 +389,7 @@ private:
             .guard = path.guards[lane],
             .line = line,
             .isAtomic = effect.isAtomic,
-            .isVolatile = effect.isVolatile,
+            .isVolatile = effect.isVolatile && !(isSource && effect.isInvariant),
             .scope = effect.scope,
             .order = effect.order,
             .alignment = static_cast<uint32_t>(std::min<uint64_t>(alignment, 1U << 31)),
@@ -423,6 +427,7 @@ private:
     access.isAtomic = true;
     auto kind = static_cast<AtomicKind>(instruction.number);
     access.isExchange = kind == AtomicKind::Exchange;
+    access.isComparing = kind == AtomicKind::CompareExchange;
     // Guarded steps would hide the earlier elements of a float sum from the later ones.
     if (instruction.step == Op::FAdd && !access.guard.isTrue()) {
       Term neutral =
@@ -518,7 +523,6 @@ private:
   unsigned line = 0;
   llvm::SmallVector<Register, 8> operands;
 
-  unsigned polls = 0;
   size_t reductionsDone = 0;
   bool gathered = false;
 };
