@@ -5,6 +5,7 @@
 #include "harness/toolchain/Ptxas.h"
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/InputText.h"
+#include "oracles/judge/Launches.h"
 #include "oracles/judge/Replay.h"
 #include "oracles/machine/ptx/Convention.h"
 #include "oracles/machine/ptx/ParameterLayout.h"
@@ -251,7 +252,9 @@ private:
 };
 
 Expected<BundledCase> bundle(const Trial &trial, const ptx::Module &module, const std::string &ptx,
-                             const Launch::InputValues &values) try {
+                             const Launch::InputValues &values, bool mustFail) try {
+  if (mustFail && !replay(trial, *trial.candidates.front().code, values).counterexample)
+    undecided("its finding does not show in one workgroup with separate, aligned buffers");
   BundledCase bundled = Layout(trial, module, values).build(ptx);
   if (Error error = predict(bundled))
     return error;
@@ -293,6 +296,8 @@ Expected<ExportedCases> exportCase(Checker &checker, const SourceModule &module,
                     result.verdict))
     return ExportedCases{.whyLeftOut = ("its verdict is " + nameOf(result.verdict)).str(),
                          .isDeclined = result.verdict == Verdict::Declined};
+  if (result.subject.block != subject.block)
+    return exportCase(checker, module, result.subject, origin, choice);
   const std::string &ptx = *lowerings->front().assembly;
   if (StringRef(ptx).contains("\n.extern"))
     return ExportedCases{.whyLeftOut = "it uses a function or a variable that it does not define"};
@@ -310,9 +315,12 @@ Expected<ExportedCases> exportCase(Checker &checker, const SourceModule &module,
   if (!inputs)
     return inputs.takeError();
 
+  // A race of values may need other schedules than a run on constants tries.
+  bool mustFail = result.verdict == Verdict::WrongCode || result.rule ||
+                  (isFinding(result.verdict) && result.environment != firstEnvironment(trial));
   ExportedCases exported;
   for (const auto &[inputName, values] : *inputs) {
-    Expected<BundledCase> bundled = bundle(trial, *parsed, ptx, values);
+    Expected<BundledCase> bundled = bundle(trial, *parsed, ptx, values, mustFail);
     if (!bundled) {
       exported.whyLeftOut = toString(bundled.takeError());
       continue;

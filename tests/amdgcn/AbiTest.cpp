@@ -119,6 +119,7 @@ TEST(Kernel, MustAddTheWavesOffsetToItsScratchResource) {
                        s_endpgm
                        .section .rodata
                        .amdhsa_kernel f
+                       .amdhsa_private_segment_fixed_size 4
                        .amdhsa_user_sgpr_private_segment_buffer 1
                        .amdhsa_system_sgpr_private_segment_wavefront_offset 1
                        .end_amdhsa_kernel)",
@@ -248,7 +249,7 @@ TEST(Kernel, LanesPastTheLastThreadCanSpill) {
                "scratch_load_dword v2, off, off\ns_waitcnt 0\nv_readlane_b32 s6, v2, 63\ns_mov_b64 "
                "exec, 1\ns_nop 0\n"
                "v_mov_b32 v1, s6\nglobal_store_dword v0, v1, s[4:5]",
-               ".amdhsa_enable_private_segment 1"),
+               ".amdhsa_enable_private_segment 1\n.amdhsa_private_segment_fixed_size 4"),
       kernelTaking(), BlockSize{3});
   EXPECT_TRUE(e.word(0, 0).is(7));
 }

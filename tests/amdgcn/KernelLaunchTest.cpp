@@ -176,6 +176,7 @@ TEST(Launch, MustSetUpFlatScratchBeforeItUsesIt) {
         s_endpgm
         .section .rodata
         .amdhsa_kernel f
+        .amdhsa_private_segment_fixed_size 4
         .amdhsa_user_sgpr_flat_scratch_init 1
         .amdhsa_system_sgpr_private_segment_wavefront_offset 1
         .end_amdhsa_kernel)",

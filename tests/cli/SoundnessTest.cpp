@@ -17,18 +17,20 @@ void PrintTo(const Backend &backend, std::ostream *out) { *out << backend.target
 
 constexpr Backend nvidia{"-mtriple=nvptx64 -mcpu=sm_90", "sm_90", "ptx_kernel",
                          "llvm.nvvm.read.ptx.sreg.tid.x",
-                         "llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)"};
+                         "call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)"};
 constexpr Backend amd{"-mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 "
                       "-amdgpu-atomic-optimizer-strategy=None",
                       "gfx942", "amdgpu_kernel", "llvm.amdgcn.workitem.id.x",
-                      "llvm.amdgcn.s.barrier()"};
+                      R"(fence syncscope("workgroup") release
+                         call void @llvm.amdgcn.s.barrier()
+                         fence syncscope("workgroup") acquire)"};
 
 class Soundness : public Cli, public WithParamInterface<Backend> {
 protected:
   /// `%t` is the thread, and `%mine` and `%result` are its words of `%in` and `%out`.
   static std::string kernel(const Twine &body, const Twine &globals = "") {
     return (globals + "\ndefine " + GetParam().convention +
-            " void @f(ptr addrspace(1) %in, ptr addrspace(1) %out, i32 %n) {\n"
+            " void @f(ptr addrspace(1) align 4 %in, ptr addrspace(1) %out, i32 %n) {\n"
             "entry:\n%t = call i32 @" +
             GetParam().threadId + R"(()
               %mine = getelementptr i32, ptr addrspace(1) %in, i32 %t
@@ -62,12 +64,14 @@ private:
 
 INSTANTIATE_TEST_SUITE_P(Vendors, Soundness, Values(nvidia, amd), PrintToStringParamName());
 
-/// Copies the thread's word if `%t` is below `%n`, and loads it if `loads` holds.
-std::string guardedCopy(StringRef loads) {
+/// Copies the thread's word if `%t` is below `%n`, and loads it if `loads` holds. A volatile
+/// load stays where it is.
+std::string guardedCopy(StringRef loads, StringRef kind = "volatile") {
   return ("%wanted = icmp slt i32 %t, %n\n%loads = " + loads + R"(
     br i1 %loads, label %load, label %join
   load:
-    %loaded = load volatile i32, ptr addrspace(1) %mine
+    %loaded = load )" +
+          kind + R"( i32, ptr addrspace(1) %mine
     br label %join
   join:
     %word = phi i32 [%loaded, %load], [0, %entry]
@@ -77,7 +81,7 @@ std::string guardedCopy(StringRef loads) {
 }
 
 TEST_P(Soundness, ALoadMustKeepItsBoundsCheck) {
-  std::string source = kernel(guardedCopy("icmp slt i32 %t, %n"));
+  std::string source = kernel(guardedCopy("icmp slt i32 %t, %n", /*kind=*/""));
   EXPECT_THAT(judge(source, source), StartsWith("proved"));
   for (StringRef loads : {"icmp eq i32 0, 0", "icmp sle i32 %t, %n", "icmp ult i32 %t, %n"})
     EXPECT_THAT(judge(source, kernel(guardedCopy(loads))),
@@ -86,16 +90,18 @@ TEST_P(Soundness, ALoadMustKeepItsBoundsCheck) {
 }
 
 TEST_P(Soundness, ABoundsCheckMayTakeAnotherForm) {
-  std::string source = kernel(guardedCopy("icmp slt i32 %t, %n"));
+  std::string source = kernel(guardedCopy("icmp slt i32 %t, %n", /*kind=*/""));
   EXPECT_THAT(judge(source, kernel("%least = call i32 @llvm.smax.i32(i32 %n, i32 0)\n" +
                                    guardedCopy("icmp ult i32 %t, %least"))),
               StartsWith("proved"));
 }
 
 TEST_P(Soundness, DereferenceableMemoryNeedsNoBoundsCheck) {
-  std::string source = kernel(guardedCopy("icmp slt i32 %t, %n"));
+  std::string source = kernel(guardedCopy("icmp slt i32 %t, %n", /*kind=*/""));
   source.insert(source.find("%in"), "dereferenceable(256) ");
-  EXPECT_THAT(judge(source, kernel(guardedCopy("icmp eq i32 0, 0"))), StartsWith("proved"));
+  std::string unchecked = kernel(guardedCopy("icmp eq i32 0, 0"));
+  EXPECT_THAT(judge(source, unchecked, "", "--block 64"), StartsWith("proved"));
+  EXPECT_THAT(judge(source, unchecked, "", "--block 65"), HasSubstr("out of bounds"));
 }
 
 TEST_P(Soundness, AStoreMayDependOnAReorderedSum) {
@@ -199,7 +205,7 @@ TEST_P(Soundness, ATicketFromAConstantCounterIsNotTheThreadsNumber) {
        {std::pair("%bit = icmp eq i32 ", ", 0"), std::pair("%bit = trunc i32 ", " to i1")})
     EXPECT_THAT(
         judge(storing(Twine(before) + "%t" + after), storing(Twine(before) + "%ticket" + after)),
-        StartsWith("tested: right for one order of the atomics"))
+        StartsWith("wrong-code"))
         << before;
 }
 
@@ -213,7 +219,7 @@ TEST_P(Soundness, AtomicsOfTwoWidthsDoNotCommute) {
 /// Runs `body` in one thread, and after `barrier` adds to the first word of `%in` in all.
 std::string beforeAtomics(StringRef thread, StringRef body, StringRef barrier) {
   return ("%isChosen = icmp eq i32 %t, " + thread + "\nbr i1 %isChosen, label %one, label %all\n" +
-          "one:\n" + body + "\nbr label %all\nall:\ncall void @" + barrier +
+          "one:\n" + body + "\nbr label %all\nall:\n" + barrier +
           "\n%old = atomicrmw add ptr addrspace(1) %in, i32 %n monotonic")
       .str();
 }
@@ -416,7 +422,7 @@ TEST_F(MlirSoundness, AMaskDoesNotKeepAReassocProductApartFromTheNext) {
   return %r : f16
 })");
   Invocation check = run("lanecheck check --json masked.mlir --target sm_90 --strategy native "
-                         "--input 'arg0[0]@0=1e-4 arg0[1]@0=6e4 arg1[0]@0=1e-4 arg1[1]@0=inf'");
+                         "--input 'a[0]@0=1e-4 a[1]@0=6e4 b[0]@0=1e-4 b[1]@0=inf'");
   EXPECT_THAT(check.all("verdict"), ElementsAre("proved"));
 }
 

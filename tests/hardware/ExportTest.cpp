@@ -73,12 +73,17 @@ TEST_F(Export, GeneratedCasesThatPassStayWithinTheirSourcesAndAssemble) {
   std::vector<BundledCase> cases = exported("--cases 24 --seed 3");
   EXPECT_GE(cases.size(), 16U);
   bool assembles = hasPtxas();
+  unsigned predicted = 0;
   for (const BundledCase &subject : cases) {
-    if (subject.verdict == "proved")
+    // The model predicts nothing where the order of atomics decides.
+    if (subject.verdict == "proved" && subject.buffers.front().model) {
       EXPECT_THAT(onTheModel(subject).details, testing::IsEmpty()) << subject.name;
+      ++predicted;
+    }
     if (assembles)
       expectAssembles(subject);
   }
+  EXPECT_GE(predicted, 12U);
 }
 
 TEST_F(Export, OneSeedGivesOneBundleWithAnyNumberOfJobs) {

@@ -232,7 +232,7 @@ TEST(Judge, NamesTheUndefinedOrUnknownValueThatAnOutputDependsOn) {
 }
 
 TEST(Judge, ARaceInTheCodeIsAFindingAndOneInTheSourceIsNot) {
-  auto alone = [](const Workgroup &group) { group.out(0, group.inputs(3)[0]); };
+  auto alone = [](const Workgroup &group) { group.out(0, group.inputs(2)[0]); };
   auto racing = [](const Workgroup &group) {
     for (unsigned thread : {0, 1, 2})
       group.out(0, group.in(thread % 2), thread);

@@ -47,6 +47,8 @@ Interpreted::Interpreted(llvm::StringRef text, const Setup &setup) : source(read
   launch.emplace(terms, function.signature, llvm::cantFail(Target::parse(setup.target)),
                  setup.block, values);
   run = runToEnd(function, *launch, Memory::Side::Source);
+  // Tests read the buffers as thread 0.
+  run->memory.barrier();
 }
 
 Numbers Interpreted::results() const {
