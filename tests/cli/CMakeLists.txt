@@ -11,6 +11,7 @@ lanecheck_test(cli
     GivenInputTest.cpp
     GuidanceTest.cpp
     InstallTest.cpp
+    LaunchesTest.cpp
     OldFolderTest.cpp
     ReportCommandTest.cpp
     ShrinkCommandTest.cpp

@@ -230,8 +230,9 @@ TEST_P(Soundness, AVolatileStoreDoesNotCommuteWithAtomics) {
   std::string source =
       kernel(beforeAtomics("0", "store volatile i32 0, ptr addrspace(1) %in", GetParam().barrier));
   EXPECT_THAT(judge(source, source, "", "--block 128"), StartsWith("proved"));
+  // In PTX it is an atomic one.
   EXPECT_THAT(judge(source, source, withoutBarrier, "--block 128"),
-              StartsWith("tested: right for one order of the atomics"));
+              StartsWith(GetParam().target == "sm_90" ? "tested: right for one order" : "race"));
 }
 
 TEST_P(Soundness, TwoDynamicSharedArraysAreNotSeparate) {

@@ -1,0 +1,156 @@
+// Which launches `check` judges, and how it reports them.
+#include "tests/cli/Cli.h"
+
+using namespace llvm;
+using namespace testing;
+
+namespace lanecheck {
+namespace {
+
+class Launches : public Cli {
+protected:
+  /// Judges what `llc` makes of the source, after `sed` has run `edit` on that.
+  Invocation check(const Twine &source, StringRef edit = "", StringRef options = "") const {
+    write("f.ll", ("target triple = \"nvptx64-nvidia-cuda\"\n" + source).str());
+    return run("llc -mcpu=sm_90 f.ll -o - | sed -E '" + edit +
+               "' > f.ptx && lanecheck check --json f.ll --asm f.ptx " + options);
+  }
+
+  static std::vector<std::string> listIn(const Invocation &check, StringRef key) {
+    std::vector<std::string> texts;
+    for (const json::Object &object : check.objects())
+      if (const json::Array *list = object.getArray(key))
+        for (const json::Value &text : *list)
+          texts.push_back(text.getAsString()->str());
+    return texts;
+  }
+};
+
+constexpr StringRef storesItsIds = R"(
+  define ptx_kernel void @f(ptr addrspace(1) %out) "nvvm.reqntid"="1" {
+    %x = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+    %y = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.y()
+    %mine = getelementptr i64, ptr addrspace(1) %out, i32 %x
+    store i32 %y, ptr addrspace(1) %mine
+    ret void
+  })";
+
+TEST_F(Launches, CodeThatLooksAtNothingHasOne) {
+  Invocation ran = check("define i32 @f(i32 %x) {\n%y = add i32 %x, 1\nret i32 %y\n}");
+  EXPECT_THAT(listIn(ran, "launches"), ElementsAre("all lanes"));
+}
+
+TEST_F(Launches, AWorkgroupIdAddsANearAndAFarWorkgroup) {
+  Invocation ran = check(storesItsIds);
+  EXPECT_THAT(ran.all("verdict"), ElementsAre("proved"));
+  EXPECT_THAT(listIn(ran, "launches"), ElementsAre("block 1", "block 1, last of grid 4,3,2",
+                                                   StartsWith("block 1, last of grid 12")));
+  EXPECT_THAT(check(storesItsIds, "s/ctaid.y/ctaid.z/").all("verdict"), ElementsAre("wrong-code"));
+}
+
+TEST_F(Launches, AnOffsetThatIsCutTo32BitsFailsInTheFarWorkgroup) {
+  Invocation ran = check(storesItsIds, R"(s/mul.wide.[su]32\s+(%rd[0-9]+), (%r[0-9]+), 8;/)"
+                                       R"(shl.b32 \2, \2, 3; cvt.u64.u32 \1, \2;/)");
+  EXPECT_THAT(ran.all("verdict"), ElementsAre("wrong-code"));
+  EXPECT_THAT(listIn(ran, "launches"), ElementsAre(StartsWith("block 1, last of grid 12")));
+}
+
+TEST_F(Launches, AGivenGridIsTheOnlyOne) {
+  EXPECT_THAT(listIn(check(storesItsIds, "", "--grid 5"), "launches"),
+              ElementsAre("block 1, grid 5"));
+  // Two rows of workgroups store different values to one cell.
+  EXPECT_THAT(check(storesItsIds, "", "--grid 2,2").all("reason"),
+              ElementsAre(AllOf(StartsWith("the source races"), HasSubstr("of workgroup 2"))));
+  Invocation refused = check(storesItsIds, "", "--grid 0");
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.errors, HasSubstr("1 to 4096 workgroups"));
+}
+
+TEST_F(Launches, AFindingInAFurtherBlockShrinksAndReplays) {
+  write("sum.mlir", read("cases/all_reduce_add.mlir"));
+  Invocation ran = run("lanecheck check --json sum.mlir --target sm_90");
+  EXPECT_THAT(listIn(ran, "launches"), ElementsAre("block 32", Ne("block 32")));
+  ran = run("lanecheck shrink cases/soundness/seq_cst_counter.ll --target sm_90 --grid 1 -o s.ll "
+            "> /dev/null && lanecheck check --json s.ll");
+  EXPECT_THAT(ran.all("symptom"), ElementsAre("release missing"));
+  EXPECT_THAT(ran.all("grid"), ElementsAre("1"));
+}
+
+TEST_F(Launches, ANullCheckMustStay) {
+  StringRef source = R"(
+    define i32 @f(ptr addrspace(1) %p) {
+      %isNull = icmp eq ptr addrspace(1) %p, null
+      %r = select i1 %isNull, i32 7, i32 9
+      ret i32 %r
+    })";
+  EXPECT_THAT(check(source).all("verdict"), ElementsAre("proved"));
+  Invocation ran = check(source, "s/7, 9/9, 9/");
+  EXPECT_THAT(ran.all("verdict"), ElementsAre("wrong-code"));
+  EXPECT_THAT(listIn(ran, "launches"), ElementsAre("p = null"));
+}
+
+TEST_F(Launches, APassSaysWhatItAssumes) {
+  Invocation ran = check(R"(
+    define ptx_kernel void @f(ptr addrspace(1) %sum, i32 %x) {
+      %old = atomicrmw add ptr addrspace(1) %sum, i32 %x monotonic
+      ret void
+    })");
+  EXPECT_THAT(ran.all("verdict"), ElementsAre("proved"));
+  EXPECT_THAT(listIn(ran, "assumes"), Contains(HasSubstr("neither the host nor another device")));
+  EXPECT_THAT(run("lanecheck check f.ll --asm f.ptx").output,
+              AllOf(HasSubstr("native block 32; block "), HasSubstr("assumes: neither")));
+}
+
+/// Thread 32 hands a value to thread 0, which waits for it.
+std::string handoff(StringRef storeOrder, StringRef loadOrder) {
+  return (R"(
+    define ptx_kernel void @f(ptr addrspace(1) noalias %data, ptr addrspace(1) noalias %flag,
+                              ptr addrspace(1) noalias %out, i32 %x) "nvvm.reqntid"="64" {
+      %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+      %isFirst = icmp eq i32 %t, 0
+      br i1 %isFirst, label %clear, label %start
+    clear:
+      store i32 0, ptr addrspace(1) %flag
+      br label %start
+    start:
+      call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+      switch i32 %t, label %end [i32 0, label %wait  i32 32, label %give]
+    give:
+      store i32 %x, ptr addrspace(1) %data
+      store atomic i32 1, ptr addrspace(1) %flag syncscope("block") )" +
+          storeOrder + R"(, align 4
+      br label %end
+    wait:
+      %seen = load atomic i32, ptr addrspace(1) %flag syncscope("block") )" +
+          loadOrder + R"(, align 4
+      %isSet = icmp ne i32 %seen, 0
+      br i1 %isSet, label %take, label %wait
+    take:
+      %v = load i32, ptr addrspace(1) %data
+      store i32 %v, ptr addrspace(1) %out
+      br label %end
+    end:
+      ret void
+    })")
+      .str();
+}
+
+TEST_F(Launches, ASourceMaySynchroniseByAtomicsAlone) {
+  EXPECT_THAT(check(handoff("release", "acquire")).all("verdict"),
+              ElementsAre(AnyOf("proved", "tested")));
+  EXPECT_THAT(check(handoff("release", "acquire"), "s/ld.acquire/ld.relaxed/").all("verdict"),
+              ElementsAre("race"));
+  EXPECT_THAT(check(handoff("monotonic", "acquire")).all("reason"),
+              ElementsAre(StartsWith("the source races")));
+}
+
+TEST_F(Launches, TheGateFailsWithoutCacheInvalidations) {
+  Invocation gate = run("lanecheck gate --base " LLVM_PREFIX " --patched " LLVM_PREFIX
+                        " --op atomicrmw --target gfx942 --cases 100 --corpus none"
+                        " --patched-llvm-flag=-amdgcn-skip-cache-invalidations");
+  EXPECT_EQ(gate.status, 1) << gate.errors;
+  EXPECT_THAT(gate.output, HasSubstr("acquire"));
+}
+
+} // namespace
+} // namespace lanecheck
