@@ -43,6 +43,8 @@ static std::vector<Ignored> ownRows() {
     {Amd, {".amdhsa_uses_dynamic_stack", ".uses_dynamic_stack:"},
      "the fixed size holds every frame of code that neither recurses nor allocates at run time"},
     {Amd, {".globl"}, "it only lets other objects name the symbol, and without it they do not link or load"},
+    {Amd, {".section"},
+     "generated code names a section only for a descriptor, which any loaded one can hold, or for notes; a variable's is checked"},
     {Amd, {".fill", ".p2alignl"},
      "it pads the end of the code object for the instruction prefetcher, and is no part of any function"},
     {Amd, {".type", ".size", ".name:"}, "it only describes a symbol or an argument to tools"},
