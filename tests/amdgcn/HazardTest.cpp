@@ -1,4 +1,4 @@
-#include "tests/amdgcn/Snippet.h"
+#include "tests/amdgcn/KernelSnippet.h"
 
 namespace lanecheck {
 namespace {
@@ -59,6 +59,14 @@ TEST(WaitStates, EachRuleNeedsExactlyItsNumber) {
       {"gfx90a", wideStore, "v_mov_b32 v6, 0", 1},
       {"gfx942", wideStore, "v_mov_b32 v6, 0", 2},
       {"gfx942", "scratch_store_dwordx2 off, v[4:5], s32", "v_mov_b32 v5, 0", 0},
+      {"gfx942", "s_mov_b64 exec, 0\nglobal_atomic_cmpswap_x2 v[0:1], v[4:7], off",
+       "v_mov_b32 v4, 0\ns_mov_b64 exec, -1", 2},
+      {"gfx900", "s_mov_b64 exec, 0\nflat_atomic_cmpswap_x2 v[0:1], v[4:7]",
+       "v_mov_b32 v7, 0\ns_mov_b64 exec, -1", 1},
+      {"gfx942", "s_mov_b64 exec, 0\nglobal_atomic_cmpswap v[0:1], v[4:5], off",
+       "v_mov_b32 v5, 0\ns_mov_b64 exec, -1", 0},
+      {"gfx1100", "s_dcache_inv", "s_load_b32 s4, s[8:9], 0", 1},
+      {"gfx1201", "s_load_b32 s4, s[8:9], 0", "s_dcache_inv", 1},
       {"gfx90a", readLane, "v_mov_b32 v0, s4", 0},
       {"gfx942", readLane, "v_mov_b32 v0, s4", 2},
       {"gfx942", "v_add_co_u32 v0, vcc, v0, v1", "v_addc_co_u32 v1, vcc, v1, v2, vcc", 0},
@@ -266,6 +274,45 @@ TEST(Clause, HoldsOneKindOfInstruction) {
   for (const char *last : {"s_load_b32 s4, s[8:9], 0", "scratch_store_b32 off, v0, s32",
                            "v_mov_b32 v5, 0", "s_mov_b32 s4, 0"})
     EXPECT_THAT(endingIn(last), HasSubstr("may not be in the clause of `s_clause` at line 3"));
+}
+
+TEST(WaitStates, ABranchOnVccNeedsAWriteOfAllOfItOnGfx9) {
+  auto after = [](const char *target, const std::string &writes) {
+    return hazardOf(target, "s_mov_b64 vcc, 0\n" + writes + "\ns_nop 7\ns_cbranch_vccz .L\n.L:");
+  };
+  EXPECT_THAT(after("gfx942", "s_mov_b32 vcc_hi, 1"), needs("1 write of all of VCC"));
+  EXPECT_THAT(after("gfx900", "s_mov_b32 vcc_hi, 1\nv_readlane_b32 vcc_lo, v0, 0"), needs(""));
+  EXPECT_EQ(after("gfx942", "s_mov_b32 vcc_hi, 1\ns_mov_b64 vcc, vcc"), "");
+  EXPECT_EQ(after("gfx942", "s_mov_b32 vcc_hi, 1\nv_cmp_eq_u32 vcc, v0, v1"), "");
+  EXPECT_EQ(after("gfx1030:wave64", "s_mov_b32 vcc_hi, 1"), "");
+}
+
+TEST(WaitStates, TheDenormalModeStaysForAFloatAtomicOnGfx10) {
+  auto with = [](const std::string &atomic, const std::string &between) {
+    return hazardOf("gfx1030", "s_mov_b32 exec_lo, 0\nglobal_atomic_" + atomic +
+                                   " v[0:1], v2, off\n" + between +
+                                   "\ns_denorm_mode 15\ns_mov_b32 exec_lo, -1");
+  };
+  EXPECT_THAT(with("fmax", "s_nop 1"), needs("3 wait states"));
+  for (const char *between : {"s_nop 2", "v_mov_b32 v3, 0", "s_waitcnt_vscnt null, 0"})
+    EXPECT_EQ(with("fmax", between), "") << between;
+  EXPECT_EQ(with("smax", ""), "");
+}
+
+TEST(ReleaseOfRegisters, NeedsTheStoresToScratchToBeDone) {
+  auto after = [](const std::string &code) {
+    return Execution(
+               "gfx1201",
+               kernelOf("v_mov_b32 v1, 0\nscratch_store_b32 off, v0, off\n"
+                        "global_store_b32 v1, v1, s[4:5]\n" +
+                            code + "\ns_nop 0\ns_sendmsg sendmsg(MSG_DEALLOC_VGPRS)",
+                        ".amdhsa_enable_private_segment 1\n.amdhsa_private_segment_fixed_size 4"),
+               kernelTaking(), BlockSize{1})
+        .problem;
+  };
+  EXPECT_THAT(after(""), needs("a wait for the stores to scratch"));
+  EXPECT_THAT(after("s_wait_storecnt 2"), needs("a wait for the stores to scratch"));
+  EXPECT_EQ(after("s_wait_storecnt 1"), "");
 }
 
 TEST(ReleaseOfRegisters, NeedsANop) {

@@ -138,6 +138,19 @@ TEST(Launch, RegisterCountsAreEvaluatedAndHoldForTheCallees) {
   EXPECT_THAT(problemWith("elsewhere"), HasSubstr("undecided: `.amdhsa_next_free_vgpr max("));
 }
 
+TEST(Launch, AnIndexMustStayWithinTheDeclaredRegisters) {
+  auto problemWith = [](const char *target, const std::string &index, const std::string &move) {
+    return LastWorkgroup(target, "0", ".amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8",
+                         "s_mov_b32 m0, " + index + "\ns_nop 0\n" + move)
+        .problem;
+  };
+  auto isOutOfRange = HasSubstr("undecided: a register number is out of range");
+  EXPECT_EQ(problemWith("gfx1100", "6", "v_movreld_b32 v1, v0"), "");
+  EXPECT_THAT(problemWith("gfx1100", "7", "v_movreld_b32 v1, v0"), isOutOfRange);
+  EXPECT_EQ(problemWith("gfx900", "1", "s_movrels_b32 s6, s4"), "");
+  EXPECT_THAT(problemWith("gfx900", "12", "s_movrels_b32 s6, s4"), isOutOfRange);
+}
+
 TEST(Launch, VccTakesScalarRegistersOnGfx9) {
   auto problemWith = [](const std::string &reservesVcc) {
     return Execution("gfx900",

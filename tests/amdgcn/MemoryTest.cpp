@@ -50,6 +50,34 @@ TEST(ReturnOrder, AFunctionWaitsForItsStoresUnlessTheyHaveACounterOfTheirOwn) {
   EXPECT_THAT(problemWith("gfx1100", 3, "ds_store_b32 v0, v1"), HasSubstr("LDS outstanding"));
 }
 
+TEST(ReturnOrder, EachSpellingOfAWaitCoversItsOwnCounters) {
+  auto racesAfter = [](const std::string &load, const std::string &wait) {
+    return races(Call("gfx1100", load + "\n" + wait).result());
+  };
+  auto vector = [&](const std::string &wait) {
+    return racesAfter("global_load_b32 v3, v[0:1], off", wait + "\nv_mov_b32 v0, v3");
+  };
+  auto scalar = [&](const std::string &wait) {
+    return racesAfter("s_load_b32 s20, s[16:17], 0", wait + "\nv_mov_b32 v0, s20");
+  };
+  for (const char *wait : {"s_waitcnt_vmcnt null, 0", "s_wait_idle", "s_waitcnt vmcnt( 0 )"})
+    EXPECT_FALSE(vector(wait)) << wait;
+  for (const char *wait :
+       {"s_waitcnt_vmcnt null, 1", "s_waitcnt_lgkmcnt null, 0", "s_waitcnt_expcnt null, 0"})
+    EXPECT_TRUE(vector(wait)) << wait;
+  EXPECT_FALSE(scalar("s_waitcnt_lgkmcnt null, 0"));
+  EXPECT_FALSE(scalar("s_wait_idle"));
+  EXPECT_TRUE(scalar("s_waitcnt_vmcnt null, 0"));
+}
+
+TEST(Addresses, ACarryUnderAMaskOfDataLeavesAnAddressConstant) {
+  Call call("gfx1100", "v_cmp_eq_u32 vcc_lo, 0, v2\ns_and_saveexec_b32 s20, vcc_lo\n"
+                       "v_add_co_u32 v4, vcc_lo, -1, 1\n"
+                       "v_add_co_ci_u32 v1, null, -1, v1, vcc_lo\nglobal_load_b32 v5, v[0:1], off\n"
+                       "s_mov_b32 exec_lo, s20");
+  EXPECT_EQ(call.problem, "");
+}
+
 TEST(ScalarCache, AStoreMayOvertakeAScalarLoadOfItsBytes) {
   auto result = [](const std::string &wait, const std::string &offset) {
     return races(Call("gfx942", "s_load_dword s20, s[16:17], 0x0\n" + wait +

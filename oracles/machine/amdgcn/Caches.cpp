@@ -52,14 +52,7 @@ static void takeScopeField(Statement &statement, Instruction &instruction) {
 void bindScope(Statement &statement, Instruction &instruction) {
   if (statement.generation() >= 12)
     return takeScopeField(statement, instruction);
-  // With no operand before it, the first modifier has been read as a label.
-  StringRef first = std::exchange(instruction.reference.name, {});
-  if (first == "sc0" || first == "sc1") {
-    statement.take(Operand::Symbol, u32);
-    instruction.unmodelled = {};
-  }
-  instruction.scope = scopeOfBits(first == "sc1" || takeFlag(statement, "sc1"),
-                                  first == "sc0" || takeFlag(statement, "sc0"));
+  instruction.scope = scopeOfBits(takeFlag(statement, "sc1"), takeFlag(statement, "sc0"));
 }
 
 /// Returns whether it asks an atomic for its result.

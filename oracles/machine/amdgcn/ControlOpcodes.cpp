@@ -136,8 +136,11 @@ static void bindMessage(Statement &statement, Instruction &) {
     statement.refuse(message);
 }
 
-/// The wave gives up its vector registers, so all that it can still do is end.
+/// The wave gives up its vector registers and its scratch, so all that it can still do is end.
 static void releaseRegisters(Wavefront &wave, const Instruction &instruction) {
+  if (wave.registers().order.awaitsScratchStore())
+    wave.report(BrokenRule{Issued{&instruction}.name() + " needs a wait for the stores to scratch",
+                           "they may land in the scratch of another wave"});
   const Instruction &next = wave.takeNextInstruction();
   if (next.opcode->execute != endProgram)
     undecided("code after the release of the registers at line " + Twine(instruction.line) +

@@ -37,11 +37,13 @@ static constexpr Stem prefixes[] = {
     {"scratch_", role::VectorMemory},
     {"s_load", role::ScalarMemory},
     {"s_buffer_load", role::ScalarMemory},
-    {"s_dcache", role::ScalarMemory},
+    {"s_dcache", role::ScalarMemory | role::ControlsScalarCache},
+    {"s_denorm_mode", role::ScalarAlu | role::SetsDenormalMode},
     {"s_setreg", role::ScalarAlu | role::SetRegister},
     {"s_getreg", role::ScalarAlu | role::GetRegister},
     {"s_nop", role::ScalarAlu | role::Nop},
     {"s_wait_alu", role::ScalarAlu | role::AluWait},
+    {"s_wait_idle", role::ScalarAlu | role::AluWait},
     {"s_waitcnt_depctr", role::ScalarAlu | role::AluWait},
     {"s_wait", role::ScalarAlu | role::Wait},
     {"s_sleep", role::ScalarAlu | role::Wait},
@@ -56,6 +58,7 @@ static constexpr Stem prefixes[] = {
 static constexpr Stem parts[] = {
     {"_store_", role::Store},
     {"_atomic_", role::Atomic},
+    {"_atomic_f", role::FloatAtomic},
     {"_swap_b", role::Swap},
     {"_movrels_", role::RelativeSource},
     {"_movreld_", role::RelativeResult},
@@ -82,13 +85,16 @@ Roles rolesOfOperands(const Instruction &instruction) {
       roles |= role::WritesSgpr;
     if (result.overlaps({Operand::Scalar, ExecLow, 2}))
       roles |= role::ChangesExec;
+    if (result.overlaps({Operand::Scalar, VccLow, 2}))
+      roles |= role::WritesVcc | (result.count == 1 ? Roles{role::WritesHalfOfVcc} : 0);
   }
   if (instruction.opcode->has(WritesExec) || issued.is(role::SavesExec))
     roles |= role::ChangesExec;
   if (instruction.dpp.pattern != Dpp::Pattern::None)
     roles |= role::MovesByDpp;
   bool hasOffsetRegister = issued.is(role::Buffer) && issued.at(ScalarOffset).count;
-  if (issued.is(role::VectorMemory) && issued.at(Data).count > 2 && !hasOffsetRegister)
+  unsigned dataWords = issued.at(Data).count + issued.at(SecondData).count;
+  if (issued.is(role::VectorMemory) && dataWords > 2 && !hasOffsetRegister)
     roles |= role::WideData;
   return roles;
 }

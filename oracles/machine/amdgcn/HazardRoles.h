@@ -47,16 +47,21 @@ enum : Roles {
   Message = 1 << 29,
   SavesExec = 1 << 30,
   Call = 1ULL << 31,
+  FloatAtomic = 1ULL << 32,
+  SetsDenormalMode = 1ULL << 33,
+  ControlsScalarCache = 1ULL << 34,
 
   // These follow from the operands.
-  MovesByDpp = 1ULL << 32,
+  MovesByDpp = 1ULL << 35,
   /// SDWA or `op_sel` puts the result in part of a register.
-  PlacesResult = 1ULL << 33,
-  WritesVgpr = 1ULL << 34,
-  WritesSgpr = 1ULL << 35,
-  ChangesExec = 1ULL << 36,
+  PlacesResult = 1ULL << 36,
+  WritesVgpr = 1ULL << 37,
+  WritesSgpr = 1ULL << 38,
+  ChangesExec = 1ULL << 39,
   /// It hands more than 64 bits of each lane to memory.
-  WideData = 1ULL << 37,
+  WideData = 1ULL << 40,
+  WritesVcc = 1ULL << 41,
+  WritesHalfOfVcc = 1ULL << 42,
 };
 } // namespace role
 

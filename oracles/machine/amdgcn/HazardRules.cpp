@@ -45,7 +45,7 @@ static bool writesM0(const Issued &first, const Issued &second) {
 }
 
 static bool overwritesData(const Issued &first, const Issued &second) {
-  return second.writes(first.at(Data));
+  return second.writes(first.at(Data)) || second.writes(first.at(SecondData));
 }
 
 /// Keeping the rest of a register reads it.
@@ -77,6 +77,10 @@ static bool storesWhereItLoaded(const Issued &first, const Issued &second) {
                 [&](MemorySlot slot) { return first.at(slot) == second.at(slot); });
 }
 
+static bool branchesOnVcc(const Issued &, const Issued &second) {
+  return second.instruction->opcode->has(Branches) && second.reads({Operand::Scalar, VccLow, 2});
+}
+
 static bool isNoNop(const Issued &first, const Issued &) { return !first.is(Nop); }
 
 constexpr Roles vectorUnits = VectorAlu | VectorMemory | SharedMemory;
@@ -84,6 +88,7 @@ constexpr Roles vectorAccess = VectorMemory | SharedMemory;
 constexpr const char *staleVgpr = "it may read the old value of a VGPR",
                      *staleSgpr = "it may read the old value of an SGPR",
                      *staleExec = "it may run with the old EXEC",
+                     *sharedGroup = "an invalidation must be in a group by itself",
                      *spoiltStore = "memory may get the new value of the store's data register";
 
 // clang-format off
@@ -112,12 +117,20 @@ static constexpr WaitRule waitRules[] = {
     {gfx908, AccumulatorWrite, AccumulatorRead, readsVgpr, 3, staleVgpr},
     {fromGfx90a, DotProduct, vectorUnits, usesDotProduct, 3, "the product may arrive after it"},
 
+    // "Scalar Memory Clauses and Groups" in the RDNA manuals.
+    {fromGfx10, ControlsScalarCache, ScalarMemory, always, 1, sharedGroup},
+    {fromGfx10, ScalarMemory, ControlsScalarCache, always, 1, sharedGroup},
+
     // "PERMLANE Specific Rules" in the RDNA manuals. LLVM takes gfx1030 to be free of this, so only
     // the letter of the rule is checked there.
     {gfx10, VectorAlu | ChangesExec, Permlane, always, 1, staleExec},
     {fromGfx11, VectorAlu | ChangesExec, Permlane, always, 1, staleExec, VectorAlu, "VALU instruction"},
 
     // Known from LLVM alone.
+    {gfx9, WritesHalfOfVcc, ScalarAlu, branchesOnVcc, 1, "it may branch on the old VCC", WritesVcc,
+     "write of all of VCC"},
+    {.chips = gfx10, .producer = FloatAtomic, .consumer = SetsDenormalMode, .dependsOn = always,
+     .waitStates = 3, .effect = "the atomic may run in the new mode", .drainedBy = VectorAlu | Wait},
     {gfx908, AccumulatorRead, vectorAccess, readsVgpr, 2, staleVgpr},
     {.chips = gfx908, .producer = VectorAlu | WritesVgpr, .consumer = vectorAccess,
      .dependsOn = readsVgpr, .waitStates = 2, .effect = staleVgpr,

@@ -266,15 +266,17 @@ static uint64_t scalarRoomOf(const Module &module, const Descriptor &descriptor,
                             isUsed[FlatScratchLow] || isUsed[FlatScratchHigh], module.mayReplay);
 }
 
+static uint64_t vectorRoomOf(Target target, const Descriptor &descriptor) {
+  const Chip &chip = *target.chip;
+  bool hasLargeGranule = target.waveSize == 32 || (chip.generation() == 9 && chip.version >= 0x90a);
+  return alignTo(std::max<uint64_t>(descriptor.vectors, 1), hasLargeGranule ? 8 : 4);
+}
+
 static void checkRegisterCounts(const Module &module, const Descriptor &descriptor,
-                                ArrayRef<const Function *> functions) {
-  const Chip &chip = *module.target.chip;
+                                ArrayRef<const Function *> functions, uint64_t scalarRoom) {
   // From gfx90a on, the accumulators are the vector registers from an offset up.
   bool hasOffset = descriptor.accumulatorOffset != Descriptor::unstated;
-  bool hasLargeGranule =
-      module.target.waveSize == 32 || (chip.generation() == 9 && chip.version >= 0x90a);
-  uint64_t vectorRoom = alignTo(std::max<uint64_t>(descriptor.vectors, 1), hasLargeGranule ? 8 : 4);
-  uint64_t scalarRoom = scalarRoomOf(module, descriptor, functions);
+  uint64_t vectorRoom = vectorRoomOf(module.target, descriptor);
 
   auto check = [&](const Operand &operand, unsigned line) {
     auto exceed = [&](uint64_t count, StringRef kind) {
@@ -352,7 +354,9 @@ void runKernel(Run &run, const Module &module, const Function &function, const K
   KernelMetadata metadata =
       kernel.metadata ? *kernel.metadata : naturalLayout(module, run.launch.signature);
   checkLaunchBounds(metadata, run.launch);
-  checkRegisterCounts(module, descriptor, withCallees(module, function));
+  auto functions = withCallees(module, function);
+  uint64_t scalarRoom = scalarRoomOf(module, descriptor, functions);
+  checkRegisterCounts(module, descriptor, functions, scalarRoom);
 
   DispatchedKernel dispatched{scratchSizeOf(run, descriptor, metadata),
                               sharedSizeOf(descriptor, metadata, chip),
@@ -365,6 +369,9 @@ void runKernel(Run &run, const Module &module, const Function &function, const K
     run.noteUseOf(Circumstance::BlockShape);
 
   Workgroup workgroup(module, run);
+  workgroup.scalarRoom = std::min(workgroup.scalarRoom, scalarRoom);
+  workgroup.vectorRoom = std::min({workgroup.vectorRoom, vectorRoomOf(module.target, descriptor),
+                                   descriptor.accumulatorOffset});
   std::vector<std::unique_ptr<Wave>> waves;
   for (unsigned index = 0; index < run.launch.waveCount(); ++index) {
     auto wave = std::make_unique<Wavefront>(run, workgroup, index, function.entry);

@@ -27,12 +27,15 @@ void MemoryOrder::Oldest::merge(const Oldest &other) {
 void MemoryOrder::issue(Counter counter) {
   for (Pending &access : pending)
     access.issuedSince += access.counter == counter;
+  storesSinceScratchStore += counter == Counter::Store && awaitsScratchStore();
 }
 
 void MemoryOrder::wait(Counter counter, unsigned allowed) {
   erase_if(pending, [&](const Pending &access) {
     return access.counter == counter && allowed <= access.issuedSince;
   });
+  if (counter == Counter::Store && allowed <= storesSinceScratchStore)
+    storesSinceScratchStore = none;
   if (counter == Counter::Scalar && allowed == 0)
     staleScalar = staleScalarAfterWait;
 }
@@ -196,6 +199,7 @@ void MemoryOrder::merge(const MemoryOrder &other) {
       same->issuedSince = std::min(same->issuedSince, access.issuedSince);
   }
   signalled = std::min(signalled, other.signalled);
+  storesSinceScratchStore = std::min(storesSinceScratchStore, other.storesSinceScratchStore);
   dirty.merge(other.dirty);
   staleOuter.merge(other.staleOuter);
   staleVector.merge(other.staleVector);

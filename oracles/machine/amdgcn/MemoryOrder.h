@@ -64,6 +64,10 @@ public:
   /// Whether a store or atomic of the function itself is outstanding on the counter.
   bool awaitsOwnWrite(Counter counter) const;
 
+  /// Call after `issue`, on chips that count stores on their own.
+  void beginScratchStore() { storesSinceScratchStore = 0; }
+  bool awaitsScratchStore() const { return storesSinceScratchStore != none; }
+
   void merge(const MemoryOrder &other);
 
 private:
@@ -113,6 +117,8 @@ private:
   /// The cache has not been invalidated since they were done.
   Oldest staleOuter, staleVector, staleScalar, staleScalarAfterWait;
   bool didInvalidateScalarCache = false;
+  static constexpr unsigned none = ~0U;
+  unsigned storesSinceScratchStore = none;
 };
 
 Caches cachesOf(Wavefront &wave);

@@ -52,6 +52,8 @@ enum Trait : uint32_t {
   DppOnSecondBeforeGfx11 = 1 << 18,
   /// Moves values between lanes, or branches on all of them.
   SeesOtherLanes = 1 << 19,
+  /// It has no operands, so even its first word is a modifier.
+  OnlyModifiers = 1 << 20,
 };
 
 using Compute = Term (*)(Alu &);

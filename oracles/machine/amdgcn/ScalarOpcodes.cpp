@@ -86,6 +86,8 @@ static void moveRelative(Wavefront &wave, const Instruction &instruction) {
     wave.trap("a pair of registers starts at an odd number");
   if (operand.kind != Operand::Scalar || index + operand.type.words() > VccLow)
     wave.trap("a register number is out of range");
+  if (index + operand.type.words() > wave.workgroup.scalarRoom)
+    undecided("a register number is out of range at line " + Twine(instruction.line));
   operand.index = index;
   executeScalar(wave, moved);
 }

@@ -114,7 +114,7 @@ static StringRef firstToken(StringRef text) {
 }
 
 void Statement::split(StringRef text) {
-  bool expectsOperand = true;
+  bool expectsOperand = !instruction.opcode->has(OnlyModifiers);
   while (!(text = text.drop_while(isBlank)).empty()) {
     StringRef token = firstToken(text);
     StringRef name = token.take_while([](char c) { return isAlnum(c) || c == '_'; });
@@ -327,7 +327,7 @@ std::optional<int64_t> Statement::number(StringRef name) {
   std::optional<StringRef> text = modifier(name);
   if (!text)
     return std::nullopt;
-  std::optional<int64_t> value = parseInteger(*text);
+  std::optional<int64_t> value = parseInteger(text->trim());
   if (!value || !isInt<32>(*value))
     throw SyntaxError(*text, "expected a number for " + name);
   return value;

@@ -96,6 +96,9 @@ void Transfer::issue() {
   if (queue != Queue::Scalar && (isVector || countsTwice))
     registers.issue(queue == Queue::Load ? Counter::Vector : counterOfStores(wave.generation));
 
+  if (queue == Queue::Store && touches(Space::Private) && wave.generation > 9)
+    registers.order.beginScratchStore();
+
   start = wave.run.memory.now();
   if (globalHorizon)
     registers.order.begin(caches, global, start);
@@ -113,7 +116,8 @@ Access Transfer::access(unsigned lane, unsigned width, unsigned element, unsigne
                 instruction.line};
   access.isAtomic = action == Action::Atomic;
   access.wholeBytes = bytes;
-  // The runtime turns on unaligned accesses, which covers the vector loads and stores of all spaces.
+  // The runtime turns on unaligned accesses, which covers the vector loads and stores of all
+  // spaces.
   if (byte == 0)
     access.alignment = access.isAtomic ? bytes : queue == Queue::Scalar ? std::min(bytes, 4U) : 1;
   Space space = spaceOf(lane);
@@ -160,7 +164,7 @@ void Transfer::deliver(unsigned word, function_ref<Term(unsigned)> valueOf) {
   // Each lane of a flat load waits on the counter of the memory that it reads. The lanes of one
   // counter go together, as `Registers` keeps only so many loads.
   auto counterOf = [&](unsigned lane) {
-    return queue == Queue::Scalar            ? Counter::Scalar
+    return queue == Queue::Scalar           ? Counter::Scalar
            : spaceOf(lane) == Space::Shared ? Counter::Shared
                                             : Counter::Vector;
   };

@@ -265,6 +265,9 @@ private:
                                   "the result of line " + Twine(instruction.line) +
                                       " overlaps its addend, which this chip may read late"));
     sources[3] = carriesIn.empty() ? Term::boolean(false) : carriesIn[lane];
+    // A carry that is sure to be set has the lane's bit of EXEC for its value.
+    if (sources[3] == wave.isActive(lane))
+      sources[3] = Term::boolean(true);
 
     // Lanes often hold the same values.
     if (sources != lastSources || opcode.has(UsesLane)) {
@@ -350,7 +353,7 @@ static void executeIndexed(Wavefront &wave, const Instruction &instruction, Inde
     RegisterRange range = Issued{&instruction, indexing}.at(slot);
     if (operand.kind != Operand::Vector || range.first == operand.index)
       continue;
-    if (range.first + range.count > firstAccumulator)
+    if (uint64_t{range.first} + range.count > wave.workgroup.vectorRoom)
       undecided("a register number is out of range at line " + Twine(instruction.line));
     operand.index = range.first;
   }

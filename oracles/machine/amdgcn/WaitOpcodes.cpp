@@ -76,6 +76,14 @@ static void waitForOneAndShared(Wavefront &wave, const Instruction &instruction)
   waitForOne(wave, instruction);
   wave.registers().wait(Counter::Shared, instruction.secondImmediate);
 }
+static void waitForSharedAndScalar(Wavefront &wave, const Instruction &instruction) {
+  for (Counter counter : {Counter::Shared, Counter::Scalar})
+    wave.registers().wait(counter, instruction.immediate);
+}
+static void waitUntilIdle(Wavefront &wave, const Instruction &) {
+  for (Counter counter : {Counter::Vector, Counter::Store, Counter::Shared, Counter::Scalar})
+    wave.registers().wait(counter, 0);
+}
 static void waitForAll(Wavefront &wave, const Instruction &instruction) {
   waitForOneAndShared(wave, instruction);
   wave.registers().wait(Counter::Scalar, instruction.secondImmediate);
@@ -126,16 +134,22 @@ void addWaitOpcodes(OpcodeTable &table) {
   addWait("s_wait_dscnt", bindImmediate, waitForOne, Counter::Shared);
   addWait("s_wait_kmcnt", bindImmediate, waitForOne, Counter::Scalar);
   addWait("s_waitcnt_vscnt", bindWaitWithRegister, waitForOne, Counter::Store);
+  addWait("s_waitcnt_vmcnt", bindWaitWithRegister, waitForOne, Counter::Vector);
+  table.add("s_waitcnt_lgkmcnt", {bindWaitWithRegister, waitForSharedAndScalar});
+  table.add("s_wait_idle", {.execute = waitUntilIdle});
   addWait("s_waitcnt", bindWait, waitForAll, Counter::Vector);
   addWait("s_wait_loadcnt_dscnt", bindCombinedWait, waitForOneAndShared, Counter::Vector);
   addWait("s_wait_storecnt_dscnt", bindCombinedWait, waitForOneAndShared, Counter::Store);
   // Only exports, images and ray tracing count on these, and none of those is modelled.
-  table.add("s_wait_expcnt s_wait_samplecnt s_wait_bvhcnt", {.execute = doNothing});
+  table.add("s_waitcnt_expcnt s_wait_expcnt s_wait_samplecnt s_wait_bvhcnt",
+            {.execute = doNothing});
   // `_vol` spares only scratch and the kernel's arguments, which no other wave writes.
   table.add("buffer_wbinvl1 buffer_wbinvl1_vol buffer_gl0_inv", {.execute = invalidateVectorCache});
   table.add("buffer_invl2 buffer_gl1_inv", {.execute = invalidateOuterCache});
-  table.add("buffer_inv global_inv", {bindScope, invalidateScope});
-  table.add("buffer_wbl2 global_wb", {bindWriteBack, writeBack});
+  table.add("buffer_inv global_inv",
+            {.bind = bindScope, .execute = invalidateScope, .traits = OnlyModifiers});
+  table.add("buffer_wbl2 global_wb",
+            {.bind = bindWriteBack, .execute = writeBack, .traits = OnlyModifiers});
   table.add("s_dcache_inv", {.execute = invalidateScalarCache});
   // Only scalar stores make the scalar cache dirty, and those are not modelled.
   table.add("s_dcache_wb", {.execute = doNothing});

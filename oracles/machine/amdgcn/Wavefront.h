@@ -21,6 +21,8 @@ struct Workgroup {
   Linker linker;
   VectorStores vectorStores;
   HazardRules hazardRules;
+  /// How many numbered registers each wave has.
+  uint64_t vectorRoom = firstAccumulator, scalarRoom = VccLow;
 };
 
 class Wavefront final : public Wave {
@@ -86,6 +88,7 @@ public:
   const Instruction &takeNextInstruction();
   /// Faults, if execution really comes this way.
   [[noreturn]] void trap(const llvm::Twine &what) const;
+  void report(const Hazard &hazard) const;
 
 private:
   static constexpr unsigned finished = ~0U;
@@ -110,7 +113,6 @@ private:
   void noteRead(const Operand &operand, uint8_t ignored = 0);
   bool isCalledFromOutside() const;
   void checkHazards(const Issued &issued);
-  void report(const Hazard &hazard) const;
   void refreshExec();
   void probeLoop();
   void fork(Term condition, unsigned target);
