@@ -265,6 +265,38 @@ TEST(Atomics, LanesTakeTurnsAndGetTheOldValue) {
   EXPECT_TRUE(e.word(0, 5).is(6));
 }
 
+TEST(Atomics, AMaximumInGlobalMemoryFollowsTheDenormalModeBeforeGfx12) {
+  auto keepsDenormal = [](const char *target, const std::string &mode) {
+    return Execution(target,
+                     kernelOf("v_mov_b32 v1, 1\nglobal_store_b32 v0, v0, "
+                              "s[4:5]\nglobal_atomic_max_f32 v0, v1, s[4:5]",
+                              ".amdhsa_float_denorm_mode_32 " + mode),
+                     kernelTaking(), BlockSize{1})
+        .word(0, 0)
+        .is(1);
+  };
+  EXPECT_TRUE(keepsDenormal("gfx1100", "3"));
+  EXPECT_FALSE(keepsDenormal("gfx1100", "0"));
+  EXPECT_TRUE(keepsDenormal("gfx1201", "0"));
+}
+
+TEST(Atomics, APackedSumInLdsFollowsTheDenormalMode) {
+  auto keepsDenormal = [](const std::string &mode) {
+    return Execution(
+               "gfx942",
+               kernelOf("v_mov_b32 v1, 1\nds_write_b32 v0, v0\nds_pk_add_f16 v0, v1\nds_read_b32 "
+                        "v1, v0\n"
+                        "s_waitcnt 0\nglobal_store_dword v0, v1, s[4:5]",
+                        ".amdhsa_group_segment_fixed_size 4\n.amdhsa_float_denorm_mode_16_64 " +
+                            mode),
+               kernelTaking(), BlockSize{1})
+        .word(0, 0)
+        .is(1);
+  };
+  EXPECT_TRUE(keepsDenormal("3"));
+  EXPECT_FALSE(keepsDenormal("0"));
+}
+
 TEST(Atomics, MustBeAligned) {
   auto problemAt = [](const std::string &offset) {
     return Execution(
@@ -396,6 +428,14 @@ TEST(Linker, DataOfTheAssemblyIsFoundThroughTheOffsetTable) {
   EXPECT_EQ(e.result(), e.constant(0xfffe013b));
 }
 
+TEST(Linker, PaddingAfterTheProgramCounterIsReadLeavesADistanceUnknown) {
+  auto problemWith = [](const std::string &code) {
+    return problemOf("gfx942", code + "\ns_add_u32 s4, s4, f@rel32@lo+4");
+  };
+  EXPECT_EQ(problemWith(".p2align 6\ns_getpc_b64 s[4:5]\n.p2align 2"), "");
+  EXPECT_THAT(problemWith("s_getpc_b64 s[4:5]\n.p2align 6"), HasSubstr("undecided: `f` of"));
+}
+
 TEST(Linker, AnUndefinedSymbolIsNamed) {
   EXPECT_EQ(problemOf("gfx942", "s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, gone@rel32@lo+4"),
             "undecided: `gone` at line 3 is not defined in the assembly");
@@ -407,6 +447,12 @@ std::string problemOfExported(llvm::StringRef target, const std::string &body) {
       .problem;
 }
 
+TEST(Function, MustWaitForABarrierThatItSignals) {
+  EXPECT_THAT(problemOfExported("gfx1201", "s_barrier_signal -1"),
+              HasSubstr("fault: the function returns between the signal"));
+  EXPECT_EQ(problemOfExported("gfx1201", "s_barrier_signal -1\ns_barrier_wait -1"), "");
+}
+
 TEST(Function, ChangingWhatTheCallerNeedsPreservedFaults) {
   for (auto [body, name] : {std::pair{"v_mov_b32 v40, 0", "v40"},
                             {"v_mov_b32 v255, v41", "v255"},
@@ -415,6 +461,7 @@ TEST(Function, ChangingWhatTheCallerNeedsPreservedFaults) {
                             {"s_mov_b32 s105, 0", "s105"},
                             {"s_add_i32 s32, s32, 16", "the stack pointer"},
                             {"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 3", "MODE"},
+                            {"s_set_gpr_idx_on 1, gpr_idx(DST)", "MODE"},
                             {"s_mov_b32 exec_hi, 1", "EXEC"}})
     EXPECT_THAT(problemOfExported("gfx942", body),
                 HasSubstr(std::string("fault: the function returns with ") + name + " changed"));

@@ -30,10 +30,12 @@ static void bindAtomic(Statement &statement, Instruction &instruction) {
   second.index += type.words();
 }
 
-/// LDS follows the wave's denormal mode. Other memory has its own: before gfx942, f32 sums flush.
+/// LDS follows the wave's denormal mode, and on gfx10 and gfx11 so does every minimum and maximum.
+/// Otherwise memory has its own: before gfx942, f32 sums flush.
 static Mode modeOfAtomic(Wavefront &wave, const Opcode &opcode, bool isShared) {
   Mode mode;
-  if (isShared)
+  bool selects = opcode.step == Op::FMinNum || opcode.step == Op::FMaxNum;
+  if (isShared || (selects && (wave.generation == 10 || wave.generation == 11)))
     mode.set(Mode::denormalShift, 4, wave.mode().get(Mode::denormalShift, 4));
   else if (opcode.step == Op::FAdd && wave.run.launch.target.chip->version < 0x942)
     mode.set(Mode::denormalShift, 2, 0);
@@ -124,9 +126,13 @@ static Term subtractToZero(Alu &x) { return x.terms.sub(binary<Op::UMax>(x), x.b
 
 template <Format format>
 static Term addHalves(Alu &x) {
+  auto half = [&](Term word, unsigned lowest) {
+    Term value = x.terms.extract(word, lowest, 16);
+    return x.mode.flushesSources(format) ? x.terms.flushDenormal(format, value) : value;
+  };
   auto sum = [&](unsigned lowest) {
-    return x.terms.floatBinary(Op::FAdd, format, x.terms.extract(x.a, lowest, 16),
-                               x.terms.extract(x.b, lowest, 16));
+    Term value = x.terms.floatBinary(Op::FAdd, format, half(x.a, lowest), half(x.b, lowest));
+    return x.mode.flushesResults(format) ? x.terms.flushDenormal(format, value) : value;
   };
   return x.terms.concat({sum(0), sum(16)});
 }

@@ -292,8 +292,10 @@ private:
       if (isActive.isTrue() != run.launch.isActive(wave.thread(lane)))
         reportClobbered("EXEC", isActive);
     }
-    if (wave.mode() != entryMode)
+    if (wave.mode() != entryMode || wave.isIndexing())
       reportClobbered("MODE", terms.constant(Mode::width, wave.mode().bits));
+    if (wave.hasSignalled())
+      fault("the function returns between the signal of a barrier and the wait for it");
     auto check = [&](unsigned first, unsigned count, Bits expected, StringRef name) {
       for (unsigned word = 0; word < count; ++word)
         if (Term value = wave.registers().settled(scalarRegister(first + word));

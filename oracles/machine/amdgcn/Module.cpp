@@ -37,6 +37,30 @@ StringRef withoutComment(StringRef line) {
   return trimmed(line.take_front(length));
 }
 
+/// Addresses count eight bytes for an instruction with a reference, and four for any other. That is
+/// right for the scalar instructions that LLVM puts between `s_getpc_b64` and its uses.
+static void refuseUnknownDistances(MutableArrayRef<Instruction> code,
+                                   const DenseSet<size_t> &padded) {
+  using Kind = Reference::Kind;
+  auto isLiteral = [](const Operand &operand) {
+    auto value = static_cast<int32_t>(operand.value);
+    return operand.kind == Operand::Constant && (value < -16 || value > 64);
+  };
+  const Opcode *getPc = OpcodeTable::find("s_getpc_b64");
+  bool isExact = false;
+  for (auto [index, instruction] : enumerate(code)) {
+    isExact = isExact && !padded.contains(index);
+    Kind kind = instruction.reference.kind;
+    if (!isExact && (kind == Kind::Relative || kind == Kind::TableEntry)) {
+      instruction.opcode = nullptr;
+      instruction.unmodelled = instruction.reference.name;
+    }
+    isExact = instruction.opcode == getPc || (isExact && instruction.mnemonic.starts_with("s_") &&
+                                              instruction.operands[Base].kind == Operand::None &&
+                                              none_of(instruction.operands, isLiteral));
+  }
+}
+
 namespace {
 
 class Parser {
@@ -52,6 +76,7 @@ public:
     describeKernels();
     if (module.unmodelled.empty())
       resolveBranches();
+    refuseUnknownDistances(module.code, padded);
   }
 
 private:
@@ -139,7 +164,9 @@ private:
       refuse(section);
     if (alignment == kernelAlignment && !current.afterPadding && module.code.size() > current.entry)
       current.afterPadding = module.code.size();
-    alignment = 1;
+    constexpr uint64_t instructionAlignment = 4;
+    if (std::exchange(alignment, 1) > instructionAlignment)
+      padded.insert(module.code.size());
     size_t separator = line.starts_with("v_dual_") ? line.find("::") : StringRef::npos;
     Statement::decode(line.take_front(separator), module.target, append());
     if (separator != StringRef::npos) {
@@ -305,6 +332,8 @@ private:
   /// Of what comes next.
   uint64_t alignment = 1;
   DenseSet<StringRef> declaredFunctions, locals;
+  /// The instructions that padding may precede.
+  DenseSet<size_t> padded;
   Function current;
   StringRef dataName;
   const char *functionBegin = nullptr, *dataBegin = nullptr;
@@ -353,35 +382,12 @@ static void markLoops(MutableArrayRef<Instruction> code) {
   }
 }
 
-/// Addresses count eight bytes for an instruction with a reference, and four for any other. That is
-/// right for the scalar instructions that LLVM puts between `s_getpc_b64` and its uses.
-static void refuseUnknownDistances(MutableArrayRef<Instruction> code) {
-  using Kind = Reference::Kind;
-  auto isLiteral = [](const Operand &operand) {
-    auto value = static_cast<int32_t>(operand.value);
-    return operand.kind == Operand::Constant && (value < -16 || value > 64);
-  };
-  const Opcode *getPc = OpcodeTable::find("s_getpc_b64");
-  bool isExact = false;
-  for (Instruction &instruction : code) {
-    Kind kind = instruction.reference.kind;
-    if (!isExact && (kind == Kind::Relative || kind == Kind::TableEntry)) {
-      instruction.opcode = nullptr;
-      instruction.unmodelled = instruction.reference.name;
-    }
-    isExact = instruction.opcode == getPc || (isExact && instruction.mnemonic.starts_with("s_") &&
-                                              instruction.operands[Base].kind == Operand::None &&
-                                              none_of(instruction.operands, isLiteral));
-  }
-}
-
 Module::Module(StringRef text, Target target)
     : target(target), mayReplay(target.chip->generation() == 9),
       mayHaveSramEcc(target.chip->generation() == 9 && target.chip->version > 0x900) {
   constexpr size_t typicalBytesPerInstruction = 128;
   code.reserve(text.size() / typicalBytesPerInstruction);
   Parser(*this, text).parse();
-  refuseUnknownDistances(code);
   rankInstructions(code);
   markLoops(code);
 }
