@@ -2,6 +2,7 @@
 
 #include "harness/check/Blocks.h"
 #include "harness/solver/Z3Process.h"
+#include "harness/toolchain/Ptxas.h"
 #include "oracles/judge/GivenInput.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -263,9 +264,9 @@ std::vector<Result> Checker::judgeInOneBlock(const SourceModule &module, ArrayRe
 
 /// Judges the passing cases whose block is open in further blocks. `judgeAgain` gets those cases
 /// with the blocks in place.
-static void
-addFurtherBlocks(const SourceModule &module, ArrayRef<Case> cases, MutableArrayRef<Result> results,
-                 function_ref<std::vector<Result>(ArrayRef<Case>)> judgeAgain) {
+static void addFurtherBlocks(const SourceModule &module, ArrayRef<Case> cases,
+                             MutableArrayRef<Result> results,
+                             function_ref<std::vector<Result>(ArrayRef<Case>)> judgeAgain) {
   std::vector<std::vector<std::vector<BlockSize>>> plans(cases.size());
   for (auto [subject, result, plan] : zip_equal(cases, results, plans))
     if (subject.isBlockOpen && result.verdict <= Verdict::Tested)
@@ -296,6 +297,13 @@ addFurtherBlocks(const SourceModule &module, ArrayRef<Case> cases, MutableArrayR
   }
 }
 
+/// The PTX machine does not know which instructions a chip has.
+static void noteAbsentPtxas(Result &result) {
+  Target target = result.subject.configuration.target;
+  if (result.verdict <= Verdict::Tested && !target.isAmd() && !hasPtxasFor(*target.chip))
+    result.assumes.emplace_back("ptxas accepts the code, as none for the chip is on the PATH");
+}
+
 std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> cases,
                                    ArrayRef<Lowering> lowerings) {
   GivenInputs inputs;
@@ -304,12 +312,15 @@ std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> ca
     // The toolchain is told the block size.
     Expected<std::vector<Lowering>> code = lower(module, round);
     if (!code)
-      return std::vector<Result>(round.size(), {{Verdict::Undecided, toString(code.takeError())}, round.front()});
+      return std::vector<Result>(round.size(),
+                                 {{Verdict::Undecided, toString(code.takeError())}, round.front()});
     return judgeInOneBlock(module, round, *code, inputs);
   });
-  for (auto [subject, result] : zip_equal(cases, results))
+  for (auto [subject, result] : zip_equal(cases, results)) {
     if (const GivenInput *given = inputs.of(subject))
       State::applyRefusal(*given, result);
+    noteAbsentPtxas(result);
+  }
   return results;
 }
 
@@ -328,13 +339,18 @@ Result Checker::judge(const SourceModule &module, const Case &subject, const Exe
     return result;
   };
   Result result = judgeIn(subject);
+  bool isNarrowed = false;
   addFurtherBlocks(module, subject, result, [&](ArrayRef<Case> round) {
     // Another compiler may have been told more of the launch than the source says.
-    return std::vector{code.allows(round.front().block) ? judgeIn(round.front())
-                                                        : Result{{.isRuledOut = true}}};
+    bool isAllowed = code.allows(round.front().block);
+    isNarrowed |= !isAllowed;
+    return std::vector{isAllowed ? judgeIn(round.front()) : Result{{.isRuledOut = true}}};
   });
   if (const GivenInput *given = inputs.of(subject))
     State::applyRefusal(*given, result);
+  if (isNarrowed && result.verdict <= Verdict::Tested)
+    result.assumes.emplace_back("the block keeps to the code's bounds, which the source lacks");
+  noteAbsentPtxas(result);
   return result;
 }
 

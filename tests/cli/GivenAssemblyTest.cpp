@@ -24,6 +24,23 @@ TEST_F(GivenAssembly, IsJudgedOnTheTargetThatItNames) {
   EXPECT_THAT(check.all("verdict"), Each("proved"));
 }
 
+TEST_F(GivenAssembly, ThatNoPtxasHasSeenPassesOnAnAssumption) {
+  write("ptxas", "#!/bin/sh\n");
+  std::string check = "chmod +x ptxas; PATH=$PWD:$PATH lanecheck check sum.ll --asm ";
+  EXPECT_THAT(run(check + "sum.ptx").output, HasSubstr("assumes: ptxas accepts the code"));
+  EXPECT_THAT(run(check + "sum.s").output, Not(HasSubstr("ptxas")));
+}
+
+TEST_F(GivenAssembly, WithLaunchBoundsOfItsOwnPassesOnAnAssumption) {
+  write("k.ll", R"(define ptx_kernel void @k(ptr addrspace(1) %count) {
+                     atomicrmw add ptr addrspace(1) %count, i32 1 monotonic
+                     ret void })");
+  run("llc -mtriple=nvptx64 -mcpu=sm_80 k.ll; sed 's/^)$/) .maxntid 32/' k.s > bound.s");
+  EXPECT_THAT(run("lanecheck check k.ll --asm k.s").output, Not(HasSubstr("bounds")));
+  EXPECT_THAT(run("lanecheck check k.ll --asm bound.s").output,
+              HasSubstr("assumes: the block keeps to the code's bounds"));
+}
+
 TEST_F(GivenAssembly, WithCrAloneForLineEndsIsRefusedForThat) {
   Invocation check = run("tr '\\n' '\\r' < sum.s > old.s; lanecheck check sum.ll --asm old.s");
   EXPECT_EQ(check.status, 2);

@@ -252,7 +252,7 @@ TEST_P(Soundness, CodeThatHasLostATrapIsNotProved) {
     unreachable
   copy:)" + copy),
                     kernel(copy)),
-              StartsWith("tested: whether the source traps"));
+              StartsWith("tested: it is not checked that the code keeps a trap"));
 }
 
 class PtxSoundness : public Soundness {};

@@ -82,7 +82,7 @@ TEST_F(PtxVote, CountsOnlyTheLanesThatExist) {
   EXPECT_THAT(valuesOf(votes + "vote.sync.all.pred %p1, %p0, -1;" + verdict, {.threads = 5}),
               Each(1U));
   EXPECT_THAT(valuesOf(votes + "vote.sync.uni.pred %p1, %p0, -1;" + verdict), Each(0U));
-  EXPECT_THAT(valuesOf(votes + "vote.any.pred %p1, %p0;" + verdict), Each(1U));
+  EXPECT_THAT(valuesOf(votes + "vote.any.pred %p1, %p0;" + verdict, {.chip = "sm_60"}), Each(1U));
 }
 
 TEST_F(PtxVote, MatchFindsTheLanesWithEqualValues) {
@@ -130,7 +130,7 @@ TEST_F(PtxSync, ABranchOnUniformDataStaysSymbolic) {
 TEST_F(PtxSync, ABarrierReducesOverAllWarps) {
   EXPECT_THAT(valuesOf("setp.ge.u32 %p0, %t, 20; bar.red.popc.u32 %out, 0, %p0;", {.threads = 70}),
               Each(50U));
-  EXPECT_THAT(valuesOf("setp.eq.u32 %p0, %t, 69; bar.red.and.pred %p1, 1, !%p0;"
+  EXPECT_THAT(valuesOf("setp.eq.u32 %p0, %t, 69; bar.red.and.pred %p1, 0, !%p0;"
                        "selp.b32 %out, 1, 0, %p1;",
                        {.threads = 70}),
               Each(0U));

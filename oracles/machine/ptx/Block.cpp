@@ -8,6 +8,12 @@
 
 namespace lanecheck::ptx {
 
+uint64_t originOf(const Launch &launch, Space space, bool isKernelParameter) {
+  if (space == Space::Global || !launch.isLeastAligned())
+    return 0;
+  return space == Space::Shared ? 0x1310'0000 : isKernelParameter ? 0x2750'0000 : 0x3d90'0000;
+}
+
 std::optional<llvm::StringRef> directiveAgainst(const Function &kernel, BlockSize block) {
   if (kernel.requiredBlock && !llvm::equal(*kernel.requiredBlock, block.sizes()))
     return ".reqntid";
@@ -33,6 +39,8 @@ void Block::execute(Run &run, const Program &program) {
     undecided(program.entry.refusal);
   if (std::optional<llvm::StringRef> directive = directiveAgainst(program.entry, run.launch.block))
     fault("the kernel's " + *directive + " does not allow a block of " + run.launch.block.name());
+  if (program.entry.needsClusters && !run.launch.isConcrete())
+    needConcreteInputs("the kernel demands a launch in clusters, which is not modelled");
   Block block(run, program);
   std::vector<std::unique_ptr<Wave>> warps;
   for (unsigned index = 0; index < run.launch.waveCount(); ++index)
@@ -56,6 +64,11 @@ bool defines(const Module &module, const Global &global) {
 }
 
 uint64_t Block::place(const ModuleVariable &variable) {
+  // ptxas says so only when it links. The chips whose name ends in a letter have more.
+  constexpr uint64_t maxSharedBytes = 48 << 10;
+  sharedBytes += variable.space == Space::Shared ? variable.size : 0;
+  if (sharedBytes > maxSharedBytes && llvm::isDigit(run.launch.target.chip->name.back()))
+    undecided("with '" + variable.name + "' the shared variables pass the limit of 48 KiB");
   for (const std::string &name : {variable.name.str(), sourceName(variable.name)})
     if (variable.space != Space::Private && isSharedWithSource(run, name))
       return variable.isComplete ? shareWithSource(run, name, variable.size, variable.initializer)

@@ -12,9 +12,15 @@ constexpr unsigned warpSize = 32;
 /// `ld.const` and `cvta.const`.
 constexpr uint64_t constantSpaceBit = uint64_t(1) << 62;
 
+/// What the start of a window is called within its state space. No rule says that it is 0, so code
+/// must not cut a generic address short in place of `cvta`. It is 0 if the source sees addresses.
+uint64_t originOf(const Launch &launch, Space space, bool isKernelParameter = false);
+
 /// One meeting of all warps at a barrier.
 struct Meeting {
   std::optional<uint64_t> barrierNumber;
+  /// Where the first thread waits.
+  const Instruction *instruction = nullptr;
   /// For `bar.red`, what the threads have contributed so far.
   Term reduction;
 };
@@ -56,6 +62,7 @@ private:
 
   llvm::DenseMap<unsigned, uint64_t> addresses, localCopies;
   std::optional<uint64_t> reservedAddress;
+  uint64_t sharedBytes = 0;
   llvm::DenseMap<const Operand *, Term> choices;
 };
 

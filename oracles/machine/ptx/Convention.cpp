@@ -30,8 +30,24 @@ llvm::SmallVector<unsigned, 4> resultOffsets(const Signature &signature) {
   return offsets;
 }
 
+/// A launch may pass all arguments in one buffer, in which each has the alignment of its type.
+static void requireKernelLayout(const Function &kernel, const Signature &signature) {
+  constexpr uint64_t maxAlignment = 128;
+  uint64_t declared = 0, expected = 0;
+  for (auto [parameter, size, attributes] :
+       llvm::zip(signature.parameters, kernel.parameterSizes, kernel.parameterAttributes)) {
+    declared = llvm::alignTo(declared, std::min(attributes.alignment, maxAlignment));
+    expected = llvm::alignTo(expected, std::min<uint64_t>(memberSize(parameter), maxAlignment));
+    if (declared != expected)
+      undecided("the parameter " + parameter.name + " is at byte " + llvm::Twine(declared) +
+                " in the assembly and at byte " + llvm::Twine(expected) + " in the source");
+    declared += size;
+    expected += memberSize(parameter);
+  }
+}
+
 Convention::Convention(Run &run, const Function &function)
-    : run(run), signature(run.launch.signature) {
+    : run(run), function(function), signature(run.launch.signature) {
   if (function.isKernel != signature.isKernel)
     undecided("'" + function.name + "' is a kernel only in the " +
               (function.isKernel ? "assembly" : "source"));
@@ -41,6 +57,25 @@ Convention::Convention(Run &run, const Function &function)
               " in the source");
   if (function.resultCount != (signature.results.empty() ? 0 : 1))
     undecided("the results of '" + function.name + "' differ between assembly and source");
+  if (function.isKernel)
+    requireKernelLayout(function, signature);
+  else if (signature.isVisible && !function.isVisible)
+    undecided("other modules can call '" + function.name + "' only in the source");
+}
+
+/// ptxas may join accesses, or pick their instructions, by what `.ptr` promises.
+void Convention::checkPointee(unsigned argument, Term pointer) const {
+  const Parameter &parameter = signature.parameters[argument];
+  const std::optional<Pointee> &pointee =
+      function.parameterAttributes[function.resultCount + argument].pointee;
+  if (!pointee)
+    return;
+  // A kernel's generic pointers are global.
+  if (pointee->addressSpace && pointee->addressSpace != std::max(*parameter.addressSpace, 1U))
+    fault("the .ptr of " + parameter.name + " names another state space than the source");
+  if (pointee->alignment > parameter.alignment && pointer.value() % pointee->alignment != 0)
+    fault("the .ptr of " + parameter.name + " promises an alignment of " +
+          llvm::Twine(pointee->alignment) + ", and the source does not");
 }
 
 Term Convention::paddedElement(unsigned argument, unsigned thread, unsigned element) {
@@ -49,6 +84,11 @@ Term Convention::paddedElement(unsigned argument, unsigned thread, unsigned elem
   llvm::SmallVector<Term, 2> parts;
   if (element < parameter.length) {
     Term value = run.launch.argument(argument, thread, element);
+    if (parameter.addressSpace)
+      checkPointee(argument, value);
+    if (parameter.addressSpace.value_or(0) != 0)
+      value = run.terms.add(
+          value, run.terms.constant(64, originOf(run.launch, run.launch.spaceOf(parameter))));
     // Unless the source looks at the address, which it takes for a generic one.
     constexpr unsigned constantSpace = 4;
     if (parameter.addressSpace == constantSpace && run.launch.isLeastAligned())

@@ -25,7 +25,10 @@ private:
   /// An element with the bits above it, or arbitrary bits if it is past the last element.
   Term paddedElement(unsigned argument, unsigned thread, unsigned element);
 
+  void checkPointee(unsigned argument, Term pointer) const;
+
   Run &run;
+  const Function &function;
   const Signature &signature;
   /// By argument, thread and element.
   llvm::DenseMap<std::tuple<unsigned, unsigned, unsigned>, Term> padding;

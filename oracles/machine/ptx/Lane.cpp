@@ -66,7 +66,7 @@ std::optional<uint64_t> Lane::special(const Operand &operand) const {
            (operand.value & 4 ? above : 0);
   }
   case Special::ReservedShared:
-    return warp.block.reservedSharedMemory() - sharedWindow;
+    return warp.block.reservedSharedMemory() - sharedWindow + originOf(run.launch, Space::Shared);
   case Special::Unknown:
     break;
   }
@@ -94,7 +94,8 @@ uint64_t Lane::addressOfParameter(const Operand &parameter) const {
         {thread(), address + offset, ScalarType::integer(8 * bytes), guard, instruction.line},
         {loadParameter(parameter, offset, bytes)});
   hasCopy |= guard.isTrue();
-  return address - privateWindow + parameter.value;
+  return address - privateWindow + parameter.value +
+         originOf(run.launch, Space::Private, frame.function->isKernel);
 }
 
 unsigned Lane::elementWidth(const Operand &list, unsigned width) const {
@@ -125,8 +126,8 @@ Term Lane::readOther(const Operand &operand, Type type) const {
     return terms.variable(VariableKind::Unknown, width, operand.text + " in " + place());
   case Kind::Variable: {
     const ModuleVariable &variable = warp.block.program.module.variables[operand.index];
-    uint64_t address =
-        warp.block.addressOf(operand.index) - windowOf(variable.space) + operand.value;
+    uint64_t address = warp.block.addressOf(operand.index) - windowOf(variable.space) +
+                       originOf(run.launch, variable.space) + operand.value;
     if (width == 64 || (width == 32 && variable.space != Space::Global))
       return terms.constant(width, variable.isConstant ? address | constantSpaceBit : address);
     break;

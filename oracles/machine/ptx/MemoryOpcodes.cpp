@@ -21,6 +21,11 @@ std::optional<Space> namedSpace(const Form &form) {
   return isGlobal ? std::optional(Space::Global) : std::nullopt;
 }
 
+uint64_t originOfNamedSpace(const Lane &lane) {
+  return originOf(lane.run.launch, *namedSpace(lane.form),
+                  lane.form.has(Modifier::Param) && lane.frame.function->isKernel);
+}
+
 unsigned elementBytes(const Form &form) { return form.type.width() / 8; }
 
 void checkAlignment(const Lane &lane, uint64_t address) {
@@ -31,12 +36,11 @@ void checkAlignment(const Lane &lane, uint64_t address) {
 }
 
 /// Here every variable is well aligned. On a GPU that is luck, beyond what it declares.
-void requireDeclaredAlignment(const Lane &lane, uint64_t address) {
+void requireAlignment(const Lane &lane, llvm::StringRef variable, uint64_t declared) {
   unsigned bytes = elementBytes(lane.form) * lane.form.vectorLength;
-  const ModuleVariable *variable = lane.warp.block.variableAt(address);
-  if (variable && variable->alignment < bytes)
-    undecided(lane.place() + " needs an alignment of " + llvm::Twine(bytes) + ", and '" +
-              variable->name + "' declares only " + llvm::Twine(variable->alignment));
+  if (declared < bytes)
+    undecided(lane.place() + " needs an alignment of " + llvm::Twine(bytes) + ", and '" + variable +
+              "' declares only " + llvm::Twine(declared));
 }
 
 /// The launch may give such a pointer as a generic address, and then the two spaces cannot be told
@@ -72,14 +76,17 @@ uint64_t genericAddress(const Lane &lane, const Operand &operand) {
     return address;
   if (spaceOfAddress(address) != Space::Global)
     lane.misbehave("uses a generic address as one within a state space");
-  return *space == Space::Global ? address : windowOf(*space) + static_cast<uint32_t>(address);
+  return *space == Space::Global
+             ? address
+             : windowOf(*space) + static_cast<uint32_t>(address - originOfNamedSpace(lane));
 }
 
 /// The access to the first element.
 Access accessAt(const Lane &lane, unsigned operand) {
   uint64_t address = genericAddress(lane, lane.instruction.operands[operand]);
   checkAlignment(lane, address);
-  requireDeclaredAlignment(lane, address);
+  if (const ModuleVariable *variable = lane.warp.block.variableAt(address))
+    requireAlignment(lane, variable->name, variable->alignment);
   return {.thread = lane.thread(),
           .address = address,
           .type = ScalarType::integer(lane.form.type.width()),
@@ -179,6 +186,9 @@ unsigned parameterOffset(const Lane &lane, const Operand &parameter) {
       parameter.value + elementBytes(lane.form) * lane.form.vectorLength > room)
     lane.misbehave("accesses '" + parameter.text + "' past its " + llvm::Twine(size) + " bytes");
   checkAlignment(lane, parameter.value);
+  uint64_t alignment = lane.frame.function->parameterAttributes[parameter.index].alignment;
+  if (lane.frame.function->isKernel && program.argumentIn(slot))
+    requireAlignment(lane, parameter.text, alignment);
   return parameter.value;
 }
 
@@ -284,21 +294,24 @@ Term compareAndSwap(const Sources &in) {
   return in.terms.select(matches, in.c, in.a);
 }
 
-Term convertAddress(const Sources &in) {
-  TermBuilder &terms = in.terms;
-  if (in.form.has(Modifier::Constant)) {
+Term converted(const Lane &lane, Term address) {
+  TermBuilder &terms = lane.terms;
+  if (lane.form.has(Modifier::Constant)) {
     Term bit = terms.constant(64, constantSpaceBit);
-    return in.form.has(Modifier::To) ? terms.bitOr(in.a, bit)
-                                     : terms.bitAnd(in.a, terms.bitNot(bit));
+    return lane.form.has(Modifier::To) ? terms.bitOr(address, bit)
+                                       : terms.bitAnd(address, terms.bitNot(bit));
   }
-  Space space = *namedSpace(in.form);
+  Space space = *namedSpace(lane.form);
   if (space == Space::Global)
-    return in.a;
+    return address;
   Term window = terms.constant(64, windowOf(space));
-  if (in.form.has(Modifier::To))
-    return terms.sub(in.a, window);
-  return terms.add(terms.zext(terms.trunc(in.a, 32), 64), window);
+  Term origin = terms.constant(64, originOfNamedSpace(lane));
+  if (lane.form.has(Modifier::To))
+    return terms.add(terms.sub(address, window), origin);
+  return terms.add(terms.zext(terms.trunc(terms.sub(address, origin), 32), 64), window);
 }
+
+void convertAddress(Lane &lane) { lane.write(0, converted(lane, lane.read(1))); }
 
 void testSpace(Lane &lane) {
   Term address = lane.read(lane.instruction.operands[1], {Type::Kind::Unsigned, 64});

@@ -82,20 +82,35 @@ struct ModuleVariable {
   bool isComplete = true;
 };
 
+/// What `.ptr` promises of the memory behind a kernel's parameter.
+struct Pointee {
+  /// By LLVM's number. 0 is any.
+  unsigned addressSpace = 0;
+  uint64_t alignment = 4;
+};
+
+struct ParameterAttributes {
+  uint64_t alignment = 1;
+  std::optional<Pointee> pointee;
+};
+
 struct Function {
   /// Each function's first registers hold the carry flag, and whether a subtraction set it.
   static constexpr unsigned carryRegister = 0, borrowedRegister = 1;
 
   llvm::StringRef name;
   llvm::StringRef text;
-  bool isKernel = false;
+  bool isKernel = false, isVisible = false;
   /// The sizes of its `.param` variables: results, then arguments, then those of its calls.
   std::vector<uint32_t> parameterSizes;
+  std::vector<ParameterAttributes> parameterAttributes;
   unsigned resultCount = 0, argumentCount = 0;
   unsigned registerCount = 2;
   std::vector<Instruction> instructions;
   /// `.maxntid` and `.reqntid`.
   std::optional<std::array<uint64_t, 3>> maxBlock, requiredBlock;
+  /// A directive demands a launch in clusters.
+  bool needsClusters = false;
   /// Why it cannot run, if one of its declarations is not modelled.
   std::string refusal;
 };

@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -28,6 +29,7 @@ struct DeclaredType {
   /// 0 if it is that of the type.
   uint64_t alignment = 0;
   Token token;
+  std::optional<Pointee> pointee;
 
   uint64_t bytes() const { return element ? (element->width() + 7) / 8 * length : 0; }
 };
@@ -74,10 +76,9 @@ private:
   void parseDefinition() {
     const char *start = lexer.peek().text.data();
     bool isExternal = lexer.accept(".extern");
-    for (StringRef linkage : {".visible", ".weak", ".common"})
-      lexer.accept(linkage);
+    bool isVisible = lexer.accept(".visible") || lexer.accept(".weak") || lexer.accept(".common");
     if (lexer.peek().text == ".entry" || lexer.peek().text == ".func")
-      parseFunction(start);
+      parseFunction(start, isVisible);
     else if (!acceptVariables(isExternal))
       lexer.expected("a function, a variable or a directive");
   }
@@ -119,11 +120,19 @@ private:
     for (skipAttributes(); lexer.at(Token::Kind::Directive); skipAttributes()) {
       Token token = lexer.take();
       if (token.text == ".align") {
-        type.alignment = parseInteger();
+        (type.pointee ? type.pointee->alignment : type.alignment) = parseInteger();
+      } else if (token.text == ".ptr") {
+        type.pointee = Pointee();
+      } else if (type.pointee) {
+        type.pointee->addressSpace = llvm::StringSwitch<unsigned>(token.text)
+                                         .Case(".global", 1)
+                                         .Case(".shared", 3)
+                                         .Case(".const", 4)
+                                         .Case(".local", 5)
+                                         .Default(0);
       } else if (llvm::is_contained({".v2", ".v4", ".v8"}, token.text)) {
         type.length = token.text.back() - '0';
       } else if (type.token.text.empty()) {
-        // What follows the type describes a pointer's target.
         type.token = token;
         type.element = Type::parse(token.text.drop_front());
       }
@@ -206,6 +215,8 @@ private:
     auto index = static_cast<uint32_t>(function.parameterSizes.size());
     scopes.declare({.kind = Kind::Parameter, .index = index, .text = name});
     function.parameterSizes.push_back(size);
+    function.parameterAttributes.push_back(
+        {std::max({type.alignment, type.bytes(), uint64_t(1)}), type.pointee});
   }
 
   void parseRegister(const DeclaredType &type) {
@@ -250,6 +261,7 @@ private:
   }
 
   void parseTuningDirective() {
+    unsigned line = lexer.peek().line;
     StringRef directive = lexer.take().text;
     if (directive == ".pragma")
       return lexer.skipPast(';');
@@ -264,10 +276,15 @@ private:
       function.maxBlock = numbers;
     else if (directive == ".reqntid")
       function.requiredBlock = numbers;
+    else if (directive == ".reqnctapercluster" || directive == ".explicitcluster")
+      function.needsClusters = true;
+    else if (!llvm::is_contained({".maxnreg", ".minnctapersm", ".maxnctapersm", ".maxclusterrank"},
+                                 directive))
+      refuse("the directive " + directive, line);
   }
 
-  void parseFunction(const char *start) {
-    function = {};
+  void parseFunction(const char *start, bool isVisible) {
+    function = {.isVisible = isVisible};
     Token keyword = lexer.take();
     function.isKernel = keyword.text == ".entry";
     if (!hasWideAddresses)

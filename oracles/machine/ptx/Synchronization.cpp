@@ -102,6 +102,8 @@ bool Warp::releaseGroups() {
   auto maskOf = [&](const Lane &lane) {
     if (size_t index = lane.form.operandLetters.find('m'); index != std::string::npos)
       return lane.read(index);
+    if (hasIndependentLanes(block.run) && lane.form.name != "ldu")
+      lane.refuse("from sm_70 on, the lack of `.sync`");
     Lanes guards(warpSize, Term::boolean(false));
     for (const Lane &other : arrivals)
       if (&other.step == &lane.step)
@@ -159,14 +161,31 @@ static Term contribution(const Lane &lane) {
 
 static bool reduces(const Form &barrier) { return barrier.type.width() > 0; }
 
+static bool isAligned(const Run &run, const Form &barrier) {
+  return barrier.name == "bar" || barrier.has(Modifier::Aligned) || !hasIndependentLanes(run);
+}
+
+static void checkPlace(const Lane &lane, const Meeting &meeting) {
+  constexpr uint64_t barrierCount = 16;
+  const Run &run = lane.run;
+  if (*meeting.barrierNumber >= barrierCount)
+    lane.misbehave("waits at a barrier that does not exist");
+  if (run.launch.isConcrete())
+    return;
+  if (*meeting.barrierNumber != 0 && !run.launch.signature.isKernel)
+    needConcreteInputs("other functions may wait for " + lane.place() +
+                       ", and its number is not compared with the source's");
+  // Chips tend to count whole warps wherever they are, which is enough for a test.
+  if (&lane.instruction != meeting.instruction && hasIndependentLanes(run) &&
+      (isAligned(run, lane.form) || isAligned(run, *meeting.instruction->form)))
+    needConcreteInputs("warps meet at different aligned barriers, one being " + lane.place());
+}
+
 void Warp::enterBarrier() {
   Arrivals arrivals = takeAll(atBarrier);
   if (block.meetings.size() == barriersPassed)
     block.meetings.emplace_back();
   Meeting &meeting = block.meetings[barriersPassed];
-  auto isAligned = [&](const Form &form) {
-    return form.name == "bar" || form.has(Modifier::Aligned) || !hasIndependentLanes(block.run);
-  };
 
   llvm::SmallVector<const Lane *, warpSize> lanes;
   for (const Lane &lane : arrivals) {
@@ -176,7 +195,8 @@ void Warp::enterBarrier() {
   }
   for (const Lane &lane : arrivals) {
     const Lane &first = arrivals.front();
-    if (&lane.step != &first.step && (isAligned(lane.form) || isAligned(first.form)))
+    if (&lane.step != &first.step &&
+        (isAligned(block.run, lane.form) || isAligned(block.run, first.form)))
       lane.misbehave("is at another aligned barrier than thread " + llvm::Twine(first.thread()));
 
     bool isReduction = reduces(lane.form);
@@ -192,6 +212,9 @@ void Warp::enterBarrier() {
     if (!isFirst && *meeting.barrierNumber != numberAt(0))
       lane.misbehave("waits at another barrier than the rest of its block");
     meeting.barrierNumber = numberAt(0);
+    if (isFirst)
+      meeting.instruction = &lane.instruction;
+    checkPlace(lane, meeting);
 
     Term given = isReduction ? contribution(lane) : Term();
     auto widthOrZero = [](Term term) { return term ? term.width() : 0; };

@@ -8,6 +8,17 @@ static bool isAnyActive(const Lanes &guards) {
   return llvm::any_of(guards, [](Term guard) { return !guard.isFalse(); });
 }
 
+/// `previous` is the choice of the lane before, and becomes this one's.
+static void checkUniformity(const Lane &lane, const Lanes &guards, Term &previous, Term choice) {
+  if (lane.form.has(Modifier::Uniform) && previous && previous != choice) {
+    concrete(lane.terms.bitXor(previous, choice), "whether a `.uni` jump diverges");
+    if (!llvm::all_of(guards, [](Term guard) { return guard.isConstant(); }))
+      needConcreteInputs("which lanes reach " + lane.place() + " depends on data");
+    lane.misbehave("diverges at a uniform jump");
+  }
+  previous = choice;
+}
+
 Warp::Warp(Block &block, unsigned index)
     : block(block), terms(block.run.terms), steps(block.program.steps), state(block, index),
       running(terms), atCollective(terms), atBarrier(terms) {}
@@ -66,18 +77,12 @@ void Warp::forEachLane(const Step &step, const Lanes &guards,
 std::pair<Lanes, Lanes> Warp::applyPredicate(const Step &step, const Lanes &guards) {
   std::pair<Lanes, Lanes> split{guards, guards};
   const Form &form = *step.instruction->form;
-  bool promisesUniformity =
-      form.has(Modifier::Uniform) && std::holds_alternative<Control>(form.opcode->handler);
+  bool isJump = form.opcode && std::holds_alternative<Control>(form.opcode->handler);
   Term previous;
   forEachLane(step, guards, [&](Lane &lane) {
     Term holds = lane.read(*step.instruction->predicate, {Type::Kind::Predicate, 1});
-    if (promisesUniformity && previous && previous != holds) {
-      concrete(terms.bitXor(previous, holds), "whether a `.uni` jump diverges");
-      if (!llvm::all_of(guards, [](Term guard) { return guard.isConstant(); }))
-        needConcreteInputs("which lanes reach " + lane.place() + " depends on data");
-      lane.misbehave("diverges at a uniform jump");
-    }
-    previous = holds;
+    if (isJump)
+      checkUniformity(lane, guards, previous, holds);
     split.first[lane.id] = terms.bitAnd(lane.guard, holds);
     split.second[lane.id] = terms.bitAnd(lane.guard, terms.bitNot(holds));
   });
@@ -198,8 +203,10 @@ void Warp::executeControl(const Step &step, const Path &path, Control control) {
 
   if (control == Control::IndexedBranch) {
     std::vector<Lanes> taken(step.targets.size(), Lanes(warpSize, Term::boolean(false)));
+    Term previous;
     forEachLane(step, path.guards, [&](Lane &lane) {
       Term index = lane.read(0);
+      checkUniformity(lane, path.guards, previous, index);
       Term isListed = terms.binary(Op::ULt, index, terms.constant(32, taken.size()));
       if (!implies(terms, lane.guard, isListed))
         concrete(index, "the target of a branch");

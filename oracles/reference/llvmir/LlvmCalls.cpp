@@ -45,6 +45,8 @@ Slots LlvmDecoder::decodeCall(llvm::CallInst &call) {
   if (callee->isDeclaration()) {
     results = callee->isIntrinsic() ? decodeIntrinsic(call) : decodeLibraryCall(call);
   } else {
+    if (callee->isInterposable())
+      builder.noteUnchecked("the call of " + callee->getName() + ", which a linker may replace");
     std::vector<Slots> arguments;
     for (unsigned index = 0; index < callee->arg_size(); ++index) {
       arguments.push_back(
@@ -71,6 +73,9 @@ Slots LlvmDecoder::decodeLibraryCall(llvm::CallInst &call) {
     std::optional<Bits> flags = builder.constantOf(scalar(call, 0));
     if (!flags)
       notModelled(call);
+    constexpr unsigned workgroupScope = 1;
+    if (call.arg_size() > 1 && builder.constantOf(scalar(call, 1)) != workgroupScope)
+      builder.noteUnchecked("the memory scope of work_group_barrier");
     builder.barrier({.global = (*flags & 2) != 0, .shared = (*flags & 1) != 0});
     return {};
   }

@@ -103,6 +103,7 @@ private:
   Slots decodeVote(llvm::CallInst &call);
   Slot decodeWaveSubtraction(Slot value);
   /// A mask of 64 bits: the lanes whose ids compare so with the executing lane's.
+  void noteBarrierIdentity(llvm::CallInst &call);
   Slot laneMask(IntPredicate predicate);
   Slot scalar(llvm::User &op, unsigned operand) { return valueOf(op.getOperand(operand))[0]; }
 

@@ -238,7 +238,7 @@ Slots LlvmDecoder::decodeIntrinsic(llvm::CallInst &call) {
     decodeAssumedFacts(call);
     return {};
   case Intrinsic::trap:
-    builder.assume(builder.constant(boolType, 0), "a trap", Traps);
+    builder.trapUnless(builder.constant(boolType, 0), "a trap");
     return {};
   case Intrinsic::memcpy:
   case Intrinsic::memcpy_inline:
@@ -269,10 +269,6 @@ Slots LlvmDecoder::decodeIntrinsic(llvm::CallInst &call) {
     return {builder.id(Id::GridSizeY, wordType)};
   case Intrinsic::nvvm_read_ptx_sreg_nctaid_z:
     return {builder.id(Id::GridSizeZ, wordType)};
-  case Intrinsic::nvvm_barrier_cta_sync_aligned_all:
-  case Intrinsic::nvvm_barrier_cta_sync_all:
-    builder.barrier();
-    return {};
   case Intrinsic::amdgcn_s_barrier:
     // It orders memory only together with fences.
     builder.barrier({.global = false, .shared = false});
@@ -313,10 +309,23 @@ Slots LlvmDecoder::decodeVote(llvm::CallInst &call) {
   }
 }
 
+/// In a kernel all who meet at a barrier are run. A plain function may meet threads that are
+/// elsewhere, for which its number matters, and that it is not aligned.
+void LlvmDecoder::noteBarrierIdentity(llvm::CallInst &call) {
+  if (callers.front()->hasKernelCallingConv())
+    return;
+  if (builder.constantOf(scalar(call, 0)) != 0)
+    builder.noteUnchecked("the number of a barrier");
+  else if (!call.getCalledFunction()->getName().contains(".aligned"))
+    builder.noteUnchecked("a barrier unaligned");
+}
+
 Slots LlvmDecoder::decodeNvvm(llvm::CallInst &call) {
   StringRef name = call.getCalledFunction()->getName().drop_front(strlen("llvm.nvvm."));
   if (name.starts_with("vote."))
     return decodeVote(call);
+  if (name.starts_with("barrier.cta."))
+    noteBarrierIdentity(call);
   if (name.consume_front("membar.")) {
     builder.fence({name == "cta"  ? Scope::Workgroup
                    : name == "gl" ? Scope::Device
@@ -365,6 +374,10 @@ Slots LlvmDecoder::decodeNvvm(llvm::CallInst &call) {
   case Intrinsic::nvvm_activemask:
     return {builder.emit(Meaning{Opcode::Ballot}.with(OfConvergedLanes), wordType,
                          builder.constant(boolType, 1))};
+  case Intrinsic::nvvm_barrier_cta_sync_aligned_all:
+  case Intrinsic::nvvm_barrier_cta_sync_all:
+    builder.barrier();
+    return {};
   case Intrinsic::nvvm_bar_warp_sync:
     builder.emit({Opcode::WaveBarrier}, boolType, scalar(call, 0));
     return {};
@@ -462,6 +475,8 @@ Slots LlvmDecoder::decodeAmdgcn(llvm::CallInst &call) {
     builder.emit({Opcode::WaveBarrier}, boolType);
     return {};
   case Intrinsic::amdgcn_s_waitcnt:
+    builder.noteUnchecked("the wait of llvm.amdgcn.s.waitcnt");
+    return {};
   case Intrinsic::amdgcn_sched_barrier:
     return {};
   default:

@@ -122,6 +122,8 @@ public:
 
 private:
   Slots decode(ProgramBuilder &builder) const override {
+    if (function.hasFnAttribute("nvvm.cluster_dim"))
+      builder.noteUnchecked("the size of the kernel's clusters");
     return LlvmDecoder(builder, function.getDataLayout(), lines).decodeEntry(function, signature);
   }
 

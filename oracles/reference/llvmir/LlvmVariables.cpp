@@ -79,11 +79,13 @@ Slot LlvmDecoder::addressOf(llvm::GlobalVariable &variable) {
                 layout.getTypeAllocSize(variable.getValueType())};
   constexpr unsigned constantSpace = 4;
   bool isWritable = !variable.isConstant() && variable.getAddressSpace() != constantSpace;
-  global.isOutput = !variable.isDiscardableIfUnused() && isWritable;
   // Shared memory does not outlast a kernel.
   const llvm::Function &entry = *callers.front();
-  if (!global.isOutput && isWritable &&
-      (global.space == Space::Global || !entry.hasKernelCallingConv()))
+  bool outlasts = global.space == Space::Global || !entry.hasKernelCallingConv();
+  // Other modules have the same `linkonce` variable.
+  global.isOutput =
+      isWritable && !(outlasts ? variable.hasLocalLinkage() : variable.isDiscardableIfUnused());
+  if (!global.isOutput && isWritable && outlasts)
     findPersistence(variable, entry, global);
 
   if (variable.hasInitializer() && global.space == Space::Global) {

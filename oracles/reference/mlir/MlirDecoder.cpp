@@ -277,7 +277,7 @@ Slots MlirDecoder::decode(Operation *op) {
     return decodeNvvmOrRocdl(op);
 
   if (auto assertion = dyn_cast<cf::AssertOp>(op)) {
-    builder.assume(scalar(assertion.getArg()), "a failed assertion", Traps);
+    builder.trapUnless(scalar(assertion.getArg()), "a failed assertion");
     return {};
   }
   if (op->getName().getStringRef() != "func.call")

@@ -284,11 +284,6 @@ private:
       return {{terms.constant(64, *address)}, liesAlike ? nullptr : &placement};
     }
     case Opcode::Assume:
-      // The inputs that trap are not judged, so a proof would also pass code that lost the trap.
-      if (instruction.has(Traps) && !run.launch.isConcrete() &&
-          !terms.bitAnd(path.guards[lane], terms.bitNot(operands[0].bits)).isConstant())
-        needConcreteInputs("whether the source traps at line " + Twine(line) +
-                           " depends on data, and inputs that trap are not judged");
       undefinedIf(arithmetic.either(terms.bitNot(operands[0].bits), operands[0].poison), lane,
                   program.faults[instruction.number]);
       return {};
@@ -533,6 +528,8 @@ void execute(const Program &program, Run &run) {
   constexpr uint64_t maxRegisters = 32'000'000;
   if (uint64_t(program.slotCount) * run.launch.threadCount() > maxRegisters)
     undecided("more than " + Twine(maxRegisters) + " scalar values in one workgroup");
+  if (!program.unchecked.empty() && !run.launch.isConcrete())
+    needConcreteInputs("it is not checked that the code keeps " + program.unchecked);
   for (llvm::StringRef note : program.notes)
     run.notes.emplace(note);
   if (program.looksAtAddresses)

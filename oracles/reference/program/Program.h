@@ -137,8 +137,6 @@ enum Flag : uint32_t {
   Validity = 1 << 21,
   /// Some lowerings of this op assume that every lane of the wave takes part.
   ExpectsFullWave = 1 << 22,
-  /// An `Assume` that fails ends the program, as the emitted code must too.
-  Traps = 1 << 23,
 };
 
 enum class Id : uint8_t {
@@ -258,6 +256,8 @@ struct Program {
   std::vector<llvm::StringRef> faults;
   /// The contested readings that it allows.
   std::vector<llvm::StringRef> notes;
+  /// If not empty, something that it means and that no run compares, so that it has no proof.
+  std::string unchecked;
   /// Pairs of classes, the lower first, whose accesses never meet if one of them stores.
   std::set<std::pair<unsigned, unsigned>> disjointClasses;
   /// Whether the bits of a pointer may reach an output or decide anything.

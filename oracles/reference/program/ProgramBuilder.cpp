@@ -270,9 +270,15 @@ Slot ProgramBuilder::variable(Opcode opcode, Global global) {
   return prologue.back().result;
 }
 
-void ProgramBuilder::assume(Slot condition, llvm::StringRef fault, uint32_t flags) {
-  emit(variant(Opcode::Assume, program.faults.size(), flags), boolType, condition);
+void ProgramBuilder::assume(Slot condition, llvm::StringRef fault) {
+  emit(variant(Opcode::Assume, program.faults.size()), boolType, condition);
   program.faults.push_back(fault);
+}
+
+void ProgramBuilder::trapUnless(Slot condition, llvm::StringRef fault) {
+  assume(condition, fault);
+  if (constantOf(condition) != 1)
+    noteUnchecked(fault + ", as inputs and launches that trap are not judged");
 }
 
 void ProgramBuilder::note(llvm::StringRef text) {

@@ -103,8 +103,11 @@ public:
   Slot variable(Opcode opcode, Global global);
 
   /// `fault` names the undefined behaviour, as "a division by zero". Both texts must be literals.
-  void assume(Slot condition, llvm::StringRef fault, uint32_t flags = 0);
+  void assume(Slot condition, llvm::StringRef fault);
+  void trapUnless(Slot condition, llvm::StringRef fault);
   void note(llvm::StringRef text);
+  /// See `Program::unchecked`.
+  void noteUnchecked(const llvm::Twine &what) { program.unchecked = what.str(); }
 
   unsigned addBlock(llvm::ArrayRef<ScalarType> parameterTypes = {});
   Slots parametersOf(unsigned block) const { return program.blocks[block].parameters; }
