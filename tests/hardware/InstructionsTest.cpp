@@ -18,7 +18,11 @@ RowAndName rowOf(const InstructionForm &form) {
 }
 
 /// Whether the kernel holds the form, and the model runs it to its end.
-bool hasWorkingKernel(const InstructionForm &form) {
+bool hasWorkingKernel(InstructionForm form) {
+  llvm::StringRef mnemonic = form.mnemonic;
+  if ((mnemonic.starts_with("shfl.") || mnemonic.starts_with("vote.")) &&
+      !mnemonic.contains(".sync"))
+    form.target = "sm_60";
   BundledCase kernel = kernelFor(form);
   if (errorToBool(predict(kernel)) || (!kernel.modelFault.empty() && form.mnemonic != "trap"))
     return false;

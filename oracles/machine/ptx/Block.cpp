@@ -43,6 +43,7 @@ void Block::execute(Run &run, const Program &program) {
     needConcreteInputs("the kernel demands a launch in clusters, which is not modelled");
   Block block(run, program);
   std::vector<std::unique_ptr<Wave>> warps;
+  warps.reserve(run.launch.waveCount());
   for (unsigned index = 0; index < run.launch.waveCount(); ++index)
     warps.push_back(std::make_unique<Warp>(block, index));
   runWaves(run, warps, [&] {
