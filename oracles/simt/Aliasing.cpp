@@ -58,8 +58,15 @@ private:
     return !parameter.isNoAlias && parameter.addressSpace != constantSpace;
   }
 
-  static bool mayAlias(const Buffer &a, const Buffer &b) {
-    return &a != &b && a.space == b.space && (a.isArgument || b.isArgument);
+  /// A plain function's generic pointer may point into any space.
+  bool isGeneric(const Buffer &buffer) const {
+    return buffer.isArgument && !launch.signature.isKernel &&
+           launch.signature.parameters[buffer.parameter].addressSpace == 0U;
+  }
+
+  bool mayAlias(const Buffer &a, const Buffer &b) const {
+    return &a != &b && (a.space == b.space || isGeneric(a) || isGeneric(b)) &&
+           (a.isArgument || b.isArgument);
   }
 
   std::vector<Records> recordsByThread(unsigned side) const {
@@ -141,7 +148,8 @@ private:
     for (const Cell &stored : make_second_range(cells)) {
       if (!stored.record->writes() || !stored.got.stores)
         continue;
-      if ((pairs += cells.size()) > maxPairs) {
+      pairs += cells.size();
+      if (pairs > maxPairs) {
         overlaps.isComplete = false;
         return;
       }
@@ -162,8 +170,9 @@ private:
     };
     auto [loadsBefore, loadsAfter] = sidesOf(wanted.loads, wantedStores);
     bool mayBeForwarded = loadsAfter && wanted.stores.first < wantedStores.last;
-    if (wanted.stores && got.stores &&
-        (wanted.stores.last < wantedStores.last) != (got.stores.last < gotStores.last))
+    // A store of what the byte held may be dropped only if no other has come between.
+    if (wanted.stores &&
+        (wanted.stores.last > wantedStores.last) != (got.stores.last > gotStores.last))
       return &overlaps.reordered;
     if (wanted.loads &&
         (got.loads ? sidesOf(got.loads, gotStores) != std::pair(loadsBefore, loadsAfter)
@@ -178,36 +187,36 @@ private:
     if (sides[0]->ordering.epoch() == 0)
       return;
     struct Phases {
-      Span loads, stores;
-      const Record *load = nullptr, *store = nullptr;
+      Span barriers;
+      const Record *first = nullptr, *last = nullptr;
     };
-    std::array<MapVector<const Buffer *, Phases>, 2> phases;
+    // By the buffer, and by whether they write it.
+    std::array<MapVector<std::pair<const Buffer *, unsigned>, Phases>, 2> phases;
     for (auto [side, ofSide] : zip(sides, phases))
       for (const Record &record : side->log)
         if (record.region->isOfLaunch && isExposed(*record.region->buffer) &&
-            side->ordering.workgroupOf(record.event) == 0 && !record.access.discardsResult) {
-          Phases &ofBuffer = ofSide[record.region->buffer];
-          Span &span = record.writes() ? ofBuffer.stores : ofBuffer.loads;
-          span.add(record.event.barriers);
-          span.add(side->ordering.barriersBeforeRelease(record.event));
-          // The first load and the last store are likely to be of different threads.
-          if (record.writes())
-            ofBuffer.store = &record;
-          else if (!ofBuffer.load)
-            ofBuffer.load = &record;
+            side->ordering.workgroupOf(record.event) == 0 &&
+            (record.writes() || !record.access.discardsResult)) {
+          Phases &own = ofSide[{record.region->buffer, record.writes()}];
+          own.barriers.add(record.event.barriers);
+          own.barriers.add(side->ordering.barriersBeforeRelease(record.event));
+          own.first = own.first ? own.first : &record;
+          own.last = &record;
         }
     auto partsOf = [](Span a, Span b) { return std::pair(a.last < b.first, b.last < a.first); };
-    for (const auto &[storedBuffer, stored] : phases[0])
-      for (const auto &[otherBuffer, other] : phases[0]) {
-        Span gotLoads = phases[1].lookup(otherBuffer).loads;
-        Span gotStores = phases[1].lookup(storedBuffer).stores;
-        if (!stored.stores || !other.loads || !gotLoads || !gotStores ||
-            !mayAlias(*storedBuffer, *otherBuffer) || storedBuffer->lane != otherBuffer->lane ||
-            source.areDisjoint(other.load->access.aliasClass, stored.store->access.aliasClass))
+    for (const auto &[storedKey, stored] : phases[0])
+      for (const auto &[otherKey, other] : phases[0]) {
+        Span gotOther = phases[1].lookup(otherKey).barriers;
+        Span gotStores = phases[1].lookup(storedKey).barriers;
+        if (!stored.last->writes() || !gotOther || !gotStores ||
+            !mayAlias(*storedKey.first, *otherKey.first) ||
+            storedKey.first->lane != otherKey.first->lane ||
+            source.areDisjoint(other.first->access.aliasClass, stored.last->access.aliasClass))
           continue;
-        auto parts = partsOf(other.loads, stored.stores);
-        if ((parts.first || parts.second) && parts != partsOf(gotLoads, gotStores))
-          add(overlaps.reordered, *other.load, *stored.store);
+        auto parts = partsOf(other.barriers, stored.barriers);
+        // The first of one and the last of the other are likely to be of different threads.
+        if ((parts.first || parts.second) && parts != partsOf(gotOther, gotStores))
+          add(overlaps.reordered, *other.first, *stored.last);
       }
   }
 

@@ -20,8 +20,13 @@ public:
     Records own = accessesIn(source, /*writes=*/true),
             theirs = accessesIn(emitted, /*writes=*/true);
     // The outputs show whether a write that is gone would have changed anything.
-    if (theirs.empty())
+    if (theirs.empty()) {
+      if (atomic.event.order.releases && !atomic.access.isComparing)
+        reportCount("is lost", "the code does not write the cell", /*isSure=*/true);
       return checkReads();
+    }
+    if (none_of(own, mayBeRetried) && sureCount(theirs) > own.size())
+      reportCount("is repeated", "the code writes the cell more often", /*isSure=*/true);
     bool needsUpdate = atomic.kind != Record::Kind::Store && !atomic.access.isExchange;
     requireOne(theirs, needsUpdate);
     bool mayStore = any_of(own, [&](const Record *record) {
@@ -38,11 +43,37 @@ public:
       return;
     requireOne(theirs, /*needsUpdate=*/false);
     // A compare-and-swap loop may start from a plain load.
-    if (all_of(own, [](const Record *record) { return record->kind == Record::Kind::Load; }))
-      requireAll(own, theirs, /*needsUpdate=*/false);
+    if (any_of(own, [](const Record *record) { return record->kind != Record::Kind::Load; }))
+      return;
+    requireAll(own, theirs, /*needsUpdate=*/false);
+    // The further load may be unused, or one more turn of a wait.
+    if (all_of(own, [](const Record *record) { return record->access.isAtomic; }) &&
+        sureCount(theirs) > own.size())
+      reportCount("is repeated", "the code reads the cell more often", /*isSure=*/false);
   }
 
 private:
+  /// How often a thread spins on a lock depends on the order in which the threads run.
+  static bool mayBeRetried(const Record *write) {
+    return write->access.isComparing ||
+           (write->kind == Record::Kind::Update && !write->access.discardsResult);
+  }
+
+  /// Leaves out the arms of a branch on data, and wider accesses, which may be for a neighbour.
+  size_t sureCount(const Records &records) const {
+    return count_if(records, [&](const Record *record) {
+      return record->access.guard.isTrue() &&
+             std::max<unsigned>(record->access.wholeBytes, record->access.type.bytes()) <=
+                 atomic.access.type.bytes();
+    });
+  }
+
+  void reportCount(StringRef fate, StringRef deed, bool isSure) {
+    omissions.add(Lapse::Atomicity, isSure, kindOf(atomic) + " that " + fate,
+                  describe(atomic) + " " + fate + ", as " + deed + ": " +
+                      observerAt(atomic.event.scope) + " may see the difference");
+  }
+
   Records accessesIn(const Log &log, bool writes) const {
     return log.accessesTo(source.cellOf(atomic), atomic.event, Scope::Workgroup, writes);
   }
@@ -121,7 +152,7 @@ private:
 
 void checkAtomicity(const Log &source, const Log &emitted, Omissions &omissions,
                     std::set<std::string> &assumptions) {
-  DenseSet<std::tuple<Cell, unsigned, unsigned, unsigned>> done;
+  DenseSet<std::tuple<Cell, unsigned, unsigned, unsigned, unsigned>> done;
   for (const Record *record : source.records) {
     Cell cell = source.cellOf(*record);
     // In a kernel's own shared memory, all who could see the difference are in the run.
@@ -129,7 +160,7 @@ void checkAtomicity(const Log &source, const Log &emitted, Omissions &omissions,
         record->event.scope < leastSharedScope(source.launch) ||
         !done.insert({cell, source.ordering.workgroupOf(record->event),
                       static_cast<unsigned>(record->kind),
-                      static_cast<unsigned>(record->event.scope)})
+                      static_cast<unsigned>(record->event.scope), record->event.order.releases})
              .second)
       continue;
     CellCheck check(source, emitted, *record, omissions, assumptions);

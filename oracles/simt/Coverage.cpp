@@ -64,18 +64,23 @@ public:
       for_each(source.records, visit);
   }
 
-  /// A store and a later load are the one pair that release and acquire leave open.
+  /// `seq_cst` also puts atomics in one order for all threads, which release and acquire do not.
   void checkSequences() {
-    std::map<unsigned, std::array<const Record *, 4>> lastOfThread;
+    // Of each kind the last two cells, since the later access may be to one of them.
+    std::map<unsigned, std::array<std::array<const Record *, 2>, 8>> lastOfThread;
     for (const Record *later : source.records) {
       if (later->event.scope < leastScope)
         continue;
       auto &last = lastOfThread[later->event.thread];
-      for (const Record *earlier : last)
-        if (earlier)
-          demand(sequence, *earlier, *later, std::min(earlier->event.scope, later->event.scope));
-      if (later->writes() || later->event.order.isSequential)
-        last[2 * later->event.isShared() + later->event.order.isSequential] = later;
+      for (const auto &ofKind : last)
+        for (const Record *earlier : ofKind)
+          if (earlier)
+            demand(sequence, *earlier, *later, std::min(earlier->event.scope, later->event.scope));
+      auto &[newest, other] =
+          last[4 * later->writes() + 2 * later->event.isShared() + later->event.order.isSequential];
+      if (newest && newest->access.address != later->access.address)
+        other = newest;
+      newest = later;
     }
   }
 

@@ -77,6 +77,9 @@ Term Launch::argument(unsigned parameter, unsigned thread, unsigned element) {
 
 Space Launch::spaceOf(const Parameter &pointer) const {
   unsigned number = *pointer.addressSpace;
+  if (const auto &overlap = environment.overlap; number == 0 && overlap && !overlap->variable &&
+                                                 &signature.parameters[overlap->first] == &pointer)
+    number = *signature.parameters[overlap->second].addressSpace;
   std::optional<unsigned> chosen = environment.genericParameter;
   if (number == 0 && !signature.isKernel && (!chosen || &signature.parameters[*chosen] == &pointer))
     return environment.genericSpace;

@@ -46,6 +46,9 @@ struct Buffer : Global {
   bool isOpenEnded = false;
   /// Whether the source has read any of what it held at the start, and whether it has stored.
   bool wasReadFirst = false, isWritten = false;
+  /// Whether the source changes it by an update that others may contest, and whether it reads it in
+  /// any way that a load can stand for.
+  bool isContested = false, isLoaded = false;
   /// Of an argument: what the source promises on every input, and the most that it does on any.
   uint64_t sureAlignment = 1, alignment = 1;
 

@@ -1,4 +1,4 @@
-#include "oracles/simt/MemoryState.h"
+#include "oracles/simt/Log.h"
 #include "oracles/simt/Stop.h"
 #include "oracles/terms/Walk.h"
 
@@ -238,6 +238,12 @@ Value Memory::load(const Access &given) {
   if (access.isAtomic || (access.isVolatile && impl->usesAt(place) & VolatileLoad))
     impl->notePoll(instructionCount, costOfLoad);
   Value value = impl->load(place, access);
+  Buffer &buffer = *place.region->buffer;
+  buffer.isLoaded |= impl->side == Side::Source;
+  // Such a load can only be the first guess of a compare-and-swap loop. Another thread may prove
+  // it wrong, so on constants it is.
+  if (buffer.isContested && !buffer.isLoaded && impl->launch.isConcrete())
+    value.bits = impl->terms.bitNot(value.bits);
   if (isLogged(*impl, place))
     impl->log.push_back({Record::Kind::Load, access, impl->loadsSinceBarrier.back().event,
                          place.region, place.offset, instructionCount});
@@ -283,6 +289,11 @@ Value Memory::atomic(const Access &plainAccess, Op step, function_ref<Value(Valu
   if (impl->leavesAtomicOrderOpen)
     record.cellBefore = std::exchange(old.bits, open());
   Value updated = update(old);
+  if (impl->side == Side::Source && place.region->isOfLaunch) {
+    bool mayBeLoad = access.scope < leastSharedScope(impl->launch) || access.isComparing ||
+                     updated.bits == old.bits;
+    (mayBeLoad ? place.region->buffer->isLoaded : place.region->buffer->isContested) = true;
+  }
   record.old = old.bits;
   record.updated = updated.bits;
   if (impl->leavesAtomicOrderOpen) {

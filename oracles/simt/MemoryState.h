@@ -25,6 +25,8 @@ struct Store {
   bool isSettled = true;
   /// Whether another workgroup has stored to these bytes before.
   bool followsOtherWorkgroup = false;
+  /// Whether it and all that it replaced are atomic stores of one value, so that any order will do.
+  bool isUnanimous = false;
   /// For each byte, the store that it replaced.
   llvm::SmallVector<const Store *, 4> previous;
 

@@ -160,6 +160,17 @@ static std::optional<Rivals> survivorsOf(Memory::State &state, Place place, cons
 Value Memory::State::raceStore(Place place, Store &store, Value value) {
   const Access &access = store.access;
   store.own = value;
+  store.isUnanimous =
+      access.isAtomic && all_of(seq(access.type.bytes()), [&](unsigned index) {
+        Contents::Byte byte = place.contents->at(place.offset + index);
+        const Store *last = byte.newest;
+        return !last || (last == byte.newestOverwrite && last->isUnanimous &&
+                         last->offset == store.offset && last->own.bits == value.bits);
+      });
+  auto keepOrderFree = scope_exit([&, before = sawUnorderedAtomic] {
+    if (store.isUnanimous)
+      sawUnorderedAtomic = before;
+  });
   auto noteStorer = scope_exit([&] {
     if (!store.isSettled)
       storers.insert({place.contents, place.offset, store.event.thread});

@@ -41,6 +41,15 @@ public:
     checkOrder(record, *copy);
   }
 
+  void checkUpdate(const Record &record) {
+    auto writesIn = [&](const Log &log) {
+      return log.accessesTo(source.cellOf(record), record.event, Scope::Thread, /*writes=*/true);
+    };
+    auto isVolatile = [](const Record *other) { return other->access.isVolatile; };
+    if (std::cmp_less(writesIn(emitted).size(), count_if(writesIn(source), isVolatile)))
+      report(record, "is lost or merged");
+  }
+
 private:
   /// The emitted accesses for the last operation of a thread, and for the one before.
   struct Progress {
@@ -87,9 +96,14 @@ private:
 
 void checkVolatiles(const Log &source, const Log &emitted, Omissions &omissions) {
   VolatileCheck check(source, emitted, omissions);
-  for (const Record *record : source.records)
-    if (record->access.isVolatile && record->kind <= Record::Kind::Store && !omissions.hasSureOne())
+  for (const Record *record : source.records) {
+    if (!record->access.isVolatile || omissions.hasSureOne())
+      continue;
+    if (record->kind <= Record::Kind::Store)
       check.check(*record);
+    else if (!record->access.isComparing)
+      check.checkUpdate(*record);
+  }
 }
 
 void addPassingValues(const Run &source, const Run &emitted, std::vector<Output> &outputs) {

@@ -12,6 +12,7 @@ lanecheck_test(cli
     GuidanceTest.cpp
     InstallTest.cpp
     LaunchesTest.cpp
+    ObserversTest.cpp
     OldFolderTest.cpp
     ReportCommandTest.cpp
     ShrinkCommandTest.cpp
