@@ -141,8 +141,11 @@ private:
     for (const Record *record : wanted)
       for (unsigned offset = 0; offset < record->access.type.bytes(); offset += 4) {
         Byte byte{record->region->buffer, record->offset + offset};
-        cells.try_emplace({byte, record->access.aliasClass, record->writes()},
-                          Cell{record, before.lookup(byte), after.lookup(byte)});
+        Cell cell{record, before.lookup(byte), after.lookup(byte)};
+        // Another lane makes the update for this one.
+        if (record->kind == Record::Kind::Update && !cell.got.stores)
+          cell.wanted.stores = {};
+        cells.try_emplace({byte, record->access.aliasClass, record->writes()}, cell);
       }
     size_t pairs = 0;
     for (const Cell &stored : make_second_range(cells)) {

@@ -164,6 +164,10 @@ private:
   /// The accesses to the cell that are of the anchor's kind, or else of one that can stand for it.
   static Records alike(const Log &log, Cell cell, const Record &anchor, Scope reach) {
     Records found = log.accessesTo(cell, anchor.event, reach, anchor.writes());
+    bool needsUpdate = anchor.kind == Record::Kind::Update && !anchor.access.isExchange;
+    erase_if(found, [&](const Record *record) {
+      return !record->access.isAtomic || (needsUpdate && record->kind == Record::Kind::Store);
+    });
     auto isAlike = [&](const Record *record) { return record->kind == anchor.kind; };
     if (any_of(found, isAlike))
       erase_if(found, std::not_fn(isAlike));

@@ -105,6 +105,22 @@ TEST_F(Observers, AtomicStoresOfOneValueNeedNoOrder) {
   EXPECT_EQ(verdictOf(own, own), "tested");
 }
 
+TEST_F(Observers, ALanesPlainStoreDoesNotStandForItsWavesUpdate) {
+  write("source.ll", R"(
+    define amdgpu_kernel void @f(ptr addrspace(1) %cell, ptr addrspace(1) %other) {
+      store i32 1, ptr addrspace(1) %cell
+      store i32 1, ptr addrspace(1) %other
+      fence syncscope("workgroup") release
+      call void @llvm.amdgcn.s.barrier()
+      fence syncscope("workgroup") acquire
+      atomicrmw add ptr addrspace(1) %cell, i32 2 syncscope("workgroup") monotonic
+      ret void
+    })");
+  Invocation check = run("lanecheck check --json source.ll --target gfx90a --strategy dpp "
+                         "--block 128 --grid 1");
+  EXPECT_EQ(join(check.all("verdict"), " ") + check.errors, "proved");
+}
+
 TEST_F(Observers, AStoreOfTheOldValueStaysBehindOneThatMayAlias) {
   StringRef start = "%x = load i32, ptr %a\nstore i32 5, ptr %b\n";
   expectOnlyRightIsProved(kernel(start + "store i32 %x, ptr %a"), kernel(start), "wrong-code");
