@@ -89,11 +89,13 @@ private:
         std::rethrow_exception(sourceError);
       if (!source)
         source = runSource(trial, launch);
-      emitted = runToEnd(code, launch, Memory::Side::Emitted);
+      emitted = runToEnd(code, launch, Memory::Side::Emitted, {.maxSteps = stepsOfCode()});
     } catch (const Stop &stop) {
       if (!source)
         sourceError = std::current_exception();
-      if (stop.kind == Stop::Kind::Undecided)
+      // On terms the code may enter a loop over the workgroups that no input takes it into.
+      bool isTooFar = source && stop.mayComeOfLargeCount && trial.environment.runsLastOnly;
+      if (stop.kind == Stop::Kind::Undecided && !isTooFar)
         throw;
       return judgeOnConstants(code, stop.what());
     }
@@ -107,6 +109,13 @@ private:
       judgement.notes.emplace_back(
           "the source may have undefined behaviour on other inputs than this one");
     return judgement;
+  }
+
+  uint64_t stepsOfCode() const {
+    constexpr uint64_t forEachOfSource = 32;
+    return trial.environment.runsLastOnly
+               ? std::min(stepsOfLongRun, forEachOfSource * trial.maxSourceSteps)
+               : stepsOfLongRun;
   }
 
   /// Only on constants is it sure which accesses happen.
