@@ -165,9 +165,12 @@ std::string titleOf(const Failure &failure) {
     return *title;
   // The rule says more than the operations round it, and each AMD generation has its own.
   if (const Chip &chip = *result.subject.configuration.target.chip; result.rule)
-    return formatv("{0}{1}{2} after {3}", result.symptom,
-                   result.rule->empty() ? "" : " (" + *result.rule + ")",
-                   chip.vendor == Vendor::Amd ? " on gfx" + utostr(chip.generation()) : "", place);
+    return formatv(
+        "{0}{1}{2} after {3}", result.symptom,
+        result.rule->empty() ? "" : " (" + *result.rule + ")",
+        chip.vendor == Vendor::Amd ? " on gfx" + utostr(chip.generation()) : "",
+        placeOf({failure.blame.stage, failure.blame.isBackEnd() ? "" : failure.blame.pass},
+                result.subject.configuration.target));
   // Both GPU conversions take the `vector` ops through the same patterns.
   if (failure.blame.stage == "conversion" && !StringRef(subjectOf(failure)).contains("gpu."))
     place = "conversion";

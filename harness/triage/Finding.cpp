@@ -78,14 +78,22 @@ static std::vector<std::string> commandFor(const Blame &blame, const Configurati
   return {"mlir-opt", "--test-gpu-subgroup-reduce-lowering=expand-to-shuffles" + chip};
 }
 
+/// The launch that shows the finding, where its block size does not say all.
+static std::string circumstancesOf(const Result &result) {
+  bool isPlain =
+      result.launches.empty() ||
+      result.environment == Environment{.isLeastAligned = true, .changesVolatileCells = true};
+  return isPlain ? "" : " (" + result.launches.front() + ")";
+}
+
 static NamedFile litTestOf(const Failure &failure, const Stage &input) {
   const Case &subject = failure.result.subject;
   std::vector<std::string> command =
       commandFor(failure.blame, subject.configuration, input.language);
   std::vector<std::string> lines = {
       "RUN: " + join(map_range(command, shellWord), " ") + " < %s | FileCheck %s", "",
-      formatv("With {0} threads, this gave {1}:", subject.block.name(),
-              nameOf(failure.result.verdict))};
+      formatv("With {0} threads{1}, this gave {2}:", subject.block.name(),
+              circumstancesOf(failure.result), nameOf(failure.result.verdict))};
   for (const std::string &line : describe(failure.result))
     lines.push_back("  " + line);
   append_range(lines,
@@ -111,7 +119,8 @@ static std::string reportOf(const Failure &failure, StringRef title, StringRef t
   raw_string_ostream out(report);
   out << "# \\[" << area << "\\] " << markdownText(title) << "\n\n"
       << "With " << markdownText(toolchain) << ", for " << subject.configuration.target.name()
-      << " and a workgroup of " << subject.block.name() << ":\n\n"
+      << " and a workgroup of " << subject.block.name() << markdownText(circumstancesOf(result))
+      << ":\n\n"
       << markdownBlock(failure.text, failure.language == Language::Mlir ? "mlir" : "llvm")
       << "\n## What goes wrong\n\n"
       << markdownBlock(join(describe(result), "\n"), "text") << "\n";

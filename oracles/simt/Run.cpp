@@ -21,6 +21,10 @@ static void runWorkgroups(const Executable &code, Run &run) {
     if (buffer.persistence != Global::Persistence::None && !code.keeps(buffer))
       memory.reshapedVariables.push_back(&buffer);
   unsigned count = run.launch.workgroupCount();
+  // Each thread takes about ten kilobytes.
+  constexpr uint64_t maxThreads = 1 << 17;
+  if (uint64_t{count} * run.launch.waveCount() * run.launch.waveSize() > maxThreads)
+    undecidedForCount("the grid has more than " + Twine(maxThreads) + " lanes in all");
   for (unsigned number = 0; number < count; ++number) {
     run.workgroupId = run.launch.workgroupId(number);
     if (number > 0)
