@@ -29,6 +29,8 @@ std::vector<std::vector<BlockSize>> furtherBlocks(const SourceFunction &function
     add({{wave}});
   if (function.maxThreads == BlockSize::maxThreads)
     add(several);
+  // The last wave need not be full.
+  add({{wave + wave / 2 - 1}, {wave - 1}});
   if (first.dependsOnBlockShape)
     add({{wave / 2, 4, 2}, {wave, 2}, {wave / 8, 4, 2}, {wave / 2, 2}, {2, 2, 2}, {2, 2}});
   return lists;

@@ -210,6 +210,8 @@ private:
     Refuter onConstants(trial, code, /*comparison=*/nullptr);
     Bounds bounds = checkBounds(*source, emitted, lemmas, ration, onConstants);
     terms.allowWork(stepsForRuns(trial));
+    if (!bounds.counterexample && !trial.isFurther && guessesContestedCell(emitted))
+      bounds.counterexample = onConstants.tryHostileInputs(0, fewSamples);
     if (bounds.counterexample) {
       requireNoLatitude(*bounds.counterexample, source->notes);
       return describe(*bounds.counterexample, {});

@@ -79,6 +79,12 @@ private:
     addLastOf({{4, 3, 2}, {4}, {2}});
     addLastOf({{4, 3, 2}, {2, 3}, {2, 2}, {1, 2}});
     addLastOf({{4, 3, 2}, {2, 2, 2}, {1, 1, 2}});
+    // The source may treat the last workgroup in a way of its own, or the second.
+    add([&](Environment &environment) {
+      environment.grid = withinBounds({4, 3, 2});
+      environment.runsFirstOnly = true;
+    });
+    addLastOf({{2}});
     // Its threads' ids still fit in 31 bits, but their byte offsets do not fit in 32.
     unsigned farthest = 0x4b5a6d37 / trial.block.threads() | 1;
     addLastOf({{farthest, 40002, 260}, {farthest}, {74566, 6, 4}, {74566}, {302, 6, 4}, {302}});

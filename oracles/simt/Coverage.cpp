@@ -316,6 +316,13 @@ private:
 
 } // namespace
 
+bool guessesContestedCell(const Run &emitted) {
+  return any_of(emitted.memory.state().log, [](const Record &record) {
+    const Buffer &buffer = *record.region->buffer;
+    return record.kind == Record::Kind::Load && buffer.isContested && !buffer.isLoaded;
+  });
+}
+
 std::optional<Omission> findOmission(const Run &source, Run &emitted) {
   Omissions omissions;
   bool hasBarrierForCaller =

@@ -21,6 +21,9 @@ struct Omission {
 /// the emitted run's assumptions.
 std::optional<Omission> findOmission(const Run &source, Run &emitted);
 
+/// Whether the code loads what the source only updates. Only a run on constants spoils that guess.
+bool guessesContestedCell(const Run &emitted);
+
 /// The values that others may see in a cell before its thread overwrites them, as further outputs.
 void addPassingValues(const Run &source, const Run &emitted, std::vector<Output> &outputs);
 
