@@ -132,14 +132,14 @@ TEST(Divergence, MergedPathsAgreeWithConcreteRuns) {
   gen::Random random(/*seed=*/1, /*stream=*/0);
   for (unsigned round = 0; round < 200; ++round) {
     std::string program = randomProgram(random);
-    Snippet symbolic("gfx1100", program);
+    Snippet symbolic("gfx1030", program);
     std::array<Term, 8> results;
     for (unsigned index = 0; index < 8; ++index)
       results[index] = symbolic.result(index / 2, index % 2);
     Evaluator evaluator(results);
     for (unsigned trial = 0; trial < 4; ++trial) {
       llvm::DenseMap<Term, unsigned> values;
-      Snippet concrete("gfx1100", program, [&](const Input &input, unsigned) {
+      Snippet concrete("gfx1030", program, [&](const Input &input, unsigned) {
         return values[symbolic.argument(0, *input.lane, *input.element)] = random.below(3);
       });
       evaluator.run([&](Term variable) { return values.lookup(variable); });

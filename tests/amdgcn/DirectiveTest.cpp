@@ -28,6 +28,36 @@ TEST(Directive, DataWithinCodeIsUndecidedIfItRuns) {
   }
 }
 
+TEST(Comment, ABlockCommentHidesItsTextAndKeepsItsLines) {
+  EXPECT_EQ(problemOf("gfx942", "/* ; \"\ns_trap 2 */ s_nop /**/ 0 /* a */"), "");
+  for (const char *before : {"/*\n*/", "; /*\n", "// /*\n", ".ident \"/*\"\n"})
+    EXPECT_THAT(problemOf("gfx942", std::string(before) + "s_trap 2 ; */"),
+                HasSubstr("traps at line 3"))
+        << before;
+}
+
+TEST(Directive, ABlockMustFitInTheRegisterFiles) {
+  struct Row {
+    const char *target;
+    std::string mode;
+    unsigned mostRegisters;
+  };
+  const Row rows[] = {{"gfx900", "", 64},
+                      {"gfx942", "", 128},
+                      {"gfx1030", "", 128},
+                      {"gfx1201:wave64", "", 192},
+                      {"gfx1201", ".amdhsa_workgroup_processor_mode 0", 96}};
+  for (const Row &row : rows) {
+    auto with = [&](unsigned count) {
+      std::string directives = row.mode + "\n.amdhsa_next_free_vgpr " + std::to_string(count);
+      return Execution(row.target, kernelOf("", directives), kernelTaking(), BlockSize{1024})
+          .problem;
+    };
+    EXPECT_EQ(with(row.mostRegisters), "") << row.target;
+    EXPECT_THAT(with(row.mostRegisters + 1), HasSubstr("cannot start a block")) << row.target;
+  }
+}
+
 TEST(Directive, AFunctionInTwoSectionsIsUndecided) {
   EXPECT_EQ(problemOf("gfx942", ".section .text.cold"), "undecided: `.text.cold` is not modelled");
 }

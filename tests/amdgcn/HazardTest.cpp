@@ -55,7 +55,8 @@ TEST(WaitStates, EachRuleNeedsExactlyItsNumber) {
       {"gfx942", "v_mov_b32 v3, s32\ns_nop 0\nv_readlane_b32 s4, v3, 0",
        "scratch_store_dword off, v0, s4", 5},
       {"gfx900", "s_mov_b32 m0, 1", "s_movrels_b32 s4, s5", 1},
-      {"gfx90a", "buffer_store_dwordx3 v[4:6], off, s[0:3], s32", "v_mov_b32 v6, 0", 0},
+      {"gfx90a", "s_mov_b64 exec, 0\nbuffer_store_dwordx3 v[4:6], off, s[0:3], s32",
+       "v_mov_b32 v6, 0\ns_mov_b64 exec, -1", 0},
       {"gfx90a", wideStore, "v_mov_b32 v6, 0", 1},
       {"gfx942", wideStore, "v_mov_b32 v6, 0", 2},
       {"gfx942", "scratch_store_dwordx2 off, v[4:5], s32", "v_mov_b32 v5, 0", 0},
@@ -205,6 +206,16 @@ TEST(PartialForwarding, FailsInWave64AcrossAWriteOfExec) {
   EXPECT_EQ(with(0, "", "gfx1201:wave64"), "");
 }
 
+TEST(PartialForwarding, TellsTheHalvesOfARegisterApart) {
+  auto reading = [](const std::string &half) {
+    return hazardOf("gfx1150:wave64", "v_mov_b16 v3.h, 1\ns_mov_b32 exec_lo, -1\n"
+                                      "v_mov_b16 v4.l, 2\nv_add_nc_u16 v0.l, v4.l, " +
+                                          half);
+  };
+  EXPECT_THAT(reading("v3.h"), needs("a wait for va_vdst(0)"));
+  EXPECT_EQ(reading("v3.l"), "");
+}
+
 TEST(ScalarWrites, OfAMaskThatWasReadNeedAWaitOnGfx11InWave64) {
   const std::string mask = "v_cndmask_b32 v0, v0, v1, s[4:5]\n", write = "s_mov_b64 s[4:5], 0\n",
                     read = "s_mov_b32 s6, s5\n", wait = "s_waitcnt_depctr 0xfffe\n";
@@ -276,6 +287,23 @@ TEST(Clause, HoldsOneKindOfInstruction) {
     EXPECT_THAT(endingIn(last), HasSubstr("may not be in the clause of `s_clause` at line 3"));
 }
 
+TEST(Clause, HoldsNoInvalidation) {
+  EXPECT_THAT(hazardOf("gfx1100", "s_clause 2\ns_load_b32 s4, s[8:9], 0\ns_nop 0\ns_dcache_inv"),
+              HasSubstr("may not be in the clause"));
+}
+
+TEST(Clause, HoldsAtMost32InstructionsFromGfx11On) {
+  auto ofLength = [](const char *target, unsigned length) {
+    return hazardOf(target, "s_clause " + std::to_string(length - 1) + "\n" +
+                                repeated("v_mov_b32 v3, 0", length));
+  };
+  for (const char *target : {"gfx1100", "gfx1201"}) {
+    EXPECT_EQ(ofLength(target, 32), "");
+    EXPECT_THAT(ofLength(target, 33), needs("a length of at most 32"));
+  }
+  EXPECT_EQ(ofLength("gfx1030", 63), "");
+}
+
 TEST(WaitStates, ABranchOnVccNeedsAWriteOfAllOfItOnGfx9) {
   auto after = [](const char *target, const std::string &writes) {
     return hazardOf(target, "s_mov_b64 vcc, 0\n" + writes + "\ns_nop 7\ns_cbranch_vccz .L\n.L:");
@@ -294,6 +322,7 @@ TEST(WaitStates, TheDenormalModeStaysForAFloatAtomicOnGfx10) {
                                    "\ns_denorm_mode 15\ns_mov_b32 exec_lo, -1");
   };
   EXPECT_THAT(with("fmax", "s_nop 1"), needs("3 wait states"));
+  EXPECT_THAT(with("fmax", "s_sleep 0"), needs("3 wait states"));
   for (const char *between : {"s_nop 2", "v_mov_b32 v3, 0", "s_waitcnt_vscnt null, 0"})
     EXPECT_EQ(with("fmax", between), "") << between;
   EXPECT_EQ(with("smax", ""), "");
@@ -350,12 +379,53 @@ TEST(DualIssue, ALateHalfMustNotReadTheResultOfTheOther) {
               needs("a result that the other half"));
 }
 
-TEST(DisputedRules, BecomeAssumptions) {
-  auto assumptionsOf = [](const char *target, const char *body) {
-    Snippet s(target, body);
-    EXPECT_EQ(s.problem, "");
-    return s.run.assumptions;
+auto assumptionsOf(const char *target, const std::string &body) {
+  Snippet s(target, body);
+  EXPECT_EQ(s.problem, "");
+  return s.run.assumptions;
+}
+
+TEST(DisputedRules, AMaskThatIsSelectedByAtOnceIsAssumedToBeForwardedOnGfx942) {
+  const std::string compare = "v_cmp_eq_u32 vcc, v0, v1\n",
+                    select = "v_cndmask_b32 v0, v0, v1, vcc";
+  EXPECT_THAT(assumptionsOf("gfx942", compare + "s_nop 0\n" + select),
+              ElementsAre(HasSubstr("v_cndmask")));
+  EXPECT_THAT(assumptionsOf("gfx942", compare + "s_nop 1\n" + select), IsEmpty());
+  EXPECT_THAT(assumptionsOf("gfx942", compare + "v_addc_co_u32 v0, vcc, v0, v1, vcc"), IsEmpty());
+  EXPECT_THAT(assumptionsOf("gfx90a", compare + select), IsEmpty());
+}
+
+TEST(DisputedRules, AWaitInAClauseIsAssumedToBeLegalBeforeGfx12) {
+  auto around = [](const char *target, const std::string &inner) {
+    return assumptionsOf(target, "s_clause 2\ns_load_b32 s4, s[8:9], 0\n" + inner +
+                                     "\ns_load_b32 s5, s[8:9], 0\ns_waitcnt 0");
   };
+  EXPECT_THAT(around("gfx1100", "s_waitcnt 0"), ElementsAre(HasSubstr("in a clause")));
+  EXPECT_THAT(around("gfx1100", "s_nop 0"), IsEmpty());
+  EXPECT_THAT(around("gfx1201", "s_wait_kmcnt 0"), IsEmpty());
+  EXPECT_THAT(around("gfx1201", "s_delay_alu 0"), ElementsAre(HasSubstr("in a clause")));
+}
+
+TEST(DisputedRules, AStoreOfSystemScopeIsAssumedToStayInOrderOnGfx12) {
+  auto after = [](const std::string &wait) {
+    Execution execution("gfx1201",
+                        kernelOf("v_mov_b32 v1, 0\nglobal_store_b32 v1, v0, s[4:5]\n" + wait +
+                                 "\nglobal_store_b32 v1, v1, s[4:5] scope:SCOPE_SYS"),
+                        kernelTaking(), BlockSize{1});
+    EXPECT_EQ(execution.problem, "");
+    return execution.run.assumptions;
+  };
+  EXPECT_THAT(after(""), ElementsAre(HasSubstr("system scope")));
+  EXPECT_THAT(after("s_wait_storecnt 0"), IsEmpty());
+}
+
+TEST(DisputedRules, AnAccessToBufferScratchIsAssumedToStraddleWords) {
+  const std::string store = "buffer_store_short v0, off, s[0:3], s32 offset:";
+  EXPECT_THAT(assumptionsOf("gfx900", store + "3"), ElementsAre(HasSubstr("straddle")));
+  EXPECT_THAT(assumptionsOf("gfx900", store + "2"), IsEmpty());
+}
+
+TEST(DisputedRules, BecomeAssumptions) {
   EXPECT_THAT(assumptionsOf("gfx1201", "v_dual_mov_b32 v0, 0 :: v_dual_and_b32 v1, 1, v0"),
               ElementsAre(HasSubstr("dual issue")));
   EXPECT_THAT(assumptionsOf("gfx1201", "v_dual_mov_b32 v0, v1 :: v_dual_and_b32 v1, 1, v2"),
@@ -373,6 +443,24 @@ TEST(Unmodelled, ModesAndOperandsAreUndecided) {
     EXPECT_THAT(problemOf("gfx1201", body), StartsWith("undecided")) << body;
   EXPECT_THAT(problemOf("gfx900", "s_set_gpr_idx_on 1, gpr_idx(SRC0)\nv_readlane_b32 s4, v0, 0"),
               StartsWith("undecided"));
+}
+
+TEST(Unmodelled, WhatOnlyTheManualsForbidIsUndecided) {
+  struct Row {
+    const char *target, *forbidden, *allowed;
+  };
+  const Row rows[] = {
+      {"gfx1201", "s_sleep 0x8001", "s_sleep 1"},
+      {"gfx1030", "s_inst_prefetch 0", "s_inst_prefetch 1"},
+      {"gfx1100", "s_set_inst_prefetch_distance 4", "s_set_inst_prefetch_distance 3"},
+      {"gfx1100", "v_cmp_eq_u32 exec_lo, v0, v0", "v_cmpx_eq_u32 v0, v0"},
+      {"gfx1201", "v_readlane_b32 exec_lo, v0, 0", "v_readlane_b32 vcc_lo, v0, 0"},
+      {"gfx900", "buffer_store_dwordx2 v[0:1], off, s[0:3], s32",
+       "buffer_store_dword v0, off, s[0:3], s32"}};
+  for (const Row &row : rows) {
+    EXPECT_THAT(problemOf(row.target, row.forbidden), StartsWith("undecided")) << row.forbidden;
+    EXPECT_EQ(problemOf(row.target, row.allowed), "");
+  }
 }
 
 TEST(CallingLanes, MatterOnlyToCodeThatLooksAtOtherLanes) {

@@ -14,9 +14,12 @@ void trapIf(Wavefront &wave, Term guard, const Twine &what) {
 
 Addressing::Addressing(Wavefront &wave, const Instruction &instruction, Family family,
                        int64_t offset, unsigned bytes)
-    : wave(wave), instruction(instruction), family(family), offset(offset) {
+    : wave(wave), instruction(instruction), family(family), offset(offset), bytes(bytes) {
+  if (family == Family::Buffer && bytes > 4)
+    undecided("the manuals forbid the access to more than a word of buffer scratch at line " +
+              Twine(instruction.line));
   if (family == Family::Scalar)
-    uniform = scalarAddress(bytes);
+    uniform = scalarAddress();
   else
     uniform = offset + (family == Family::Buffer ? bufferOffset() : valueOf(Base));
 }
@@ -30,7 +33,7 @@ uint64_t Addressing::valueOf(MemorySlot slot, unsigned lane, Term guard) const {
 }
 
 /// Each part loses the bits that would misalign it, before they are added.
-uint64_t Addressing::scalarAddress(unsigned bytes) const {
+uint64_t Addressing::scalarAddress() const {
   uint64_t mask = -uint64_t{std::min(bytes, 4U)}, added = valueOf(ScalarOffset);
   if (instruction.operands[ScalarOffset].kind == Operand::Constant)
     added = SignExtend64<32>(added);
@@ -85,8 +88,10 @@ uint64_t Addressing::addressOf(unsigned lane) const {
     return sharedWindow + Lo_32(address);
   case Family::Scratch:
     checkScratch(lane, own);
-    [[fallthrough]];
+    return privateWindow + Lo_32(address);
   case Family::Buffer:
+    if (address % 4 + bytes > 4)
+      wave.run.assumptions.insert("an access to buffer scratch may straddle two words");
     return privateWindow + Lo_32(address);
   case Family::Flat:
     if (spaceAt(own) != spaceAt(address))

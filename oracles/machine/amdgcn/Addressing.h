@@ -31,7 +31,7 @@ public:
 private:
   uint64_t valueOf(MemorySlot slot, unsigned lane = 0, Term guard = Term::boolean(true)) const;
   bool has(MemorySlot slot) const { return instruction.operands[slot].kind != Operand::None; }
-  uint64_t scalarAddress(unsigned bytes) const;
+  uint64_t scalarAddress() const;
   uint64_t bufferOffset() const;
   void requireFlatScratch(unsigned lane) const;
   void checkScratch(unsigned lane, uint64_t own) const;
@@ -41,6 +41,7 @@ private:
   const Instruction &instruction;
   Family family;
   int64_t offset;
+  unsigned bytes;
   /// What all lanes add, `offset` included.
   uint64_t uniform;
 };

@@ -45,7 +45,9 @@ private:
 
 class AmdgcnAssembly final : public Assembly {
 public:
-  AmdgcnAssembly(StringRef text, Target target) : module(text, target) {
+  /// `text` may lie in `copy`.
+  AmdgcnAssembly(StringRef text, Target target, std::shared_ptr<std::string> copy)
+      : copy(std::move(copy)), module(text, target) {
     for (StringRef name : module.functions.keys())
       entries.try_emplace(name, module, name);
   }
@@ -59,6 +61,7 @@ public:
   }
 
 private:
+  std::shared_ptr<std::string> copy;
   Module module;
   DenseMap<StringRef, Entry> entries;
 };
@@ -68,8 +71,14 @@ private:
 
 Expected<std::unique_ptr<lanecheck::Assembly>> lanecheck::parseAmdgcn(MemoryBufferRef text,
                                                                       Target target) {
+  std::shared_ptr<std::string> copy;
+  if (text.getBuffer().contains("/*")) {
+    copy = std::make_shared<std::string>(text.getBuffer());
+    amdgcn::blankBlockComments(*copy);
+    text = MemoryBufferRef(*copy, text.getBufferIdentifier());
+  }
   try {
-    return std::make_unique<amdgcn::AmdgcnAssembly>(text.getBuffer(), target);
+    return std::make_unique<amdgcn::AmdgcnAssembly>(text.getBuffer(), target, copy);
   } catch (const SyntaxError &error) {
     return error.locatedIn(text);
   }

@@ -171,6 +171,19 @@ static void bindClause(Statement &statement, Instruction &instruction) {
     statement.refuse("the length");
 }
 
+static void bindSleep(Statement &statement, Instruction &instruction) {
+  bindImmediate(statement, instruction);
+  constexpr int32_t untilWoken = 0x8000;
+  if (statement.generation() >= 12 && (instruction.immediate & untilWoken))
+    statement.refuse("the endless mode");
+}
+
+static void bindPrefetchMode(Statement &statement, Instruction &instruction) {
+  bindImmediate(statement, instruction);
+  if (instruction.immediate < 1 || instruction.immediate > 3)
+    statement.refuse("a reserved mode");
+}
+
 static void addBranches(OpcodeTable &table) {
   auto add = [&](StringRef name, auto execute, uint32_t traits = 0,
                  decltype(Opcode::bind) bind = bindLabel) {
@@ -209,8 +222,9 @@ void addControlOpcodes(OpcodeTable &table) {
   // It only saves stalls: the manuals say that correct operation does not need it.
   table.add("s_delay_alu", {.execute = doNothing});
   // They change when the wave runs or fetches, which nothing may rely on.
-  table.add("s_sleep s_setprio s_inst_prefetch s_set_inst_prefetch_distance",
-            {.execute = doNothing});
+  table.add("s_setprio", {.execute = doNothing});
+  table.add("s_sleep", {bindSleep, doNothing});
+  table.add("s_inst_prefetch s_set_inst_prefetch_distance", {bindPrefetchMode, doNothing});
 }
 
 } // namespace lanecheck::amdgcn

@@ -14,7 +14,7 @@ static Roles clauseKind(const Issued &issued) {
   return issued.instruction->roles & (AnyUnit | distinctions);
 }
 
-Hazard HardClause::issue(const Issued &issued) {
+Hazard HardClause::issue(const Issued &issued, const HazardRules &rules, Assume assume) {
   if (!remaining) {
     if (issued.is(Clause)) {
       opening = issued;
@@ -22,10 +22,13 @@ Hazard HardClause::issue(const Issued &issued) {
     }
     return std::nullopt;
   }
-  bool isInternal = kind && (issued.is(Nop | Wait) || (issued.is(Delay) && kind != VectorAlu));
+  bool isInternal =
+      kind && (issued.is(Nop | Wait | Sleep) || (issued.is(Delay) && kind != VectorAlu));
   if (!kind)
     kind = clauseKind(issued);
-  if (!isInternal && (kind == ScalarAlu || kind != clauseKind(issued)))
+  if (isInternal && !issued.is(rules.fillsClause))
+    assume("a wait or a delay may stand in a clause");
+  if (!isInternal && (issued.is(ScalarAlu | ControlsScalarCache) || kind != clauseKind(issued)))
     return BrokenRule{issued.name() + " may not be in the clause of " + opening.name(),
                       "what the wave then does is undefined", "a clause of several kinds"};
   if (--remaining == 0)
@@ -35,6 +38,16 @@ Hazard HardClause::issue(const Issued &issued) {
 
 /// The most vector ALU instructions between the two writes, and between the second and the read.
 constexpr unsigned maxBetweenWrites = 2, maxBeforeRead = 4;
+
+/// The halves of a register count as registers of their own.
+static bool writesSource(const Issued &writer, const Issued &reader, unsigned slot) {
+  RegisterRange source = reader.at(slot);
+  Field written = writer.instruction->operands[Result].field,
+        read = reader.instruction->operands[slot].field;
+  bool isOtherHalf = written.width && read.width && written.lowest != read.lowest;
+  return source.file == Operand::Vector && ((writer.at(Result).overlaps(source) && !isOtherHalf) ||
+                                            writer.secondResult().overlaps(source));
+}
 
 Hazard PartialForwarding::check(const Issued &issued) const {
   unsigned writtenSlots = 0;
@@ -46,8 +59,7 @@ Hazard PartialForwarding::check(const Issued &issued) const {
     isBeforeExecWrite |= newest && write.isBeforeExecWrite;
     unsigned slots = 0;
     for (unsigned slot : seq(issued.firstSource(), Issued::slotCount))
-      if (RegisterRange source = issued.at(slot);
-          source.file == Operand::Vector && write.issued.writes(source))
+      if (writesSource(write.issued, issued, slot))
         slots |= 1U << slot;
     if (!(slots & ~writtenSlots))
       continue;

@@ -3,6 +3,7 @@
 
 #include "oracles/machine/amdgcn/HazardRules.h"
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"
 
 #include <bitset>
@@ -20,11 +21,13 @@ struct BrokenRule {
   bool isOfOperands = false;
 };
 using Hazard = std::optional<BrokenRule>;
+/// Is told what a pass takes for granted, where the code meets a disputed rule.
+using Assume = llvm::function_ref<void(const char *)>;
 
 /// The instructions that `s_clause` announces must be of one kind.
 class HardClause {
 public:
-  Hazard issue(const Issued &issued);
+  Hazard issue(const Issued &issued, const HazardRules &rules, Assume assume);
   bool operator==(const HardClause &) const = default;
 
 private:

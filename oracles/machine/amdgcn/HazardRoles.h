@@ -50,18 +50,20 @@ enum : Roles {
   FloatAtomic = 1ULL << 32,
   SetsDenormalMode = 1ULL << 33,
   ControlsScalarCache = 1ULL << 34,
+  Sleep = 1ULL << 35,
+  SelectsByMask = 1ULL << 36,
 
   // These follow from the operands.
-  MovesByDpp = 1ULL << 35,
+  MovesByDpp = 1ULL << 37,
   /// SDWA or `op_sel` puts the result in part of a register.
-  PlacesResult = 1ULL << 36,
-  WritesVgpr = 1ULL << 37,
-  WritesSgpr = 1ULL << 38,
-  ChangesExec = 1ULL << 39,
+  PlacesResult = 1ULL << 38,
+  WritesVgpr = 1ULL << 39,
+  WritesSgpr = 1ULL << 40,
+  ChangesExec = 1ULL << 41,
   /// It hands more than 64 bits of each lane to memory.
-  WideData = 1ULL << 40,
-  WritesVcc = 1ULL << 41,
-  WritesHalfOfVcc = 1ULL << 42,
+  WideData = 1ULL << 42,
+  WritesVcc = 1ULL << 43,
+  WritesHalfOfVcc = 1ULL << 44,
 };
 } // namespace role
 

@@ -30,7 +30,11 @@ static bool selectsLane(const Issued &first, const Issued &second) {
   return first.writes(second.at(Source1));
 }
 
-/// A carry or the mask of `v_cndmask` is forwarded.
+static bool readsAsMask(const Issued &first, const Issued &second) {
+  return first.writes(second.at(CarryIn));
+}
+
+/// A carry is forwarded.
 static bool readsAsConstant(const Issued &first, const Issued &second) {
   return any_of(std::array{Source0, Source1, Source2}, [&](AluSlot slot) {
     RegisterRange source = second.at(slot);
@@ -103,6 +107,9 @@ static constexpr WaitRule waitRules[] = {
     {beforeGfx942, WideData, VectorAlu, overwritesData, 1, spoiltStore},
     {fromGfx942, WideData, VectorAlu, overwritesData, 2, spoiltStore},
     {fromGfx942, VectorAlu | WritesSgpr, VectorAlu, readsAsConstant, 2, staleSgpr},
+    {.chips = fromGfx942, .producer = VectorAlu | WritesSgpr, .consumer = SelectsByMask,
+     .dependsOn = readsAsMask, .waitStates = 2,
+     .effect = "the mask of `v_cndmask` is forwarded like a carry", .isDisputed = true},
     {fromGfx942, VectorAlu | ChangesExec, VectorAlu, readsAsConstant, 2, staleSgpr},
     {fromGfx942, VectorAlu | ChangesExec, ReadLane | WriteLane, always, 4, staleExec},
     {fromGfx942, VectorAlu | WritesVgpr, ReadLane, readsVgpr, 1, staleVgpr},
@@ -164,8 +171,12 @@ HazardRules::HazardRules(Target target, bool mayReplay) {
   hasPartialForwarding = gfx11.contains(target) && target.waveSize == 64;
   if (hasPartialForwarding)
     scalarExposure = ScalarExposure::AfterMaskRead;
-  if (gfx12.contains(target))
+  if (gfx11.contains(target))
+    fillsClause |= Sleep;
+  if (gfx12.contains(target)) {
     scalarExposure = ScalarExposure::AfterAnyRead;
+    fillsClause |= Wait;
+  }
 }
 
 static RegisterRange firstOf(RegisterRange range) {
@@ -224,7 +235,13 @@ static bool overwritesSourceOfLatePartner(const Module &module, const Issued &is
   });
 }
 
+static bool announcesOver32(const Module &, const Issued &issued) {
+  return issued.instruction->immediate + 1 > 32;
+}
+
 static constexpr OperandRule operandRules[] = {
+    {fromGfx11, Clause, announcesOver32,
+     "needs a length of at most 32 instructions: this chip may hang in a longer clause"},
     {gfx1100, WideMultiplyAdd, overwritesLowSource,
      "needs a result that overlaps no source: this chip may read the source after it has written "
      "half of the result"},

@@ -36,6 +36,8 @@ struct WaitRule {
   Roles drainedByTwo = 0;
   /// If there are any, the rule holds only directly after an instruction with one of these.
   Roles onlyAfter = 0;
+  /// The manual can be read either way. `effect` then says what a pass takes for granted.
+  bool isDisputed = false;
 };
 
 /// When a scalar register cannot be read until `s_wait_alu` has waited for its last write.
@@ -55,6 +57,8 @@ struct HazardRules {
   std::vector<const WaitRule *> waits;
   ScalarExposure scalarExposure = ScalarExposure::Never;
   bool hasPartialForwarding = false;
+  /// The instructions of another kind that the manual, in all its passages, allows in a clause.
+  Roles fillsClause = role::Nop;
 };
 
 /// Registers that one instruction must not combine.

@@ -7,12 +7,16 @@ using namespace llvm;
 
 namespace lanecheck::amdgcn {
 
-Hazard Hazards::check(const History &history, const Issued &issued) const {
+Hazard Hazards::check(const History &history, const Issued &issued, Assume assume) const {
   for (const Window &window : history.windows) {
     const WaitRule &rule = *window.rule;
     if (!issued.is(rule.consumer) || (rule.onlyAfter && !(history.previous & rule.onlyAfter)) ||
         !rule.dependsOn(window.producer, issued))
       continue;
+    if (rule.isDisputed) {
+      assume(rule.effect);
+      continue;
+    }
     return BrokenRule{(issued.name() + " needs " + Twine(unsigned{rule.waitStates}) + " " +
                        rule.unit + (rule.waitStates == 1 ? "" : "s") + " after " +
                        window.producer.name() + ", and has " + Twine(unsigned{window.elapsed}))
@@ -43,15 +47,15 @@ void Hazards::advance(History &history, const Issued &issued) const {
   history.previous = instruction.roles;
 }
 
-Hazard Hazards::issue(const Issued &issued) {
+Hazard Hazards::issue(const Issued &issued, Assume assume) {
   for (History &history : histories) {
-    if (Hazard hazard = check(history, issued))
+    if (Hazard hazard = check(history, issued, assume))
       return hazard;
     // The two halves take one turn, and neither is a producer.
     if (issued.instruction->isDualIssued)
       continue;
     advance(history, issued);
-    if (Hazard hazard = history.clause.issue(issued))
+    if (Hazard hazard = history.clause.issue(issued, *rules, assume))
       return hazard;
     if (Hazard hazard = rules->hasPartialForwarding ? history.forwarding.issue(issued) : Hazard())
       return hazard;

@@ -11,7 +11,7 @@ public:
   explicit Hazards(const HazardRules &rules) : rules(&rules) {}
 
   /// Call for each instruction, and for each half of a dual issue.
-  Hazard issue(const Issued &issued);
+  Hazard issue(const Issued &issued, Assume assume);
 
   /// The function starts with a caller that is not known.
   void enterFromUnknownCaller();
@@ -40,7 +40,7 @@ private:
     bool operator==(const History &) const = default;
   };
 
-  Hazard check(const History &history, const Issued &issued) const;
+  Hazard check(const History &history, const Issued &issued, Assume assume) const;
   void advance(History &history, const Issued &issued) const;
   void forgetRepeatedHistories();
 

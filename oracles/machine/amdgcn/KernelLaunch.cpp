@@ -303,6 +303,26 @@ static void checkRegisterCounts(const Module &module, const Descriptor &descript
         check(operand, instruction.line);
 }
 
+/// All waves of a workgroup share the SIMDs of one compute unit or workgroup processor.
+static void checkOccupancy(const Descriptor &descriptor, const Launch &launch) {
+  const Chip &chip = *launch.target.chip;
+  if (descriptor.vectors == Descriptor::unstated || descriptor.splitsWorkgroups)
+    return;
+  uint64_t perWave = vectorRoomOf(launch.target, descriptor),
+           perSimd = chip.version >= 0x90a ? 512 : 256, simds = 4;
+  if (chip.generation() > 9) {
+    constexpr uint64_t blocksPerSimd = 64;
+    bool hasLargeFile = chip.version == 0x1100 || chip.version == 0x1201;
+    uint64_t block = (hasLargeFile ? 768 : 512) / launch.waveSize();
+    perWave = alignTo(perWave, block);
+    perSimd = blocksPerSimd * block;
+    simds = descriptor.usesWorkgroupProcessor ? 4 : 2;
+  }
+  if (divideCeil(launch.waveCount(), simds) * perWave > perSimd)
+    undecided(chip.name + " cannot start a block of " + launch.block.name() + " with " +
+              Twine(descriptor.vectors) + " vector registers for each thread");
+}
+
 static void checkLaunchBounds(const KernelMetadata &metadata, const Launch &launch) {
   BlockSize block = launch.block;
   if (block.threads() > metadata.maxThreads)
@@ -354,6 +374,7 @@ void runKernel(Run &run, const Module &module, const Function &function, const K
   KernelMetadata metadata =
       kernel.metadata ? *kernel.metadata : naturalLayout(module, run.launch.signature);
   checkLaunchBounds(metadata, run.launch);
+  checkOccupancy(descriptor, run.launch);
   auto functions = withCallees(module, function);
   uint64_t scalarRoom = scalarRoomOf(module, descriptor, functions);
   checkRegisterCounts(module, descriptor, functions, scalarRoom);

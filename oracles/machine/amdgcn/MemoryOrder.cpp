@@ -187,6 +187,10 @@ bool MemoryOrder::awaitsOwnWrite(Counter counter) const {
   });
 }
 
+bool MemoryOrder::awaitsGlobalAccess() const {
+  return any_of(pending, [](const Pending &access) { return access.counter != Counter::Shared; });
+}
+
 void MemoryOrder::merge(const MemoryOrder &other) {
   for (const Pending &access : other.pending) {
     auto *same = find_if(pending, [&](const Pending &own) {

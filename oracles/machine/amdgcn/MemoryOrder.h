@@ -63,6 +63,7 @@ public:
 
   /// Whether a store or atomic of the function itself is outstanding on the counter.
   bool awaitsOwnWrite(Counter counter) const;
+  bool awaitsGlobalAccess() const;
 
   /// Call after `issue`, on chips that count stores on their own.
   void beginScratchStore() { storesSinceScratchStore = 0; }

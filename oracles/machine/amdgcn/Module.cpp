@@ -37,6 +37,18 @@ StringRef withoutComment(StringRef line) {
   return trimmed(line.take_front(length));
 }
 
+void blankBlockComments(std::string &text) {
+  StringRef all = text;
+  for (size_t begin = all.find("/*"); begin != StringRef::npos; begin = all.find("/*", begin + 1)) {
+    StringRef line = all.slice(all.rfind('\n', begin) + 1, begin + 1);
+    bool isCode =
+        withoutComment(line).end() == line.end() && (line.count('"') - line.count("\\\"")) % 2 == 0;
+    size_t end = all.find("*/", begin + 2);
+    if (isCode && end != StringRef::npos)
+      std::replace_if(&text[begin], &text[end + 2], [](char c) { return c != '\n'; }, ' ');
+  }
+}
+
 /// Addresses count eight bytes for an instruction with a reference, and four for any other. That is
 /// right for the scalar instructions that LLVM puts between `s_getpc_b64` and its uses.
 static void refuseUnknownDistances(MutableArrayRef<Instruction> code,

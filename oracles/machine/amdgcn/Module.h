@@ -45,6 +45,9 @@ struct Variable {
   llvm::StringRef section = ".bss";
 };
 
+/// Overwrites each `/* */` comment with blanks, and keeps its line breaks.
+void blankBlockComments(std::string &text);
+
 struct Module {
   /// Throws `SyntaxError`.
   Module(llvm::StringRef text, Target target);

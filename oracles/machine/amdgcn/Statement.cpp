@@ -79,8 +79,13 @@ void Statement::decode(StringRef text, Target target, Instruction &instruction) 
     if (!modifier.isUsed)
       statement.refuse(modifier.text);
   // Only a trap handler can write these.
-  if (Issued{&instruction}.writes({Operand::Scalar, FirstTrapTemporary, M0 - FirstTrapTemporary}))
+  Issued issued{&instruction};
+  if (issued.writes({Operand::Scalar, FirstTrapTemporary, M0 - FirstTrapTemporary}))
     statement.refuse("a write of ttmp");
+  // The manuals forbid it, and the assembler does not.
+  if (statement.generation() >= 11 && issued.is(role::VectorAlu) &&
+      issued.writes({Operand::Scalar, ExecLow, 2}))
+    statement.refuse("EXEC as the destination");
   instruction.roles |= rolesOfOperands(instruction);
   instruction.seesOtherLanes = seesOtherLanes(instruction);
   if (!instruction.unmodelled.empty())

@@ -86,6 +86,11 @@ void Transfer::issue() {
   if (queue != Queue::Scalar && !caches.hasVectorCache(Scope::Workgroup))
     scope = std::max(scope, Scope::Workgroup);
   mayOvertakeScalarLoad = action != Action::Load && globalHorizon && registers.awaitsScalarLoad();
+  // LLVM's waits-before-system-scope-stores, which LLVM itself omits before an atomic store.
+  if (wave.generation >= 12 && action == Action::Store && scope == Scope::System && globalHorizon &&
+      registers.order.awaitsGlobalAccess())
+    wave.run.assumptions.insert(
+        "a store of system scope does not overtake an earlier access to the same address");
 
   // On gfx9, the half of a flat access that goes unused may be counted off early.
   bool countsTwice = shape.family == Family::Flat && wave.generation > 9;

@@ -47,11 +47,12 @@ const Instruction &Wavefront::takeNextInstruction() {
 }
 
 void Wavefront::checkHazards(const Issued &issued) {
+  auto assume = [&](const char *text) { run.assumptions.insert(text); };
   if (const OperandRule *rule = findBrokenRule(module, issued); rule && rule->isDisputed)
-    run.assumptions.insert(rule->text);
+    assume(rule->text);
   else if (rule)
     report(BrokenRule{.breach = issued.name(), .effect = rule->text, .isOfOperands = true});
-  report(path.hazards.issue(issued));
+  report(path.hazards.issue(issued, assume));
 }
 
 void Wavefront::report(const Hazard &hazard) const {
