@@ -58,6 +58,14 @@ struct Global {
     SomeValues,
     AnyValue,
   };
+  enum class Linkage : uint8_t {
+    /// A compiler may drop or hide it.
+    Own,
+    /// Defined here, for other modules and the host to find by its name.
+    Exported,
+    /// Only declared here.
+    Imported,
+  };
 
   std::string name;
   Space space = Space::Global;
@@ -72,6 +80,8 @@ struct Global {
   bool isReadElsewhere = false;
   /// The bytes that the module defines it with, where they are known. Others may have changed them.
   std::vector<uint8_t> definition;
+  Linkage linkage = Linkage::Own;
+  uint64_t declaredAlignment = 1;
 
   bool operator==(const Global &) const = default;
 };

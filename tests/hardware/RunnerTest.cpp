@@ -13,14 +13,15 @@ namespace {
 BundledCase named(const std::string &kernel, const std::string &target = "sm_80") {
   return {.name = kernel,
           .target = target,
-          .ptx = ".version 8.4\n.entry " + kernel + "() { ret; }",
+          .ptx = ".version 8.4\n.address_size 64\n.entry " + kernel + "() { ret; }",
           .kernel = kernel};
 }
 
 /// The model copies four bytes, and the mock as many as it is told.
 BundledCase copying(uint8_t count) {
   BundledCase subject = named("copy");
-  subject.ptx = ".version 8.8\n.entry copy(.param .u64 in, .param .u64 out, .param .u32 count) {"
+  subject.ptx = ".version 8.8\n.address_size 64\n"
+                ".entry copy(.param .u64 in, .param .u64 out, .param .u32 count) {"
                 ".reg .b64 %d; .reg .b32 %r; ld.param.u64 %d, [in]; ld.b32 %r, [%d];"
                 "ld.param.u64 %d, [out]; st.b32 [%d], %r; ret; }";
   subject.buffers = {{.name = "in", .initial = {1, 2, 3, 4}},

@@ -12,7 +12,8 @@ protected:
   /// Runs `f` with its buffers least aligned, and returns how it stops.
   std::string stopOfModule(const std::string &text) {
     Target target = llvm::cantFail(Target::parse("sm_90"));
-    auto assembly = llvm::cantFail(parsePtx(llvm::MemoryBufferRef(text, "snippet"), target));
+    std::string module = header + text;
+    auto assembly = llvm::cantFail(parsePtx(llvm::MemoryBufferRef(module, "snippet"), target));
     launch.emplace(terms, signature, target, BlockSize{1});
     for (unsigned index = 0; index < signature.parameters.size(); ++index)
       launch->argument(index, 0);
@@ -32,6 +33,8 @@ protected:
     return stopOfModule(".entry f(" + parameters + ")" + directives +
                         "{ .reg .b32 %r<4>; .reg .b64 %d; .shared .b32 cell;" + body + "ret; }");
   }
+
+  std::string header = ".address_size 64 ";
 };
 
 TEST_F(PtxPromise, APointerHasOnlyTheSpaceAndAlignmentThatTheSourceGivesIt) {
@@ -79,6 +82,79 @@ TEST_F(PtxPromise, AFunctionThatOthersCallIsVisible) {
   signature = {.name = "f", .isVisible = true};
   EXPECT_EQ(stopOfModule(".visible .func f() { ret; }"), "finished");
   EXPECT_THAT(stopOfModule(".func f() { ret; }"), HasSubstr("only in the source"));
+}
+
+TEST_F(PtxPromise, AddressesHave32BitsUnlessTheModuleSaysOtherwise) {
+  header = "";
+  EXPECT_THAT(stopOfKernel(".param .u32 x", ""), HasSubstr("32-bit addresses"));
+}
+
+class PtxVariable : public Snippet {
+protected:
+  void declare(Global::Linkage linkage, Space space = Space::Global) {
+    sourceGlobals = {
+        {.name = "g", .space = space, .size = 8, .linkage = linkage, .declaredAlignment = 8}};
+  }
+  std::string stopWith(const std::string &declaration) {
+    return stopOf("ld.b32 %out, [g];", {.threads = 1, .module = declaration + ";"});
+  }
+};
+
+TEST_F(PtxVariable, OneThatOthersNameIsDefinedAsInTheSource) {
+  declare(Global::Linkage::Exported);
+  EXPECT_EQ(stopWith(".visible .global .align 8 .b8 g[8]"), "finished");
+  EXPECT_EQ(stopWith(".visible .global .align 16 .b8 g[8]"), "finished");
+  EXPECT_THAT(stopWith(".visible .global .align 4 .b8 g[8]"), StartsWith("fault: g has an align"));
+  EXPECT_THAT(stopWith(".visible .global .align 8 .b8 g[4]"), StartsWith("fault: g has 4 bytes"));
+  EXPECT_THAT(stopWith(".global .align 8 .b8 g[8]"), HasSubstr("name g only in the source"));
+  EXPECT_THAT(stopWith(".extern .global .align 8 .b8 g[8]"), HasSubstr("only in the source"));
+  EXPECT_THAT(stopWith(".visible .shared .align 8 .b8 g[8]"), HasSubstr("another address space"));
+}
+
+TEST_F(PtxVariable, AConstantThatOthersNameKeepsTheBytesThatAreNotReadHere) {
+  declare(Global::Linkage::Exported);
+  sourceGlobals[0].isOutput = false;
+  sourceGlobals[0].initializer = {1, 0, 0, 0, 2, 0, 0, 0};
+  EXPECT_EQ(stopWith(".visible .global .align 8 .b32 g[2] = {1, 2}"), "finished");
+  EXPECT_THAT(stopWith(".visible .global .align 8 .b32 g[2] = {1, 3}"), HasSubstr("byte 4 of g"));
+}
+
+TEST_F(PtxVariable, OneFromElsewhereIsOnlyDeclaredAndNoBetterAligned) {
+  declare(Global::Linkage::Imported);
+  EXPECT_EQ(stopWith(".extern .global .align 4 .b8 g[8]"), "finished");
+  EXPECT_THAT(stopWith(".extern .global .align 16 .b8 g[8]"), StartsWith("concrete: g has an"));
+  EXPECT_THAT(stopWith(".global .align 8 .b8 g[8]"), HasSubstr("only in the code"));
+}
+
+TEST_F(PtxVariable, TwoOfOneNameAreNotTheSame) {
+  declare(Global::Linkage::Own, Space::Shared);
+  std::string variable = ".shared .align 8 .b8 g[8]; ld.b32 %out, [g];";
+  EXPECT_EQ(stopOf(variable), "finished");
+  EXPECT_THAT(stopOf(variable + "{" + variable + "}"), HasSubstr("two variables"));
+}
+
+TEST_F(PtxVariable, ItHasTheAlignmentThatItDeclaresAndNoMore) {
+  auto lowBits = [&](const std::string &alignment) {
+    return valueOf(".shared .align " + alignment + " .b8 s[8]; mov.u32 %r0, s;" +
+                   "and.b32 %out, %r0, 7;");
+  };
+  EXPECT_EQ(lowBits("8"), 0U);
+  EXPECT_EQ(lowBits("4"), 4U);
+  EXPECT_THAT(stopOf(".shared .b32 s; ld.shared.b32 %out, [s+-4];"), StartsWith("fault"));
+}
+
+TEST_F(PtxVariable, ConstantMemoryIsReadOnlyAlsoByItsGenericAddress) {
+  std::string address = ".const .b32 g; cvta.const.u64 %d0, g;";
+  EXPECT_EQ(stopOf(address + "ld.b32 %out, [%d0];"), "finished");
+  EXPECT_THAT(stopOf(address + "st.b32 [%d0], 1;"), HasSubstr("in constant memory"));
+}
+
+TEST_F(PtxPromise, AnMmioAccessIsAStrongOneToGlobalMemory) {
+  EXPECT_EQ(valueOf(".global .b32 g; st.mmio.relaxed.sys.global.b32 [g], 7;"
+                    "ld.mmio.relaxed.sys.global.b32 %out, [g];"),
+            7U);
+  EXPECT_THAT(stopOf(".shared .b32 s; st.mmio.relaxed.sys.shared.b32 [s], 7;"),
+              StartsWith("undecided"));
 }
 
 TEST_F(PtxPromise, SharedVariablesFitIn48KiB) {

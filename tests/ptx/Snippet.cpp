@@ -4,7 +4,8 @@ namespace lanecheck::test {
 
 void Snippet::runModule(const std::string &text, const Setting &setting) {
   Target target = llvm::cantFail(Target::parse(setting.chip));
-  auto assembly = parsePtx(llvm::MemoryBufferRef(text, "snippet"), target);
+  std::string module = ".address_size 64 " + text;
+  auto assembly = parsePtx(llvm::MemoryBufferRef(module, "snippet"), target);
   if (!assembly)
     throw std::runtime_error(llvm::toString(assembly.takeError()));
   finished.reset();

@@ -68,5 +68,34 @@ TEST(OtherModules, SeeALinkonceVariableThatThisOneNeverReads) {
   EXPECT_FALSE(isOutput("internal"));
 }
 
+TEST(OtherModules, RelyOnTheLinkageAndAlignmentOfAVariable) {
+  auto variable = [](const std::string &definition) -> Global {
+    Interpreted ran("@g = " + definition + R"(
+                    define ptx_kernel void @f() { load i32, ptr addrspace(1) @g
+                                                  ret void })");
+    return ran.launch->buffers.front();
+  };
+  EXPECT_EQ(variable("addrspace(1) global i32 0").linkage, Global::Linkage::Exported);
+  EXPECT_EQ(variable("external addrspace(1) global i32").linkage, Global::Linkage::Imported);
+  EXPECT_EQ(variable("internal addrspace(1) global i32 0").linkage, Global::Linkage::Own);
+  EXPECT_EQ(variable("addrspace(1) global i32 0").declaredAlignment, 4U);
+  EXPECT_EQ(variable("addrspace(1) global i32 0, align 16").declaredAlignment, 16U);
+}
+
+TEST(OtherModules, SeeHowAPublicMemRefIsDefined) {
+  Interpreted ran(R"(gpu.module @m {
+    memref.global @g : memref<1xi16, 1> = dense<5> {alignment = 16}
+    gpu.func @f() kernel {
+      %g = memref.get_global @g : memref<1xi16, 1>
+      %first = arith.constant 0 : index
+      %value = memref.load %g[%first] : memref<1xi16, 1>
+      memref.store %value, %g[%first] : memref<1xi16, 1>
+      gpu.return } })");
+  const Global &variable = ran.launch->buffers.front();
+  EXPECT_EQ(variable.linkage, Global::Linkage::Exported);
+  EXPECT_EQ(variable.declaredAlignment, 16U);
+  EXPECT_THAT(variable.definition, testing::ElementsAre(5, 0));
+}
+
 } // namespace
 } // namespace lanecheck::test

@@ -139,9 +139,14 @@ uint64_t Linker::addressOf(StringRef symbol, unsigned line) {
     undecided("`" + symbol + "` lies in the section `" + section + "`, which is not modelled");
   if (!isWritable && isWrittenBySource(run, symbol))
     fault("`" + symbol + "` lies in read-only memory, and the source stores to it");
-  if (isSharedWithSource(run, symbol, module.exported.contains(symbol)))
+  bool isExported = module.exported.contains(symbol);
+  if (isSharedWithSource(run, symbol, isExported)) {
+    requireAsInSource(run, symbol,
+                      {.linkage = isExported ? Global::Linkage::Exported : Global::Linkage::Own,
+                       .alignment = definition->second.alignment});
     return address = unmodelled.empty() ? shareWithSource(run, symbol, bytes.size(), bytes)
                                         : shareWithSource(run, symbol);
+  }
   if (!unmodelled.empty())
     undecided("`" + unmodelled + "` in the data of `" + symbol + "` is not modelled");
   uint64_t skew = skewFor(definition->second.alignment);

@@ -64,16 +64,31 @@ bool defines(const Module &module, const Global &global) {
   });
 }
 
+std::optional<uint64_t> Block::placeAsInSource(const ModuleVariable &variable,
+                                               llvm::StringRef name) {
+  Declaration declaration{variable.linkage, variable.space, variable.size, variable.alignment};
+  if (variable.isComplete)
+    declaration.bytes = variable.initializer;
+  requireAsInSource(run, name, declaration);
+  if (!isSharedWithSource(run, name))
+    return std::nullopt;
+  uint64_t address = shareWithSource(run, name, variable.isComplete ? variable.size : UINT64_MAX,
+                                     declaration.bytes);
+  if (llvm::is_contained(llvm::make_second_range(addresses), address))
+    undecided("two variables have the name of the source's " + name);
+  return address;
+}
+
 uint64_t Block::place(const ModuleVariable &variable) {
   // ptxas says so only when it links. The chips whose name ends in a letter have more.
   constexpr uint64_t maxSharedBytes = 48 << 10;
   sharedBytes += variable.space == Space::Shared ? variable.size : 0;
   if (sharedBytes > maxSharedBytes && llvm::isDigit(run.launch.target.chip->name.back()))
     undecided("with '" + variable.name + "' the shared variables pass the limit of 48 KiB");
-  for (const std::string &name : {variable.name.str(), sourceName(variable.name)})
-    if (variable.space != Space::Private && isSharedWithSource(run, name))
-      return variable.isComplete ? shareWithSource(run, name, variable.size, variable.initializer)
-                                 : shareWithSource(run, name);
+  if (variable.space != Space::Private)
+    for (const std::string &name : {variable.name.str(), sourceName(variable.name)})
+      if (std::optional<uint64_t> address = placeAsInSource(variable, name))
+        return *address;
   if (!variable.isComplete)
     undecided("the size or the initial value of the variable '" + variable.name +
               "' is not modelled");
@@ -83,7 +98,7 @@ uint64_t Block::place(const ModuleVariable &variable) {
     global.initializer = variable.initializer;
     global.initializer->resize(variable.size);
   }
-  return run.memory.allocate(global);
+  return allocateLeastAligned(run, global, variable.alignment);
 }
 
 uint64_t Block::addressOf(unsigned variable) {

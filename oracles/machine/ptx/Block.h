@@ -58,6 +58,8 @@ private:
       : run(run), program(program), convention(run, program.entry),
         storersBeforeBarrier(run.launch.waveCount()) {}
   void requireStorersAtBarrier() const;
+  /// Unset if the source has no variable of this name that stands for it.
+  std::optional<uint64_t> placeAsInSource(const ModuleVariable &variable, llvm::StringRef name);
   uint64_t place(const ModuleVariable &variable);
 
   llvm::DenseMap<unsigned, uint64_t> addresses, localCopies;

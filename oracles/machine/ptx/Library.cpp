@@ -31,7 +31,7 @@ constexpr LibraryFunction libraryFunctions[] = {
 };
 
 std::string libraryText() {
-  std::string text;
+  std::string text = ".address_size 64 ";
   llvm::raw_string_ostream out(text);
   for (const LibraryFunction &function : libraryFunctions) {
     std::string type = ".b" + std::to_string(function.width);

@@ -35,7 +35,7 @@ void checkAlignment(const Lane &lane, uint64_t address) {
                    llvm::utohexstr(address, /*LowerCase=*/true));
 }
 
-/// Here every variable is well aligned. On a GPU that is luck, beyond what it declares.
+/// Any alignment beyond what a variable declares is luck.
 void requireAlignment(const Lane &lane, llvm::StringRef variable, uint64_t declared) {
   unsigned bytes = elementBytes(lane.form) * lane.form.vectorLength;
   if (declared < bytes)
@@ -84,9 +84,9 @@ uint64_t genericAddress(const Lane &lane, const Operand &operand) {
 /// The access to the first element.
 Access accessAt(const Lane &lane, unsigned operand) {
   uint64_t address = genericAddress(lane, lane.instruction.operands[operand]);
-  checkAlignment(lane, address);
   if (const ModuleVariable *variable = lane.warp.block.variableAt(address))
     requireAlignment(lane, variable->name, variable->alignment);
+  checkAlignment(lane, address);
   return {.thread = lane.thread(),
           .address = address,
           .type = ScalarType::integer(lane.form.type.width()),
@@ -147,6 +147,9 @@ void loadUniform(Group &group) {
 }
 
 void noteStore(const Lane &lane, const Access &access) {
+  const ModuleVariable *variable = lane.warp.block.variableAt(access.address);
+  if (variable && variable->isConstant)
+    lane.misbehave("stores to '" + variable->name + "', which is in constant memory");
   if (spaceOfAddress(access.address) != Space::Private)
     lane.warp.block.storersBeforeBarrier[lane.warp.index] |= 1U << lane.id;
 }
@@ -333,6 +336,8 @@ constexpr Opcode opcodes[] = {
     {"ld $param $vector? $data", "ta", loadParameter},
     {"st $param $vector? $data", "at", storeParameter},
     {"ld $space? $order? $scope? $cache? $prefetch? nc? $vector? $data", "ta", load},
+    {"ld mmio relaxed sys global $data", "ta", load},
+    {"st mmio relaxed sys global $data", "at", store},
     {"ldu global? $vector? $data", "ta", loadUniform},
     {"st $space? $order? $scope? $cache? $vector? $data", "at", store},
 

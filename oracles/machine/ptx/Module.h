@@ -74,6 +74,7 @@ struct Instruction {
 struct ModuleVariable {
   llvm::StringRef name;
   Space space = Space::Global;
+  Global::Linkage linkage = Global::Linkage::Own;
   bool isConstant = false;
   uint64_t size = 0, alignment = 1;
   /// Shorter than `size` if the rest is zero.

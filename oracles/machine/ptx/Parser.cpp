@@ -79,7 +79,9 @@ private:
     bool isVisible = lexer.accept(".visible") || lexer.accept(".weak") || lexer.accept(".common");
     if (lexer.peek().text == ".entry" || lexer.peek().text == ".func")
       parseFunction(start, isVisible);
-    else if (!acceptVariables(isExternal))
+    else if (!acceptVariables(isExternal  ? Global::Linkage::Imported
+                              : isVisible ? Global::Linkage::Exported
+                                          : Global::Linkage::Own))
       lexer.expected("a function, a variable or a directive");
   }
 
@@ -157,8 +159,8 @@ private:
       function.refusal = (what + " at line " + Twine(line) + " is not modelled").str();
   }
 
-  bool acceptVariables(bool isExternal) {
-    ModuleVariable common{.isComplete = !isExternal};
+  bool acceptVariables(Global::Linkage linkage) {
+    ModuleVariable common{.linkage = linkage, .isComplete = linkage != Global::Linkage::Imported};
     if (lexer.accept(".shared"))
       common.space = Space::Shared;
     else if (lexer.accept(".local"))
@@ -331,7 +333,7 @@ private:
       return lexer.skipLine();
     if (lexer.accept(".pragma"))
       return lexer.skipPast(';');
-    if (acceptVariables(/*isExternal=*/false))
+    if (acceptVariables(Global::Linkage::Own))
       return;
     bool isRegister = lexer.accept(".reg");
     if (!isRegister && !lexer.accept(".param"))
@@ -457,7 +459,8 @@ private:
   Scopes scopes;
   /// The one being parsed.
   Function function;
-  bool hasWideAddresses = true;
+  /// The manual's default is 32 bits.
+  bool hasWideAddresses = false;
 };
 
 } // namespace

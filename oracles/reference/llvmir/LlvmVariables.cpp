@@ -88,6 +88,18 @@ Slot LlvmDecoder::addressOf(llvm::GlobalVariable &variable) {
   if (!global.isOutput && isWritable && outlasts)
     findPersistence(variable, entry, global);
 
+  if (variable.isDeclarationForLinker())
+    global.linkage = Global::Linkage::Imported;
+  else if (!variable.isDiscardableIfUnused() || (global.isOutput && !variable.hasLocalLinkage()))
+    global.linkage = Global::Linkage::Exported;
+  // With none stated, a target may pick what it prefers.
+  bool isFromElsewhere = variable.isDeclarationForLinker() && global.space == Space::Global;
+  global.declaredAlignment =
+      variable.getAlign()
+          .value_or(isFromElsewhere ? layout.getPrefTypeAlign(variable.getValueType())
+                                    : layout.getABITypeAlign(variable.getValueType()))
+          .value();
+
   if (variable.hasInitializer() && global.space == Space::Global) {
     std::optional<std::vector<uint8_t>> bytes = bytesOf(variable, global.size, layout);
     bool keepsInitializer = variable.hasDefinitiveInitializer() &&

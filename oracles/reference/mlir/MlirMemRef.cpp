@@ -184,6 +184,13 @@ Slots MlirDecoder::decodeGlobal(Operation *op) {
                   bytesOf(type)};
     bool isInternal = !definition.isPublic() && !definition.isExternal();
     global.isOutput = !isInternal && !definition.getConstant();
+    if (!isInternal)
+      global.linkage =
+          definition.isExternal() ? Global::Linkage::Imported : Global::Linkage::Exported;
+    global.declaredAlignment =
+        definition.getAlignment().value_or(definition.isExternal() ? alignmentOf(type) : 1);
+    if (global.isOutput && !definition.isExternal() && global.space == Space::Global)
+      global.definition = initializerOf(definition, global.size);
     bool startsAsDefined =
         !global.isOutput && !definition.isExternal() && global.space == Space::Global;
     if (startsAsDefined)
