@@ -55,7 +55,7 @@ void requireAsInSource(const Run &run, StringRef name, const Declaration &emitte
   if (isSeen && emitted.linkage != Exported)
     undecided("other modules can name " + name + " only in the source");
   if (isSeen && emitted.size && emitted.size < source.size)
-    fault(name + " has " + Twine(emitted.size) + " bytes, and " + Twine(source.size) +
+    fault(name + ", which has " + Twine(emitted.size) + " bytes here, has " + Twine(source.size) +
           " in the source");
   if (isSeen && source.initializer && emitted.bytes)
     requireSameBytes(name, *source.initializer, *emitted.bytes);

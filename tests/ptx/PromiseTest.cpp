@@ -105,7 +105,7 @@ TEST_F(PtxVariable, OneThatOthersNameIsDefinedAsInTheSource) {
   EXPECT_EQ(stopWith(".visible .global .align 8 .b8 g[8]"), "finished");
   EXPECT_EQ(stopWith(".visible .global .align 16 .b8 g[8]"), "finished");
   EXPECT_THAT(stopWith(".visible .global .align 4 .b8 g[8]"), StartsWith("fault: g has an align"));
-  EXPECT_THAT(stopWith(".visible .global .align 8 .b8 g[4]"), StartsWith("fault: g has 4 bytes"));
+  EXPECT_THAT(stopWith(".visible .global .align 8 .b8 g[4]"), StartsWith("fault: g, which has 4"));
   EXPECT_THAT(stopWith(".global .align 8 .b8 g[8]"), HasSubstr("name g only in the source"));
   EXPECT_THAT(stopWith(".extern .global .align 8 .b8 g[8]"), HasSubstr("only in the source"));
   EXPECT_THAT(stopWith(".visible .shared .align 8 .b8 g[8]"), HasSubstr("another address space"));
