@@ -96,7 +96,7 @@ Counterexample Comparison::start(Counterexample::Kind kind, ArrayRef<size_t> wro
 }
 
 /// The label of a variable at which the output changes, on the way from one setting to the other.
-std::string Comparison::blame(size_t output, const Setting &from, const Setting &to) {
+const Variable &Comparison::blame(size_t output, const Setting &from, const Setting &to) {
   runEmitted(from);
   Bits before = actual(output);
   auto variables = seq(launch.terms.variables().size());
@@ -104,7 +104,7 @@ std::string Comparison::blame(size_t output, const Setting &from, const Setting 
     runEmitted({from.undefined, from.firstReversed, from.endReversed, index + 1, &to});
     return isSameValue(outputs[output].type(), actual(output), before);
   });
-  return launch.terms.variables()[culprit].label.str();
+  return launch.terms.variables()[culprit];
 }
 
 /// Schedules that reverse a race whose two outcomes differ in the last run: that race alone, and
@@ -157,7 +157,9 @@ std::optional<Counterexample> Comparison::findRace(unsigned variants) {
     erase_if(racy, [&](size_t output) { return allows(output, actual(output)); });
     Counterexample counterexample = start(Counterexample::Kind::Race, racy);
     counterexample.otherValue = otherValue;
-    counterexample.cause = blame(racy[0], bad, other);
+    const Variable &race = blame(racy[0], bad, other);
+    counterexample.cause = race.label;
+    counterexample.rule = race.rule;
     return counterexample;
   }
   return std::nullopt;
@@ -193,7 +195,7 @@ void Comparison::blameUndefined(Counterexample &counterexample, const Setting &s
       continue;
     counterexample.kind = Counterexample::Kind::UsesUndefined;
     counterexample.otherValue = actual(output);
-    counterexample.cause = blame(output, setting, other);
+    counterexample.cause = blame(output, setting, other).label;
     return;
   }
 }

@@ -44,7 +44,7 @@ private:
   std::optional<Counterexample> findRace(unsigned variants);
   std::optional<Counterexample> findDisagreement() const;
   void blameUndefined(Counterexample &counterexample, const Setting &setting);
-  std::string blame(size_t output, const Setting &from, const Setting &to);
+  const Variable &blame(size_t output, const Setting &from, const Setting &to);
   Counterexample start(Counterexample::Kind kind, llvm::ArrayRef<size_t> wrong) const;
 
   const Launch &launch;

@@ -128,6 +128,8 @@ static Judgement describeFailure(const Counterexample &counterexample,
   case Race:
     judgement.reason = bothValues + ", as scheduling decides";
     judgement.symptom = "race";
+    if (!counterexample.rule.empty())
+      judgement.rule = counterexample.rule;
     judgement.details.push_back(counterexample.cause);
     break;
   case UsesUndefined:

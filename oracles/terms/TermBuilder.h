@@ -33,8 +33,8 @@ public:
     return variable(VariableKind::Undefined, width, label);
   }
   /// `a` or `b`, as scheduling decides. Simply `a` if they are one term.
-  Term race(Term a, Term b, const llvm::Twine &label) {
-    return a == b ? a : select(variable(VariableKind::Schedule, 1, label), a, b);
+  Term race(Term a, Term b, const llvm::Twine &label, llvm::StringRef rule = "") {
+    return a == b ? a : select(variable(VariableKind::Schedule, 1, label, rule), a, b);
   }
 
   // Integers. `binary` takes any op from `Add` to `SLt`.

@@ -27,7 +27,7 @@ Term TermPool::allocate(Node header, ArrayRef<Term> words) {
   return nodes.back();
 }
 
-Term TermPool::variable(VariableKind kind, unsigned width, const Twine &label) {
+Term TermPool::variable(VariableKind kind, unsigned width, const Twine &label, StringRef rule) {
   if (width == 0 || width > maxWidth)
     throw TermError("a value of " + std::to_string(width) + " bits");
   if (std::optional<Bits> value = pin ? pin(kind) : std::nullopt)
@@ -41,7 +41,7 @@ Term TermPool::variable(VariableKind kind, unsigned width, const Twine &label) {
               .width = static_cast<uint8_t>(width),
               .contents = static_cast<uint8_t>(1U << static_cast<unsigned>(kind)),
               .attributes = {.number = static_cast<uint32_t>(variableTable.size())}};
-  return variableTable.emplace_back(kind, saved, allocate(header, {})).term;
+  return variableTable.emplace_back(kind, saved, allocate(header, {}), rule).term;
 }
 
 Term TermPool::largeConstant(unsigned width, Bits value) {

@@ -23,6 +23,8 @@ struct Variable {
   /// For messages: "v3 before its first write".
   llvm::StringRef label;
   Term term;
+  /// Of a race that breaks a rule of the hardware: its name, which is a literal.
+  llvm::StringRef rule;
 };
 
 class TermPool {
@@ -40,7 +42,8 @@ public:
   }
 
   /// A new variable, unlike every other.
-  Term variable(VariableKind kind, unsigned width, const llvm::Twine &label = "");
+  Term variable(VariableKind kind, unsigned width, const llvm::Twine &label = "",
+                llvm::StringRef rule = "");
   const Variable &variableOf(Term term) const { return variableTable[term.attributes().number]; }
   llvm::ArrayRef<Variable> variables() const { return variableTable; }
   /// While this is set, `variable` gives the constant that it returns, if it returns one.

@@ -152,7 +152,7 @@ static constexpr WaitRule waitRules[] = {
 /// "Dependency Checking" for scalar memory in the Vega and CDNA manuals; LLVM has the same for vector
 /// memory. Memory instructions of one kind in a row are repeated together.
 constexpr const char *spoiltReplay =
-    "one of them overwrites an address, which a replay after a page fault (XNACK) reads again";
+    "an XNACK replay reads an address that is overwritten";
 static constexpr WaitRule replayRules[] = {
     {gfx9, ScalarMemory, ScalarMemory, spoilsReplay, 1, spoiltReplay, AnyUnit & ~ScalarMemory},
     {gfx9, VectorMemory | WritesVgpr, VectorMemory, spoilsReplay, 1, spoiltReplay, AnyUnit & ~VectorMemory},

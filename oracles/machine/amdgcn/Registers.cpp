@@ -122,11 +122,12 @@ void Registers::overtakeScalarLoads(const Access &store, Term value) {
       Term &cell = cells.at(load.destination, 0);
       Term old = terms->extract(cell, 8 * position, 8);
       Term stored = terms->select(store.guard, terms->extract(value, 8 * byte, 8), old);
-      cell = terms->insert(cell, 8 * position,
-                           terms->race(old, stored,
-                                       "the store at line " + Twine(store.line) +
-                                           " may overtake the scalar load at line " +
-                                           Twine(load.line)));
+      cell =
+          terms->insert(cell, 8 * position,
+                        terms->race(old, stored,
+                                    "the store at line " + Twine(store.line) +
+                                        " may overtake the scalar load at line " + Twine(load.line),
+                                    "a store overtakes a scalar load"));
     }
   }
 }
