@@ -63,6 +63,8 @@ struct Access {
   uint16_t aliasClass = 0;
   /// Source: the same for the elements that one operation accesses.
   uint32_t operation = 0;
+  /// Source: what they access together, if that is a load or a store.
+  uint32_t operationBytes = 0;
 };
 
 /// One call of `Memory::atomic`. If the order is left open, `old` is an `Unspecified` variable,

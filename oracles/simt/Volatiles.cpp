@@ -36,7 +36,9 @@ public:
     if (!copy || copy->access.guard != record.access.guard)
       return report(record, "was not paired with one access", /*isSure=*/false);
     unsigned bytes = record.access.type.bytes();
-    if (bytes <= 4 && record.access.alignment >= bytes && copy->access.type.bytes() < bytes)
+    // LangRef forbids splitting only what the target could access at once.
+    if (record.access.operationBytes <= 16 && bytes <= 4 && record.access.alignment >= bytes &&
+        copy->access.type.bytes() < bytes)
       return report(record, "is split");
     checkOrder(record, *copy);
   }
@@ -53,7 +55,7 @@ public:
 private:
   /// The emitted accesses for the last operation of a thread, and for the one before.
   struct Progress {
-    uint32_t operation = 0;
+    uint32_t operation = 0, bytes = 0;
     const Record *current = nullptr, *previous = nullptr;
   };
 
@@ -66,8 +68,11 @@ private:
 
   void checkOrder(const Record &record, const Record &copy) {
     Progress &progress = byThread[record.event.thread];
-    if (std::exchange(progress.operation, record.access.operation) != record.access.operation)
-      progress.previous = std::exchange(progress.current, nullptr);
+    // In a loop an operation follows itself.
+    if (progress.operation != record.access.operation ||
+        progress.bytes == record.access.operationBytes)
+      progress = {.operation = record.access.operation, .previous = progress.current};
+    progress.bytes += record.access.type.bytes();
     if (!progress.current || progress.current->event.time < copy.event.time)
       progress.current = &copy;
     const Record *previous = progress.previous;

@@ -1,6 +1,8 @@
 // Which launches `check` judges, and how it reports them.
 #include "tests/cli/Cli.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 using namespace llvm;
 using namespace testing;
 
@@ -43,8 +45,9 @@ TEST_F(Launches, CodeThatLooksAtNothingHasOne) {
 TEST_F(Launches, AWorkgroupIdAddsANearAndAFarWorkgroup) {
   Invocation ran = check(storesItsIds);
   EXPECT_THAT(ran.all("verdict"), ElementsAre("proved"));
-  EXPECT_THAT(listIn(ran, "launches"), ElementsAre("block 1", "block 1, last of grid 4,3,2",
-                                                   StartsWith("block 1, last of grid 12")));
+  EXPECT_THAT(listIn(ran, "launches"),
+              ElementsAre("block 1", "block 1, last of grid 4,3,2", "block 1, first of grid 4,3,2",
+                          "block 1, last of grid 2", StartsWith("block 1, last of grid 12")));
   EXPECT_THAT(check(storesItsIds, "s/ctaid.y/ctaid.z/").all("verdict"), ElementsAre("wrong-code"));
 }
 
@@ -69,7 +72,7 @@ TEST_F(Launches, AGivenGridIsTheOnlyOne) {
 TEST_F(Launches, AFindingInAFurtherBlockShrinksAndReplays) {
   write("sum.mlir", read("cases/all_reduce_add.mlir"));
   Invocation ran = run("lanecheck check --json sum.mlir --target sm_90");
-  EXPECT_THAT(listIn(ran, "launches"), ElementsAre("block 32", Ne("block 32")));
+  EXPECT_THAT(listIn(ran, "launches"), ElementsAre("block 32", "block 1024", "block 47"));
   ran = run("lanecheck shrink cases/soundness/seq_cst_counter.ll --target sm_90 --grid 1 -o s.ll "
             "> /dev/null && lanecheck check --json s.ll");
   EXPECT_THAT(ran.all("symptom"), ElementsAre("release missing"));
@@ -150,6 +153,50 @@ TEST_F(Launches, TheGateFailsWithoutCacheInvalidations) {
                         " --patched-llvm-flag=-amdgcn-skip-cache-invalidations");
   EXPECT_EQ(gate.status, 1) << gate.errors;
   EXPECT_THAT(gate.output, HasSubstr("acquire"));
+}
+
+TEST_F(Launches, AVolatileLoadTooWideForTheTargetMayBeSplit) {
+  Invocation ran =
+      check(R"(define void @f(ptr addrspace(1) noalias %in, ptr addrspace(1) noalias %out) {
+    %all = load volatile <32 x i32>, ptr addrspace(1) %in, align 16
+    store <32 x i32> %all, ptr addrspace(1) %out, align 16
+    ret void
+  })");
+  EXPECT_THAT(ran.all("verdict"), ElementsAre("proved"));
+}
+
+TEST_F(Launches, TheTripsOfALoopKeepTheirVolatileStoresInOrder) {
+  StringRef source = R"(define void @f(ptr addrspace(1) %out) {
+    entry:
+      br label %loop
+    loop:
+      %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+      %cell = getelementptr i32, ptr addrspace(1) %out, i64 %i
+      store volatile i32 7, ptr addrspace(1) %cell
+      %next = add i64 %i, 1
+      %more = icmp ult i64 %next, 2
+      br i1 %more, label %loop, label %done
+    done:
+      ret void
+  })";
+  write("loop.ll", source);
+  auto verdictIfFirstIs = [&](unsigned offset) {
+    write("loop.ptx", formatv(R"(.version 8.0
+      .target sm_90
+      .address_size 64
+      .visible .func f(.param .b64 out) {{
+        .reg .b64 %to;
+        ld.param.b64 %to, [out];
+        st.volatile.global.b32 [%to+{0}], 7;
+        st.volatile.global.b32 [%to+{1}], 7;
+        ret;
+      })",
+                              offset, 4 - offset)
+                          .str());
+    return run("lanecheck check --json loop.ll --asm loop.ptx").all("verdict");
+  };
+  EXPECT_THAT(verdictIfFirstIs(0), ElementsAre("proved"));
+  EXPECT_THAT(verdictIfFirstIs(4), ElementsAre("race"));
 }
 
 } // namespace

@@ -116,6 +116,9 @@ Effect LlvmDecoder::effectOf(llvm::Instruction &instruction) {
   effect.isVolatile = instruction.isVolatile();
   effect.excludedSpaces = spacesExcludedBy(instruction);
   effect.operation = ++operations;
+  if (isa<llvm::LoadInst, llvm::StoreInst>(instruction))
+    effect.operationBytes =
+        instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction));
 
   constexpr unsigned constantSpace = 4;
   auto *load = dyn_cast<llvm::LoadInst>(&instruction);

@@ -392,7 +392,8 @@ private:
                 isSource && effect.discardsResult && instruction.opcode != Opcode::Store,
             .isReadOnly = isSource && effect.isInvariant,
             .aliasClass = effect.aliasClass,
-            .operation = effect.operation};
+            .operation = effect.operation,
+            .operationBytes = effect.operationBytes};
   }
 
   static std::pair<uint64_t, unsigned> cellOf(const Access &access) {

@@ -204,6 +204,8 @@ struct Effect : Fence {
   uint16_t aliasClass = 0;
   /// The same for the instructions that one operation of the source became.
   uint32_t operation = 0;
+  /// What they access together, if that is a load or a store.
+  uint32_t operationBytes = 0;
 };
 
 struct Instruction : Meaning {
