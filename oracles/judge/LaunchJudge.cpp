@@ -7,6 +7,7 @@
 #include "oracles/judge/OrderWitness.h"
 #include "oracles/simt/FloatAtomics.h"
 #include "oracles/simt/LatitudeNotes.h"
+#include "oracles/simt/Rereads.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -237,8 +238,44 @@ private:
       return {.verdict = Verdict::Tested,
               .reason = "right for one order of the atomics; the others were not tried"};
     }
+    if (bounds.obstacle.empty())
+      bounds.obstacle = obstacleInRereads(code, emitted);
     return {.verdict = bounds.obstacle.empty() ? Verdict::Proved : Verdict::Tested,
             .reason = bounds.obstacle};
+  }
+
+  /// A difference is no finding, since code may take one read's value for that of a later one.
+  std::string obstacleInRereads(const Executable &code, const Run &emitted) {
+    Rereads rereads = findRereads(*source, emitted);
+    if (rereads.example.empty() || holdsWith(rereads, code))
+      return "";
+    return "right only if no other thread changes the cell just before " + rereads.example;
+  }
+
+  bool holdsWith(Rereads rereads, const Executable &code) {
+    try {
+      // New values may open a branch, which moves the later reads.
+      for (unsigned attempts = 3; attempts-- > 0;) {
+        terms.allowWork(stepsForRuns(trial));
+        auto wanted = runToEnd(WithVersions(*trial.source, rereads.ofSource), launch,
+                               Memory::Side::Source, {.maxSteps = trial.maxSourceSteps});
+        auto got = runToEnd(WithVersions(code, rereads.ofCode), launch, Memory::Side::Emitted,
+                            {.maxSteps = stepsOfCode()});
+        Rereads used = std::exchange(rereads, findRereads(*wanted, *got));
+        if (used.ofSource != rereads.ofSource || used.ofCode != rereads.ofCode)
+          continue;
+        std::vector<Output> outputs = pairOutputs(*wanted, *got).values;
+        addPassingValues(*wanted, *got, outputs);
+        Prover prover(terms, lemmas, outputs, wanted->undefinedIf, ration);
+        allowWork();
+        return !findOmission(*wanted, *got) &&
+               (attempt(prover, &Prover::compareForms) ||
+                (trial.usesSolver && attempt(prover, &Prover::closeGaps)));
+      }
+      return false;
+    } catch (const std::runtime_error &) {
+      return false;
+    }
   }
 
   std::optional<Counterexample> search(Refuter &refuter, const Outputs &outputs,

@@ -318,8 +318,10 @@ private:
 
 bool guessesContestedCell(const Run &emitted) {
   return any_of(emitted.memory.state().log, [](const Record &record) {
-    const Buffer &buffer = *record.region->buffer;
-    return record.kind == Record::Kind::Load && buffer.isContested && !buffer.isLoaded;
+    return record.kind == Record::Kind::Load &&
+           any_of(seq(record.access.type.bytes()), [&](unsigned byte) {
+             return isOnlyUpdated(*record.region->buffer, record.offset + byte);
+           });
   });
 }
 
@@ -337,6 +339,11 @@ std::optional<Omission> findOmission(const Run &source, Run &emitted) {
     coverage.checkSequences();
     coverage.checkBarriers();
   }
+  if (!source.launch.signature.isKernel && !source.memory.state().hasBarrier &&
+      emitted.memory.state().hasBarrier)
+    omissions.add(Lapse::Barrier, /*isSure=*/true, "barrier that is added",
+                  "the code has a workgroup barrier and the source has none: if only some waves "
+                  "call the function, it hangs or pairs with another barrier of the caller");
   forEachWriteBack(source, emitted, [&](const Record &store, Term allowedIf) {
     if (allowedIf.isFalse() && store.access.guard.isTrue())
       omissions.add(Lapse::StrayStore, /*isSure=*/true, "",

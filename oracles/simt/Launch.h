@@ -33,7 +33,16 @@ struct Input {
 };
 
 /// How the source accesses a byte.
-enum Use : uint8_t { AtomicLoad = 1, AtomicStore = 2, AtomicUpdated = 4, VolatileLoad = 8 };
+enum Use : uint8_t {
+  AtomicLoad = 1,
+  AtomicStore = 2,
+  AtomicUpdated = 4,
+  VolatileLoad = 8,
+  /// It is changed by an update that others may contest.
+  Contested = 16,
+  /// It is updated, and also read in a way that a load can stand for.
+  Loaded = 32,
+};
 
 /// The memory behind a pointer argument or a global.
 struct Buffer : Global {
@@ -46,9 +55,6 @@ struct Buffer : Global {
   bool isOpenEnded = false;
   /// Whether the source has read any of what it held at the start, and whether it has stored.
   bool wasReadFirst = false, isWritten = false;
-  /// Whether the source changes it by an update that others may contest, and whether it reads it in
-  /// any way that a load can stand for.
-  bool isContested = false, isLoaded = false;
   /// Of an argument: what the source promises on every input, and the most that it does on any.
   uint64_t sureAlignment = 1, alignment = 1;
 

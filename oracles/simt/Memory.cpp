@@ -238,16 +238,17 @@ Value Memory::load(const Access &given) {
   if (access.isAtomic || (access.isVolatile && impl->usesAt(place) & VolatileLoad))
     impl->notePoll(instructionCount, costOfLoad);
   Value value = impl->load(place, access);
-  Buffer &buffer = *place.region->buffer;
-  buffer.isLoaded |= impl->side == Side::Source;
   // Such a load can only be the first guess of a compare-and-swap loop. Another thread may prove
   // it wrong, so on constants it is.
-  if (buffer.isContested && !buffer.isLoaded && impl->launch.isConcrete())
-    value.bits = impl->terms.bitNot(value.bits);
+  if (impl->side == Side::Emitted && impl->launch.isConcrete())
+    for (unsigned byte : seq(access.type.width / 8))
+      if (isOnlyUpdated(*place.region->buffer, place.offset + byte))
+        value.bits = impl->terms.insert(
+            value.bits, 8 * byte, impl->terms.bitNot(impl->terms.extract(value.bits, 8 * byte, 8)));
   if (isLogged(*impl, place))
     impl->log.push_back({Record::Kind::Load, access, impl->loadsSinceBarrier.back().event,
                          place.region, place.offset, instructionCount});
-  return value;
+  return impl->reread(now(), place, access.type, value);
 }
 
 void Memory::store(const Access &given, Value value) {
@@ -288,11 +289,14 @@ Value Memory::atomic(const Access &plainAccess, Op step, function_ref<Value(Valu
   auto open = [&] { return impl->terms.variable(VariableKind::Unspecified, access.type.width); };
   if (impl->leavesAtomicOrderOpen)
     record.cellBefore = std::exchange(old.bits, open());
+  // The log has an update at the time of its write, which comes next.
+  old = impl->reread(now() + 1, place, access.type, old);
   Value updated = update(old);
   if (impl->side == Side::Source && place.region->isOfLaunch) {
     bool mayBeLoad = access.scope < leastSharedScope(impl->launch) || access.isComparing ||
                      updated.bits == old.bits;
-    (mayBeLoad ? place.region->buffer->isLoaded : place.region->buffer->isContested) = true;
+    for (uint64_t byte : seq(place.offset, place.offset + access.type.bytes()))
+      place.region->buffer->uses[byte] |= mayBeLoad ? Loaded : Contested;
   }
   record.old = old.bits;
   record.updated = updated.bits;

@@ -3,6 +3,7 @@
 
 #include "oracles/simt/Memory.h"
 #include "oracles/simt/Ordering.h"
+#include "oracles/simt/Rereads.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
@@ -167,10 +168,14 @@ struct Memory::State {
   std::deque<Record> log;
   /// Whether the log has an atomic or a volatile access, or the run a fence.
   bool synchronises = false;
+  /// Whether the code has passed a barrier. A machine also uses one to set up a launch.
+  bool hasBarrier = false;
   /// By wave, then by space and whether the access stores: see `Memory::returnToCaller`.
   std::map<unsigned, std::array<std::array<const Horizon *, 2>, 2>> horizonsOnReturn;
   /// By address and thread: how often it has been read as volatile.
   llvm::DenseMap<std::pair<uint64_t, unsigned>, unsigned> volatileReads;
+  /// See `WithVersions`.
+  Versions versions;
 
   std::deque<Horizon> horizons;
   std::deque<Store> stores;
@@ -221,6 +226,10 @@ struct Memory::State {
   const Store &write(Place place, const Access &access, Value value, bool isUpdate);
   Value load(Place place, const Access &access);
 
+  // Rereads.cpp.
+  /// `value`, or the later one that `versions` has for the access at that time.
+  Value reread(Time time, Place place, ScalarType type, Value value);
+
   // Races.cpp.
   /// `value`, or what a load could see in its place.
   Value raceLoad(Place place, const Access &access, Event event, Value value);
@@ -231,6 +240,10 @@ struct Memory::State {
   /// After a barrier. With `isLast`, no store is to follow to the memory in that space.
   void findLateStores(Fenced isLast = {false, false});
 };
+
+inline bool isOnlyUpdated(const Buffer &buffer, uint64_t byte) {
+  return (buffer.uses.at(byte) & (Contested | Loaded)) == Contested;
+}
 
 /// The type of `count` bytes out of an access of `type`.
 inline ScalarType typeOfPiece(ScalarType type, unsigned count) {

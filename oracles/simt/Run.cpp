@@ -3,6 +3,7 @@
 #include "oracles/simt/MemoryState.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
@@ -37,6 +38,12 @@ static void runWorkgroups(const Executable &code, Run &run) {
 /// Draws on what the source's run has shown.
 static void settleBuffers(const Run &source) {
   Launch &launch = source.launch;
+  for (const Record &record : source.memory.state().log)
+    if (Buffer &buffer = *record.region->buffer;
+        record.kind == Record::Kind::Load && !buffer.uses.empty())
+      for (uint64_t byte : seq(record.offset, record.offset + record.access.type.bytes()))
+        if (isOnlyUpdated(buffer, byte))
+          buffer.uses[byte] |= Loaded;
   for (Buffer &buffer : launch.buffers)
     if (buffer.persistence != Global::Persistence::None && !buffer.isReadElsewhere &&
         !buffer.wasReadFirst && buffer.uses.empty()) {
@@ -99,6 +106,7 @@ void runWaves(Run &run, ArrayRef<std::unique_ptr<Wave>> waves, function_ref<Fenc
       run.noteUseOf(Circumstance::OtherThreads);
       if (!run.launch.signature.isKernel)
         run.noteUseOf(Circumstance::CallingWave);
+      run.memory.state().hasBarrier = true;
       run.memory.barrier(meet ? meet() : Fenced());
       std::swap(ready, atBarrier);
     }

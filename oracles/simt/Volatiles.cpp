@@ -2,12 +2,74 @@
 #include "oracles/simt/Log.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace lanecheck {
 namespace {
+
+uint64_t volatileBytes(const Records &records) {
+  uint64_t bytes = 0;
+  for (const Record *record : records)
+    bytes += record->access.isVolatile ? record->access.type.bytes() : 0;
+  return bytes;
+}
+
+struct TracedByte {
+  const Record *record;
+  unsigned index;
+
+  Term valueIn(TermBuilder &terms) const {
+    return terms.extract(terms.zext(record->value.bits, 8 * record->access.type.bytes()), 8 * index,
+                         8);
+  }
+};
+using Trace = SmallVector<TracedByte>;
+
+/// The volatile loads and stores in unpaired memory that have the thread and guard of `like`.
+Trace traceOf(const Log &log, const Record &like) {
+  Records records = log.accessesTo({}, like.event, Scope::Thread, /*writes=*/false);
+  append_range(records, log.accessesTo({}, like.event, Scope::Thread, /*writes=*/true));
+  sort(records, [](const Record *a, const Record *b) { return a->event.time < b->event.time; });
+  Trace trace;
+  for (const Record *record : records)
+    if (record->access.isVolatile && record->kind <= Record::Kind::Store &&
+        record->access.guard == like.access.guard)
+      for (unsigned index : seq(record->access.type.bytes()))
+        trace.push_back({record, index});
+  return trace;
+}
+
+/// Leaves out the source's copies, whose loads and stores may interleave in any way.
+Trace orderedTraceOf(const Log &source, const Record &like) {
+  Trace trace = traceOf(source, like);
+  SmallDenseSet<uint32_t> copies;
+  for (auto [a, b] : zip(trace, ArrayRef(trace).drop_front(!trace.empty())))
+    if (a.record->access.operation == b.record->access.operation &&
+        a.record->kind != b.record->kind)
+      copies.insert(a.record->access.operation);
+  erase_if(trace,
+           [&](const TracedByte &byte) { return copies.contains(byte.record->access.operation); });
+  return trace;
+}
+
+/// Whether it stores what neither a race nor unwritten memory leaves open.
+bool hasFixedValue(const Record &record) {
+  return record.writes() && !record.value.bits.contains(VariableKind::Schedule) &&
+         !record.value.bits.contains(VariableKind::Unspecified);
+}
+
+Contents::Byte byteOf(const Record &record) {
+  return record.region->contents.empty() ? Contents::Byte()
+                                         : record.region->contents[0].at(record.offset);
+}
+
+/// What any other write leaves depends on the order of the threads, if there are several.
+bool replaces(const Record &write) {
+  return write.kind == Record::Kind::Store || write.access.isExchange;
+}
 
 class VolatileCheck {
 public:
@@ -25,7 +87,7 @@ public:
     if (!cell.first) {
       if (volatileBytes(theirs) < volatileBytes(own))
         report(record, "is lost or merged");
-      return;
+      return checkUnpaired(record);
     }
     if (count_if(theirs, isVolatile) < count_if(own, isVolatile))
       return report(record,
@@ -35,6 +97,9 @@ public:
     const Record *copy = source.counterpart(record, emitted);
     if (!copy || copy->access.guard != record.access.guard)
       return report(record, "was not paired with one access", /*isSure=*/false);
+    if (!record.access.isAtomic && copy->access.isAtomic && !copy->event.isShared() &&
+        copy->access.scope < Scope::System)
+      return report(record, ("has only " + nameOf(copy->access.scope) + " scope").str());
     unsigned bytes = record.access.type.bytes();
     // LangRef forbids splitting only what the target could access at once.
     if (record.access.operationBytes <= 16 && bytes <= 4 && record.access.alignment >= bytes &&
@@ -59,12 +124,30 @@ private:
     const Record *current = nullptr, *previous = nullptr;
   };
 
-  static uint64_t volatileBytes(const Records &records) {
-    uint64_t bytes = 0;
-    for (const Record *record : records)
-      bytes += record->access.isVolatile ? record->access.type.bytes() : 0;
-    return bytes;
+  /// Where addresses tell nothing, the code must have the source's loads and stores in order.
+  void checkUnpaired(const Record &record) {
+    if (!threadsDone.insert({record.event.thread, record.access.guard}).second)
+      return;
+    Trace own = orderedTraceOf(source, record), theirs = traceOf(emitted, record);
+    auto isWithin = [&](function_ref<bool(const TracedByte &, const TracedByte &)> matches) {
+      const TracedByte *next = own.begin();
+      for (const TracedByte &byte : theirs)
+        next += next != own.end() && matches(*next, byte);
+      return next == own.end();
+    };
+    auto isAlike = [](const TracedByte &a, const TracedByte &b) {
+      return a.record->kind == b.record->kind;
+    };
+    auto isSame = [&](const TracedByte &a, const TracedByte &b) {
+      return isAlike(a, b) && (!hasFixedValue(*a.record) || valueOf(a) == valueOf(b));
+    };
+    if (!isWithin(isAlike))
+      report(record, "has left its place among the others", source.launch.isConcrete());
+    else if (own.size() != theirs.size() && !isWithin(isSame))
+      report(record, "was not paired with one access", /*isSure=*/false);
   }
+
+  Term valueOf(const TracedByte &byte) const { return byte.valueIn(source.launch.terms); }
 
   void checkOrder(const Record &record, const Record &copy) {
     Progress &progress = byThread[record.event.thread];
@@ -95,7 +178,58 @@ private:
   const Log &source, &emitted;
   Omissions &omissions;
   DenseMap<unsigned, Progress> byThread;
+  DenseSet<std::pair<unsigned, Term>> threadsDone;
 };
+
+/// What a thread stores as volatile in a kernel's own shared memory, paired by its place in line.
+void addUnpairedValues(const Log &source, const Log &emitted, std::vector<Output> &outputs) {
+  DenseSet<std::pair<unsigned, Term>> threadsDone;
+  DenseMap<Cell, unsigned> versions;
+  TermBuilder &terms = source.launch.terms;
+  for (const Record *first : source.records) {
+    if (!first->access.isVolatile || source.cellOf(*first).first ||
+        !threadsDone.insert({first->event.thread, first->access.guard}).second)
+      continue;
+    Trace own = orderedTraceOf(source, *first), theirs = traceOf(emitted, *first);
+    if (!equal(own, theirs, [](const TracedByte &a, const TracedByte &b) {
+          return a.record->kind == b.record->kind;
+        }))
+      continue;
+    for (auto [index, byte] : enumerate(own)) {
+      const Record &record = *byte.record;
+      ScalarType type = record.access.type;
+      if (byte.index != 0 || !hasFixedValue(record))
+        continue;
+      // The parts of one operation may be stored in any order.
+      auto isOfOperation = [&](const TracedByte &other) {
+        return other.record->access.operation == record.access.operation;
+      };
+      size_t start = index, end = index;
+      while (start > 0 && isOfOperation(own[start - 1]))
+        --start;
+      while (end < own.size() && isOfOperation(own[end]))
+        ++end;
+      Trace copy(ArrayRef(theirs).slice(start, end - start));
+      sort(copy, [](const TracedByte &a, const TracedByte &b) {
+        return a.record->access.address + a.index < b.record->access.address + b.index;
+      });
+      SmallVector<Term> bytes;
+      for (const TracedByte &part : ArrayRef(copy).slice(index - start, type.bytes()))
+        bytes.push_back(part.valueIn(terms));
+      const Buffer *buffer = record.region->buffer;
+      uint64_t stride = PowerOf2Ceil(type.bytes());
+      Input place{.owner = buffer->name,
+                  .element = record.offset / stride,
+                  .skew = static_cast<unsigned>(record.offset % stride),
+                  .type = type,
+                  .term = terms.trunc(terms.concat(bytes), type.width),
+                  .version = ++versions[{buffer, record.offset}]};
+      Value value{record.value.bits,
+                  terms.bitOr(record.value.poison, terms.bitNot(record.access.guard))};
+      outputs.push_back({place, record.access.thread, value, record.access.line});
+    }
+  }
+}
 
 } // namespace
 
@@ -114,16 +248,18 @@ void checkVolatiles(const Log &source, const Log &emitted, Omissions &omissions)
 void addPassingValues(const Run &source, const Run &emitted, std::vector<Output> &outputs) {
   const Memory::State &memory = source.memory.state();
   auto isOverwritten = [](const Record &record) {
-    const Store *newest = record.region->contents.empty()
-                              ? nullptr
-                              : record.region->contents[0].at(record.offset).newest;
-    return (record.kind == Record::Kind::Store || record.access.isExchange) &&
+    const Store *newest = byteOf(record).newest;
+    return record.writes() && (replaces(record) || !byteOf(record).hasSeveralWriters) &&
            record.access.guard.isTrue() && record.region->isOfLaunch &&
            record.region->buffer->isOutput && newest && newest->event.time != record.event.time;
   };
-  if (!memory.synchronises || none_of(memory.log, isOverwritten))
+  auto mayBeSeen = [&](const Record &record) {
+    return isOverwritten(record) || (record.access.isVolatile && record.event.isShared());
+  };
+  if (!memory.synchronises || none_of(memory.log, mayBeSeen))
     return;
   Log wanted(source, emitted), got(emitted, emitted);
+  addUnpairedValues(wanted, got, outputs);
   DenseMap<Cell, unsigned> versions;
   for (const Record *record : wanted.records) {
     Cell cell = wanted.cellOf(*record);
@@ -132,6 +268,9 @@ void addPassingValues(const Run &source, const Run &emitted, std::vector<Output>
     ScalarType type = record->access.type;
     if (!copy || !copy->access.guard.isTrue() ||
         record->offset + type.bytes() > copy->offset + copy->access.type.bytes())
+      continue;
+    if (!replaces(*record) &&
+        (byteOf(*copy).hasSeveralWriters || copy->access.type.bytes() != type.bytes()))
       continue;
     uint64_t stride = PowerOf2Ceil(type.bytes());
     Term bytes = source.terms.zext(copy->value.bits, 8 * copy->access.type.bytes());

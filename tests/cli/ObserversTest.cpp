@@ -26,8 +26,8 @@ protected:
   std::string verdictOf(StringRef source, StringRef lowered) const {
     write("source.ll", source);
     write("lowered.ll", lowered);
-    Invocation check = run("llc -mtriple=nvptx64 -mcpu=sm_90 lowered.ll -o lowered.ptx && "
-                           "lanecheck check --json source.ll --asm lowered.ptx");
+    Invocation check =
+        run("llc " + target + " lowered.ll && lanecheck check --json source.ll --asm lowered.s");
     return join(check.all("verdict"), " ") + check.errors;
   }
 
@@ -35,6 +35,8 @@ protected:
     EXPECT_EQ(verdictOf(right, right), "proved");
     EXPECT_EQ(verdictOf(right, wrong), verdict);
   }
+
+  std::string target = "-mtriple=nvptx64 -mcpu=sm_90";
 };
 
 TEST_F(Observers, ASequentialFenceOrdersTwoLoads) {
@@ -96,6 +98,145 @@ TEST_F(Observers, ACompareAndSwapThatStandsForAnUpdateIsRetried) {
       %y = xor i32 %x, -1
       cmpxchg ptr %a, i32 %x, i32 %y monotonic monotonic)")),
             "wrong-code");
+}
+
+TEST_F(Observers, AnUpdateIsNotComputedFromALoad) {
+  // The source loads another word of the buffer, which does not excuse a load of this one.
+  auto with = [](const Twine &update) {
+    return kernel(R"(%far = getelementptr i32, ptr %a, i32 4096
+      %other = load i32, ptr %far
+      store i32 %other, ptr %c
+    )" + update);
+  };
+  StringRef load = "%x = load atomic i32, ptr %a monotonic, align 4\n%y = add i32 %x, 1\n";
+  StringRef add = "atomicrmw add ptr %a, i32 1 monotonic\n", use = "store i32 %x, ptr %b";
+  expectOnlyRightIsProved(with(add), with(load + "atomicrmw xchg ptr %a, i32 %y monotonic"),
+                          "wrong-code");
+  EXPECT_EQ(verdictOf(with(add), with(load + "cmpxchg ptr %a, i32 %x, i32 %y monotonic monotonic")),
+            "wrong-code");
+  expectOnlyRightIsProved(with("%x = " + add + use), with(load + add + use), "wrong-code");
+}
+
+TEST_F(Observers, TwoReadsOfACellMayGiveTwoValues) {
+  auto with = [](StringRef second, StringRef b, StringRef c) {
+    return kernel("%x = load atomic i32, ptr %a monotonic, align 4\n%y = " + second +
+                  "\nstore i32 " + b + ", ptr %b\nstore i32 " + c + ", ptr %c");
+  };
+  StringRef load = "load atomic i32, ptr %a monotonic, align 4";
+  StringRef add = "atomicrmw add ptr %a, i32 1 monotonic";
+  expectOnlyRightIsProved(with(load, "%x", "%y"), with(load, "%y", "%x"), "tested");
+  expectOnlyRightIsProved(with(add, "%x", "%y"), with(add, "%x", "%x"), "tested");
+}
+
+TEST_F(Observers, RelaxedLoadsMayBeMerged) {
+  auto with = [](StringRef second) {
+    return kernel("%x = load atomic i32, ptr %a monotonic, align 4\n%y = " + second +
+                  "\n%z = xor i32 %x, %y\nstore i32 %z, ptr %b");
+  };
+  EXPECT_EQ(verdictOf(with("load atomic i32, ptr %a monotonic, align 4"), with("add i32 %x, 0")),
+            "proved");
+}
+
+TEST_F(Observers, AValueFromBeforeAnAcquireIsStale) {
+  auto with = [](StringRef used) {
+    return kernel(R"(%old = load i32, ptr %b
+      store atomic i32 %old, ptr %c release, align 4
+      %flag = load atomic i32, ptr %a acquire, align 4
+      %new = load volatile i32, ptr %b
+      store i32 )" +
+                  used + ", ptr %c");
+  };
+  std::string source = with("%new");
+  source.erase(source.find("volatile"), std::size("volatile"));
+  expectOnlyRightIsProved(source, with("%old"), "tested");
+}
+
+TEST_F(Observers, ACellMayChangeAfterTheThreadsOwnStore) {
+  auto with = [](StringRef used) {
+    return kernel("store volatile i32 1, ptr %a\n%x = load volatile i32, ptr %a\nstore i32 " +
+                  used + ", ptr %b");
+  };
+  expectOnlyRightIsProved(with("%x"), with("1"), "tested");
+}
+
+TEST_F(Observers, UpdatesOfOneCellKeepTheirOrder) {
+  StringRef one = "atomicrmw add ptr %a, i32 1 monotonic\n";
+  StringRef two = "atomicrmw add ptr %a, i32 2 monotonic\n";
+  expectOnlyRightIsProved(kernel(one + two), kernel(two + one), "wrong-code");
+}
+
+TEST_F(Observers, VolatileAccessesToAKernelsOwnSharedMemoryKeepTheirOrder) {
+  auto with = [](const Twine &accesses) {
+    return "@s = internal addrspace(3) global [1024 x i32] undef\n"
+           "@u = internal addrspace(3) global [1024 x i32] undef\n" +
+           kernel("%s = getelementptr i32, ptr addrspace(3) @s, i32 %t\n"
+                  "%u = getelementptr i32, ptr addrspace(3) @u, i32 %t\n" +
+                  accesses);
+  };
+  StringRef one = "store volatile i32 1, ptr addrspace(3) %s\n";
+  StringRef two = "store volatile i32 2, ptr addrspace(3) %u\n";
+  StringRef load = "load volatile i32, ptr addrspace(3) %u\n";
+  expectOnlyRightIsProved(with(one + two), with(two + one), "wrong-code");
+  expectOnlyRightIsProved(with(one + load), with(load + one), "race");
+}
+
+TEST_F(Observers, AVolatileLoadHasSystemScope) {
+  auto with = [](StringRef load) { return kernel("%x = load " + load + "\nstore i32 %x, ptr %b"); };
+  expectOnlyRightIsProved(with("volatile i32, ptr %a"),
+                          with("atomic i32, ptr %a syncscope(\"block\") monotonic, align 4"),
+                          "race");
+}
+
+TEST_F(Observers, APlainFunctionGainsNoBarrier) {
+  auto with = [](StringRef barrier) {
+    return ("define i32 @f(i32 %x) {\n" + barrier + "\nret i32 %x\n}").str();
+  };
+  expectOnlyRightIsProved(with(""),
+                          with("call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)"), "race");
+}
+
+TEST_F(Observers, APlainFunctionGainsNoBarrierOnAmd) {
+  auto with = [](StringRef barrier) {
+    return ("define i32 @f(i32 %x) {\n" + barrier + "\nret i32 %x\n}").str();
+  };
+  target = "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx942";
+  expectOnlyRightIsProved(with(""), with("call void @llvm.amdgcn.s.barrier()"), "race");
+}
+
+TEST_F(Observers, WorkgroupsOtherThanTheLastAreJudged) {
+  auto with = [](StringRef condition, StringRef value) {
+    return kernel(R"(%id = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+      %count = call i32 @llvm.nvvm.read.ptx.sreg.nctaid.x()
+      %last = sub i32 %count, 1
+      %own = getelementptr i32, ptr %as, i32 %id
+      %chosen = icmp )" +
+                  condition + "\n%v = select i1 %chosen, i32 " + value +
+                  ", i32 1\nstore i32 %v, ptr %own");
+  };
+  for (StringRef condition : {"ne i32 %id, %last", "eq i32 %id, 1"})
+    expectOnlyRightIsProved(with(condition, "2"), with(condition, "3"), "wrong-code");
+}
+
+TEST_F(Observers, ABlockMayEndInAPartialWave) {
+  auto with = [](StringRef rounding) {
+    return kernel("%size = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()\n%up = add i32 %size, " +
+                  rounding + "\n%waves = lshr i32 %up, 5\nstore i32 %waves, ptr %a");
+  };
+  expectOnlyRightIsProved(with("31"), with("0"), "wrong-code");
+}
+
+TEST_F(Observers, ABallotLacksTheLanesThatAPartialWaveLacks) {
+  auto with = [](StringRef stored) {
+    return (R"(define amdgpu_kernel void @f(ptr addrspace(1) %out) {
+      %lanes = call i32 @llvm.amdgcn.ballot.i32(i1 true)
+      %t = call i32 @llvm.amdgcn.workitem.id.x()
+      %own = getelementptr i32, ptr addrspace(1) %out, i32 %t
+      store i32 )" +
+            stored + ", ptr addrspace(1) %own\nret void\n}")
+        .str();
+  };
+  target = "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100";
+  expectOnlyRightIsProved(with("%lanes"), with("-1"), "wrong-code");
 }
 
 TEST_F(Observers, AtomicStoresOfOneValueNeedNoOrder) {
