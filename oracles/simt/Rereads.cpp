@@ -82,7 +82,10 @@ private:
   }
 
   bool mayChangeBetween(const Record &earlier, const Record &later) const {
-    if (isWatched(later))
+    // Another wave of a plain function's caller may meet its barrier from other code.
+    if (isWatched(later) || (!source.launch.signature.isKernel && !later.access.isReadOnly &&
+                             !isNoAlias(*later.region->buffer) &&
+                             source.ordering.hasBarrierBetween(earlier.event, later.event)))
       return true;
     return !later.access.isReadOnly &&
            (later.region->buffer->isWritten || !isNoAlias(*later.region->buffer)) &&
@@ -107,7 +110,8 @@ private:
 } // namespace
 
 Rereads findRereads(const Run &source, const Run &emitted) {
-  if (!source.memory.state().synchronises)
+  const Memory::State &memory = source.memory.state();
+  if (!memory.synchronises && (source.launch.signature.isKernel || !memory.hasBarrier))
     return Rereads();
   Log wanted(source, emitted), got(emitted, emitted);
   RereadSearch search(wanted, got);

@@ -151,6 +151,18 @@ TEST_F(Observers, AValueFromBeforeAnAcquireIsStale) {
   expectOnlyRightIsProved(source, with("%old"), "tested");
 }
 
+TEST_F(Observers, AValueFromBeforeAPlainFunctionsBarriersIsStale) {
+  auto with = [](StringRef qualifier, StringRef used) {
+    StringRef barrier = "call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)\n";
+    return ("define i32 @f(ptr addrspace(1) %a) {\n%old = load i32, ptr addrspace(1) %a\n" +
+            barrier + barrier + "%new = load " + qualifier +
+            " i32, ptr addrspace(1) %a\n%twice = shl i32 %old, 1\n%both = xor i32 %twice, " + used +
+            "\nret i32 %both\n}")
+        .str();
+  };
+  expectOnlyRightIsProved(with("", "%new"), with("volatile", "%old"), "tested");
+}
+
 TEST_F(Observers, ACellMayChangeAfterTheThreadsOwnStore) {
   auto with = [](StringRef used) {
     return kernel("store volatile i32 1, ptr %a\n%x = load volatile i32, ptr %a\nstore i32 " +
