@@ -144,6 +144,10 @@ private:
   }
 
   void addPlacements() {
+    if (!seen.variableAlignments.empty())
+      add([&](Environment &environment) {
+        environment.variableAlignments = seen.variableAlignments;
+      });
     if (!seen.sourceDependsOn(Circumstance::Addresses)) {
       if (seen.dependsOn(Circumstance::Addresses))
         add([](Environment &environment) { environment.isLeastAligned = false; });
@@ -251,6 +255,8 @@ std::string nameOfLaunch(const Trial &trial) {
     parts.emplace_back("least alignment");
   else if (!environment.isLeastAligned && !environment.overlap)
     parts.emplace_back("aligned buffers");
+  if (!environment.variableAlignments.empty())
+    parts.emplace_back("variables barely aligned");
   if (environment.genericSpace != Space::Global)
     parts.push_back(
         (environment.genericParameter ? signature.parameters[*environment.genericParameter].name

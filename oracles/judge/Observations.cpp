@@ -35,6 +35,7 @@ std::optional<Omission> Observations::note(const Run &source, Run &emitted) {
                    " of the source's size, so only its initial value was tried";
     }
   }
+  variableAlignments.insert(emitted.variableAlignments.begin(), emitted.variableAlignments.end());
   if (!overlaps)
     findOverlaps(source, emitted, overlaps.emplace());
 

@@ -26,6 +26,8 @@ struct Observations {
     bool isAccessed = false, isWritten = false;
   };
   std::vector<Pointer> pointers;
+  /// See `Run::variableAlignments`.
+  std::map<std::string, uint64_t> variableAlignments;
   /// Whether the source has an atomic on global memory.
   bool hasGlobalAtomic = false;
   /// Of the internal variables that it reads before it writes them.

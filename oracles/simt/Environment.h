@@ -4,6 +4,8 @@
 
 #include "oracles/simt/Signature.h"
 
+#include <map>
+
 namespace lanecheck {
 
 /// What a run has looked at, and so may behave otherwise in another launch.
@@ -49,6 +51,8 @@ struct Environment {
   bool isLeastAligned = false;
   /// By parameter, if not empty: both sides get the buffers with this alignment and no more.
   std::vector<uint64_t> alignments;
+  /// Likewise for variables, by name.
+  std::map<std::string, uint64_t> variableAlignments;
   /// Where the generic pointers of a plain function point: all of them, or only this one.
   Space genericSpace = Space::Global;
   std::optional<unsigned> genericParameter;

@@ -147,7 +147,11 @@ uint64_t Launch::declare(const Global &global) {
       if (other.space == Space::Shared && other.isOpenEnded && !other.isArgument)
         undecided("'" + other.name + "' and '" + global.name +
                   "' are both the dynamic shared memory, and their overlap is not modelled");
-  return addBuffer(global).address;
+  Buffer &buffer = addBuffer(global);
+  if (auto least = environment.variableAlignments.find(global.name);
+      least != environment.variableAlignments.end())
+    buffer.address -= least->second;
+  return buffer.address;
 }
 
 std::optional<uint64_t> Launch::addressOf(StringRef name) const {

@@ -37,6 +37,8 @@ struct Access {
   bool mayBeAtomic = false;
   /// Source: it is `volatile`. Emitted code: it is sure to reach memory, as a volatile one must.
   bool isVolatile = false;
+  /// Emitted code: a relaxed atomic, which a later compiler is free to merge with its neighbours.
+  bool mayBeMerged = false;
   Scope scope = Scope::System;
   /// What an atomic orders by itself, at its scope.
   Order order;

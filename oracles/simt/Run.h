@@ -41,6 +41,8 @@ public:
   std::set<std::string> notes;
   /// What a pass takes for granted beyond what is always trusted, each as a clause.
   std::set<std::string> assumptions;
+  /// Emitted code: the alignments that it declares for the source's variables, if below their size.
+  std::map<std::string, uint64_t> variableAlignments;
 
   /// Source: whether its metadata rules out that accesses of these two classes meet in one byte.
   std::function<bool(unsigned, unsigned)> areDisjoint = [](unsigned, unsigned) { return false; };

@@ -37,7 +37,7 @@ static void requireSameBytes(StringRef name, ArrayRef<uint8_t> source, ArrayRef<
       fault("byte " + Twine(offset) + " of " + name + " is not defined as it is in the source");
 }
 
-void requireAsInSource(const Run &run, StringRef name, const Declaration &emitted) {
+void requireAsInSource(Run &run, StringRef name, const Declaration &emitted) {
   using enum Global::Linkage;
   const Region *region = regionOfSource(run, name);
   if (!region)
@@ -60,6 +60,11 @@ void requireAsInSource(const Run &run, StringRef name, const Declaration &emitte
   if (isSeen && source.initializer && emitted.bytes)
     requireSameBytes(name, *source.initializer, *emitted.bytes);
 
+  uint64_t least = source.linkage == Imported
+                       ? std::max(emitted.alignment, source.declaredAlignment)
+                       : emitted.alignment;
+  if (least < source.size && isSharedWithSource(run, name))
+    run.variableAlignments.emplace(name, least);
   // A definition gives an alignment, and a declaration relies on one. Dynamic shared memory gets
   // what it asks for.
   bool relies = source.linkage == Imported && source.space == Space::Global;

@@ -23,7 +23,7 @@ struct Declaration {
 };
 
 /// Stops the run unless the variable is, to a linker and to the host, the source's of this name.
-void requireAsInSource(const Run &run, llvm::StringRef name, const Declaration &emitted);
+void requireAsInSource(Run &run, llvm::StringRef name, const Declaration &emitted);
 
 /// The address of such a variable. An access past `size` faults, also if the source's is larger.
 /// So does a `definition` of its initial bytes, zero from its end on, that is not the source's.

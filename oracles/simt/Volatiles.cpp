@@ -106,6 +106,8 @@ public:
         copy->access.type.bytes() < bytes)
       return report(record, "is split");
     checkOrder(record, *copy);
+    if (copy->access.mayBeMerged)
+      report(record, "is a relaxed one, which ptxas may merge", /*isSure=*/false);
   }
 
   void checkUpdate(const Record &record) {

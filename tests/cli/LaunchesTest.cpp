@@ -199,5 +199,43 @@ TEST_F(Launches, TheTripsOfALoopKeepTheirVolatileStoresInOrder) {
   EXPECT_THAT(verdictIfFirstIs(4), ElementsAre("race"));
 }
 
+TEST_F(Launches, AVolatileAccessThatIsOnlyRelaxedStopsAProof) {
+  StringRef source = R"(define void @f(ptr addrspace(1) %out) {
+    store volatile i32 7, ptr addrspace(1) %out
+    ret void
+  })";
+  EXPECT_THAT(check(source).all("verdict"), ElementsAre("proved"));
+  EXPECT_THAT(check(source, "s/st.volatile/st.relaxed.sys/").all("verdict"), ElementsAre("tested"));
+}
+
+TEST_F(Launches, AVisibleArrayHasNoMoreThanItsDeclaredAlignment) {
+  StringRef source = R"(@cells = addrspace(1) global [2 x i32] zeroinitializer, align 4
+    define ptx_kernel void @f() "nvvm.reqntid"="2" {
+      %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+      %mine = getelementptr i32, ptr addrspace(1) @cells, i32 %t
+      store i32 %t, ptr addrspace(1) %mine
+      ret void
+    })";
+  EXPECT_THAT(check(source).all("verdict"), ElementsAre("proved"));
+  Invocation ran = check(source, "s/add.s64/or.b64/");
+  EXPECT_THAT(ran.all("verdict"), ElementsAre("race"));
+  EXPECT_THAT(listIn(ran, "launches"), ElementsAre("block 2, variables barely aligned"));
+}
+
+TEST_F(Launches, AmdCodeMustDefineTheVariableThatItsSourceDefines) {
+  write("g.ll", R"(@g = addrspace(1) global i32 0
+    define void @f() {
+      store i32 1, ptr addrspace(1) @g
+      ret void
+    })");
+  auto verdictAfter = [&](const Twine &edit) {
+    return run("llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 g.ll -o - | sed -E '" + edit +
+               "' > g.s && lanecheck check --json g.ll --asm g.s")
+        .all("verdict");
+  };
+  EXPECT_THAT(verdictAfter(""), ElementsAre("proved"));
+  EXPECT_THAT(verdictAfter(R"(/^g:/,/\.size\s+g/d)"), ElementsAre("undecided"));
+}
+
 } // namespace
 } // namespace lanecheck

@@ -124,6 +124,8 @@ uint64_t Linker::addressOf(StringRef symbol, unsigned line) {
   if (definition == module.variables.end()) {
     if (!run.launch.addressOf(symbol))
       undecided("`" + symbol + "` at line " + Twine(line) + " is not defined in the assembly");
+    if (!module.sharedVariables.contains(symbol))
+      requireAsInSource(run, symbol, {.linkage = Global::Linkage::Imported});
     uint64_t size = module.sharedVariables.lookup(symbol);
     return shareWithSource(run, symbol, size ? size : UINT64_MAX);
   }

@@ -62,7 +62,7 @@ void applySuffix(Form &form, StringRef suffix) {
   auto add = [&](Modifier modifier) { form.modifiers |= 1U << static_cast<unsigned>(modifier); };
   if (std::optional<Modifier> modifier = modifierNamed(suffix))
     add(*modifier);
-  if (suffix == "volatile")
+  if (suffix == "volatile" || suffix == "mmio")
     add(Modifier::Volatile);
   form.order.acquires |= suffix == "acquire" || suffix == "acq_rel" || suffix == "sc";
   form.order.releases |= suffix == "release" || suffix == "acq_rel" || suffix == "sc";

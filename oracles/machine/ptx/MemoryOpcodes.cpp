@@ -94,6 +94,8 @@ Access accessAt(const Lane &lane, unsigned operand) {
           .line = lane.instruction.line,
           .isAtomic = lane.form.has(Modifier::Strong),
           .isVolatile = lane.form.has(Modifier::Strong),
+          .mayBeMerged = lane.form.has(Modifier::Strong) && !lane.form.has(Modifier::Volatile) &&
+                         !lane.form.order.acquires && !lane.form.order.releases,
           // A volatile access is a relaxed one for the whole system.
           .scope = lane.form.scope.value_or(lane.form.has(Modifier::Volatile) ? Scope::System
                                                                               : Scope::Device),
@@ -228,6 +230,7 @@ void atomic(Lane &lane, Op step, llvm::function_ref<Term(const Sources &, Space)
   if (spaceOfAddress(access.address) == Space::Private)
     lane.refuse("an atomic on local memory");
   access.isAtomic = access.isVolatile = true;
+  access.mayBeMerged = false;
   access.hasDefaultScope = !lane.form.scope;
   access.discardsResult = first == 0;
   noteStore(lane, access);
