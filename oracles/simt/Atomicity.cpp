@@ -27,6 +27,10 @@ public:
     }
     if (none_of(own, mayBeRetried) && sureCount(theirs) > own.size())
       reportCount("is repeated", "the code writes the cell more often", /*isSure=*/true);
+    if (hasRepeatedWriter(own) && own.front()->event.thread != own.back()->event.thread &&
+        !takeSameTurns(own, theirs))
+      assumptions.insert(
+          "no one outside the launch reads a cell between one thread's updates of it");
     bool needsUpdate = atomic.kind != Record::Kind::Store && !atomic.access.isExchange;
     requireOne(theirs, needsUpdate);
     bool mayStore = any_of(own, [&](const Record *record) {

@@ -107,6 +107,19 @@ const Record *Log::counterpart(const Record &record, const Log &emitted) const {
   return own.size() == theirs.size() ? theirs[find(own, &record) - own.begin()] : nullptr;
 }
 
+bool hasRepeatedWriter(const Records &writes) {
+  SmallDenseSet<unsigned> threads;
+  return any_of(writes,
+                [&](const Record *write) { return !threads.insert(write->event.thread).second; });
+}
+
+bool takeSameTurns(const Records &ofSource, const Records &ofCode) {
+  return equal(ofSource, ofCode, [](const Record *a, const Record *b) {
+    return a->event.thread == b->event.thread && a->access.guard == b->access.guard &&
+           !a->access.type.isFloat();
+  });
+}
+
 StringRef kindOf(const Record &record) {
   if (record.kind <= Record::Kind::Store)
     return record.writes() ? "store" : "load";

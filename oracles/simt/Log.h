@@ -39,6 +39,11 @@ private:
   llvm::DenseMap<std::pair<Cell, unsigned>, Records> byCell;
 };
 
+/// Whether some thread has several of these writes.
+bool hasRepeatedWriter(const Records &writes);
+/// Whether the same threads update an integer in the same order, so that it takes the same values.
+bool takeSameTurns(const Records &ofSource, const Records &ofCode);
+
 bool isOfCaller(const Record &record);
 /// "load", "store", "update" or "compare-and-swap".
 llvm::StringRef kindOf(const Record &record);

@@ -251,8 +251,7 @@ void addPassingValues(const Run &source, const Run &emitted, std::vector<Output>
   const Memory::State &memory = source.memory.state();
   auto isOverwritten = [](const Record &record) {
     const Store *newest = byteOf(record).newest;
-    return record.writes() && (replaces(record) || !byteOf(record).hasSeveralWriters) &&
-           record.access.guard.isTrue() && record.region->isOfLaunch &&
+    return record.writes() && record.access.guard.isTrue() && record.region->isOfLaunch &&
            record.region->buffer->isOutput && newest && newest->event.time != record.event.time;
   };
   auto mayBeSeen = [&](const Record &record) {
@@ -262,17 +261,32 @@ void addPassingValues(const Run &source, const Run &emitted, std::vector<Output>
     return;
   Log wanted(source, emitted), got(emitted, emitted);
   addUnpairedValues(wanted, got, outputs);
+  // The values between the updates of several threads tell only of each thread's own order.
+  DenseMap<std::pair<Cell, unsigned>, bool> comparable;
+  auto isComparable = [&](Cell cell, const Record &update) {
+    auto [known, isNew] = comparable.try_emplace({cell, wanted.ordering.workgroupOf(update.event)});
+    if (isNew) {
+      Records own = wanted.accessesTo(cell, update.event, Scope::Workgroup, /*writes=*/true);
+      known->second =
+          hasRepeatedWriter(own) &&
+          takeSameTurns(own, got.accessesTo(cell, update.event, Scope::Workgroup, /*writes=*/true));
+    }
+    return known->second;
+  };
   DenseMap<Cell, unsigned> versions;
   for (const Record *record : wanted.records) {
     Cell cell = wanted.cellOf(*record);
+    bool isContested = record->writes() && !replaces(*record) && byteOf(*record).hasSeveralWriters;
+    if (isContested && (!cell.first || !isComparable(cell, *record)))
+      continue;
     const Record *copy =
         cell.first && isOverwritten(*record) ? wanted.counterpart(*record, got) : nullptr;
     ScalarType type = record->access.type;
     if (!copy || !copy->access.guard.isTrue() ||
         record->offset + type.bytes() > copy->offset + copy->access.type.bytes())
       continue;
-    if (!replaces(*record) &&
-        (byteOf(*copy).hasSeveralWriters || copy->access.type.bytes() != type.bytes()))
+    if (!replaces(*record) && ((byteOf(*copy).hasSeveralWriters && !isContested) ||
+                               copy->access.type.bytes() != type.bytes()))
       continue;
     uint64_t stride = PowerOf2Ceil(type.bytes());
     Term bytes = source.terms.zext(copy->value.bits, 8 * copy->access.type.bytes());

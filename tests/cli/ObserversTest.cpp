@@ -298,5 +298,24 @@ TEST_F(Observers, AGenericPointerMayAliasASharedOne) {
   expectOnlyRightIsProved(function(store + load), function(load + store), "wrong-code");
 }
 
+TEST_F(Observers, EachThreadsUpdatesOfASharedCellKeepTheirOrder) {
+  auto adding = [](StringRef first, StringRef second) {
+    return kernel("%x = atomicrmw add ptr %as, i32 " + first +
+                  " monotonic\n%y = atomicrmw add ptr %as, i32 " + second + " monotonic");
+  };
+  expectOnlyRightIsProved(adding("1", "2"), adding("2", "1"), "tested");
+}
+
+TEST_F(Observers, VolatileLoadsOfAVariableThatNoCodeWritesStayApart) {
+  auto storing = [](StringRef first, StringRef second) {
+    return "@g = internal addrspace(1) global i32 0\n" +
+           kernel(R"(%x = load volatile i32, ptr addrspace(1) @g
+             %y = load volatile i32, ptr addrspace(1) @g
+             store i32 )" +
+                  first + ", ptr %a\nstore i32 " + second + ", ptr %b");
+  };
+  expectOnlyRightIsProved(storing("%x", "%y"), storing("%y", "%x"), "wrong-code");
+}
+
 } // namespace
 } // namespace lanecheck

@@ -59,6 +59,9 @@ void findPersistence(llvm::GlobalVariable &variable, const llvm::Function &entry
         written =
             std::max(written, isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(user) ? AnyValue
                                                                                       : SomeValues);
+      // A volatile load expects a writer that the module does not show.
+      else if (llvm::cast<llvm::LoadInst>(user)->isVolatile())
+        written = AnyValue;
       isRead = true;
       auto *instruction = dyn_cast<llvm::Instruction>(user);
       global.isReadElsewhere |= !instruction || instruction->getFunction() != &entry;
