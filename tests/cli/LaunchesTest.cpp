@@ -155,6 +155,23 @@ TEST_F(Launches, TheGateFailsWithoutCacheInvalidations) {
   EXPECT_THAT(gate.output, HasSubstr("acquire"));
 }
 
+TEST_F(Launches, ACampaignFindsAnLlcThatLeavesOutEveryNop) {
+  write("hasty", "#!/bin/sh\nllc \"$@\" | sed '/s_nop/d'\n");
+  Invocation fuzz = run("chmod +x hasty; lanecheck fuzz --llc ./hasty --target gfx942 --seed 1 "
+                        "--strategy dpp --cases 10 --corpus none --jobs 1 --out out");
+  EXPECT_EQ(fuzz.status, 1) << fuzz.errors;
+  EXPECT_THAT(fuzz.output, ContainsRegex("new .* wait state missing"));
+}
+
+TEST_F(Launches, AnUnusedShuffleStillNeedsTheLanesThatItNames) {
+  Invocation ran = check(R"(define i32 @f(i32 %x) convergent {
+    %unused = call i32 @llvm.nvvm.shfl.sync.bfly.i32(i32 -1, i32 %x, i32 1, i32 31)
+    ret i32 %x
+  })");
+  EXPECT_THAT(ran.all("verdict"), ElementsAre("proved"));
+  EXPECT_THAT(listIn(ran, "launches"), ElementsAre("all lanes"));
+}
+
 TEST_F(Launches, AVolatileLoadTooWideForTheTargetMayBeSplit) {
   Invocation ran =
       check(R"(define void @f(ptr addrspace(1) noalias %in, ptr addrspace(1) noalias %out) {

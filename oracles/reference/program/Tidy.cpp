@@ -64,6 +64,21 @@ void orderBlocks(Program &program) {
   program.blocks = std::move(ordered);
 }
 
+/// Such an op is undefined if lanes are missing, whether or not its result is used.
+bool namesItsLanes(const Instruction &instruction) {
+  switch (instruction.opcode) {
+  case Opcode::ReduceMembers:
+    return true;
+  case Opcode::Shuffle:
+  case Opcode::ShuffleMembers:
+    return !instruction.has(Validity);
+  case Opcode::Ballot:
+    return instruction.operands.size() > 1;
+  default:
+    return false;
+  }
+}
+
 /// Returns how often each slot is used by what remains.
 std::vector<unsigned> dropUnused(Program &program) {
   std::vector<unsigned> uses(program.slotCount);
@@ -72,7 +87,8 @@ std::vector<unsigned> dropUnused(Program &program) {
       ++uses[slot];
   };
   auto isUnused = [&](const Instruction &instruction) {
-    return !hasSideEffect(instruction.opcode) && !uses[instruction.result];
+    return !hasSideEffect(instruction.opcode) && !namesItsLanes(instruction) &&
+           !uses[instruction.result];
   };
 
   use(program.results);
