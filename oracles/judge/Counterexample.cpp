@@ -113,10 +113,10 @@ static Judgement describeFailure(const Counterexample &counterexample,
   if (counterexample.kind == Fault) {
     judgement.reason = counterexample.cause;
     judgement.symptom = counterexample.lapse ? symptomOf(*counterexample.lapse) : "fault";
-    if (counterexample.lapse) {
+    if (counterexample.lapse)
       judgement.verdict = Verdict::Race;
+    if (counterexample.lapse || !counterexample.rule.empty())
       judgement.rule = counterexample.rule;
-    }
     return judgement;
   }
 

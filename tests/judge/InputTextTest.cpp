@@ -37,6 +37,7 @@ TEST(InputText, RunsAreJoinedAndZerosLeftOut) {
 
 TEST(InputText, ALongRunOfLanesIsJoined) {
   std::vector<InputValue> values;
+  values.reserve(32);
   for (unsigned lane = 0; lane < 32; ++lane)
     values.push_back(
         {{.owner = "m", .lane = lane, .type = ScalarType::integer(8)}, lane < 30 ? 255U : 1U});

@@ -94,11 +94,14 @@ static std::string nameOf(Register id) {
   return file + utostr(number % firstAccumulator);
 }
 
-[[noreturn]] static void reportClobbered(const Twine &name, Term value) {
+[[noreturn]] static void reportClobbered(const Twine &name, Term value, StringRef rule = "") {
   // It may be the old value in another form.
   if (value.contains(VariableKind::Input) || value.op() == Op::Select)
     needConcreteInputs("whether the function preserves " + name + " depends on data");
-  fault("the function returns with " + name + " changed, which its caller needs preserved");
+  Stop stop(Stop::Kind::Fault,
+            "the function returns with " + name + " changed, which its caller needs preserved");
+  stop.rule = rule;
+  throw Stop(stop);
 }
 
 namespace {
@@ -320,13 +323,16 @@ private:
       if (!registers.isTouched(vectorRegister(number)))
         continue;
       bool isSaved = isExported && isCalleeSavedVector(number, *run.launch.target.chip);
+      StringRef rule = isSaved                     ? ""
+                       : number < firstAccumulator ? "an inactive lane of a VGPR is changed"
+                                                   : "an inactive lane of an AGPR is changed";
       for (unsigned lane = 0; lane < wave.size; ++lane) {
         if (!isSaved && run.launch.isActive(wave.thread(lane)))
           continue;
         if (Term value = registers.changeTo(vectorRegister(number), lane))
           reportClobbered((isSaved ? "" : "the inactive lane " + utostr(lane) + " of ") +
                               nameOf(vectorRegister(number)),
-                          value);
+                          value, rule);
       }
     }
   }
