@@ -173,20 +173,40 @@ static Term loadedWithPadding(TermBuilder &terms, Term bytes, unsigned width) {
   return terms.select(terms.isNonZero(padding), terms.bitNot(bits), bits);
 }
 
-/// Which value of a cell that changes by itself the load sees: see `Input::version`.
-static unsigned versionOf(Memory::State &state, Place place, const Access &access) {
+/// Which value each byte has in a cell that changes by itself: see `Input::version`.
+static SmallVector<unsigned, 16> versionsOf(Memory::State &state, Place place,
+                                            const Access &access) {
   constexpr unsigned lastVersion = 7;
   const Buffer &buffer = *place.region->buffer;
   if (!access.isVolatile || !state.launch.environment.changesVolatileCells ||
-      !place.region->isOfLaunch || buffer.space != Space::Global || buffer.initializer ||
-      !(buffer.uses.at(place.offset) & VolatileLoad) || place.contents->at(place.offset).newest)
-    return 0;
-  unsigned thread = state.ordering.threadInRun(access.thread), earlier = 0;
-  for (uint64_t byte : seq(access.address, access.address + access.type.bytes()))
-    earlier = state.volatileReads[{byte, thread}]++;
-  if (earlier)
-    concrete(access.guard, "whether a volatile load is repeated");
-  return std::min(earlier, lastVersion);
+      !place.region->isOfLaunch || buffer.space != Space::Global || buffer.initializer)
+    return {};
+  unsigned thread = state.ordering.threadInRun(access.thread);
+  SmallVector<unsigned, 16> versions(access.type.bytes());
+  for (auto [byte, version] : enumerate(versions))
+    if (buffer.uses.at(place.offset + byte) & VolatileLoad &&
+        !place.contents->at(place.offset + byte).newest)
+      version =
+          std::min<unsigned>(state.volatileReads[{access.address + byte, thread}]++, lastVersion);
+  if (all_of(versions, std::logical_not()))
+    return {};
+  concrete(access.guard, "whether a volatile load is repeated");
+  return versions;
+}
+
+static Value readVersions(Memory::State &state, Place place, ScalarType type,
+                          ArrayRef<unsigned> versions) {
+  Buffer &buffer = *place.region->buffer;
+  if (!versions.empty() && all_equal(versions))
+    return {state.launch.initialContents(buffer, place.offset, type, versions.front())};
+  Value value = state.read(place, type);
+  for (auto [byte, version] : enumerate(versions))
+    if (version)
+      value.bits =
+          state.terms.insert(value.bits, 8 * byte,
+                             state.launch.initialContents(buffer, place.offset + byte,
+                                                          ScalarType::integer(8), version));
+  return value;
 }
 
 Value Memory::State::load(Place place, const Access &access) {
@@ -201,9 +221,7 @@ Value Memory::State::load(Place place, const Access &access) {
   if (side == Side::Emitted && launch.isConcrete() &&
       (access.isAtomic || endsInWord || mayStartLoop))
     place.contents->undefinedWords.try_emplace(place.offset / 4, terms.constant(32, 0xa5c3e187));
-  unsigned version = versionOf(*this, place, access);
-  Value value = version ? Value{launch.initialContents(buffer, place.offset, access.type, version)}
-                        : read(place, access.type);
+  Value value = readVersions(*this, place, access.type, versionsOf(*this, place, access));
   if (!place.region->isPerThread) {
     Event event = stamp(access, place);
     value = raceLoad(place, access, event, value);

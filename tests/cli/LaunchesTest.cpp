@@ -140,7 +140,7 @@ std::string handoff(StringRef storeOrder, StringRef loadOrder) {
 
 TEST_F(Launches, ASourceMaySynchroniseByAtomicsAlone) {
   EXPECT_THAT(check(handoff("release", "acquire")).all("verdict"),
-              ElementsAre(AnyOf("proved", "tested")));
+              ElementsAre("proved"));
   EXPECT_THAT(check(handoff("release", "acquire"), "s/ld.acquire/ld.relaxed/").all("verdict"),
               ElementsAre("race"));
   EXPECT_THAT(check(handoff("monotonic", "acquire")).all("reason"),
@@ -170,6 +170,18 @@ TEST_F(Launches, AnUnusedShuffleStillNeedsTheLanesThatItNames) {
   })");
   EXPECT_THAT(ran.all("verdict"), ElementsAre("proved"));
   EXPECT_THAT(listIn(ran, "launches"), ElementsAre("all lanes"));
+}
+
+TEST_F(Launches, AVolatileLoadSeesTheHalfOfItsWordThatWasStored) {
+  Invocation ran = check(R"(define i16 @f(ptr addrspace(1) %word, i16 %half) {
+    %before = load volatile <2 x i16>, ptr addrspace(1) %word, align 4
+    %upper = getelementptr i16, ptr addrspace(1) %word, i64 1
+    store volatile i16 %half, ptr addrspace(1) %upper
+    %after = load volatile <2 x i16>, ptr addrspace(1) %word, align 4
+    %read = extractelement <2 x i16> %after, i64 1
+    ret i16 %read
+  })");
+  EXPECT_THAT(ran.all("verdict"), ElementsAre("proved"));
 }
 
 TEST_F(Launches, AVolatileLoadTooWideForTheTargetMayBeSplit) {

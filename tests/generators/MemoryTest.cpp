@@ -17,12 +17,12 @@ std::string textOf(const Reduction &reduction, llvm::StringRef targetName, bool 
 }
 
 /// The text has these parts, in this order.
-MATCHER_P(HasParts, parts, "") {
+MATCHER_P(hasParts, parts, "") {
   size_t at = 0;
   return llvm::all_of(
       parts, [&](const char *part) { return (at = arg.find(part, at)) != std::string::npos; });
 }
-auto inOrder(std::vector<const char *> parts) { return HasParts(std::move(parts)); }
+auto inOrder(std::vector<const char *> parts) { return hasParts(std::move(parts)); }
 
 TEST(Grids, AWorkgroupIsNumberedAlongAllAxesInBothLanguages) {
   EXPECT_THAT(textOf({.op = Op::AllReduce, .grid = Grid::XFirst}, "sm_90"),
