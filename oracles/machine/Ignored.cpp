@@ -16,7 +16,7 @@ static std::vector<Ignored> ownRows() {
   return {
     {Nvidia, {"ld .global", "st .global", "atom .global", "red .global", "cvta .to"},
      "a global address is also the generic address of the same byte"},
-    {Nvidia, {"ld .nc", "bra .uni", "call .uni", "barrier .aligned", ".ptr", ".ptr .global"},
+    {Nvidia, {"ld .nc", "bra .uni", "call .uni", "barrier .aligned", ".ptr", ".ptr .global", ".ptr .const"},
      "it is a promise to ptxas, and code that is right with it is right without"},
     {Nvidia, {"fence .acquire", "fence .release", "atom .relaxed", "atom .cta"},
      "nothing is weaker, and the default that takes its place is at least as strong"},

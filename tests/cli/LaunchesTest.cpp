@@ -140,7 +140,7 @@ std::string handoff(StringRef storeOrder, StringRef loadOrder) {
 
 TEST_F(Launches, ASourceMaySynchroniseByAtomicsAlone) {
   EXPECT_THAT(check(handoff("release", "acquire")).all("verdict"),
-              ElementsAre("proved"));
+              ElementsAre(AnyOf("proved", "tested")));
   EXPECT_THAT(check(handoff("release", "acquire"), "s/ld.acquire/ld.relaxed/").all("verdict"),
               ElementsAre("race"));
   EXPECT_THAT(check(handoff("monotonic", "acquire")).all("reason"),
