@@ -23,7 +23,12 @@ Explanation explainResult(const SourceModule &module, const Result &result,
   if (!code)
     return {.obstacle = "the assembly does not define this function"};
   const SourceFunction *function = module.find(subject.function);
-  return explain({.signature = &function->signature, .source = function, .target = target, .block = subject.block, .environment = result.environment}, *code, *assembly, result);
+  return explain({.signature = &function->signature,
+                  .source = function,
+                  .target = target,
+                  .block = subject.block,
+                  .environment = result.environment},
+                 *code, *assembly, result);
 }
 
 std::string titleOf(const Result &result) {

@@ -41,7 +41,8 @@ static void copyInputs(Launch &scout, Launch &launch) {
     copy.sureAlignment = buffer.sureAlignment;
     for (auto [first, count] : buffer.initial.ranges())
       for (uint64_t offset = first; offset != first + count; ++offset)
-        if (auto [input, index] = buffer.initial.at(offset); input && index == 0 && types.contains(input))
+        if (auto [input, index] = buffer.initial.at(offset);
+            input && index == 0 && types.contains(input))
           launch.initialContents(copy, offset, types.at(input));
   }
   launch.usesOfShared = scout.usesOfShared;

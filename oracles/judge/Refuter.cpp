@@ -15,8 +15,8 @@ using namespace llvm;
 namespace lanecheck {
 
 Launch::InputValues byName(ArrayRef<InputValue> inputs) {
-  using Key =
-      std::tuple<StringRef, std::optional<unsigned>, std::optional<uint64_t>, unsigned, unsigned, unsigned>;
+  using Key = std::tuple<StringRef, std::optional<unsigned>, std::optional<uint64_t>, unsigned,
+                         unsigned, unsigned>;
   auto keyOf = [](const Input &input) {
     return Key(input.owner, input.lane, input.element, input.skew, input.type.width, input.version);
   };

@@ -117,8 +117,7 @@ void Evaluator::runOnSets(function_ref<Allowed(Term)> setOfVariable) {
             {sets[*operandSlot++], isRoundedProduct(element, term.attributes().number)});
       // A computed NaN signals only if it was passed on from one that did.
       for (AnyOrderElement &element : elements)
-        if (!hasMet && element.allowed.isOnlyNaN() &&
-            element.allowed.format == term.format())
+        if (!hasMet && element.allowed.isOnlyNaN() && element.allowed.format == term.format())
           element.allowed = Allowed::exactly(quietNaNBits(term.format()));
       set = boundAnyOrder(term.attributes(), elements);
     } else {

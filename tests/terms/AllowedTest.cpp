@@ -47,9 +47,10 @@ Term randomTree(RandomTerms &random, Term choice) {
     Term a = take(), b = take();
     bool fuses =
         (leeway & FuseProducts) && step == Op::FAdd && a.op() == Op::FMul && random.below(2);
-    waiting.push_back(
-        mayFlush(fuses ? terms.fma(format, a.operand(0), a.operand(1), b)
-                       : terms.floatBinary(step, accumulator, mayFlush(a), mayFlush(b)), FlushResults));
+    waiting.push_back(mayFlush(fuses
+                                   ? terms.fma(format, a.operand(0), a.operand(1), b)
+                                   : terms.floatBinary(step, accumulator, mayFlush(a), mayFlush(b)),
+                               FlushResults));
   }
   return terms.convert(accumulator, format, waiting[0]);
 }

@@ -46,8 +46,7 @@ struct LaunchReader {
     case Query::LocalSize:
       return isAmd ? field("dispatch", 4, 2) : special("", "ntid");
     case Query::GroupCount:
-      return isAmd ? field("implicitarg", 0, 4)
-                   : special("", "nctaid");
+      return isAmd ? field("implicitarg", 0, 4) : special("", "nctaid");
     case Query::GlobalSize:
       return isAmd ? field("dispatch", 12, 4)
                    : combine(Instruction::Mul, Query::GroupCount, Query::LocalSize);

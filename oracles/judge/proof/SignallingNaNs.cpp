@@ -23,7 +23,8 @@ enum class Use : uint8_t {
 /// Code may drop a step with a constant, and so pass its operand on as it was.
 bool quietsNaNs(Term term) {
   Op op = stepOf(term);
-  return op >= Op::FAdd && op <= Op::Fma && none_of(term.operands(), std::mem_fn(&Term::isConstant));
+  return op >= Op::FAdd && op <= Op::Fma &&
+         none_of(term.operands(), std::mem_fn(&Term::isConstant));
 }
 
 Use useOfOperands(Term term, Use own) {

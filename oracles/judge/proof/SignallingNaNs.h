@@ -1,5 +1,6 @@
-// With a signalling NaN among its operands, a minnum or maxnum may give NaN or any operand, and code
-// makes use of that. A proof may leave such inputs out, but only where that excuses no other op.
+// With a signalling NaN among its operands, a minnum or maxnum may give NaN or any operand, and
+// code makes use of that. A proof may leave such inputs out, but only where that excuses no other
+// op.
 #pragma once
 
 #include "oracles/terms/Term.h"

@@ -32,9 +32,9 @@ static void discard(Wavefront &wave, const Access &access) {
   if (spaceAt(access.address) != Space::Private)
     undecided("a last use of memory that is not private, at line " + Twine(access.line) +
               ", is not modelled");
-  wave.run.memory.store(access, {wave.terms.undefined(access.type.width,
-                                                      "memory after its last use at line " +
-                                                          Twine(access.line))});
+  wave.run.memory.store(
+      access, {wave.terms.undefined(access.type.width,
+                                    "memory after its last use at line " + Twine(access.line))});
 }
 
 static void load(Wavefront &wave, const Instruction &instruction) {
