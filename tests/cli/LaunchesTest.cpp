@@ -184,6 +184,23 @@ TEST_F(Launches, AVolatileLoadSeesTheHalfOfItsWordThatWasStored) {
   EXPECT_THAT(ran.all("verdict"), ElementsAre("proved"));
 }
 
+TEST_F(Launches, OnGfx9AnyWaitLeavesAtMostFifteenSharedLoadsOutstanding) {
+  write("f.ll",
+        "define i32 @f(ptr addrspace(3) %p) {\n%x = load i32, ptr addrspace(3) %p\nret i32 %x\n}");
+  auto verdictAfter = [&](unsigned laterLoads) {
+    std::string code =
+        ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n.text\n.globl f\n.type f,@function\nf:\n"
+        "s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\nds_read_b32 v1, v0\n";
+    for (unsigned load = 0; load < laterLoads; ++load)
+      code += "ds_read_b32 v2, v0\n";
+    write("f.s", code + "s_waitcnt vmcnt(0)\nv_mov_b32_e32 v0, v1\ns_waitcnt "
+                        "lgkmcnt(0)\ns_setpc_b64 s[30:31]\n");
+    return run("lanecheck check --json f.ll --asm f.s").all("verdict");
+  };
+  EXPECT_THAT(verdictAfter(15), ElementsAre("proved"));
+  EXPECT_THAT(verdictAfter(14), ElementsAre("race"));
+}
+
 TEST_F(Launches, AVolatileLoadTooWideForTheTargetMayBeSplit) {
   Invocation ran =
       check(R"(define void @f(ptr addrspace(1) noalias %in, ptr addrspace(1) noalias %out) {

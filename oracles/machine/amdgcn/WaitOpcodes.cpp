@@ -45,16 +45,16 @@ static void barrier(Wavefront &wave, const Instruction &instruction) {
 
 static void bindWait(Statement &statement, Instruction &instruction) {
   instruction.immediate = statement.number("vmcnt").value_or(counterLimit);
-  instruction.secondImmediate = statement.number("lgkmcnt").value_or(counterLimit);
+  // A count that is left out is encoded as the largest, and gfx9 has four bits for this one.
+  unsigned generation = statement.generation(), mostShared = generation == 9 ? 15 : counterLimit;
+  instruction.secondImmediate = statement.number("lgkmcnt").value_or(mostShared);
   // Only exports and GDS count on it, and those are not modelled.
   statement.number("expcnt");
   if (!statement.operandsLeft())
     return;
   uint64_t bits = statement.take(Operand::Constant, u32).value;
-  unsigned generation = statement.generation();
   instruction.immediate = generation >= 11 ? bits >> 10 & 63 : (bits & 15) | (bits >> 14 & 3) << 4;
-  instruction.secondImmediate =
-      generation >= 11 ? bits >> 4 & 63 : bits >> 8 & (generation == 9 ? 15 : 63);
+  instruction.secondImmediate = generation >= 11 ? bits >> 4 & 63 : bits >> 8 & mostShared;
 }
 
 static void bindCombinedWait(Statement &statement, Instruction &instruction) {
