@@ -208,8 +208,13 @@ private:
   static Records likesOf(const Log &log, Cell cell, const Record &access,
                          const Relation &relation) {
     Records found = log.accessesTo(cell, access.event, Scope::Thread, access.writes());
-    if (found.empty() && access.writes())
+    if (found.empty() && access.writes()) {
       found = log.accessesTo(cell, access.event, Scope::Wave, /*writes=*/true);
+      // The lane that updates for the wave may have stores of its own.
+      auto isUpdate = [](const Record *other) { return other->kind == Record::Kind::Update; };
+      if (isUpdate(&access) && any_of(found, isUpdate))
+        erase_if(found, std::not_fn(isUpdate));
+    }
     if (!access.writes())
       erase_if(found, [&](const Record *other) { return other->kind != access.kind; });
     if (relation.anchorComesFirst)

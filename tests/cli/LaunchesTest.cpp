@@ -201,6 +201,26 @@ TEST_F(Launches, OnGfx9AnyWaitLeavesAtMostFifteenSharedLoadsOutstanding) {
   EXPECT_THAT(verdictAfter(14), ElementsAre("race"));
 }
 
+TEST_F(Launches, AStoreBeforeAnAcquireDoesNotStandForTheWavesUpdateAfterIt) {
+  write("f.ll", R"(@sum = internal addrspace(3) global i32 poison
+    define amdgpu_kernel void @f(ptr addrspace(1) %count, i32 %x) {
+      %t = call i32 @llvm.amdgcn.workitem.id.x()
+      %ticket = atomicrmw add ptr addrspace(1) %count, i32 %x syncscope("agent") monotonic
+      %isFirst = icmp eq i32 %t, 0
+      br i1 %isFirst, label %clear, label %add
+    clear:
+      store i32 0, ptr addrspace(3) @sum
+      br label %add
+    add:
+      fence syncscope("workgroup") acquire
+      %old = atomicrmw add ptr addrspace(3) @sum, i32 %x syncscope("agent") monotonic
+      ret void
+    })");
+  Invocation ran = run(
+      "lanecheck check --json f.ll --target gfx1030 --strategy native --block 64 --backend-only");
+  EXPECT_THAT(ran.all("reason"), ElementsAre(StartsWith("right for one order of the atomics")));
+}
+
 TEST_F(Launches, AVolatileLoadTooWideForTheTargetMayBeSplit) {
   Invocation ran =
       check(R"(define void @f(ptr addrspace(1) noalias %in, ptr addrspace(1) noalias %out) {
