@@ -5,7 +5,7 @@
 #include "harness/check/Pipeline.h"
 #include "harness/support/Files.h"
 #include "harness/support/Text.h"
-#include "harness/triage/Replay.h"
+#include "harness/triage/blame/Replay.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"

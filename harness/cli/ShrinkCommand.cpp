@@ -2,9 +2,9 @@
 #include "harness/cli/Commands.h"
 #include "harness/cli/SharedOptions.h"
 #include "harness/support/Text.h"
-#include "harness/triage/Finding.h"
-#include "harness/triage/Replay.h"
-#include "harness/triage/Shrink.h"
+#include "harness/triage/blame/Replay.h"
+#include "harness/triage/reduce/Shrink.h"
+#include "harness/triage/write/Finding.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"

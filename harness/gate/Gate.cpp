@@ -4,7 +4,7 @@
 #include "harness/check/FileCases.h"
 #include "harness/check/Pipeline.h"
 #include "harness/gate/Selection.h"
-#include "harness/triage/Shrink.h"
+#include "harness/triage/reduce/Shrink.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -6,7 +6,7 @@
 #include "generators/Generator.h"
 #include "harness/check/Tally.h"
 #include "harness/gate/Difference.h"
-#include "harness/triage/Finding.h"
+#include "harness/triage/write/Finding.h"
 
 #include <set>
 

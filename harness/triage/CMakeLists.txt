@@ -1,6 +1,23 @@
 add_library(lanecheck-triage
-  Attempts.cpp Blame.cpp Cause.cpp Edits.cpp Finding.cpp IrShrinker.cpp Known.cpp
-  LlvmBranchEdits.cpp LlvmEditor.cpp LlvmEdits.cpp LlvmMutations.cpp LlvmPlainEdits.cpp
-  MlirEditor.cpp Repeats.cpp Replay.cpp Shrink.cpp Traits.cpp Triage.cpp Underlying.cpp)
+  Triage.cpp
+  blame/Blame.cpp
+  blame/Replay.cpp
+  identify/Cause.cpp
+  identify/Known.cpp
+  identify/Repeats.cpp
+  identify/Traits.cpp
+  identify/Underlying.cpp
+  reduce/Attempts.cpp
+  reduce/Edits.cpp
+  reduce/IrShrinker.cpp
+  reduce/LlvmBranchEdits.cpp
+  reduce/LlvmEditor.cpp
+  reduce/LlvmEdits.cpp
+  reduce/LlvmMutations.cpp
+  reduce/LlvmPlainEdits.cpp
+  reduce/MlirEditor.cpp
+  reduce/Shrink.cpp
+  write/Finding.cpp
+  write/FindingJson.cpp)
 target_link_libraries(lanecheck-triage PUBLIC lanecheck-check lanecheck-generators
   PRIVATE lanecheck-process MLIR)

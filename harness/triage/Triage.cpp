@@ -1,8 +1,8 @@
 #include "harness/triage/Triage.h"
 
 #include "generators/Generator.h"
-#include "harness/triage/Replay.h"
-#include "harness/triage/Underlying.h"
+#include "harness/triage/blame/Replay.h"
+#include "harness/triage/identify/Underlying.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"

@@ -2,10 +2,10 @@
 // folder `OUT/findings/ID/` that appears complete or not at all. The campaign counts the repeats.
 #pragma once
 
-#include "harness/triage/Finding.h"
-#include "harness/triage/Known.h"
-#include "harness/triage/Repeats.h"
-#include "harness/triage/Shrink.h"
+#include "harness/triage/identify/Known.h"
+#include "harness/triage/identify/Repeats.h"
+#include "harness/triage/reduce/Shrink.h"
+#include "harness/triage/write/Finding.h"
 
 #include <map>
 

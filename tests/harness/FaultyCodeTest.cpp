@@ -1,6 +1,6 @@
 // Faults that keep the emitted code from running to its end, or that few inputs show.
 #include "harness/check/Checker.h"
-#include "harness/triage/Blame.h"
+#include "harness/triage/blame/Blame.h"
 
 #include "llvm/Support/Regex.h"
 

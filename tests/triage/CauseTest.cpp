@@ -1,4 +1,4 @@
-#include "harness/triage/Repeats.h"
+#include "harness/triage/identify/Repeats.h"
 
 #include <gmock/gmock.h>
 

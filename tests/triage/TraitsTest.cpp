@@ -1,4 +1,4 @@
-#include "harness/triage/Traits.h"
+#include "harness/triage/identify/Traits.h"
 
 #include <gmock/gmock.h>
 

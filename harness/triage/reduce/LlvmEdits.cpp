@@ -1,4 +1,4 @@
-#include "harness/triage/LlvmEdits.h"
+#include "harness/triage/reduce/LlvmEdits.h"
 
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/IR/IRBuilder.h"

@@ -1,6 +1,6 @@
 // The edits that make a case no shorter, but put the same plain operations in the place of those
 // that the fault does not need. Its cases then meet in one title.
-#include "harness/triage/LlvmEdits.h"
+#include "harness/triage/reduce/LlvmEdits.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"

@@ -1,6 +1,6 @@
 // The random changes to an LLVM function. They bring in no arithmetic that is not there, which
 // could turn the case into another fault's.
-#include "harness/triage/LlvmEdits.h"
+#include "harness/triage/reduce/LlvmEdits.h"
 
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"

@@ -1,7 +1,8 @@
-#include "harness/triage/Known.h"
+#include "harness/triage/identify/Known.h"
 
 #include "harness/process/ChildProcess.h"
-#include "harness/triage/Finding.h"
+#include "harness/support/Files.h"
+#include "harness/triage/write/FindingJson.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"

@@ -2,7 +2,7 @@
 // its new signature, verifies it and drops what is dead.
 #pragma once
 
-#include "harness/triage/Edits.h"
+#include "harness/triage/reduce/Edits.h"
 
 #include "llvm/ADT/SetVector.h"
 

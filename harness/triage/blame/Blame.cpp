@@ -1,4 +1,4 @@
-#include "harness/triage/Blame.h"
+#include "harness/triage/blame/Blame.h"
 
 #include "llvm/Support/Regex.h"
 

@@ -1,8 +1,8 @@
 // Shrinks a function that has no recipe, by edits of its IR. Each call says whether it gained.
 #pragma once
 
-#include "harness/triage/Attempts.h"
-#include "harness/triage/Edits.h"
+#include "harness/triage/reduce/Attempts.h"
+#include "harness/triage/reduce/Edits.h"
 
 namespace lanecheck {
 

@@ -2,7 +2,7 @@
 // its place. Shrink.cpp and IrShrinker.cpp choose the steps.
 #pragma once
 
-#include "harness/triage/Shrink.h"
+#include "harness/triage/reduce/Shrink.h"
 
 namespace lanecheck {
 

@@ -2,7 +2,7 @@
 // so a campaign looks once more at a small case that it would otherwise save as a new finding.
 #pragma once
 
-#include "harness/triage/Shrink.h"
+#include "harness/triage/reduce/Shrink.h"
 
 namespace lanecheck {
 

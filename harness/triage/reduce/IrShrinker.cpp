@@ -1,6 +1,6 @@
-#include "harness/triage/IrShrinker.h"
+#include "harness/triage/reduce/IrShrinker.h"
 
-#include "harness/triage/Traits.h"
+#include "harness/triage/identify/Traits.h"
 
 #include "llvm/ADT/Sequence.h"
 

@@ -4,7 +4,7 @@
 // into the source. The target stays as it is.
 #pragma once
 
-#include "harness/triage/Cause.h"
+#include "harness/triage/identify/Cause.h"
 
 #include <mutex>
 

@@ -4,7 +4,7 @@
 // not it holds a second fault, and a second fault also shows in cases that lack one of these.
 #pragma once
 
-#include "harness/triage/Cause.h"
+#include "harness/triage/identify/Cause.h"
 
 #include <set>
 

@@ -1,7 +1,7 @@
-#include "harness/triage/Cause.h"
+#include "harness/triage/identify/Cause.h"
 
 #include "generators/Generator.h"
-#include "harness/triage/Traits.h"
+#include "harness/triage/identify/Traits.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -1,4 +1,4 @@
-#include "harness/triage/Edits.h"
+#include "harness/triage/reduce/Edits.h"
 
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,8 +1,8 @@
-#include "harness/triage/Shrink.h"
+#include "harness/triage/reduce/Shrink.h"
 
 #include "generators/Generator.h"
 #include "harness/toolchain/Pipeline.h"
-#include "harness/triage/IrShrinker.h"
+#include "harness/triage/reduce/IrShrinker.h"
 #include "oracles/judge/InputText.h"
 
 using namespace llvm;

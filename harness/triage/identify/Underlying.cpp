@@ -1,6 +1,6 @@
-#include "harness/triage/Underlying.h"
+#include "harness/triage/identify/Underlying.h"
 
-#include "harness/triage/Edits.h"
+#include "harness/triage/reduce/Edits.h"
 
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/Regex.h"

@@ -1,5 +1,5 @@
-#include "harness/triage/Edits.h"
-#include "harness/triage/LlvmEdits.h"
+#include "harness/triage/reduce/Edits.h"
+#include "harness/triage/reduce/LlvmEdits.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"

@@ -1,15 +1,15 @@
-#include "harness/triage/Finding.h"
+#include "harness/triage/write/Finding.h"
 
 #include "harness/check/CaseOptions.h"
 #include "harness/check/Explain.h"
 #include "harness/support/Text.h"
 #include "harness/toolchain/Pipeline.h"
+#include "harness/triage/write/FindingJson.h"
 #include "oracles/explain/Diagram.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 
 #include <map>
 
@@ -33,24 +33,6 @@ static std::vector<std::string> describe(const Result &result) {
   if (!result.input.empty())
     lines.push_back("input: " + result.input + " (all else is 0)");
   return lines;
-}
-
-static std::string jsonOf(const Failure &failure, StringRef title,
-                          const std::optional<Failure> &longer, StringRef toolchain) {
-  json::Object object = toJson(failure.result);
-  object["format"] = findingFormat;
-  object["id"] = idOf(failure.result.verdict, title);
-  object["title"] = printable(title);
-  // Later runs then know it without the random steps.
-  if (longer && !longer->recipe && titleOf(*longer) != title)
-    object["same_cause"] = json::Array{printable(titleOf(*longer))};
-  object["title_scheme"] = titleScheme;
-  object["toolchain"] = printable(toolchain);
-  object["stage"] = failure.blame.stage;
-  object["pass"] = printable(failure.blame.pass);
-  if (!failure.blame.doubt.empty())
-    object["blame_doubt"] = printable(failure.blame.doubt);
-  return formatv("{0:2}\n", json::Value(std::move(object)));
 }
 
 /// The command of LLVM's test suite that runs the blamed pass, as nearly alone as stock tools can.
@@ -164,7 +146,7 @@ Expected<std::vector<NamedFile>> filesOf(Checker &checker, const ToolchainOption
   std::string commands = stockCommands(subject.configuration, lowering.stages, toolchain);
   std::vector<NamedFile> files = {
       {("case." + extensionOf(failure.language)).str(), caseFileOf(failure)},
-      {"finding.json", jsonOf(failure, title, longer, name)},
+      {"finding.json", findingJsonOf(failure, title, longer, name)},
       {"report.md", reportOf(failure, title, name, commands)},
       {"reproduce.sh", "#!/bin/sh\n# Run it in this folder.\nset -e\n" + commands}};
   if (longer)

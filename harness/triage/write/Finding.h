@@ -3,12 +3,9 @@
 #pragma once
 
 #include "harness/support/Files.h"
-#include "harness/triage/Cause.h"
+#include "harness/triage/identify/Cause.h"
 
 namespace lanecheck {
-
-/// The `format` of `finding.json`.
-constexpr unsigned findingFormat = 1;
 
 /// The `toolchain` of `finding.json`.
 std::string toolchainName(const ToolchainOptions &toolchain);

@@ -1,4 +1,4 @@
-#include "harness/triage/Edits.h"
+#include "harness/triage/reduce/Edits.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"

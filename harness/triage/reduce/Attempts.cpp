@@ -1,4 +1,4 @@
-#include "harness/triage/Attempts.h"
+#include "harness/triage/reduce/Attempts.h"
 
 #include "llvm/ADT/StringExtras.h"
 

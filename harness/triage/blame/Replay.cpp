@@ -1,4 +1,4 @@
-#include "harness/triage/Replay.h"
+#include "harness/triage/blame/Replay.h"
 
 #include "harness/check/FileCases.h"
 #include "harness/check/SourceFile.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "generators/Recipe.h"
-#include "harness/triage/Blame.h"
+#include "harness/triage/blame/Blame.h"
 
 namespace lanecheck {
 
