@@ -50,7 +50,7 @@ json::Object toJson(const Result &result) {
       object[key] = json::Array(map_range(lines, printable));
   };
   addText("reason", result.reason);
-  addText("symptom", result.symptom);
+  addText("symptom", nameOf(result.symptom));
   addText("input", result.input);
   addText("stage", result.stage);
   addText("pass", result.pass);

@@ -184,7 +184,7 @@ void Gate::addToGroup(const Compared &compared, const Difference &difference, St
   std::string title = lowering.str();
   if (change != Change::NewlyLowered && change != Change::NewlyUndecided)
     title = titleFromMessage(result).value_or(
-        title + ": " + (result.stage.empty() ? result.symptom : signatureOf(result)));
+        title + ": " + (result.stage.empty() ? nameOf(result.symptom).str() : signatureOf(result)));
 
   auto kindOf = [](const Result &side) { return nameOf(ignoringProof(side.verdict)); };
   auto [entry, isNew] = groupByKey.try_emplace(

@@ -29,7 +29,7 @@ public:
       for (StringRef line : split(function, '\n'))
         instructions += addInstruction(line);
     add(stable_hash_combine(backEnd, static_cast<unsigned>(result.verdict),
-                            xxh3_64bits(result.symptom + signatureOf(result))));
+                            xxh3_64bits(nameOf(result.symptom).str() + signatureOf(result))));
     sort(features);
     features.erase(unique(features), features.end());
     return {std::move(features), costOf(result, instructions)};

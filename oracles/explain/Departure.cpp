@@ -341,7 +341,7 @@ Departure::Blame Departure::blame(const Output &output, ArrayRef<Count> counts,
   std::optional<Blame> found;
   if (judgement.verdict == Verdict::Race)
     found = blameVariable(output, VariableKind::Schedule);
-  if (!found && StringRef(judgement.symptom).starts_with("undefined"))
+  if (!found && judgement.symptom == Symptom::UndefinedValueUsed)
     found = blameVariable(output, VariableKind::Undefined);
   if (!found && output.actual().op() == Op::Variable &&
       any_of(counts, [](Count count) { return count.expected == 0; }))

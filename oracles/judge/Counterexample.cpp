@@ -29,12 +29,9 @@ Counterexample faultOn(const Launch &launch, std::string cause, std::optional<La
   return found;
 }
 
-static StringRef symptomOf(Lapse lapse) {
-  constexpr StringLiteral symptoms[] = {
-      "wait state missing", "wait missing",         "atomicity lost",
-      "release missing",    "acquire missing",      "seq_cst order lost",
-      "barrier missing",    "volatile access lost", "store written back"};
-  return symptoms[static_cast<unsigned>(lapse)];
+static Symptom symptomOf(Lapse lapse) {
+  return static_cast<Symptom>(static_cast<unsigned>(Symptom::WaitStateMissing) +
+                              static_cast<unsigned>(lapse));
 }
 
 InputMismatch compareInputs(const TermPool &terms, const Output &output) {
@@ -54,20 +51,20 @@ bool confusesZeros(ArrayRef<WrongOutput> outputs) {
   });
 }
 
-static std::string symptomOfValue(ArrayRef<WrongOutput> outputs, const InputMismatch &mismatch) {
+static Symptom symptomOfValue(ArrayRef<WrongOutput> outputs, const InputMismatch &mismatch) {
   const WrongOutput &wrong = outputs.front();
   if (!wrong.thread)
-    return "stray store";
+    return Symptom::StrayStore;
   if (!mismatch.missing.empty())
-    return "elements missing";
+    return Symptom::ElementsMissing;
   if (!mismatch.foreign.empty())
-    return "foreign elements";
+    return Symptom::ForeignElements;
   Format format = wrong.place.type.format;
   if (format == Format::None)
-    return "wrong value";
+    return Symptom::WrongValue;
   if (isNaN(format, wrong.actual) || wrong.expected.isOnlyNaN())
-    return "NaN mishandled";
-  return confusesZeros(outputs) ? "wrong sign of zero" : "wrong value";
+    return Symptom::NaNMishandled;
+  return confusesZeros(outputs) ? Symptom::WrongSignOfZero : Symptom::WrongValue;
 }
 
 static std::string expectedAndActual(const WrongOutput &wrong) {
@@ -112,7 +109,8 @@ static Judgement describeFailure(const Counterexample &counterexample,
                       .input = formatInput(counterexample.inputs)};
   if (counterexample.kind == Fault) {
     judgement.reason = counterexample.cause;
-    judgement.symptom = counterexample.lapse ? symptomOf(*counterexample.lapse) : "fault";
+    judgement.doesNotEnd = counterexample.doesNotEnd;
+    judgement.symptom = counterexample.lapse ? symptomOf(*counterexample.lapse) : Symptom::Fault;
     if (counterexample.lapse)
       judgement.verdict = Verdict::Race;
     if (counterexample.lapse || !counterexample.rule.empty())
@@ -127,20 +125,20 @@ static Judgement describeFailure(const Counterexample &counterexample,
   switch (counterexample.kind) {
   case Race:
     judgement.reason = bothValues + ", as scheduling decides";
-    judgement.symptom = "race";
+    judgement.symptom = Symptom::Race;
     if (!counterexample.rule.empty())
       judgement.rule = counterexample.rule;
     judgement.details.push_back(counterexample.cause);
     break;
   case UsesUndefined:
     judgement.reason = bothValues + ", as an undefined value decides";
-    judgement.symptom = "undefined value used";
+    judgement.symptom = Symptom::UndefinedValueUsed;
     judgement.details.push_back("undefined: " + counterexample.cause);
     break;
   case LanesDisagree:
     judgement.reason = "lanes that must agree do not: " + name + " " + expectedAndActual(first) +
                        ", as " + counterexample.cause + " has";
-    judgement.symptom = "lanes disagree";
+    judgement.symptom = Symptom::LanesDisagree;
     break;
   default:
     judgement.reason = name + ": " + expectedAndActual(first) + " (" +
@@ -162,7 +160,8 @@ Judgement describe(const Counterexample &counterexample, const InputMismatch &mi
   if (counterexample.pinned.empty() || counterexample.lapse)
     return judgement;
   judgement.details.insert(judgement.details.begin(), counterexample.pinned);
-  judgement.symptom = counterexample.dependsOnSchedule ? "race" : "undefined value used";
+  judgement.symptom =
+      counterexample.dependsOnSchedule ? Symptom::Race : Symptom::UndefinedValueUsed;
   if (counterexample.dependsOnSchedule)
     judgement.verdict = Verdict::Race;
   return judgement;

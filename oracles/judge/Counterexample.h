@@ -42,6 +42,7 @@ struct Counterexample {
   /// Set for a `Fault` that is a race.
   std::optional<Lapse> lapse;
   std::string rule;
+  bool doesNotEnd = false;
   std::vector<InputValue> inputs;
   std::vector<WrongOutput> outputs;
   size_t outputCount = 0;

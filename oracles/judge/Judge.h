@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracles/judge/Solver.h"
+#include "oracles/judge/Symptom.h"
 #include "oracles/judge/Verdict.h"
 #include "oracles/simt/Run.h"
 
@@ -32,9 +33,9 @@ struct Judgement {
   std::vector<std::string> details;
   /// A finding: its input as one line, `in[0..23]=1 in[24]=0`, which `Trial::knownInput` takes.
   std::string input;
-  /// A finding: the kind of departure in a few words that name no size, lane or value, such as
-  /// "elements missing". One fault tends to give one symptom.
-  std::string symptom;
+  Symptom symptom = Symptom::None;
+  /// See `Stop::doesNotEnd`.
+  bool doesNotEnd = false;
   /// Set for a race that breaks a rule of the hardware or of the memory model: see `Stop::rule`.
   std::optional<std::string> rule;
   /// Contested readings, and remarks.

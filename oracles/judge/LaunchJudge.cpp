@@ -62,6 +62,7 @@ private:
       bool isTooLarge = stop && stop->isOfSource && stop->mayComeOfLargeCount;
       return {.verdict = Verdict::Undecided,
               .reason = error.what(),
+              .doesNotEnd = stop && stop->doesNotEnd,
               .isRuledOut = isFault || isTooLarge};
     }
   }

@@ -153,6 +153,7 @@ static Replay replayOnce(const Trial &trial, const Executable &code,
         openValue = describeOpenValue(terms, stop);
     } else {
       result.counterexample = faultOn(launch, stop.what(), stop.lapse, stop.rule);
+      result.counterexample->doesNotEnd = stop.doesNotEnd;
     }
   }
   // The names of buffers go with the launch.

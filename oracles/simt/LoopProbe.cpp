@@ -81,7 +81,7 @@ void LoopProbe::visit(unsigned line, ArrayRef<Term> control, MutableArrayRef<Ter
   if (!isStable)
     return;
   run.memory.state().isProbingLoop = false;
-  fault("wave " + Twine(wave) + " never leaves the loop at line " + Twine(line));
+  noEnd(Stop::Kind::Fault, "wave " + Twine(wave) + " never leaves the loop at line " + Twine(line));
 }
 
 } // namespace lanecheck

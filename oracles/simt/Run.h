@@ -50,8 +50,9 @@ public:
   /// Call before each instruction of a wave. It ends an endless loop.
   void step(unsigned line) {
     if (++steps > maxSteps)
-      undecidedForCount("no end after " + llvm::Twine(maxSteps) + " steps, at line " +
-                        llvm::Twine(line));
+      noEnd(Stop::Kind::Undecided,
+            "no end after " + llvm::Twine(maxSteps) + " steps, at line " + llvm::Twine(line),
+            /*mayComeOfLargeCount=*/true);
     memory.startInstruction();
     if (onStep)
       onStep(line);

@@ -41,6 +41,9 @@ struct Stop : std::runtime_error {
   Term open;
   /// `Undecided`: a limit on steps or on addresses, which a smaller count in the input may keep to.
   bool mayComeOfLargeCount = false;
+  /// `Undecided`: the run passed a limit that an endless loop passes. `Fault`: it is sure not to
+  /// end.
+  bool doesNotEnd = false;
   /// The source's run threw it.
   bool isOfSource = false;
   /// `Fault`: set if it is reported as a race.
@@ -55,6 +58,13 @@ struct Stop : std::runtime_error {
 [[noreturn]] inline void undecidedForCount(const llvm::Twine &message) {
   Stop stop(Stop::Kind::Undecided, message);
   stop.mayComeOfLargeCount = true;
+  throw Stop(stop);
+}
+[[noreturn]] inline void noEnd(Stop::Kind kind, const llvm::Twine &message,
+                               bool mayComeOfLargeCount = false) {
+  Stop stop(kind, message);
+  stop.doesNotEnd = true;
+  stop.mayComeOfLargeCount = mayComeOfLargeCount;
   throw Stop(stop);
 }
 [[noreturn]] inline void needConcreteInputs(const llvm::Twine &message, Term open = {}) {

@@ -101,13 +101,13 @@ TEST(Judge, CatchesAPlusZeroTakenForTheIdentity) {
   Step fromZero = [](TermBuilder &terms, Term a, Term b) {
     return addF32(terms, addF32(terms, a, terms.zero(32)), b);
   };
-  EXPECT_EQ(judge(f32, unorderedSum, treeWith(addF32, fromZero)).symptom, "wrong sign of zero");
+  EXPECT_EQ(judge(f32, unorderedSum, treeWith(addF32, fromZero)).symptom, Symptom::WrongSignOfZero);
 }
 
 TEST(Judge, NamesADroppedElementOfAMaximum) {
   Step max = [](TermBuilder &terms, Term a, Term b) { return terms.binary(Op::SMax, a, b); };
   Step first = [](TermBuilder &, Term a, Term) { return a; };
-  EXPECT_EQ(judge(i32, treeWith(max, max), treeWith(max, first)).symptom, "elements missing");
+  EXPECT_EQ(judge(i32, treeWith(max, max), treeWith(max, first)).symptom, Symptom::ElementsMissing);
 }
 
 TEST(Judge, ProvesAStepThatOnlyZ3Understands) {
@@ -130,7 +130,7 @@ TEST(Judge, LanesOfOneClusterMustAgree) {
           addF32(group.terms, addF32(group.terms, group.in(lane), group.in(2)), group.in(1 - lane)),
           lane);
   };
-  EXPECT_EQ(judge(f32, source, emitted).symptom, "lanes disagree");
+  EXPECT_EQ(judge(f32, source, emitted).symptom, Symptom::LanesDisagree);
 }
 
 TEST(Judge, LanesThatComputeTheSameNszStepNeedNotAgree) {

@@ -94,7 +94,7 @@ class RepeatsOfAWrongSum : public testing::Test {
 protected:
   RepeatsOfAWrongSum() {
     result.verdict = Verdict::WrongCode;
-    result.symptom = "elements missing";
+    result.symptom = Symptom::ElementsMissing;
     learn(Kind::Add);
   }
 
@@ -122,7 +122,7 @@ TEST_F(RepeatsOfAWrongSum, ExcludeACaseThatLacksTheTrigger) {
 
 TEST_F(RepeatsOfAWrongSum, ExcludeAnotherSymptomOrVendor) {
   Result other = result;
-  other.symptom = "foreign elements";
+  other.symptom = Symptom::ForeignElements;
   EXPECT_FALSE(repeats.explain(recipe(24), other));
   other = result;
   other.subject = resultOn("sm_90").subject;

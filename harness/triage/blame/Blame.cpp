@@ -7,7 +7,7 @@ using namespace llvm;
 namespace lanecheck {
 
 bool isWrongValue(const Judgement &finding) {
-  return finding.symptom != "fault" && finding.symptom != "undefined value used";
+  return finding.symptom != Symptom::Fault && finding.symptom != Symptom::UndefinedValueUsed;
 }
 
 static Judgement judgeStage(Checker &checker, const SourceModule &source, const Case &subject,
@@ -24,9 +24,7 @@ static Judgement judgeStage(Checker &checker, const SourceModule &source, const 
 /// The interpreter only gives up on IR that does not end. If the assembly is known never to end,
 /// that IR is where it began.
 static bool sharesEndlessLoop(const Judgement &stage, const Judgement &assembly) {
-  static const Regex runsTooLong("^no end|in the steps of float reductions");
-  return stage.verdict == Verdict::Undecided && runsTooLong.match(stage.reason) &&
-         StringRef(assembly.reason).contains("never leaves the loop");
+  return stage.verdict == Verdict::Undecided && stage.doesNotEnd && assembly.doesNotEnd;
 }
 
 Stage withoutRanges(Stage stage) {

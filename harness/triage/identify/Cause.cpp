@@ -71,11 +71,11 @@ bool lacksIntrinsic(const Result &result) {
   return namesIntrinsic.match(signatureOf(result));
 }
 
-StringRef kindOfSymptom(const Judgement &finding) {
-  bool dependsOnInput =
-      is_contained({"elements missing", "foreign elements", "NaN mishandled", "lanes disagree"},
-                   finding.symptom);
-  return dependsOnInput ? "wrong value" : StringRef(finding.symptom);
+Symptom kindOfSymptom(const Judgement &finding) {
+  bool dependsOnInput = is_contained({Symptom::ElementsMissing, Symptom::ForeignElements,
+                                      Symptom::NaNMishandled, Symptom::LanesDisagree},
+                                     finding.symptom);
+  return dependsOnInput ? Symptom::WrongValue : finding.symptom;
 }
 
 static std::vector<std::string> featuresOf(const Configuration &configuration,
@@ -166,7 +166,7 @@ std::string titleOf(const Failure &failure) {
   // The rule says more than the operations round it, and each AMD generation has its own.
   if (const Chip &chip = *result.subject.configuration.target.chip; result.rule)
     return formatv(
-        "{0}{1}{2} after {3}", result.symptom,
+        "{0}{1}{2} after {3}", nameOf(result.symptom),
         result.rule->empty() ? "" : " (" + *result.rule + ")",
         chip.vendor == Vendor::Amd ? " on gfx" + utostr(chip.generation()) : "",
         placeOf({failure.blame.stage, failure.blame.isBackEnd() ? "" : failure.blame.pass},
@@ -179,7 +179,7 @@ std::string titleOf(const Failure &failure) {
   if (!result.stage.empty())
     return formatv("{0}: {1}, in {2}", subjectOf(failure), signatureOf(result), place);
   // The back end is one stage with many passes, so there the symptom tells faults apart.
-  StringRef symptom = failure.recipe ? StringRef(result.symptom) : kindOfSymptom(result);
+  StringRef symptom = nameOf(failure.recipe ? result.symptom : kindOfSymptom(result));
   return formatv("{0}: {1} after {2}", subjectOf(failure),
                  failure.blame.isBackEnd() ? symptom : "wrong", place);
 }

@@ -29,7 +29,7 @@ std::optional<std::string> titleFromMessage(const Result &result);
 bool lacksIntrinsic(const Result &result);
 
 /// The way in which a value is wrong, as far as that stays the same among the cases of one fault.
-llvm::StringRef kindOfSymptom(const Judgement &finding);
+Symptom kindOfSymptom(const Judgement &finding);
 
 /// Goes up when titles change, and is saved with each finding.
 constexpr unsigned titleScheme = 4;

@@ -17,7 +17,7 @@ static bool covers(const std::set<T> &seen, const T &value) {
 }
 
 static std::string symptomOf(const Result &result) {
-  return join_items(' ', nameOf(result.verdict), result.symptom, signatureOf(result));
+  return join_items(' ', nameOf(result.verdict), nameOf(result.symptom), signatureOf(result));
 }
 
 static std::string targetOf(const Result &result, bool withChip) {

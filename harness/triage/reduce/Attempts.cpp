@@ -112,9 +112,9 @@ bool Attempts::allowsLaunch(const SourceFunction &function, BlockSize block) con
 bool Attempts::failsAlike(const Result &result) const {
   const Result &old = best.result;
   // The judge sees only some schedules of a race, and all of those may give one wrong value.
-  bool mayHaveRaced =
-      old.symptom == "lanes disagree" || (old.verdict == Verdict::WrongCode && isWrongValue(old) &&
-                                          result.subject.block == old.subject.block);
+  bool mayHaveRaced = old.symptom == Symptom::LanesDisagree ||
+                      (old.verdict == Verdict::WrongCode && isWrongValue(old) &&
+                       result.subject.block == old.subject.block);
   if (best.recipe && mayHaveRaced && result.verdict == Verdict::Race && !result.rule)
     return true;
   if (result.verdict != old.verdict || signatureOf(result) != signature)

@@ -135,7 +135,7 @@ private:
     if (block.edges.empty())
       return;
     if (!block.canEnd)
-      undecided("no end to a loop that has no exit, at line " + Twine(line));
+      noEnd(Stop::Kind::Undecided, "no end to a loop that has no exit, at line " + Twine(line));
     run.step(line);
     if (block.edges.size() == 1) {
       follow({{&block.edges[0], path.guards}});
@@ -413,7 +413,9 @@ private:
   void countStore() {
     constexpr unsigned maxStores = 1'000'000;
     if (++group.storeCount > maxStores)
-      undecidedForCount("no end after " + Twine(maxStores) + " stores, at line " + Twine(line));
+      noEnd(Stop::Kind::Undecided,
+            "no end after " + Twine(maxStores) + " stores, at line " + Twine(line),
+            /*mayComeOfLargeCount=*/true);
   }
 
   Register atomic(const Instruction &instruction, unsigned lane) {

@@ -156,8 +156,8 @@ const Origin *Arithmetic::keep(Origin origin) {
   constexpr size_t maxElements = 64'000'000;
   keptElements += origin.elements.size();
   if (keptElements > maxElements)
-    undecided("more than " + llvm::Twine(maxElements) +
-              " elements in the steps of float reductions");
+    noEnd(Stop::Kind::Undecided,
+          "more than " + llvm::Twine(maxElements) + " elements in the steps of float reductions");
   if (!origin.flushing)
     origin.flushing = denormals.of(origin.format);
   return &origins.emplace_back(std::move(origin));
