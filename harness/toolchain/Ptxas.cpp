@@ -25,6 +25,9 @@ static StringRef nearestKnownChip(const Chip &chip) {
   };
   if (isKnown(chip))
     return chip.name;
+  // The features of a chip whose name ends in a letter need not be in a later one.
+  if (!isDigit(chip.name.back()))
+    return "";
   const Chip *next = nullptr;
   for (const Chip &candidate : allChips())
     if (candidate.version > chip.version && (!next || candidate.version < next->version) &&

@@ -14,12 +14,25 @@ namespace lanecheck {
 enum class Vendor { Nvidia, Amd };
 
 struct Chip {
+  enum Trait : uint8_t {
+    /// Campaigns use it when they are given no target.
+    Sampled = 1,
+    /// LLVM's Feature1_5xVGPRs.
+    LargeRegisterFile = 2,
+    /// LLVM's FeatureUserSGPRInit16Bug.
+    InitialisesSixteenScalars = 4,
+  };
+
   llvm::StringLiteral name;
   Vendor vendor;
-  /// NVIDIA: the compute capability, 90 for sm_90. AMD: the name's digits in hex, 0x90a for gfx90a.
+  /// NVIDIA: the compute capability, 90 for sm_90. AMD: the digits, in hex, of the chip whose
+  /// instructions and hazards it has: 0x90a for gfx90a, and 0x1150 for gfx1151.
   unsigned version;
   unsigned defaultWaveSize;
   bool hasBothWaveSizes;
+  uint8_t traits = 0;
+
+  bool has(Trait trait) const { return traits & trait; }
 
   /// The AMD generation: 9, 10, 11 or 12.
   unsigned generation() const { return (version >> 12) * 10 + ((version >> 8) & 0xf); }
@@ -39,6 +52,7 @@ struct Target {
   bool operator==(const Target &) const = default;
 };
 
+/// Those of the chips that are `Sampled`.
 std::vector<Target> allTargets();
 
 /// The size of a workgroup, written `X[,Y[,Z]]`.

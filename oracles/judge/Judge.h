@@ -50,7 +50,8 @@ struct Judgement {
   std::optional<OrderWitness> witness;
   /// A finding: each wrong output is a zero of the wrong sign, whatever the symptom.
   bool confusesZeros = false;
-  /// A finding in IR that is judged in place of assembly: the output is unspecified there.
+  /// A finding in lowered IR that only allows a wrong result: by poison, undefined behaviour, an
+  /// unspecified value or a free choice. The assembly that is made of it may still be right.
   bool isLeftOpen = false;
   /// The source races or has undefined behaviour on an input that was tried, or its symbolic run
   /// does not rule that out.
@@ -71,6 +72,7 @@ struct Judgement {
 struct Candidate {
   /// The strategy, for messages.
   std::string name;
+  /// Assembly, or a `SourceFunction`. Of that, every behaviour must be one of the source's.
   const Executable *code = nullptr;
 };
 
@@ -93,6 +95,9 @@ struct Trial {
   uint64_t maxSourceSteps = stepsOfLongRun;
   /// If set, the only grid that is judged.
   std::optional<GridSize> grid;
+  /// See `Environment::arguments` and `Environment::sharedBytes`.
+  std::map<std::string, Bits> arguments;
+  std::optional<uint64_t> sharedBytes;
 
   // The judge sets these for each launch.
   Environment environment;

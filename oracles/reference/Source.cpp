@@ -5,6 +5,21 @@
 
 namespace lanecheck {
 
+bool SourceFunction::allows(BlockSize block) const {
+  return exactBlock.value_or(block) == block && block.threads() >= minThreads &&
+         block.threads() <= maxThreads;
+}
+
+std::optional<std::vector<uint64_t>> SourceFunction::argumentBytes() const {
+  std::vector<uint64_t> sizes;
+  for (const Parameter &parameter : signature.parameters)
+    if (!parameter.member)
+      sizes.push_back(uint64_t{parameter.element.bytes()} * parameter.length);
+    else if (parameter.member->isFirst)
+      sizes.push_back(parameter.member->wholeBytes);
+  return sizes;
+}
+
 struct SourceReader::Contexts {
   reference::MlirReader mlir;
 };

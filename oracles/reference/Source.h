@@ -27,6 +27,11 @@ public:
 
   /// Says which limit on size it passes, if any. Lowering it could then take any time and memory.
   virtual std::optional<std::string> limitPassed() const = 0;
+
+  bool allows(BlockSize block) const override;
+  std::optional<BlockSize> requiredBlock() const override { return exactBlock; }
+  std::optional<std::vector<uint64_t>> argumentBytes() const override;
+  const Signature *signatureOfIr() const override { return &signature; }
 };
 
 class Source {

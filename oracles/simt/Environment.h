@@ -66,6 +66,16 @@ struct Environment {
   /// The module's internal variables hold what earlier launches left there.
   bool followsOtherLaunches = false;
 
+  /// By name: the scalar arguments that the user has pinned.
+  std::map<std::string, Bits> arguments;
+  /// The size of the dynamic shared memory, if the user has given it.
+  std::optional<uint64_t> sharedBytes;
+
+  /// Some lowering is IR, so the source's run notes how far its `inbounds` addresses reach.
+  bool judgesIr = false;
+  /// Each argument, and each value in a buffer, may be poison. Only IR can tell.
+  bool hasPoisonInputs = false;
+
   bool operator==(const Environment &) const = default;
 };
 

@@ -67,12 +67,49 @@ Term Launch::argument(unsigned parameter, unsigned thread, unsigned element) {
   std::optional<unsigned> lane = isShared ? std::nullopt : std::optional(thread);
   if (declared.fixedValue)
     return term = terms.constant(declared.element.width, *declared.fixedValue);
+  if (auto pinned = environment.arguments.find(declared.name);
+      pinned != environment.arguments.end())
+    return term = terms.constant(declared.element.width, pinned->second);
   if (!declared.addressSpace)
     return term = addInput({.owner = declared.name,
                             .lane = lane,
                             .element = declared.isVector ? std::optional(element) : std::nullopt,
                             .type = declared.element});
   return term = pointer(parameter, lane, element);
+}
+
+Term Launch::poisonFlagOf(Input input) {
+  input.owner = ownersOfFlags.insert(("poison(" + input.owner + ")").str()).first->getKey();
+  input.type = ScalarType::integer(1);
+  Term &flag = poisonFlags[input.name()];
+  if (!flag)
+    flag = addInput(input);
+  return flag;
+}
+
+Term Launch::argumentPoison(unsigned parameter, unsigned thread, unsigned element) {
+  const Parameter &declared = signature.parameters[parameter];
+  if (!environment.hasPoisonInputs || declared.addressSpace || declared.fixedValue ||
+      environment.arguments.contains(declared.name))
+    return Term::boolean(false);
+  bool isShared = signature.isKernel || declared.isUniform;
+  return poisonFlagOf({.owner = declared.name,
+                       .lane = isShared ? std::nullopt : std::optional(thread),
+                       .element = declared.isVector ? std::optional(element) : std::nullopt});
+}
+
+Term Launch::initialPoison(const Buffer &buffer, uint64_t offset, unsigned bytes) {
+  Term poison = Term::boolean(false);
+  for (uint64_t byte = offset; environment.hasPoisonInputs && byte < offset + bytes;) {
+    auto [input, index] = buffer.initial.at(byte);
+    uint64_t start = byte - index, stride = PowerOf2Ceil(input.width() / 8);
+    poison = terms.bitOr(poison, poisonFlagOf({.owner = buffer.name,
+                                               .lane = buffer.lane,
+                                               .element = start / stride,
+                                               .skew = static_cast<unsigned>(start % stride)}));
+    byte = start + input.width() / 8;
+  }
+  return poison;
 }
 
 Space Launch::spaceOf(const Parameter &pointer) const {

@@ -7,6 +7,9 @@
 #include "oracles/simt/SparseArray.h"
 #include "oracles/terms/TermBuilder.h"
 
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+
 #include <array>
 #include <deque>
 #include <functional>
@@ -57,6 +60,8 @@ struct Buffer : Global {
   bool wasReadFirst = false, isWritten = false;
   /// Of an argument: what the source promises on every input, and the most that it does on any.
   uint64_t sureAlignment = 1, alignment = 1;
+  /// The offsets that the source's `inbounds` addresses promise to be in the object.
+  int64_t lowestPromised = 0, highestPromised = 0;
 
   /// For each byte, the input that holds it and its place there.
   struct InitialByte {
@@ -117,6 +122,8 @@ public:
   /// function has its own. A pointer is a 64-bit constant: generic for address space 0, else the
   /// address within its space.
   Term argument(unsigned parameter, unsigned thread, unsigned element = 0);
+  /// Whether it is poison: see `Environment::hasPoisonInputs`.
+  Term argumentPoison(unsigned parameter, unsigned thread, unsigned element);
 
   /// For the source's run. Returns the generic address, the same each time for one name.
   uint64_t declare(const Global &global);
@@ -142,9 +149,13 @@ public:
   uint8_t usesOfShared = 0;
   /// The whole bytes that the buffer holds at the start. Unread ones become a new input.
   Term initialContents(Buffer &buffer, uint64_t offset, ScalarType type, unsigned version = 0);
+  /// Whether any of those bytes is poison. Call `initialContents` first.
+  Term initialPoison(const Buffer &buffer, uint64_t offset, unsigned bytes);
 
 private:
   Term addInput(Input input);
+  /// The input `poison(v)[2]`, which says whether `v[2]` is poison.
+  Term poisonFlagOf(Input input);
   Buffer &addBuffer(Global global);
   Term pointer(unsigned parameter, std::optional<unsigned> lane, unsigned element);
   Term pointerTo(const Parameter &parameter, uint64_t address);
@@ -155,6 +166,8 @@ private:
   bool hasMovedBuffers = false;
   /// By parameter, then by thread and element.
   std::vector<std::vector<Term>> arguments;
+  llvm::StringSet<> ownersOfFlags;
+  llvm::StringMap<Term> poisonFlags;
 };
 
 } // namespace lanecheck

@@ -13,7 +13,7 @@
 
 namespace lanecheck {
 
-/// A scalar, and the condition under which it is poison. Emitted code has no poison.
+/// A scalar, and the condition under which it is poison. Assembly has no poison.
 struct Value {
   Term bits;
   Term poison = Term::boolean(false);
@@ -105,6 +105,9 @@ public:
 
   /// Source: the address is aligned as the access says, though nothing is accessed.
   void promiseAlignment(const Access &access);
+  /// For an `inbounds` step between two addresses. The source promises that both lie in one object,
+  /// and lowered IR is told whether they are sure to.
+  bool staysInObject(uint64_t from, uint64_t to);
   /// A load of any of these bytes shows that the run depends on the circumstance.
   void watch(uint64_t address, uint64_t size, Circumstance circumstance);
 

@@ -129,6 +129,8 @@ struct Memory::State {
   Launch &launch;
   TermBuilder &terms;
   Side side;
+  /// IR may not pass the end of a buffer, as a machine's wide load may.
+  bool isIr = false;
   Ordering ordering;
 
   /// By address. The launch's buffers join as they appear.
@@ -184,6 +186,8 @@ struct Memory::State {
   std::vector<Load> openLoads;
   /// The places, and the threads that have stored there among rivals since the last barrier.
   llvm::DenseSet<std::tuple<const Contents *, uint64_t, unsigned>> storers;
+  /// The variables of the races that only decide which of some stores wins.
+  llvm::DenseSet<Term> storeRaces;
   uint32_t loadCount = 0;
   LateStores knownLateStores, foundLateStores;
   bool exchangesOrderLoads = true;

@@ -14,6 +14,19 @@ struct Output {
   Value expected;
   /// The line of the source's store.
   unsigned line = 0;
+  /// When lowered IR leaves poison there.
+  Term actualPoison = Term::boolean(false);
+
+  enum class Aspect : uint8_t {
+    Value,
+    /// The value of a cell that several threads store to, of whom any may win.
+    Winner,
+    /// Predicates of lowered IR, which must be false: that the place holds poison, and that the
+    /// code has undefined behaviour.
+    Poison,
+    UndefinedBehaviour,
+  };
+  Aspect aspect = Aspect::Value;
 
   Term actual() const { return place.term; }
   ScalarType type() const { return place.type; }

@@ -137,6 +137,32 @@ void Memory::promiseAlignment(const Access &access) {
     impl->noteAlignment(*region, access);
 }
 
+bool Memory::staysInObject(uint64_t from, uint64_t to) {
+  impl->adoptNewBuffers();
+  // Either may lie before its buffer, so that is the one whose bytes are nearest.
+  auto distanceOf = [&](const auto &entry) {
+    uint64_t start = entry.first, end = start + entry.second.buffer->size;
+    return from < start ? start - from : from - std::min(from, end);
+  };
+  auto &regions = impl->regions;
+  auto nearest = regions.upper_bound(from);
+  if (nearest != regions.begin() &&
+      (nearest == regions.end() || distanceOf(*std::prev(nearest)) <= distanceOf(*nearest)))
+    --nearest;
+  if (nearest == regions.end() || distanceOf(*nearest) > Launch::maxFarBytes)
+    return from == to || side() == Side::Source;
+  Buffer &buffer = *nearest->second.buffer;
+  auto [low, high] = std::minmax(
+      {static_cast<int64_t>(from - nearest->first), static_cast<int64_t>(to - nearest->first)});
+  if (side() == Side::Source && buffer.isOpenEnded) {
+    buffer.lowestPromised = std::min(buffer.lowestPromised, low);
+    buffer.highestPromised = std::max(buffer.highestPromised, high);
+  }
+  return low == high ||
+         (low >= buffer.lowestPromised &&
+          high <= std::max(buffer.highestPromised, static_cast<int64_t>(buffer.size)));
+}
+
 void Memory::startWorkgroup(unsigned number) {
   State &state = *impl;
   state.ordering.startWorkgroup(number);

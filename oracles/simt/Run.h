@@ -35,8 +35,12 @@ public:
   /// has its element's width, or 32 bits for a narrower scalar with `zeroext` or `signext`.
   std::vector<std::vector<Value>> returned;
 
-  /// Source: the inputs on which it has undefined behaviour. They are not judged.
+  /// The inputs on which it has undefined behaviour. Those of the source are not judged.
   Term undefinedIf = Term::boolean(false);
+  /// Set if the code is IR: what it says of its own parameters.
+  const Signature *signatureOfIr = nullptr;
+  /// Lowered IR, on constants: the lines that have made poison out of values that were none.
+  std::set<unsigned> poisonLines;
   /// Source: each contested reading that this run allowed, as a sentence for the result.
   std::set<std::string> notes;
   /// What a pass takes for granted beyond what is always trusted, each as a clause.
@@ -76,6 +80,12 @@ public:
   virtual bool keeps(const Global & /*variable*/) const { return true; }
   /// Whether its own directives let it be launched with this block.
   virtual bool allows(BlockSize /*block*/) const { return true; }
+  /// The only block that they allow, if they name one.
+  virtual std::optional<BlockSize> requiredBlock() const { return std::nullopt; }
+  /// The size of each argument that it takes, if it declares them.
+  virtual std::optional<std::vector<uint64_t>> argumentBytes() const { return std::nullopt; }
+  /// Null for assembly. IR has poison, undefined behaviour and choices of its own.
+  virtual const Signature *signatureOfIr() const { return nullptr; }
 };
 
 struct RunOptions {

@@ -48,6 +48,23 @@ struct Parameter {
   /// What a pointer promises by its type and attributes. Its accesses may promise more.
   uint64_t alignment = 1;
   bool isNoAlias = false, mayBeNull = true;
+  /// False if an attribute promises that the function does not do so through this pointer.
+  bool mayBeRead = true, mayBeWritten = true;
+
+  /// Of a memref: the offset, the sizes and the strides that its descriptor holds.
+  std::vector<uint64_t> descriptor;
+  /// The code takes it and the source does not: see Arguments.h.
+  bool isAdded = false;
+
+  /// A struct or an array is one argument, and a parameter for each scalar or vector in it.
+  struct Member {
+    bool isFirst = false;
+    uint64_t offset = 0, wholeBytes = 0, wholeAlignment = 1;
+    /// `byval` or `byref`: the function gets its address.
+    bool isInMemory = false;
+    bool operator==(const Member &) const = default;
+  };
+  std::optional<Member> member;
 };
 
 struct Global {

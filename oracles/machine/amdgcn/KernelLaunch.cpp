@@ -173,10 +173,9 @@ static void setScalars(Wavefront &wave, const Descriptor &descriptor, ArrayRef<T
   setArchitectedIds(wave, descriptor.hasWorkgroupY, descriptor.hasWorkgroupZ);
   next += descriptor.hasWorkgroupInfo != 0;
 
-  // LLVM's FeatureUserSGPRInit16Bug.
   constexpr unsigned leastOnGfx1100 = 16;
   const Chip &chip = *wave.run.launch.target.chip;
-  if (chip.version == 0x1100 && wave.size == 32 && next < leastOnGfx1100 &&
+  if (chip.has(Chip::InitialisesSixteenScalars) && wave.size == 32 && next < leastOnGfx1100 &&
       descriptor.userScalars != Descriptor::unstated)
     fault("the kernel enables " + Twine(next) + " user and system SGPRs, and in wave32 " +
           chip.name + " needs " + Twine(leastOnGfx1100) + " to initialise them");
@@ -312,8 +311,7 @@ static void checkOccupancy(const Descriptor &descriptor, const Launch &launch) {
            perSimd = chip.version >= 0x90a ? 512 : 256, simds = 4;
   if (chip.generation() > 9) {
     constexpr uint64_t blocksPerSimd = 64;
-    bool hasLargeFile = chip.version == 0x1100 || chip.version == 0x1201;
-    uint64_t block = (hasLargeFile ? 768 : 512) / launch.waveSize();
+    uint64_t block = (chip.has(Chip::LargeRegisterFile) ? 768 : 512) / launch.waveSize();
     perWave = alignTo(perWave, block);
     perSimd = blocksPerSimd * block;
     simds = descriptor.usesWorkgroupProcessor ? 4 : 2;

@@ -137,6 +137,8 @@ enum Flag : uint32_t {
   Validity = 1 << 21,
   /// Some lowerings of this op assume that every lane of the wave takes part.
   ExpectsFullWave = 1 << 22,
+  /// An `Offset` gives poison if it leaves its object.
+  InBounds = 1 << 23,
 };
 
 enum class Id : uint8_t {
