@@ -1,10 +1,13 @@
 #include "harness/check/CaseOptions.h"
 
+#include "harness/check/FunctionNames.h"
 #include "harness/toolchain/Ptxas.h"
 #include "oracles/judge/InputText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+
+#include <functional>
 
 using namespace llvm;
 
@@ -112,6 +115,7 @@ Expected<CaseOptions> CaseOptions::withHeaderOf(MemoryBufferRef text) const {
       merged.*member = this->*member;
   };
   prefer(&CaseOptions::functions);
+  prefer(&CaseOptions::clangFlags);
   prefer(&CaseOptions::targets);
   prefer(&CaseOptions::strategies);
   prefer(&CaseOptions::block);
@@ -164,24 +168,29 @@ void doubtPassesWithoutPtxas(MutableArrayRef<Result> results) {
 
 //===- From options to cases ----------------------------------------------===//
 
+std::vector<Target> targetsFor(std::optional<Vendor> vendor, const CaseOptions &options) {
+  if (!options.targets.empty())
+    return options.targets;
+  static const std::array defaults = {cantFail(Target::parse("sm_90")),
+                                      cantFail(Target::parse("gfx942")),
+                                      cantFail(Target::parse("gfx1100"))};
+  std::vector<Target> targets;
+  copy_if(defaults, std::back_inserter(targets),
+          [&](Target target) { return !vendor || *vendor == target.chip->vendor; });
+  return targets;
+}
+
 static std::vector<Target> targetsFor(const SourceFunction &function, const CaseOptions &options) {
   if (!options.targets.empty())
     return options.targets;
   if (function.target)
     return {*function.target};
 
-  static const std::array defaults = {cantFail(Target::parse("sm_90")),
-                                      cantFail(Target::parse("gfx942")),
-                                      cantFail(Target::parse("gfx1100"))};
-  std::vector<Target> ofItsVendor, ofTheStrategies;
-  for (Target target : defaults) {
-    if (function.vendor && *function.vendor != target.chip->vendor)
-      continue;
-    ofItsVendor.push_back(target);
+  std::vector<Target> ofItsVendor = targetsFor(function.vendor, options), ofTheStrategies;
+  for (Target target : ofItsVendor)
     if (any_of(options.strategies,
                [&](Strategy strategy) { return applies(strategy, function, target); }))
       ofTheStrategies.push_back(target);
-  }
   return ofTheStrategies.empty() ? ofItsVendor : ofTheStrategies;
 }
 
@@ -211,7 +220,8 @@ static Expected<BlockSize> blockFor(const SourceFunction &function, Target targe
 Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOptions &options) {
   std::vector<Case> cases;
   for (const SourceFunction &function : make_pointee_range(module.source->functions())) {
-    if (!options.functions.empty() && !is_contained(options.functions, function.signature.name))
+    if (!options.functions.empty() &&
+        none_of(options.functions, std::bind_front(isCalled, function.signature.name)))
       continue;
     if (auto stated = function.signature.exactGrid;
         stated && options.grid && *stated != *options.grid)

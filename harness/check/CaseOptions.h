@@ -14,6 +14,8 @@ namespace lanecheck {
 /// What is empty or unset has its default.
 struct CaseOptions : CaseSettings {
   std::vector<std::string> functions;
+  /// Never from a header: a file must not choose what clang loads or writes.
+  std::vector<std::string> clangFlags;
   std::optional<GridSize> grid;
   std::string input;
   /// It is from the command line, and not from a header.
@@ -40,6 +42,9 @@ std::string withoutHeader(llvm::StringRef text);
 /// Where the tool that made a saved finding is missing, a pass does not mean that it is fixed. This
 /// makes such results of its replay undecided.
 void doubtPassesWithoutPtxas(llvm::MutableArrayRef<Result> results);
+
+/// Those that the options ask for, or else the default ones of the vendor.
+std::vector<Target> targetsFor(std::optional<Vendor> vendor, const CaseOptions &options);
 
 /// The cases by function, then target, then strategy. Fails if the block size contradicts a
 /// kernel's own bound.

@@ -3,8 +3,21 @@
 #pragma once
 
 #include "harness/check/CaseOptions.h"
+#include "harness/check/SourceFile.h"
+
+#include "llvm/ADT/StringSet.h"
 
 namespace lanecheck {
+
+/// MLIR or LLVM IR, with the given options and those of its file's header.
+struct PreparedFile {
+  SourceFile file;
+  CaseOptions options;
+};
+
+/// CUDA, HIP and OpenCL give one for each target, as their IR depends on it. Others give one.
+llvm::Expected<std::vector<PreparedFile>> prepareFile(llvm::StringRef path,
+                                                      const CaseOptions &given);
 
 /// One module of a file. What it refers to lasts only as long as the call that it is given to.
 struct ModuleCases {
@@ -20,7 +33,6 @@ llvm::Error forEachModuleOf(llvm::StringRef path, const CaseOptions &given, Chec
                             llvm::function_ref<llvm::Error(ModuleCases)> action);
 
 /// Fails if `--function` names one that is not among the planned ones.
-llvm::Error requireWantedFunctions(const CaseOptions &given,
-                                   llvm::function_ref<bool(llvm::StringRef)> isPlanned);
+llvm::Error requireWantedFunctions(const CaseOptions &given, const llvm::StringSet<> &planned);
 
 } // namespace lanecheck

@@ -1,11 +1,11 @@
 #include "harness/check/GivenAssembly.h"
 
+#include "harness/check/FunctionNames.h"
 #include "harness/support/Files.h"
 #include "harness/toolchain/Diagnosis.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;
@@ -62,14 +62,8 @@ static StringMap<SmallSetVector<StringRef, 1>> mangledFunctions(StringRef text,
     text = text.substr(start + symbol.size());
     if (!assembly.find(symbol))
       continue;
-    std::string terminated = symbol.str();
-    ItaniumPartialDemangler demangler;
-    if (demangler.partialDemangle(terminated.c_str()))
-      continue;
-    std::unique_ptr<char, decltype(&std::free)> name(
-        demangler.getFunctionBaseName(nullptr, nullptr), std::free);
-    if (name)
-      byBareName[name.get()].insert(symbol);
+    if (std::string name = bareNameOf(symbol); !name.empty())
+      byBareName[name].insert(symbol);
   }
   return byBareName;
 }

@@ -1,5 +1,6 @@
 #include "harness/check/SourceFile.h"
 
+#include "harness/check/Clang.h"
 #include "harness/support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -33,8 +34,8 @@ static Language languageByText(StringRef text) {
 /// What to do with a file of a kind that users try, and that is no source.
 static std::optional<StringRef> adviceFor(StringRef path) {
   StringRef extension = sys::path::extension(path);
-  if (is_contained({".cu", ".hip", ".cl", ".c", ".cpp"}, extension))
-    return "compile its device code with clang -S -emit-llvm first";
+  if (is_contained({".c", ".cpp", ".cuh", ".h"}, extension))
+    return "include it from a .cu, .hip or .cl file, or use clang -S -emit-llvm first";
   if (is_contained({".ptx", ".s"}, extension))
     return "give assembly with --asm, beside a source that states the intent";
   return std::nullopt;
@@ -42,7 +43,7 @@ static std::optional<StringRef> adviceFor(StringRef path) {
 
 Expected<SourceFile> SourceFile::read(StringRef path) {
   if (std::optional<StringRef> advice = adviceFor(path))
-    return createStringError(path + " is not MLIR or LLVM IR: " + *advice);
+    return createStringError(path + " is not a source: " + *advice);
   SourceFile file{path == "-" ? "<stdin>" : path.str()};
   if (Error error = readFile(path).moveInto(file.text))
     return error;
@@ -72,6 +73,12 @@ std::string SourceFile::textOf(StringRef piece) const {
   return std::string(linesBefore, '\n').append(piece);
 }
 
+/// Then its owner compiles it, with flags that are not known here.
+static bool hasIrBeside(StringRef path) {
+  StringRef stem = path.drop_back(sys::path::extension(path).size());
+  return sys::fs::exists(stem + ".ll") || sys::fs::exists(stem + ".bc");
+}
+
 /// `seen` keeps a link to a folder above from being followed for ever.
 static Error collect(StringRef folder, std::set<sys::fs::UniqueID> &seen,
                      std::vector<std::string> &files) {
@@ -88,7 +95,7 @@ static Error collect(StringRef folder, std::set<sys::fs::UniqueID> &seen,
     if (sys::fs::is_directory(path)) {
       if (Error error = collect(path, seen, files))
         return error;
-    } else if (languageByName(path)) {
+    } else if (languageByName(path) || (kernelLanguageOf(path) && !hasIrBeside(path))) {
       files.push_back(std::move(path));
     }
   }
@@ -103,7 +110,7 @@ Expected<std::vector<std::string>> findSourceFiles(StringRef path) {
   if (Error error = collect(path, seen, files))
     return error;
   if (files.empty())
-    return createStringError(path + " holds no .mlir, .ll or .bc file");
+    return createStringError(path + " holds no .mlir, .ll, .bc, .cu, .hip or .cl file");
   return files;
 }
 

@@ -1,5 +1,4 @@
-// Finds and reads the files that a user names: MLIR, LLVM IR and bitcode, folders of them, and
-// standard input.
+// Finds and reads the files that a user names: sources, folders of them, and standard input.
 #pragma once
 
 #include "oracles/config/Configuration.h"
@@ -26,8 +25,8 @@ struct SourceFile {
   std::string textOf(llvm::StringRef piece) const;
 };
 
-/// A file stands for itself, and a folder for the `.mlir`, `.ll` and `.bc` files below it, in
-/// order. Of a finding's folder only the case is taken, and not its stages.
+/// A file stands for itself, and a folder for the sources below it, in order. Of a finding's folder
+/// only the case is taken, and of `sum.cu` and `sum.ll` only the IR.
 llvm::Expected<std::vector<std::string>> findSourceFiles(llvm::StringRef path);
 
 } // namespace lanecheck

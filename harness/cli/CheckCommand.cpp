@@ -38,7 +38,8 @@ struct Unit {
 
 class CheckCommand final : public Command {
 public:
-  CheckCommand() : Command("check", "Judge .mlir, .ll and .bc files, or folders of them") {}
+  CheckCommand()
+      : Command("check", "Judge .mlir, .ll, .bc, .cu, .hip and .cl files, or folders of them") {}
   void declare(Syntax &syntax) override;
   Expected<ExitStatus> run() override;
 
@@ -71,7 +72,7 @@ private:
   std::deque<PlannedModule> modules;
   std::vector<Unit> units;
 
-  const SourceFile *lastReported = nullptr;
+  StringRef lastReported;
   VerdictCounts verdicts;
   uint64_t stillFailing = 0, fixed = 0, declined = 0;
   bool sawBadInput = false, leftUnchecked = false;
@@ -89,6 +90,7 @@ void CheckCommand::declare(Syntax &syntax) {
   declareJson(syntax, json);
   syntax.examples("  lanecheck check sum.mlir --target gfx942 --block 24\n"
                   "  lanecheck check llvm/test/CodeGen/NVPTX/reduction-intrinsics.ll\n"
+                  "  lanecheck check softmax.cu --function softmax --clang-flag=-Iinclude\n"
                   "  lanecheck check lanecheck-out/findings\n"
                   "  lanecheck check intent.mlir --asm nvcc-output.ptx\n\n"
                   "Defaults: the file's own target and block, else sm_90, gfx942 and gfx1100\n"
@@ -102,14 +104,12 @@ Expected<ExitStatus> CheckCommand::run() {
   reader.emplace();
   for (const std::string &path : paths)
     planPath(path);
-  auto isPlanned = [&](StringRef name) {
-    return any_of(modules, [&](const PlannedModule &module) {
-      return is_contained(map_range(module.cases, std::mem_fn(&Case::function)), name);
-    });
-  };
+  StringSet<> planned;
+  for (const PlannedModule &module : modules)
+    planned.insert_range(map_range(module.cases, std::mem_fn(&Case::function)));
   // The function may be in a file that could not be read.
   if (!sawBadInput)
-    if (Error error = requireWantedFunctions(caseOptions, isPlanned))
+    if (Error error = requireWantedFunctions(caseOptions, planned))
       return error;
   if (units.empty())
     return ExitStatus::BadUsage;
@@ -136,23 +136,23 @@ void CheckCommand::planPath(StringRef path) {
 }
 
 Error CheckCommand::planFile(StringRef path) {
-  SourceFile &file = files.emplace_back();
-  if (Error error = SourceFile::read(path).moveInto(file))
-    return error;
-  Expected<CaseOptions> options = caseOptions.withHeaderOf(file.buffer());
-  if (!options)
-    return options.takeError();
+  Expected<std::vector<PreparedFile>> prepared = prepareFile(path, caseOptions);
+  if (!prepared)
+    return prepared.takeError();
 
   size_t modulesBefore = modules.size();
   bool isValid = true;
-  for (StringRef piece : file.pieces())
-    if (Error error = planModule(file, piece, *options)) {
-      reportIfFailed(std::move(error));
-      isValid = false;
-    }
+  for (auto &[read, options] : *prepared) {
+    const SourceFile &file = files.emplace_back(std::move(read));
+    for (StringRef piece : file.pieces())
+      if (Error error = planModule(file, piece, options)) {
+        reportIfFailed(std::move(error));
+        isValid = false;
+      }
+  }
   if (isValid && modules.size() == modulesBefore && caseOptions.functions.empty()) {
     WithColor::warning(errs(), "lanecheck")
-        << printable(file.name) << " has no function to check\n";
+        << printable(files.back().name) << " has no function to check\n";
     leftUnchecked = true;
   }
   return Error::success();
@@ -213,7 +213,7 @@ Expected<Pipeline::Commit> CheckCommand::work(Checker &checker, const Unit &unit
 }
 
 void CheckCommand::report(const PlannedModule &module) {
-  if (!json && std::exchange(lastReported, module.file) != module.file)
+  if (!json && std::exchange(lastReported, module.file->name) != module.file->name)
     outs() << (verdicts.total() ? "\n" : "") << printable(module.file->name) << "\n";
   VerdictCounts ofModule;
   StringMap<VerdictCounts> byFunction;

@@ -193,7 +193,8 @@ private:
 };
 
 void ExplainCommand::declare(Syntax &syntax) {
-  syntax.option("FILE", "", "An .mlir, .ll or .bc file, or a finding's folder; - is standard input",
+  syntax.option("FILE", "",
+                "A source as check takes it, or a finding's folder; - is standard input",
                 textInto(path), Syntax::Times::Once);
   declareCaseOptions(syntax, caseOptions);
   declareFunctionOptions(syntax, caseOptions);
@@ -228,12 +229,10 @@ Expected<ExitStatus> ExplainCommand::run() {
             return explainModule(checker, planned);
           }))
     return error;
-  auto isExplained = [&](StringRef name) {
-    return any_of(tables, [&](ArrayRef<Column> columns) {
-      return columns.front().result.subject.function == name;
-    });
-  };
-  if (Error error = requireWantedFunctions(caseOptions, isExplained))
+  StringSet<> explained;
+  for (ArrayRef<Column> columns : tables)
+    explained.insert(columns.front().result.subject.function);
+  if (Error error = requireWantedFunctions(caseOptions, explained))
     return error;
   if (tables.empty())
     return createStringError(found->front() + " has no function to explain");

@@ -138,7 +138,7 @@ Error ExportCommand::planFiles() {
       if (Error error = forEachModuleOf(file, options, checker, plan))
         return error;
   }
-  return requireWantedFunctions(options, [&](StringRef name) { return functions.contains(name); });
+  return requireWantedFunctions(options, functions);
 }
 
 void ExportCommand::planModule(ModuleCases planned) {

@@ -29,8 +29,10 @@ void declareCaseOptions(Syntax &syntax, CaseOptions &options) {
 }
 
 void declareFunctionOptions(Syntax &syntax, CaseOptions &options) {
-  declareCaseOption(syntax, options, "--function", "NAME", "Only this function (repeats)",
-                    Syntax::Times::Any);
+  declareCaseOption(syntax, options, "--function", "NAME",
+                    "Only this function, by its symbol or C++ name (repeats)", Syntax::Times::Any);
+  syntax.option("--clang-flag", "FLAG", "For compiling a .cu, .hip or .cl file (repeats)",
+                textsInto(options.clangFlags), Syntax::Times::Any);
   declareCaseOption(syntax, options, "--grid", "X[,Y[,Z]]",
                     "The number of workgroups (default: one, and several where it matters)");
   declareCaseOption(syntax, options, "--input", "VALUES",

@@ -11,6 +11,7 @@ lanecheck_test(cli
     GivenInputTest.cpp
     GuidanceTest.cpp
     InstallTest.cpp
+    KernelSourcesTest.cpp
     LaunchesTest.cpp
     ObserversTest.cpp
     OldFolderTest.cpp

@@ -45,10 +45,10 @@ attributes #0 = { "target-cpu"="gfx90a" "amdgpu-flat-work-group-size"="128,128" 
   EXPECT_THAT(contradiction.errors, HasSubstr("--block 64 contradicts @own"));
 }
 
-TEST_F(Check, SaysWhatToDoWithCudaOrAssembly) {
-  write("sum.cu", "__global__ void sum() {}");
+TEST_F(Check, SaysWhatToDoWithAHeaderOrAssembly) {
+  write("sum.cuh", "__global__ void sum() {}");
   write("sum.ptx", ".version 8.0");
-  Invocation check = run("lanecheck check sum.cu sum.ptx");
+  Invocation check = run("lanecheck check sum.cuh sum.ptx");
   EXPECT_EQ(check.status, 2);
   EXPECT_THAT(check.errors, AllOf(HasSubstr("-emit-llvm"), HasSubstr("--asm")));
 }

@@ -37,8 +37,7 @@ Expected<Replayed> replayFile(Checker &checker, StringRef path, const CaseOption
   };
   if (Error error = forEachModuleOf(path, given, checker, replay))
     return error;
-  if (Error error =
-          requireWantedFunctions(given, [&](StringRef name) { return planned.contains(name); }))
+  if (Error error = requireWantedFunctions(given, planned))
     return error;
   return replayed;
 }

@@ -1,0 +1,101 @@
+// CUDA, HIP and OpenCL files, as `check` takes them.
+#include "tests/cli/Cli.h"
+
+using namespace testing;
+
+namespace lanecheck {
+namespace {
+
+class KernelSources : public Cli {
+protected:
+  KernelSources() { run("cp " LANECHECK_SOURCE_DIR "/tests/reference/files/block_sum.c? ."); }
+
+  /// Without the vendors' headers and libraries.
+  Invocation check(const std::string &options) const {
+    return run("lanecheck check --json --strategy native --clang-flag=-nogpuinc "
+               "--clang-flag=-nogpulib " +
+               options);
+  }
+  bool hasNvcc() const { return run("nvcc --version").succeeded(); }
+};
+
+TEST_F(KernelSources, EachTargetGetsItsOwnIr) {
+  Invocation result = check("block_sum.cu --block 64 --target sm_90 --target gfx942");
+  EXPECT_THAT(result.all("target"), ElementsAre("sm_90", "gfx942")) << result.errors;
+  EXPECT_THAT(result.all("verdict"), Each("proved"));
+}
+
+TEST_F(KernelSources, TheLanguageGivesTheDefaultTargets) {
+  write("one.hip", "__attribute__((global)) void one(int *out) { *out = 1; }");
+  EXPECT_THAT(check("one.hip --block 1").all("target"), ElementsAre("gfx942", "gfx1100"));
+  Invocation result = run("lanecheck check block_sum.cl --block 32 --json");
+  EXPECT_THAT(result.all("target"), ElementsAre("sm_90", "gfx942", "gfx1100"));
+  EXPECT_THAT(result.all("verdict"), Each("proved"));
+}
+
+TEST_F(KernelSources, AFindingUsesTheNamesOfTheArguments) {
+  write("twice.cu", R"(extern "C" __attribute__((global)) void twice(unsigned *total) {
+    *total *= FACTOR;
+  })");
+  run("clang -x cuda --cuda-device-only -nogpuinc -nogpulib --offload-arch=sm_90 -O2 -S -DFACTOR=2 "
+      "twice.cu -o twice.ptx");
+  std::string options = "twice.cu --block 1 --asm twice.ptx --clang-flag=-DFACTOR=";
+  EXPECT_THAT(check(options + "2").all("verdict"), ElementsAre("proved"));
+  Invocation wrong = check(options + "3");
+  EXPECT_THAT(wrong.all("verdict"), ElementsAre("wrong-code"));
+  EXPECT_THAT(wrong.all("input"), ElementsAre(HasSubstr("total[0]")));
+}
+
+TEST_F(KernelSources, AFunctionIsChosenByItsCppName) {
+  write("fill.cu", R"(namespace ns {
+    template <typename T> __attribute__((global)) void fill(T *out) { *out = 1; }
+    template __attribute__((global)) void fill(int *);
+    template __attribute__((global)) void fill(float *);
+    __attribute__((global)) void clear(int *out) { *out = 0; }
+  })");
+  auto chosen = [&](const std::string &name) {
+    return check("fill.cu --block 1 --function '" + name + "'").all("function");
+  };
+  EXPECT_THAT(chosen("fill"), SizeIs(2));
+  EXPECT_THAT(chosen("ns::fill<float>"), ElementsAre("_ZN2ns4fillIfEEvPT_"));
+  EXPECT_THAT(chosen("ns::clear"), ElementsAre("_ZN2ns5clearEPi"));
+  EXPECT_THAT(check("fill.cu --function other::fill").errors, HasSubstr("no function is called"));
+}
+
+TEST_F(KernelSources, ClangsDiagnosticsAreShownAsTheyAre) {
+  write("broken.cu", "__attribute__((global)) void f(int *out) {\n  *out = missing;\n}\n");
+  Invocation result = check("broken.cu");
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.errors,
+              StartsWith("broken.cu:2:10: error: use of undeclared identifier 'missing'\n"));
+}
+
+TEST_F(KernelSources, AFilesHeaderCannotGiveFlagsToClang) {
+  write("flags.cu", "// lanecheck: --clang-flag=-DX\n");
+  EXPECT_THAT(check("flags.cu").errors, HasSubstr("unknown option '--clang-flag'"));
+}
+
+TEST_F(KernelSources, AFolderStandsForThoseWithNoIrBesideThem) {
+  write("both/a.cu", "__attribute__((global)) void a(int *out) { *out = 1; }");
+  write("both/b.cu", "#include <needs_flags.h>");
+  write("both/b.ll", "define i32 @b(i32 %x) {\n ret i32 %x\n}");
+  EXPECT_THAT(check("both --target sm_90 --block 1").all("file"),
+              ElementsAre("both/a.cu", "both/b.ll"));
+}
+
+TEST_F(KernelSources, CubsHeadersAreFoundThroughNvcc) {
+  if (!hasNvcc())
+    GTEST_SKIP() << "no nvcc";
+  write("sum.cu", R"(#include <cub/warp/warp_reduce.cuh>
+    __global__ void sum(const int *in, int *out) {
+      __shared__ cub::WarpReduce<int>::TempStorage storage;
+      int total = cub::WarpReduce<int>(storage).Sum(in[threadIdx.x]);
+      if (threadIdx.x == 0)
+        *out = total;
+    })");
+  Invocation result = run("lanecheck check sum.cu --function sum --block 32 --json");
+  EXPECT_THAT(result.all("verdict"), SizeIs(1)) << result.errors;
+}
+
+} // namespace
+} // namespace lanecheck
