@@ -21,7 +21,7 @@ using Clock = std::chrono::steady_clock;
 
 /// The finished work that `kill -9` can undo. Findings are saved at once. A large corpus takes
 /// longer to write, so it is written less often.
-double secondsBetweenSaves(const Record &record) {
+double secondsBetweenSaves(const CampaignRecord &record) {
   constexpr double casesPerSecond = 500;
   return std::max(2.0, record.guide.corpusSize() / casesPerSecond);
 }
@@ -63,7 +63,7 @@ private:
   const Clock::time_point start = Clock::now();
   Triage triage;
   CampaignState state;
-  Record &record = state.record;
+  CampaignRecord &record = state.record;
   /// Ahead of the record's position by the work that is under way.
   Position handedOut;
   ArrayRef<std::string> seedsLeft;
@@ -115,7 +115,7 @@ Error Campaign::resume(StringRef recordPath) {
   if (std::optional<uint64_t> batches = schedule.batchCount())
     record.buildStamp += formatv(", {0} batches", *batches);
   if (sys::fs::exists(recordPath)) {
-    Expected<Record> saved = Record::load(recordPath);
+    Expected<CampaignRecord> saved = CampaignRecord::load(recordPath);
     if (!saved)
       return createStringError(toString(saved.takeError()) + "; give another --out");
     bool isAtEnd = saved->position.batch >= schedule.batchCount().value_or(UINT64_MAX);

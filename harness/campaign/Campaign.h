@@ -31,10 +31,10 @@ struct CampaignOptions {
 
 struct CampaignState {
   /// With the earlier runs into this folder.
-  Record record;
+  CampaignRecord record;
   /// This run alone.
   Tally tally;
-  std::map<std::string, Record::Finding> findings;
+  std::map<std::string, CampaignRecord::Finding> findings;
   double seconds = 0;
   /// Summed over the threads: on all their work with batches, and on shrinking and filing.
   double workSeconds = 0, triageSeconds = 0;

@@ -25,7 +25,7 @@ Expected<Shard> Shard::parse(StringRef text) {
 
 std::string Shard::name() const { return formatv("{0}/{1}", index, count); }
 
-void Record::addSample() {
+void CampaignRecord::addSample() {
   constexpr size_t maxSamples = 256;
   timeline.push_back({seconds, tally.verdicts.total(), matrix.cells.size(), findings.size()});
   if (timeline.size() <= maxSamples)
@@ -39,7 +39,7 @@ void Record::addSample() {
   timeline.erase(timeline.begin() + densest);
 }
 
-std::string Record::fileName() const {
+std::string CampaignRecord::fileName() const {
   return formatv("{0}-{1:x-12}-{2}-of-{3}.json", StringRef(campaign).split(' ').first,
                  xxh3_64bits(campaign) >> 16, shard.index, shard.count);
 }
@@ -63,7 +63,7 @@ static bool fromJSON(const json::Value &value, Cell &cell, json::Path path) {
          mapper.map("verdicts", cell.second);
 }
 
-static json::Value toJSON(const Record::Finding &finding) {
+static json::Value toJSON(const CampaignRecord::Finding &finding) {
   return json::Object{{"id", finding.id},
                       {"verdict", nameOf(finding.verdict)},
                       {"title", printable(finding.title)},
@@ -71,7 +71,7 @@ static json::Value toJSON(const Record::Finding &finding) {
                       {"cases", finding.cases}};
 }
 
-static bool fromJSON(const json::Value &value, Record::Finding &finding, json::Path path) {
+static bool fromJSON(const json::Value &value, CampaignRecord::Finding &finding, json::Path path) {
   json::ObjectMapper mapper(value, path);
   std::string verdict;
   if (!mapper || !mapper.map("verdict", verdict) || !parseVerdict(verdict))
@@ -81,14 +81,14 @@ static bool fromJSON(const json::Value &value, Record::Finding &finding, json::P
          mapper.map("known", finding.isKnown) && mapper.map("cases", finding.cases);
 }
 
-static json::Value toJSON(const Record::Sample &sample) {
+static json::Value toJSON(const CampaignRecord::Sample &sample) {
   return json::Object{{"seconds", sample.seconds},
                       {"cases", sample.cases},
                       {"cells", sample.cells},
                       {"findings", sample.findings}};
 }
 
-static bool fromJSON(const json::Value &value, Record::Sample &sample, json::Path path) {
+static bool fromJSON(const json::Value &value, CampaignRecord::Sample &sample, json::Path path) {
   json::ObjectMapper mapper(value, path);
   return mapper && mapper.map("seconds", sample.seconds) && mapper.map("cases", sample.cases) &&
          mapper.map("cells", sample.cells) && mapper.map("findings", sample.findings);
@@ -102,9 +102,9 @@ static json::Object objectOf(const std::map<std::string, T> &map) {
   return object;
 }
 
-static json::Value toJSON(const Record &record) {
+static json::Value toJSON(const CampaignRecord &record) {
   return json::Object{
-      {"format", Record::format},
+      {"format", CampaignRecord::format},
       {"campaign", printable(record.campaign)},
       {"shard", record.shard.name()},
       {"build_stamp", record.buildStamp},
@@ -130,12 +130,12 @@ static bool fromJSON(const json::Value &value, Shard &shard, json::Path) {
   return parsed.has_value();
 }
 
-static bool fromJSON(const json::Value &value, Record &record, json::Path path) {
+static bool fromJSON(const json::Value &value, CampaignRecord &record, json::Path path) {
   json::ObjectMapper mapper(value, path);
   uint64_t format = 0;
   if (!mapper || !mapper.map("format", format))
     return false;
-  if (format != Record::format) {
+  if (format != CampaignRecord::format) {
     path.field("format").report("another version of lanecheck wrote it");
     return false;
   }
@@ -156,18 +156,18 @@ static bool fromJSON(const json::Value &value, Record &record, json::Path path) 
   return isValid;
 }
 
-Expected<Record> Record::load(StringRef path) {
+Expected<CampaignRecord> CampaignRecord::load(StringRef path) {
   // Not `readFile`: a long campaign may outgrow the limit on users' files.
   ErrorOr<std::unique_ptr<MemoryBuffer>> text = MemoryBuffer::getFile(path);
   if (!text)
     return createStringError("cannot read " + path + ": " + text.getError().message());
-  Expected<Record> record = json::parse<Record>((*text)->getBuffer(), "record");
+  Expected<CampaignRecord> record = json::parse<CampaignRecord>((*text)->getBuffer(), "record");
   if (!record)
     return createStringError("cannot use " + path + ": " + toString(record.takeError()));
   return record;
 }
 
-Error Record::save(StringRef outFolder) const {
+Error CampaignRecord::save(StringRef outFolder) const {
   return writeFile(outFolder + "/campaigns/" + fileName(), formatv("{0}\n", toJSON(*this)).str());
 }
 

@@ -25,7 +25,7 @@ struct Position {
   std::optional<uint64_t> casesLeft;
 };
 
-struct Record {
+struct CampaignRecord {
   static constexpr uint64_t format = 1;
 
   /// The options that decide the cases and the toolchain: `fuzz --seed 1 --target sm_90`.
@@ -66,7 +66,7 @@ struct Record {
   /// The file's name in `OUT/campaigns`.
   std::string fileName() const;
   /// Refuses another format.
-  static llvm::Expected<Record> load(llvm::StringRef path);
+  static llvm::Expected<CampaignRecord> load(llvm::StringRef path);
   llvm::Error save(llvm::StringRef outFolder) const;
 };
 

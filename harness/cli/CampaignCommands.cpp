@@ -37,7 +37,7 @@ public:
   ~Display() override { clearProgress(); }
 
   void onStart(const CampaignState &state) override {
-    const Record &record = state.record;
+    const CampaignRecord &record = state.record;
     text() << printable(record.campaign);
     if (record.shard.count > 1)
       text() << " --shard " << record.shard.name();
@@ -118,13 +118,13 @@ public:
 private:
   void printFindings(const CampaignState &state) {
     auto findings = to_vector(make_second_range(state.findings));
-    sort(findings, [](const Record::Finding &a, const Record::Finding &b) {
+    sort(findings, [](const CampaignRecord::Finding &a, const CampaignRecord::Finding &b) {
       return std::tie(a.isKnown, b.cases, a.id) < std::tie(b.isKnown, a.cases, b.id);
     });
     size_t known = count_if(findings, std::mem_fn(&Filing::isKnown));
     text() << "\n"
            << counted(findings.size() - known, "new finding") << ", " << known << " known\n";
-    for (const Record::Finding &finding : findings)
+    for (const CampaignRecord::Finding &finding : findings)
       text() << printable(formatv("{0,-5} {1,7:N} x  {2}  {3}\n", finding.isKnown ? "known" : "new",
                                   finding.cases, finding.id, finding.title)
                               .str());

@@ -152,12 +152,12 @@ static double axisEnd(double value) {
   return std::max(1.0, std::ceil(value / step)) * step;
 }
 
-static void writeChart(raw_ostream &out, ArrayRef<Record> records, StringRef title,
-                       uint64_t Record::Sample::*measure) {
+static void writeChart(raw_ostream &out, ArrayRef<CampaignRecord> records, StringRef title,
+                       uint64_t CampaignRecord::Sample::*measure) {
   constexpr double left = 64, right = 480, top = 12, bottom = 180;
   double longest = 0, highest = 0;
-  for (const Record &record : records)
-    for (const Record::Sample &sample : record.timeline) {
+  for (const CampaignRecord &record : records)
+    for (const CampaignRecord::Sample &sample : record.timeline) {
       longest = std::max(longest, sample.seconds);
       highest = std::max<double>(highest, sample.*measure);
     }
@@ -173,9 +173,9 @@ static void writeChart(raw_ostream &out, ArrayRef<Record> records, StringRef tit
                    R"(<text x="{4}" y="{5}" dy="18" text-anchor="middle">{6:N} s</text>)",
                    left, right, std::lerp(bottom, top, share), std::llround(highest * share),
                    std::lerp(left, right, share), bottom, std::llround(longest * share));
-  for (const Record &record : records) {
+  for (const CampaignRecord &record : records) {
     out << "\n<polyline points=\"";
-    for (const Record::Sample &sample : record.timeline)
+    for (const CampaignRecord::Sample &sample : record.timeline)
       out << formatv("{0:F1},{1:F1} ", std::lerp(left, right, sample.seconds / longest),
                      std::lerp(bottom, top, sample.*measure / highest));
     out << formatv("\"><title>{0} --shard {1}</title></polyline>", xmlText(record.campaign),
@@ -184,12 +184,12 @@ static void writeChart(raw_ostream &out, ArrayRef<Record> records, StringRef tit
   out << "</svg></figure>\n";
 }
 
-static void writeCoverage(raw_ostream &out, ArrayRef<Record> records) {
+static void writeCoverage(raw_ostream &out, ArrayRef<CampaignRecord> records) {
   out << "<h2 id=\"coverage\">Coverage over time</h2>\n<p>One line for each shard.</p>\n";
-  writeChart(out, records, "Cells of the matrix reached", &Record::Sample::cells);
-  writeChart(out, records, "Distinct findings met", &Record::Sample::findings);
+  writeChart(out, records, "Cells of the matrix reached", &CampaignRecord::Sample::cells);
+  writeChart(out, records, "Distinct findings met", &CampaignRecord::Sample::findings);
   out << R"(<table><tr><th>Campaign<th>Shard<th class="number">Cases<th class="number">Seconds)";
-  for (const Record &record : records)
+  for (const CampaignRecord &record : records)
     out << formatv("\n<tr><td><code>{0}</code><td>{1}<td class=\"number\">{2:N}"
                    "<td class=\"number\">{3:F0}",
                    xmlText(record.campaign), record.shard.name(), record.tally.verdicts.total(),

@@ -47,7 +47,7 @@ std::string junitOf(const Report &report) {
   append_range(tests, map_range(report.findings, junitTestOf));
   for (const std::string &gap : report.gaps)
     tests.push_back({"shards", gap, Outcome::Failed, gap});
-  for (const Record &record : report.records)
+  for (const CampaignRecord &record : report.records)
     if (record.isFinished)
       tests.push_back({"shards", record.campaign + " --shard " + record.shard.name()});
   return junitOf("lanecheck", tests, report.seconds);

@@ -28,8 +28,8 @@ static Expected<std::vector<std::string>> listIfThere(const Twine &folder) {
   return sys::fs::exists(folder) ? listFolder(folder) : std::vector<std::string>();
 }
 
-static Expected<std::vector<Record>> readRecords(ArrayRef<std::string> folders) {
-  std::map<std::tuple<std::string, uint64_t, uint64_t>, Record> furthest;
+static Expected<std::vector<CampaignRecord>> readRecords(ArrayRef<std::string> folders) {
+  std::map<std::tuple<std::string, uint64_t, uint64_t>, CampaignRecord> furthest;
   for (const std::string &folder : folders) {
     Expected<std::vector<std::string>> paths = listIfThere(folder + "/campaigns");
     if (!paths)
@@ -37,24 +37,24 @@ static Expected<std::vector<Record>> readRecords(ArrayRef<std::string> folders) 
     if (paths->empty())
       return createStringError(folder + " holds no campaign; name the --out of fuzz or sweep");
     for (const std::string &path : *paths) {
-      Expected<Record> record = Record::load(path);
+      Expected<CampaignRecord> record = CampaignRecord::load(path);
       if (!record)
         return record.takeError();
-      Record &kept = furthest[{record->campaign, record->shard.count, record->shard.index}];
+      CampaignRecord &kept = furthest[{record->campaign, record->shard.count, record->shard.index}];
       if (record->position.batch >= kept.position.batch)
         kept = std::move(*record);
     }
   }
-  std::vector<Record> records;
-  for (Record &record : make_second_range(furthest))
+  std::vector<CampaignRecord> records;
+  for (CampaignRecord &record : make_second_range(furthest))
     records.push_back(std::move(record));
   return records;
 }
 
-static std::vector<std::string> gapsIn(ArrayRef<Record> records) {
+static std::vector<std::string> gapsIn(ArrayRef<CampaignRecord> records) {
   std::vector<std::string> gaps;
   std::map<std::string, std::map<uint64_t, std::set<uint64_t>>> shardsByCampaign;
-  for (const Record &record : records) {
+  for (const CampaignRecord &record : records) {
     shardsByCampaign[record.campaign][record.shard.count].insert(record.shard.index);
     if (!record.isFinished)
       gaps.push_back(
@@ -103,12 +103,12 @@ static Error readFindingFolder(const std::string &folder, ReportedFinding &findi
 }
 
 static Expected<std::vector<ReportedFinding>> readFindings(ArrayRef<std::string> folders,
-                                                           ArrayRef<Record> records) {
+                                                           ArrayRef<CampaignRecord> records) {
   std::map<std::string, ReportedFinding> byId;
-  for (const Record &record : records)
+  for (const CampaignRecord &record : records)
     for (const auto &[id, title] : record.fixed)
       byId[id] = {.status = Status::Fixed, .title = title};
-  for (const Record &record : records)
+  for (const CampaignRecord &record : records)
     for (const auto &[id, met] : record.findings)
       byId[id] = {.status = Status::Known,
                   .title = met.title,
@@ -116,7 +116,7 @@ static Expected<std::vector<ReportedFinding>> readFindings(ArrayRef<std::string>
                   .cases = byId[id].cases + met.cases};
 
   // Campaigns may differ in what they know. What failed one of them stays new.
-  for (const Record &record : records)
+  for (const CampaignRecord &record : records)
     for (const auto &[id, met] : record.findings)
       if (!met.isKnown)
         byId[id].status = Status::New;
@@ -137,7 +137,7 @@ static Expected<std::vector<ReportedFinding>> readFindings(ArrayRef<std::string>
   }
 
   // A known finding is not saved again. Its own folder may be on another machine.
-  for (const Record &record : records)
+  for (const CampaignRecord &record : records)
     for (const auto &[id, folder] : record.knownFolders)
       if (auto met = byId.find(id);
           met != byId.end() && met->second.folder.empty() && sys::fs::exists(folder))
@@ -162,7 +162,7 @@ Expected<Report> Report::merge(ArrayRef<std::string> folders) {
   if (Error error = readFindings(folders, report.records).moveInto(report.findings))
     return error;
   report.gaps = gapsIn(report.records);
-  for (const Record &record : report.records) {
+  for (const CampaignRecord &record : report.records) {
     report.seconds += record.seconds;
     report.tally += record.tally;
     for (const auto &[key, counts] : record.matrix.cells)
@@ -203,10 +203,10 @@ Error Report::write(StringRef folder) const {
     if (finding.status == Status::New && !finding.folder.empty())
       if (Error error = copyFolder(finding.folder, folder + "/findings/" + finding.id))
         return error;
-  for (const Record &record : records) {
+  for (const CampaignRecord &record : records) {
     // What is there may be further on, or still running.
-    std::optional<Record> there =
-        expectedToOptional(Record::load((folder + "/campaigns/" + record.fileName()).str()));
+    std::optional<CampaignRecord> there = expectedToOptional(
+        CampaignRecord::load((folder + "/campaigns/" + record.fileName()).str()));
     if (!there || there->position.batch < record.position.batch)
       if (Error error = record.save(folder))
         return error;

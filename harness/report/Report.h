@@ -32,7 +32,7 @@ llvm::StringRef nameOf(ReportedFinding::Status status);
 
 struct Report {
   /// By campaign, then shard. One that is in several folders counts once.
-  std::vector<Record> records;
+  std::vector<CampaignRecord> records;
   Tally tally;
   Matrix matrix;
   /// Added up over the shards.

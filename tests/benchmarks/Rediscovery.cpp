@@ -50,7 +50,7 @@ public:
     history.reachedAt.try_emplace(state.record.guide.featureCount(), used());
     history.cases = static_cast<double>(state.tally.verdicts.total());
     history.failingCases = 0;
-    for (const Record::Finding &finding : make_second_range(state.findings))
+    for (const CampaignRecord::Finding &finding : make_second_range(state.findings))
       history.failingCases += static_cast<double>(finding.cases);
     history.triagePercent = 100 * state.triageSeconds / std::max(state.workSeconds, 1.0);
     isOver = used() >= limit;

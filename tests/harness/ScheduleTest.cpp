@@ -59,8 +59,8 @@ TEST(Schedule, ResumesFromThePositionAfterAnAssignment) {
   EXPECT_EQ(casesFrom(schedule, first.after), rest);
 }
 
-TEST(Record, TimelineStaysShortAndKeepsItsEnds) {
-  Record record;
+TEST(CampaignRecord, TimelineStaysShortAndKeepsItsEnds) {
+  CampaignRecord record;
   for (unsigned second = 0; second <= 5000; ++second) {
     record.seconds = second;
     record.addSample();
