@@ -2,7 +2,7 @@ add_library(lanecheck-judge
   AtomicOrder.cpp Bounds.cpp Comparison.cpp Counterexample.cpp GivenInput.cpp GuidedSearch.cpp
   HostileInputs.cpp InputText.cpp Judge.cpp LaunchJudge.cpp Launches.cpp Observations.cpp
   OrderWitness.cpp RandomSearch.cpp Refuter.cpp Replay.cpp
-  proof/BitLevel.cpp proof/Choices.cpp proof/FloatRules.cpp proof/FoldedConstants.cpp
+  proof/Choices.cpp proof/FloatRules.cpp proof/FoldedConstants.cpp
   proof/Groups.cpp proof/Inquiry.cpp proof/IntegerRules.cpp proof/Lifter.cpp proof/LinearForm.cpp
   proof/Merger.cpp proof/NormalForm.cpp proof/Prover.cpp proof/Shape.cpp proof/SignallingNaNs.cpp
   proof/Simplifier.cpp proof/Smt.cpp proof/SmtLib.cpp proof/TreeMatcher.cpp)

@@ -1,6 +1,7 @@
 #include "oracles/simt/Paths.h"
 
 #include "oracles/simt/Stop.h"
+#include "oracles/terms/Implication.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -14,7 +15,7 @@ void Paths::add(const Path &path) {
   auto [entry, isFirst] = waiting.try_emplace(path.position, path.guards);
   if (!isFirst)
     for (auto [guard, arriving] : zip_equal(entry->second, path.guards))
-      guard = terms.bitOr(guard, arriving);
+      guard = joinGuards(terms, guard, arriving);
 }
 
 Path Paths::takeEarliest() {

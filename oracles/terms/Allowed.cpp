@@ -142,6 +142,10 @@ Allowed applyToSets(Term term, ArrayRef<Allowed> operands) {
       result = result.join(reading);
     return result;
   }
+  case Op::AnyTree:
+    return operands[1].contains(1) ? Allowed::anything(term.width()) : operands[0];
+  case Op::Sequence:
+    return operands[0];
   case Op::AnyZeroSign:
     return withEitherZero(term.format(), operands[0]);
   case Op::Concat:

@@ -194,6 +194,8 @@ Bits apply(Op op, unsigned width, Attributes attributes, ArrayRef<Term> operands
     return applyConversion(op, width, attributes, operandWidth, a);
   case Op::AnyZeroSign:
   case Op::OneOf:
+  case Op::AnyTree:
+  case Op::Sequence:
     return a;
   default:
     break;

@@ -70,6 +70,9 @@ Term TermBuilder::build(Op op, unsigned width, ArrayRef<Term> operands, Attribut
     return anyZeroSign(attributes.format, a);
   case Op::OneOf:
     return oneOf(operands);
+  case Op::AnyTree:
+  case Op::Sequence:
+    return intern(op, width, operands, attributes);
   case Op::Fma:
   case Op::FEq:
     if (operands[1] < a) {

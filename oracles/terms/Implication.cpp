@@ -1,6 +1,10 @@
 #include "oracles/terms/Implication.h"
 
+#include "oracles/terms/DecisionDiagrams.h"
+
 #include "llvm/ADT/STLExtras.h"
+
+#include <map>
 
 namespace lanecheck {
 
@@ -30,6 +34,44 @@ bool implies(TermBuilder &terms, Term premise, Term conclusion) {
   unsigned budget = 256;
   return follows(premise, conclusion, budget) ||
          terms.bitAnd(premise, terms.bitNot(conclusion)).isFalse();
+}
+
+Term joinGuards(TermBuilder &terms, Term a, Term b) {
+  constexpr unsigned maxOpened = 32, maxSteps = 1000;
+  Term joined = terms.bitOr(a, b);
+  if (joined.op() != Op::Or || joined == a || joined == b)
+    return joined;
+  // The youngest logic is opened first. What is left closed counts as free.
+  DecisionDiagrams diagrams(maxSteps);
+  std::map<Term, std::optional<Formula>> formulas = {{joined, {}}};
+  unsigned opened = 0, atoms = 0;
+  for (auto entry = formulas.end(); entry != formulas.begin();) {
+    Term term = (--entry)->first;
+    if (!isBitwise(term.op()) || term.operands().size() != 2 || ++opened > maxOpened)
+      entry->second = diagrams.atom(++atoms);
+    else
+      for (Term operand : term.operands())
+        if (!operand.isConstant())
+          formulas.try_emplace(operand);
+  }
+  auto formulaOf = [&](Term term) {
+    return term.isConstant() ? Formula(term.isTrue()) : *formulas.at(term);
+  };
+  try {
+    for (auto &[term, formula] : formulas)
+      if (!formula) {
+        Formula x = formulaOf(term.operand(0)), y = formulaOf(term.operand(1));
+        formula = term.op() == Op::And  ? diagrams.both(x, y)
+                  : term.op() == Op::Or ? diagrams.either(x, y)
+                                        : diagrams.difference(x, y);
+      }
+  } catch (const DecisionDiagrams::TooLarge &) {
+    return joined;
+  }
+  if (formulaOf(joined) == Formula::True)
+    return Term::boolean(true);
+  return *llvm::find_if(llvm::make_first_range(formulas),
+                        [&](Term term) { return formulaOf(term) == formulaOf(joined); });
 }
 
 } // namespace lanecheck

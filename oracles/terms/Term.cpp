@@ -20,9 +20,9 @@ StringRef nameOf(Op op) {
       "popcount", "clz", "ctz", "select", "concat", "extract", "sext", "fadd", "fmul", "fdiv",
       "fma", "minnum", "maxnum", "minimumnum", "maximumnum", "minimum", "maximum", "flt", "feq",
       "isnan", "quiet", "flush", "round", "fconvert", "sitofp", "uitofp", "fptosi", "fptoui",
-      "any-order", "any-zero-sign", "one-of"};
+      "any-order", "any-zero-sign", "one-of", "any-tree", "sequence"};
   // clang-format on
-  static_assert(std::size(names) == static_cast<size_t>(Op::OneOf) + 1);
+  static_assert(std::size(names) == static_cast<size_t>(Op::Sequence) + 1);
   return names[static_cast<unsigned>(op)];
 }
 

@@ -74,6 +74,12 @@ enum class Op : uint8_t {
   AnyOrder,    ///< The operands combined by `Attributes::step` in any tree.
   AnyZeroSign, ///< The operand, but either zero for a zero.
   OneOf,       ///< Any one operand.
+  /// Component `number` of a fold in any tree. Operands: its value from left to right, and the
+  /// `Sequence`.
+  AnyTree,
+  /// What an `AnyTree` folds by `TermPool::combiners[number]`. Operands: whether the trees may
+  /// disagree, which is its value; the sequence before its last element, or false; that element.
+  Sequence,
 };
 
 constexpr bool isChoice(Op op) { return op >= Op::AnyOrder; }
@@ -89,7 +95,7 @@ constexpr bool isCommutative(Op op) {
 }
 /// Whether the operands are floats of `Attributes::format`.
 constexpr bool takesFloats(Op op) {
-  return op >= Op::FAdd && op != Op::SignedToFloat && op != Op::UnsignedToFloat && op != Op::OneOf;
+  return op >= Op::FAdd && op != Op::SignedToFloat && op != Op::UnsignedToFloat && op < Op::OneOf;
 }
 
 /// Only the 2008 minimum and maximum, and a flush, tell one NaN operand from another.

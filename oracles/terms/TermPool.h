@@ -1,7 +1,7 @@
 // Owns terms and keeps one copy of each. It folds nothing: see TermBuilder.
 #pragma once
 
-#include "oracles/terms/Term.h"
+#include "oracles/terms/Combiner.h"
 
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/Allocator.h"
@@ -48,6 +48,9 @@ public:
   llvm::ArrayRef<Variable> variables() const { return variableTable; }
   /// While this is set, `variable` gives the constant that it returns, if it returns one.
   std::function<std::optional<Bits>(VariableKind)> pin;
+
+  /// Those of the source's folds. See `Op::Sequence`.
+  std::vector<Combiner> combiners;
 
   /// The node with exactly these parts.
   Term intern(Op op, unsigned width, llvm::ArrayRef<Term> operands, Attributes attributes = {});

@@ -1,5 +1,6 @@
-#include "oracles/judge/proof/BitLevel.h"
+#include "oracles/terms/BitLevel.h"
 #include "harness/solver/Z3Process.h"
+#include "oracles/judge/proof/Smt.h"
 #include "oracles/terms/Evaluator.h"
 #include "tests/terms/RandomTerms.h"
 

@@ -4,6 +4,8 @@
 #include "oracles/judge/proof/Inquiry.h"
 #include "oracles/judge/proof/Lifter.h"
 #include "oracles/terms/Evaluator.h"
+#include "oracles/terms/Implication.h"
+#include "oracles/terms/Polynomial.h"
 #include "tests/terms/RandomTerms.h"
 
 #include <cmath>
@@ -246,6 +248,45 @@ TEST_F(Rules, EveryFloatRuleKeepsTheValue) {
   }
   check(terms.isNaN(Format::F32, terms.concat({terms.zero(16), input(16)})));
   expectAllFired(floatRules());
+}
+
+TEST_F(Rules, PolynomialsAreEqualOnlyWhereTheirValuesAre) {
+  Term a = input(3), b = input(3), c = input(3), flag = input(1), other = input(1);
+  auto wide = [&](Term term) { return terms.zext(term, 6); };
+  auto isSet = [&](Term term) { return terms.isNonZero(term); };
+  auto expect = [&](bool areEqual, Term x, Term y) {
+    EXPECT_EQ(areEqualPolynomials(terms, x, y), areEqual) << toString(x) << " " << toString(y);
+    EXPECT_EQ(oracle.ask({.goal = differ(terms, Format::None, x, y)}).kind == Answer::Kind::Never,
+              areEqual);
+  };
+  Term distributed = terms.sub(terms.mul(a, b), terms.mul(a, c));
+  expect(true, terms.mul(a, terms.sub(b, c)), distributed);
+  expect(true, terms.trunc(terms.mul(wide(a), terms.sub(terms.sext(b, 6), wide(c))), 3),
+         distributed);
+  expect(false, terms.mul(wide(a), wide(terms.sub(b, c))),
+         terms.mul(wide(a), terms.sub(wide(b), wide(c))));
+  expect(true, terms.binary(Shl, a, terms.constant(3, 1)), terms.add(a, a));
+  expect(false, terms.mul(a, a), a);
+  Term nested = terms.select(flag, a, terms.select(other, a, b));
+  expect(true, nested, terms.select(terms.bitOr(flag, other), a, b));
+  expect(false, nested, terms.select(terms.bitXor(flag, other), a, b));
+  expect(true, isSet(terms.bitOr(a, b)), terms.bitOr(isSet(a), isSet(b)));
+  expect(false, isSet(terms.bitAnd(a, b)), terms.bitAnd(isSet(a), isSet(b)));
+}
+
+TEST_F(Rules, GuardsThatMeetAgainGiveTheGuardThatTheyLeft) {
+  Term a = input(1), b = input(1), c = input(1);
+  for (Term outer : {Term::boolean(true), terms.bitXor(input(1), input(1))}) {
+    // As `if (a || !(b || c))` is laid out.
+    Term late = terms.bitAnd(outer, terms.bitNot(a)), skips = terms.bitOr(b, c);
+    Term taken = joinGuards(terms, terms.bitAnd(outer, a), terms.bitAnd(late, terms.bitNot(skips)));
+    EXPECT_EQ(joinGuards(terms, terms.bitAnd(late, skips), taken), outer);
+    Term some = joinGuards(terms, terms.bitAnd(late, b), taken);
+    EXPECT_EQ(
+        oracle.ask({.goal = terms.bitXor(some, terms.bitOr(terms.bitAnd(late, b), taken))}).kind,
+        Answer::Kind::Never);
+    EXPECT_NE(some, outer);
+  }
 }
 
 TEST_F(Rules, AddingPlusZeroAndRoundingTwiceDownAreKept) {

@@ -110,6 +110,8 @@ std::vector<Term> ChoiceMaker::resolve(ArrayRef<Term> roots) {
     if (choice.op() == Op::AnyZeroSign)
       return choice.operand(0).op() == Op::AnyOrder ? operands[0]
                                                     : resolveZeroSign(choice.format(), operands[0]);
+    if (choice.op() != Op::OneOf)
+      return operands[0];
     readingCount = std::max<unsigned>(readingCount, operands.size());
     return operands[std::min<size_t>(reading, operands.size() - 1)];
   });

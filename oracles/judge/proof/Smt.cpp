@@ -1,8 +1,8 @@
 #include "oracles/judge/proof/Smt.h"
 
-#include "oracles/judge/proof/BitLevel.h"
 #include "oracles/judge/proof/Shape.h"
 #include "oracles/simt/Stop.h"
+#include "oracles/terms/BitLevel.h"
 
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/StringExtras.h"

@@ -2,7 +2,7 @@
 // handling of NaNs take a small fraction of the time that Z3 needs just to start.
 #pragma once
 
-#include "oracles/judge/proof/Smt.h"
+#include "oracles/terms/Question.h"
 
 namespace lanecheck {
 

@@ -1,9 +1,10 @@
-#include "oracles/judge/proof/BitLevel.h"
+#include "oracles/terms/BitLevel.h"
 
 #include "oracles/terms/DecisionDiagrams.h"
 #include "oracles/terms/Walk.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -12,7 +13,7 @@ namespace lanecheck {
 namespace {
 
 /// Giving up then costs a fraction of an easy query to Z3.
-constexpr uint32_t maxSteps = 65'000;
+constexpr uint32_t maxSteps = 65'000, maxStepsForTuples = 600'000;
 constexpr size_t maxWays = 16, maxTerms = 1000;
 /// The place of the predicates, which select among all the rest.
 constexpr int topPlace = 4 * maxWidth;
@@ -204,6 +205,8 @@ public:
         !all_of(order, [&](Term term) { return question.isFree(term) || hasCircuit(term); }))
       return {};
     placeTerms();
+    if (question.isOfTuples)
+      separateComponents();
     for (auto [index, term] : enumerate(order)) {
       Ways ways = question.isFree(term) ? always(freeBits(index)) : compute(index);
       values[term] = std::move(ways);
@@ -244,10 +247,25 @@ private:
     }
   }
 
+  /// Words that never meet go one after the other, so the sizes of their diagrams add up. Side by
+  /// side, they would multiply.
+  void separateComponents() {
+    DenseMap<Term, unsigned> indices;
+    IntEqClasses meeting(order.size());
+    for (auto [index, term] : enumerate(order)) {
+      indices[term] = index;
+      for (Term operand : question.isFree(term) ? ArrayRef<Term>() : term.operands())
+        if (!operand.isConstant() && operand.width() > 1)
+          meeting.join(index, indices.at(operand));
+    }
+    for (auto [index, term] : enumerate(order))
+      places[term] -= static_cast<int>(meeting.findLeader(index)) * 2 * topPlace;
+  }
+
   uint32_t rankOf(size_t index, unsigned bit) const {
     Term term = order[index];
     int place = term.width() == 1 ? topPlace : places.lookup(term) + static_cast<int>(bit);
-    return (place + topPlace / 2) * order.size() + index + 1;
+    return (place + 2 * topPlace * maxTerms) * order.size() + index + 1;
   }
 
   /// Bits that belong to this term alone.
@@ -376,7 +394,7 @@ private:
 
   const Question &question;
   const std::vector<Term> order;
-  Circuits circuits{maxSteps};
+  Circuits circuits{question.isOfTuples ? maxStepsForTuples : maxSteps};
   DenseMap<Term, int> places;
   DenseMap<Term, Ways> values;
 };
