@@ -22,7 +22,7 @@ std::vector<Target> targetsIn(const Filters &filters) {
 SmallVector<Strategy, 4> strategiesIn(const Filters &filters, const Recipe &recipe, Target target) {
   if (filters.block && recipe.block != *filters.block)
     return {};
-  SmallVector<Strategy, 4> strategies = strategiesFor(recipe.constructs(), target);
+  SmallVector<Strategy, 4> strategies = filters.choicesFor(recipe.constructs(), target);
   if (!filters.strategies.empty())
     erase_if(strategies,
              [&](Strategy strategy) { return !is_contained(filters.strategies, strategy); });

@@ -3,6 +3,7 @@
 #include "harness/support/Text.h"
 #include "harness/toolchain/WorkerBuild.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -14,20 +15,15 @@ namespace lanecheck {
 
 std::string optionsOf(const ToolchainOptions &toolchain) {
   std::string text;
-  auto add = [&](StringRef option, ArrayRef<std::string> values) {
-    for (const std::string &value : values)
-      if (!value.empty())
-        text += formatv(" {0}={1}", option, shellWord(value));
-  };
-  add("--llvm", toolchain.llvmPrefix);
-  add("--llc", toolchain.llc);
-  add("--llvm-flag", toolchain.backendFlags);
-  add("--pass-plugin", toolchain.passPlugins);
+  for (const ToolchainOption &option : toolchainOptions())
+    for (const std::string &value : option.valuesIn(toolchain))
+      text += formatv(" --{0}={1}", option.name, shellWord(value));
   return text;
 }
 
 Expected<std::string> buildStampOf(const ToolchainOptions &toolchain) {
   std::vector<std::string> files = toolchain.passPlugins;
+  append_range(files, toolchain.mlirPlugins);
   // The worker is linked again whenever a library of the prefix changes.
   if (!toolchain.llvmPrefix.empty())
     if (Error error = workerFor(toolchain.llvmPrefix).moveInto(files.emplace_back()))
@@ -36,6 +32,9 @@ Expected<std::string> buildStampOf(const ToolchainOptions &toolchain) {
     ErrorOr<std::string> llc = sys::findProgramByName(toolchain.llc);
     files.push_back(llc ? *llc : toolchain.llc);
   }
+  if (StringRef program = getToken(toolchain.compiler).first; !program.empty())
+    if (ErrorOr<std::string> path = sys::findProgramByName(program); path && sys::fs::exists(*path))
+      files.push_back(*path);
 
   std::string stamp = LLVM_VERSION_STRING;
   for (const std::string &file : files) {

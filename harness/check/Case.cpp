@@ -24,6 +24,12 @@ std::string optionsOf(const Case &subject) {
                  subject.grid ? " --grid " + subject.grid->name() : "");
 }
 
+std::string placeOf(const Result &result) {
+  if (!result.stage)
+    return "";
+  return nameOf(*result.stage).str() + (result.pass.empty() ? "" : ", pass " + result.pass);
+}
+
 static std::vector<std::string> notesOf(const Result &result) {
   std::vector<std::string> notes = result.notes;
   if (result.witness)
@@ -52,13 +58,14 @@ json::Object toJson(const Result &result) {
   addText("reason", result.reason);
   addText("symptom", nameOf(result.symptom));
   addText("input", result.input);
-  addText("stage", result.stage);
+  addText("stage", result.stage ? nameOf(*result.stage) : "");
   addText("pass", result.pass);
   addText("grid", result.subject.grid ? result.subject.grid->name() : "");
   addLines("launches", result.launches);
   addLines("assumes", result.assumes);
   addLines("details", result.details);
   addLines("notes", notesOf(result));
+  addLines("toolchain_options", result.toolchain);
   addLines("reductions", result.reductions);
   return object;
 }
@@ -91,8 +98,8 @@ void printResult(raw_ostream &out, const Result &result) {
       printLine(line);
     if (!result.input.empty())
       printLine("input: " + result.input);
-    if (!result.stage.empty())
-      printLine("stage: " + result.stage + (result.pass.empty() ? "" : ", pass " + result.pass));
+    if (result.stage)
+      printLine("stage: " + placeOf(result));
   }
   for (const std::string &assumption : result.assumes)
     printLine("assumes: " + assumption);

@@ -2,7 +2,7 @@
 // data: they outlive the module that they speak of, and can move between threads.
 #pragma once
 
-#include "harness/toolchain/Patience.h"
+#include "harness/toolchain/Lowering.h"
 #include "oracles/config/Configuration.h"
 #include "oracles/judge/Judge.h"
 
@@ -34,6 +34,9 @@ struct Case {
   /// `block` is only the first that is judged. Never set in the subject of a result, which has the
   /// block that shows its finding.
   bool isBlockOpen = false;
+  Tweaks tweaks;
+  /// What the middle end made must refine the source too, even if the assembly is right.
+  bool judgesIr = true;
 };
 
 /// The verdict may be any: where the toolchain gave no assembly, `reason` is the first line of its
@@ -43,7 +46,12 @@ struct Result : Judgement {
   /// The reduction ops in the function, as `gpu.all_reduce add i32`.
   std::vector<std::string> reductions;
   /// Where the toolchain gave up or died.
-  std::string stage, pass;
+  std::optional<StageKind> stage;
+  std::string pass;
+  /// The finding is in what the middle end made, and the assembly does not show it.
+  bool isOnlyInIr = false;
+  /// See `recordOf`.
+  std::vector<std::string> toolchain;
 };
 
 llvm::StringRef nameOf(Selector selector);
@@ -52,6 +60,9 @@ llvm::StringRef extensionOf(Language language);
 
 /// The options that select this configuration and launch: `--target gfx942 --strategy dpp ...`.
 std::string optionsOf(const Case &subject);
+
+/// `middle-end, pass instcombine`. Empty if the result has no stage.
+std::string placeOf(const Result &result);
 
 /// The fields of `check --json`, apart from `file`.
 llvm::json::Object toJson(const Result &result);

@@ -1,11 +1,12 @@
 #include "harness/check/CaseOptions.h"
 
-#include "harness/check/FunctionNames.h"
+#include "harness/support/FunctionNames.h"
 #include "harness/toolchain/Ptxas.h"
 #include "oracles/judge/InputText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 
 #include <functional>
 
@@ -66,11 +67,13 @@ static std::optional<StringRef> commentIn(StringRef line) {
 }
 
 static constexpr StringLiteral optionsKey = "lanecheck:", inputKey = "lanecheck-input:",
-                               foundKey = "lanecheck-found:", byPtxas = " by ptxas";
+                               foundKey = "lanecheck-found:", toolchainKey = "lanecheck-toolchain:", byPtxas = " by ptxas";
 
 static Error readHeaderLine(StringRef comment, CaseOptions &header) {
   if (comment.consume_front(inputKey))
     return header.set("--input", comment.trim());
+  if (comment.consume_front(toolchainKey))
+    return json::parse<std::vector<std::string>>(comment).moveInto(header.recordedToolchain);
   if (comment.consume_front(foundKey)) {
     comment = comment.trim();
     header.foundByPtxas = comment.consume_back(byPtxas);
@@ -125,6 +128,8 @@ Expected<CaseOptions> CaseOptions::withHeaderOf(MemoryBufferRef text) const {
   prefer(&CaseOptions::backendOnly);
   prefer(&CaseOptions::input);
   merged.isInputGiven = isInputGiven;
+  if (!followsRecordedToolchain)
+    merged.recordedToolchain.clear();
   return merged;
 }
 
@@ -134,6 +139,8 @@ std::string headerOf(const Result &result, Language language) {
     header += formatv("{0} {1} {2}\n", language == Language::Mlir ? "//" : ";", key, value);
   };
   addLine(optionsKey, optionsOf(result.subject));
+  if (!result.toolchain.empty())
+    addLine(toolchainKey, formatv("{0}", json::Value(json::Array(result.toolchain))).str());
   if (!result.input.empty())
     addLine(inputKey, result.input);
   bool isByPtxas = StringRef(result.reason).starts_with(ptxasPrefix);
@@ -149,7 +156,7 @@ std::string withoutHeader(StringRef text) {
     std::optional<StringRef> comment = commentIn(line);
     if (!comment)
       break;
-    if (none_of(std::array{optionsKey, inputKey, foundKey},
+    if (none_of(std::array{optionsKey, toolchainKey, inputKey, foundKey},
                 [&](StringRef key) { return comment->starts_with(key); }))
       kept += line.str() + "\n";
     text = rest;
@@ -234,7 +241,7 @@ Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOpti
         return block.takeError();
       SmallVector<Strategy, 4> strategies = to_vector<4>(options.strategies);
       if (strategies.empty())
-        strategies = strategiesFor(function.constructs, target);
+        strategies = options.choicesFor(function.constructs, target);
       for (Strategy strategy : strategies) {
         cases.push_back({function.signature.name, options.configurationFor(target, strategy),
                          *block, options.input, options.isInputGiven});

@@ -2,6 +2,7 @@
 // of a file, which is how a saved finding replays with no options:
 //
 //   // lanecheck: --target gfx942 --strategy native --block 24 --opt 2 --isel dag
+//   // lanecheck-toolchain: ["--pass-plugin=/home/me/MyPass.so"]
 //   // lanecheck-input: in[0..23]=1
 //   // lanecheck-found: wrong-code
 #pragma once
@@ -24,6 +25,10 @@ struct CaseOptions : CaseSettings {
   std::optional<Verdict> found;
   /// Its header says `invalid by ptxas`.
   bool foundByPtxas = false;
+  /// See `Checker::follow`.
+  std::vector<std::string> recordedToolchain;
+  /// Otherwise the toolchain under test is the only one, whatever a header says.
+  bool followsRecordedToolchain = false;
 
   /// Sets `--target` or another option that takes a value. On failure the message lists the valid
   /// choices.

@@ -1,6 +1,8 @@
 #include "harness/check/Checker.h"
 
 #include "harness/check/Blocks.h"
+#include "harness/check/LoweredCode.h"
+#include "harness/check/RecordedToolchain.h"
 #include "harness/solver/Z3Process.h"
 #include "harness/toolchain/Ptxas.h"
 #include "oracles/judge/GivenInput.h"
@@ -32,37 +34,46 @@ bool applies(Strategy strategy, const SourceFunction &function, Target target) {
 
 namespace {
 
-/// Parses each text once, however many functions were lowered into it.
-class AssemblyCache {
+/// The user's input for each function and target, with what all of their launches made of it.
+class GivenInputs {
 public:
-  Expected<const Executable *> find(const std::string &text, const Case &subject) {
-    auto [position, isNew] = entries.try_emplace(&text);
-    Entry &entry = position->second;
-    if (isNew)
-      if (Error error = parseAssembly({text, "assembly"}, subject.configuration.target)
-                            .moveInto(entry.assembly))
-        entry.problem = toString(std::move(error));
-    if (!entry.assembly)
-      return createStringError("the emitted code is not understood: " + entry.problem);
-    if (const Executable *code = entry.assembly->find(subject.function))
-      return code;
-    return createStringError("the emitted code does not define this function");
+  GivenInput *of(const Case &subject) {
+    if (!subject.isInputGiven)
+      return nullptr;
+    std::pair key(subject.function, subject.configuration.target.name());
+    return &inputs.try_emplace(key, subject.knownInput).first->second;
   }
 
 private:
-  struct Entry {
-    std::unique_ptr<Assembly> assembly;
-    std::string problem;
-  };
-  std::map<const std::string *, Entry> entries;
+  std::map<std::pair<std::string, std::string>, GivenInput> inputs;
 };
 
 } // namespace
 
 struct Checker::State {
   explicit State(const CheckerOptions &options)
-      : isThorough(options.isThorough), toolchain(options.toolchain),
-        solver({.dumpFolder = options.smtFolder}) {}
+      : isThorough(options.isThorough), givenToolchain(options.toolchain),
+        solver({.dumpFolder = options.smtFolder}) {
+    rememberAsGiven(givenToolchain);
+    use(givenToolchain);
+  }
+
+  void use(const ToolchainOptions &options) {
+    toolchain = std::make_unique<Toolchain>(options);
+    toolchainRecord = recordOf(options);
+  }
+
+  Result resultOf(const SourceFunction &function, Case subject) const {
+    subject.isInputGiven = subject.isBlockOpen = false;
+    Result result = {{}, std::move(subject), function.reductions};
+    result.toolchain = toolchainRecord;
+    return result;
+  }
+
+  std::vector<Result> judgeInOneBlock(const SourceModule &module, ArrayRef<Case> cases,
+                                      ArrayRef<Lowering> lowerings, GivenInputs &inputs, bool isFurther);
+  void judgeOptimisedIr(const SourceModule &module, ArrayRef<Case> cases,
+                        ArrayRef<Lowering> lowerings, MutableArrayRef<Result> results);
 
   Trial trialOf(const SourceFunction &function, const Case &subject) const {
     return {.signature = &function.signature,
@@ -87,7 +98,11 @@ struct Checker::State {
 
   bool isThorough;
   SourceReader reader;
-  Toolchain toolchain;
+  LoweredCode code{reader};
+  const ToolchainOptions givenToolchain;
+  std::unique_ptr<Toolchain> toolchain;
+  /// The record of that one, and the one that was last followed.
+  std::vector<std::string> toolchainRecord, followed;
   Z3Process solver;
   Judge judge{solver};
 };
@@ -95,7 +110,12 @@ struct Checker::State {
 Checker::Checker(const CheckerOptions &options) : state(std::make_unique<State>(options)) {}
 Checker::~Checker() = default;
 
-Toolchain &Checker::toolchain() { return state->toolchain; }
+void Checker::follow(ArrayRef<std::string> record) {
+  if (record != ArrayRef(state->followed))
+    state->use(withRecord(state->givenToolchain, state->followed = record));
+}
+
+Toolchain &Checker::toolchain() { return *state->toolchain; }
 Solver &Checker::solver() { return state->solver; }
 
 Expected<SourceModule> Checker::read(MemoryBufferRef text, Language language) {
@@ -136,7 +156,8 @@ Expected<std::vector<Lowering>> Checker::lower(const SourceModule &module, Array
     }
     auto group = find_if(groups, [&](const Group &candidate) {
       return candidate.request.configuration == subject.configuration &&
-             candidate.request.patience == subject.patience;
+             candidate.request.patience == subject.patience &&
+ candidate.request.tweaks == subject.tweaks;
     });
     if (group == groups.end())
       group = groups.insert(group, {{.source = module.source->textToLower(),
@@ -145,13 +166,13 @@ Expected<std::vector<Lowering>> Checker::lower(const SourceModule &module, Array
                                      .keepStages = keep >= Keep::Stages,
                                      .keepPasses = keep == Keep::Passes,
                                      .keepEvents = keep == Keep::Events,
-                                     .patience = subject.patience}});
+                                     .patience = subject.patience, .tweaks = subject.tweaks}});
     group->request.functions.push_back({subject.function, subject.block});
     group->members.push_back(index);
   }
 
   for (const Group &group : groups) {
-    Expected<std::vector<Lowering>> lowered = state->toolchain.lower(group.request);
+    Expected<std::vector<Lowering>> lowered = toolchain().lower(group.request);
     if (!lowered)
       return lowered.takeError();
     for (auto [index, lowering] : zip_equal(group.members, *lowered))
@@ -164,6 +185,8 @@ static Verdict verdictOfFailure(Lowering::Status status) {
   switch (status) {
   case Lowering::Status::Declined:
     return Verdict::Declined;
+  case Lowering::Status::Undecided:
+    return Verdict::Undecided;
   case Lowering::Status::Invalid:
     return Verdict::Invalid;
   case Lowering::Status::Crash:
@@ -188,7 +211,7 @@ static void conclude(Result &result, Verdict verdict, StringRef message) {
 /// A strategy's stated precondition is not its bug.
 static void excuseBrokenPrecondition(Result &result) {
   Strategy strategy = result.subject.configuration.strategy;
-  if (isFinding(result.verdict) && (strategy == Strategy::Shuffle || strategy == Strategy::Dpp) &&
+  if (isFinding(result.verdict) && infoOf(strategy).needsFullSubgroup &&
       is_contained(result.notes, partialSubgroupNote))
     static_cast<Judgement &>(result) = {
         Verdict::Declined,
@@ -196,34 +219,17 @@ static void excuseBrokenPrecondition(Result &result) {
             .str()};
 }
 
-static Result resultOf(const SourceFunction &function, Case subject) {
-  subject.isInputGiven = subject.isBlockOpen = false;
-  return {{}, std::move(subject), function.reductions};
-}
+static constexpr StringLiteral keepsToBounds =
+    "the block keeps to the code's bounds, which the source lacks";
 
-/// The user's input for each function and target, with what all of their launches made of it.
-class Checker::GivenInputs {
-public:
-  GivenInput *of(const Case &subject) {
-    if (!subject.isInputGiven)
-      return nullptr;
-    std::pair key(subject.function, subject.configuration.target.name());
-    return &inputs.try_emplace(key, subject.knownInput).first->second;
-  }
-
-private:
-  std::map<std::pair<std::string, std::string>, GivenInput> inputs;
-};
-
-std::vector<Result> Checker::judgeInOneBlock(const SourceModule &module, ArrayRef<Case> cases,
-                                             ArrayRef<Lowering> lowerings, GivenInputs &inputs) {
+std::vector<Result> Checker::State::judgeInOneBlock(const SourceModule &module, ArrayRef<Case> cases,
+                                             ArrayRef<Lowering> lowerings, GivenInputs &inputs, bool isFurther) {
   struct Group {
     Trial trial;
     std::vector<size_t> members;
   };
   using Key = std::tuple<StringRef, std::string, std::string, StringRef>;
   std::map<Key, Group> groups;
-  AssemblyCache assemblies;
   std::vector<Result> results(cases.size());
 
   for (auto [index, subject, lowering, result] : enumerate(cases, lowerings, results)) {
@@ -233,33 +239,86 @@ std::vector<Result> Checker::judgeInOneBlock(const SourceModule &module, ArrayRe
       conclude(result,
                function.limitPassed() ? Verdict::Undecided : verdictOfFailure(lowering.status),
                lowering.message);
-      result.stage = lowering.stage;
-      result.pass = lowering.pass;
+      if (lowering.lastStep) {
+        result.stage = lowering.lastStep->kind;
+        result.pass = lowering.lastStep->pass;
+      }
       continue;
     }
-    Expected<const Executable *> code = assemblies.find(*lowering.assembly, subject);
-    if (!code) {
-      conclude(result, Verdict::Undecided, toString(code.takeError()));
+    Expected<const Executable *> found = lowering.assembly ? code.inAssembly(lowering.assembly, subject)
+                                                          : code.inIr(lowering.ir, subject);
+    if (!found) {
+      conclude(result, Verdict::Undecided, toString(found.takeError()));
+      continue;
+    }
+    // Another compiler may have been told more of the launch than the source says.
+    if (isFurther && !(*found)->allows(subject.block)) {
+      result.isRuledOut = true;
+      result.assumes.emplace_back(keepsToBounds);
       continue;
     }
     Group &group = groups[{subject.function, subject.configuration.target.name(),
                            subject.block.name(), subject.knownInput}];
     if (group.members.empty()) {
-      group.trial = state->trialOf(function, subject);
+      group.trial = trialOf(function, subject);
       group.trial.givenInput = inputs.of(subject);
     }
-    group.trial.candidates.push_back({nameOf(subject.configuration.strategy).str(), *code});
+    group.trial.candidates.push_back({nameOf(subject.configuration.strategy).str(), *found});
     group.members.push_back(index);
   }
 
   for (const Group &group : make_second_range(groups)) {
-    std::vector<Judgement> judgements = state->judge.judge(group.trial);
+    std::vector<Judgement> judgements = judge.judge(group.trial);
     for (auto [index, judgement] : zip_equal(group.members, judgements)) {
       static_cast<Judgement &>(results[index]) = std::move(judgement);
       excuseBrokenPrecondition(results[index]);
     }
   }
   return results;
+}
+
+/// A flag too many does no harm until a later pass makes use of it, which on this function none may.
+void Checker::State::judgeOptimisedIr(const SourceModule &module, ArrayRef<Case> cases,
+                                      ArrayRef<Lowering> lowerings,
+                                      MutableArrayRef<Result> results) {
+  // Strategies that part only after the middle end have the same text.
+  std::map<std::tuple<StringRef, std::string, std::string, const std::string *>, Judgement> judged;
+  std::vector<SharedIr> texts;
+  DenseMap<const std::string *, size_t> indexOfText;
+  for (auto [subject, lowering, result] : zip_equal(cases, lowerings, results)) {
+    if (!subject.judgesIr || !lowering.assembly || !lowering.ir.text ||
+        result.verdict > Verdict::Tested)
+      continue;
+    auto [text, isNewText] = indexOfText.try_emplace(lowering.ir.text.get());
+    if (isNewText) {
+      auto isSame = [&](const SharedIr &ir) { return *ir.text == *lowering.ir.text; };
+      text->second = find_if(texts, isSame) - texts.begin();
+      texts.push_back(lowering.ir);
+    }
+    const SharedIr &ir = texts[text->second];
+    auto [entry, isNew] = judged.try_emplace({subject.function, subject.configuration.target.name(),
+                                              subject.block.name(), ir.text.get()});
+    Judgement &judgement = entry->second;
+    if (isNew) {
+      Trial trial = trialOf(*module.find(subject.function), subject);
+      trial.isThorough &= toolchain->options.hasOwnPasses();
+      Expected<const Executable *> found = code.inIr(ir, subject);
+      if (found)
+        trial.candidates.push_back({"middle end", *found});
+      judgement = found ? std::move(judge.judge(trial).front())
+                        : Judgement{Verdict::Undecided, toString(found.takeError())};
+    }
+    if (isFinding(judgement.verdict)) {
+      static_cast<Judgement &>(result) = judgement;
+      result.isOnlyInIr = true;
+      result.notes.emplace_back("this is in the IR that the back end is given; the assembly "
+                                "happens to be right");
+      excuseBrokenPrecondition(result);
+    } else if (judgement.verdict != Verdict::Proved && toolchain->options.hasOwnPasses()) {
+      result.notes.push_back("the IR that the back end is given is only " +
+                             nameOf(judgement.verdict).str() + ": " + judgement.reason);
+    }
+  }
 }
 
 /// Judges the passing cases whose block is open in further blocks. `judgeAgain` gets those cases
@@ -293,6 +352,9 @@ static void addFurtherBlocks(const SourceModule &module, ArrayRef<Case> cases,
         results[index] = further;
       else if (counts)
         results[index].include(further);
+      else if (is_contained(further.assumes, keepsToBounds) &&
+               !is_contained(results[index].assumes, keepsToBounds))
+        results[index].assumes.emplace_back(keepsToBounds);
     }
   }
 }
@@ -306,20 +368,25 @@ static void noteAbsentPtxas(Result &result) {
 
 std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> cases,
                                    ArrayRef<Lowering> lowerings) {
+  state->code.prune();
   GivenInputs inputs;
-  std::vector<Result> results = judgeInOneBlock(module, cases, lowerings, inputs);
+  std::vector<Result> results =
+      state->judgeInOneBlock(module, cases, lowerings, inputs, /*isFurther=*/false);
   addFurtherBlocks(module, cases, results, [&](ArrayRef<Case> round) {
     // The toolchain is told the block size.
-    Expected<std::vector<Lowering>> code = lower(module, round);
-    if (!code)
-      return std::vector<Result>(round.size(),
-                                 {{Verdict::Undecided, toString(code.takeError())}, round.front()});
-    return judgeInOneBlock(module, round, *code, inputs);
+    std::vector<Lowering> code;
+    if (Error error = lower(module, round).moveInto(code))
+      code.assign(round.size(), {Lowering::Status::Undecided, toString(std::move(error))});
+    return state->judgeInOneBlock(module, round, code, inputs, /*isFurther=*/true);
   });
-  for (auto [subject, result] : zip_equal(cases, results)) {
+  state->judgeOptimisedIr(module, cases, lowerings, results);
+  for (auto [subject, lowering, result] : zip_equal(cases, lowerings, results)) {
     if (const GivenInput *given = inputs.of(subject))
       State::applyRefusal(*given, result);
-    noteAbsentPtxas(result);
+    if (lowering.assembly)
+      noteAbsentPtxas(result);
+    if (lowering.status == Lowering::Status::Lowered && !lowering.message.empty())
+      result.notes.push_back(lowering.message);
   }
   return results;
 }
@@ -327,30 +394,12 @@ std::vector<Result> Checker::judge(const SourceModule &module, ArrayRef<Case> ca
 Result Checker::judge(const SourceModule &module, const Case &subject, const Executable &code,
                       const Executable *source) {
   const SourceFunction &function = *module.find(subject.function);
-  GivenInputs inputs;
-  auto judgeIn = [&](const Case &launched) {
-    Trial trial = state->trialOf(function, launched);
-    trial.givenInput = inputs.of(subject);
-    if (source)
-      trial.source = source;
-    trial.candidates.push_back({nameOf(subject.configuration.strategy).str(), &code});
-    Result result = resultOf(function, launched);
-    static_cast<Judgement &>(result) = std::move(state->judge.judge(trial).front());
-    return result;
-  };
-  Result result = judgeIn(subject);
-  bool isNarrowed = false;
-  addFurtherBlocks(module, subject, result, [&](ArrayRef<Case> round) {
-    // Another compiler may have been told more of the launch than the source says.
-    bool isAllowed = code.allows(round.front().block);
-    isNarrowed |= !isAllowed;
-    return std::vector{isAllowed ? judgeIn(round.front()) : Result{{.isRuledOut = true}}};
-  });
-  if (const GivenInput *given = inputs.of(subject))
-    State::applyRefusal(*given, result);
-  if (isNarrowed && result.verdict <= Verdict::Tested)
-    result.assumes.emplace_back("the block keeps to the code's bounds, which the source lacks");
-  noteAbsentPtxas(result);
+  Trial trial = state->trialOf(function, subject);
+  if (source)
+    trial.source = source;
+  trial.candidates.push_back({nameOf(subject.configuration.strategy).str(), &code});
+  Result result = state->resultOf(function, subject);
+  static_cast<Judgement &>(result) = std::move(state->judge.judge(trial).front());
   return result;
 }
 

@@ -60,7 +60,7 @@ public:
   std::vector<Result> judge(const SourceModule &module, llvm::ArrayRef<Case> cases,
                             llvm::ArrayRef<Lowering> lowerings);
 
-  /// Judges code that was made elsewhere: against the case's function, or against `source` with
+  /// Judges code in the case's block alone: against the case's function, or against `source` with
   /// that function's signature.
   Result judge(const SourceModule &module, const Case &subject, const Executable &code,
                const Executable *source = nullptr);
@@ -71,14 +71,14 @@ public:
   /// Reads the text, and checks one case of it.
   llvm::Expected<Result> check(llvm::StringRef text, Language language, const Case &subject);
 
+  /// Goes over to the toolchain that a saved finding records, where the one that it was made with
+  /// leaves a choice. An empty record goes back to that one.
+  void follow(llvm::ArrayRef<std::string> record);
+
   Toolchain &toolchain();
   Solver &solver();
 
 private:
-  class GivenInputs;
-  std::vector<Result> judgeInOneBlock(const SourceModule &module, llvm::ArrayRef<Case> cases,
-                                      llvm::ArrayRef<Lowering> lowerings, GivenInputs &inputs);
-
   struct State;
   std::unique_ptr<State> state;
 };

@@ -1,6 +1,6 @@
 #include "harness/check/Explain.h"
 
-#include "harness/check/GivenAssembly.h"
+#include "harness/toolchain/ParsedAssembly.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -13,15 +13,17 @@ Explanation explainResult(const SourceModule &module, const Result &result,
   if (!assembly || (result.verdict > Verdict::Tested && result.verdict != Verdict::WrongCode &&
                     result.verdict != Verdict::Race))
     return {.obstacle = result.verdict == Verdict::Undecided ? "the case is undecided"
-                                                             : "there is no code to follow"};
+                                                             : "there is no assembly to follow"};
+  if (result.isOnlyInIr)
+    return {.obstacle = "the assembly does not show this fault"};
   const Case &subject = result.subject;
   Target target = subject.configuration.target;
-  Expected<std::unique_ptr<Assembly>> parsed = parseAssembly({*assembly, "assembly"}, target);
+  Expected<ParsedAssembly> parsed = ParsedAssembly::parse({*assembly, "assembly"}, target);
   if (!parsed)
     return {.obstacle = toString(parsed.takeError())};
-  const Executable *code = findFunction(*assembly, **parsed, subject.function);
-  if (!code)
-    return {.obstacle = "the assembly does not define this function"};
+  const Executable *code = nullptr;
+  if (Error error = parsed->find(subject.function).moveInto(code))
+    return {.obstacle = "the assembly " + toString(std::move(error))};
   const SourceFunction *function = module.find(subject.function);
   return explain({.signature = &function->signature,
                   .source = function,

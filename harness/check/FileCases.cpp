@@ -1,21 +1,26 @@
 #include "harness/check/FileCases.h"
 
 #include "harness/check/Clang.h"
-#include "harness/check/FunctionNames.h"
+#include "harness/check/RecordedToolchain.h"
+#include "harness/support/FunctionNames.h"
 
 using namespace llvm;
 
 namespace lanecheck {
 
-Expected<std::vector<PreparedFile>> prepareFile(StringRef path, const CaseOptions &given) {
+Expected<std::vector<PreparedFile>> prepareFile(StringRef path, const CaseOptions &given, const ToolchainOptions &toolchain) {
   Expected<SourceFile> file = SourceFile::read(path);
   if (!file)
     return file.takeError();
   Expected<CaseOptions> options = given.withHeaderOf(file->buffer());
   if (!options)
     return options.takeError();
-  std::vector<PreparedFile> prepared;
   std::optional<KernelLanguage> language = kernelLanguageOf(path);
+  std::vector<Target> usual = targetsFor(language ? vendorOf(*language) : std::nullopt, {});
+  if (Error error = withRecord(toolchain, options->recordedToolchain)
+                        .narrow(*options, language ? Language::LlvmIr : file->language, usual))
+    return error;
+  std::vector<PreparedFile> prepared;
   if (!language) {
     prepared.push_back({std::move(*file), std::move(*options)});
     return prepared;
@@ -32,11 +37,13 @@ Expected<std::vector<PreparedFile>> prepareFile(StringRef path, const CaseOption
 
 Error forEachModuleOf(StringRef path, const CaseOptions &given, Checker &checker,
                       function_ref<Error(ModuleCases)> action) {
-  Expected<std::vector<PreparedFile>> prepared = prepareFile(path, given);
+  checker.follow({});
+  Expected<std::vector<PreparedFile>> prepared = prepareFile(path, given, checker.toolchain().options);
   if (!prepared)
     return prepared.takeError();
   for (const auto &[file, options] : *prepared)
     for (StringRef piece : file.pieces()) {
+      checker.follow(options.recordedToolchain);
       std::string text = file.textOf(piece);
       Expected<SourceModule> module = checker.read({text, file.name}, file.language);
       if (!module)

@@ -17,7 +17,7 @@ struct PreparedFile {
 
 /// CUDA, HIP and OpenCL give one for each target, as their IR depends on it. Others give one.
 llvm::Expected<std::vector<PreparedFile>> prepareFile(llvm::StringRef path,
-                                                      const CaseOptions &given);
+                                                      const CaseOptions &given, const ToolchainOptions &toolchain);
 
 /// One module of a file. What it refers to lasts only as long as the call that it is given to.
 struct ModuleCases {
@@ -28,7 +28,8 @@ struct ModuleCases {
   std::vector<Case> cases;
 };
 
-/// Stops at the first error, be it the file's or the action's.
+/// Stops at the first error, be it the file's or the action's. The checker is left with the
+/// toolchain that the file's cases are for.
 llvm::Error forEachModuleOf(llvm::StringRef path, const CaseOptions &given, Checker &checker,
                             llvm::function_ref<llvm::Error(ModuleCases)> action);
 

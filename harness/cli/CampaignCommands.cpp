@@ -1,5 +1,4 @@
 // `lanecheck fuzz` and `lanecheck sweep`, which differ only in their schedules.
-#include "generators/Ops.h"
 #include "harness/campaign/Campaign.h"
 #include "harness/check/SourceFile.h"
 #include "harness/cli/Commands.h"
@@ -186,13 +185,8 @@ public:
   }
 
   Expected<ExitStatus> run() final {
-    filters = filterOptions.get();
-    if (!options.checker.toolchain.llc.empty()) {
-      filters.backendOnly = true;
-      if (filters.ops.empty())
-        copy_if(gen::allOf<gen::Op>(), std::back_inserter(filters.ops),
-                [](gen::Op op) { return gen::infoOf(op).language == Language::LlvmIr; });
-    }
+    if (Error error = filterOptions.getFor(options.checker.toolchain).moveInto(filters))
+      return error;
     if (knownFolder != "none")
       if (Error error = loadKnownFindings(knownFolder).moveInto(options.triage.known))
         return error;

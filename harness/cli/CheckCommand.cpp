@@ -1,7 +1,6 @@
 // `lanecheck check`: reads and plans every file first, so that bad input is reported at once, then
 // checks each module's targets in parallel.
 #include "harness/check/FileCases.h"
-#include "harness/check/GivenAssembly.h"
 #include "harness/check/Pipeline.h"
 #include "harness/check/SourceFile.h"
 #include "harness/check/Tally.h"
@@ -25,6 +24,7 @@ struct PlannedModule {
   /// Set for a saved finding.
   std::optional<Verdict> found;
   bool foundByPtxas;
+  std::vector<std::string> recordedToolchain;
   std::vector<Case> cases;
   std::vector<Result> results;
 };
@@ -61,10 +61,8 @@ private:
   }
 
   std::vector<std::string> paths;
-  CaseOptions caseOptions;
+  CaseOptions caseOptions{.followsRecordedToolchain = true};
   Pipeline pipeline{.checkerOptions = {.isThorough = true}};
-  std::string assemblyPath;
-  GivenAssembly assembly;
   bool json = false;
 
   std::optional<SourceReader> reader;
@@ -83,8 +81,7 @@ void CheckCommand::declare(Syntax &syntax) {
                 Syntax::Times::AtLeastOnce);
   declareCaseOptions(syntax, caseOptions);
   declareFunctionOptions(syntax, caseOptions);
-  syntax.option("--asm", "FILE", "Lower nothing: judge this PTX or AMDGCN against the source",
-                textInto(assemblyPath));
+  declareGivenCode(syntax, pipeline.checkerOptions.toolchain);
   declareCheckerOptions(syntax, pipeline.checkerOptions);
   declareJobs(syntax, pipeline.jobs);
   declareJson(syntax, json);
@@ -92,16 +89,21 @@ void CheckCommand::declare(Syntax &syntax) {
                   "  lanecheck check llvm/test/CodeGen/NVPTX/reduction-intrinsics.ll\n"
                   "  lanecheck check softmax.cu --function softmax --clang-flag=-Iinclude\n"
                   "  lanecheck check lanecheck-out/findings\n"
-                  "  lanecheck check intent.mlir --asm nvcc-output.ptx\n\n"
+                  "  lanecheck check intent.mlir --asm nvcc-output.ptx\n"
+                  "  lanecheck check before.ll --lowered after.ll\n"
+                  "  lanecheck check sum.ll --pass-plugin ./MyPass.so --passes my-pass\n\n"
                   "Defaults: the file's own target and block, else sm_90, gfx942 and gfx1100\n"
                   "with one wave and with several; --opt 2; --isel dag.");
 }
 
 Expected<ExitStatus> CheckCommand::run() {
-  if (!assemblyPath.empty())
-    if (Error error = assembly.read(assemblyPath, caseOptions))
-      return error;
+  const ToolchainOptions &toolchain = pipeline.checkerOptions.toolchain;
+  if (Error error = toolchain.validate())
+    return error;
   reader.emplace();
+  if (const std::optional<GivenCode> &given = toolchain.given; given && given->language)
+    if (Error error = reader->read({*given->text, given->path}, *given->language).takeError())
+      return error;
   for (const std::string &path : paths)
     planPath(path);
   StringSet<> planned;
@@ -136,7 +138,7 @@ void CheckCommand::planPath(StringRef path) {
 }
 
 Error CheckCommand::planFile(StringRef path) {
-  Expected<std::vector<PreparedFile>> prepared = prepareFile(path, caseOptions);
+  Expected<std::vector<PreparedFile>> prepared = prepareFile(path, caseOptions, pipeline.checkerOptions.toolchain);
   if (!prepared)
     return prepared.takeError();
 
@@ -171,7 +173,7 @@ Error CheckCommand::planModule(const SourceFile &file, StringRef piece,
     return Error::success();
 
   PlannedModule &module = modules.emplace_back(
-      PlannedModule{&file, piece, options.found, options.foundByPtxas, std::move(*cases)});
+      PlannedModule{&file, piece, options.found, options.foundByPtxas, options.recordedToolchain, std::move(*cases)});
   std::map<std::string, Unit> byTarget;
   for (auto [index, subject] : enumerate(module.cases))
     byTarget.try_emplace(subject.configuration.target.name(), Unit{&module})
@@ -192,9 +194,8 @@ Expected<Pipeline::Commit> CheckCommand::work(Checker &checker, const Unit &unit
   Expected<SourceModule> source = checker.read({text, module.file->name}, module.file->language);
   if (!source)
     return source.takeError();
-  Expected<std::vector<Result>> results = assemblyPath.empty()
-                                              ? checker.check(*source, cases)
-                                              : assembly.check(checker, *source, cases);
+  checker.follow(module.recordedToolchain);
+  Expected<std::vector<Result>> results = checker.check(*source, cases);
   if (!results)
     return results.takeError();
   if (module.foundByPtxas)

@@ -34,7 +34,8 @@ public:
 
   explicit Syntax(CLI::App &app) : app(app) {}
 
-  /// `name` is `--target`, or `-o,--output`, or a word without dashes for an operand.
+  /// `name` is `--target`, or `-o,--output`, or a word without dashes for an operand. With no help,
+  /// it is not listed.
   void option(llvm::StringRef name, llvm::StringRef valueName, llvm::StringRef help, Parser parser,
               Times times = Times::AtMostOnce);
   void flag(llvm::StringRef name, llvm::StringRef help, std::function<void()> whenGiven);

@@ -24,6 +24,8 @@ void Syntax::option(StringRef name, StringRef valueName, StringRef help, Parser 
   };
   CLI::Option *option = app.add_option(name.str(), CLI::callback_t(parseAll), help.str());
   option->option_text(valueName.empty() ? " " : valueName.str());
+  if (help.empty())
+    option->group("");
   option->required(times == Times::Once || times == Times::AtLeastOnce);
   if (times == Times::Any || times == Times::AtLeastOnce) {
     option->take_all();

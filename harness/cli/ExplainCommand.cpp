@@ -1,7 +1,6 @@
 // `lanecheck explain`: for each function and target, its strategies side by side.
 #include "harness/check/Explain.h"
 #include "harness/check/FileCases.h"
-#include "harness/check/GivenAssembly.h"
 #include "harness/check/SourceFile.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/SharedOptions.h"
@@ -136,8 +135,8 @@ void printDetails(const Column &column, bool withListing) {
          << printable(result.reason) << "\n";
   if (!result.input.empty())
     say("input: " + result.input);
-  if (!result.stage.empty())
-    say("stage: " + result.stage + (result.pass.empty() ? "" : ", pass " + result.pass));
+  if (result.stage)
+    say("stage: " + placeOf(result));
   if (!explanation.obstacle.empty())
     say("not explained: " + explanation.obstacle);
   if (explanation.firstStep)
@@ -175,19 +174,18 @@ public:
 
 private:
   Error explainModule(Checker &checker, const ModuleCases &planned);
-  Expected<std::vector<Column>> columnsOf(Checker &checker, const SourceModule &module,
-                                          ArrayRef<Case> cases) const;
+  static Expected<std::vector<Column>> columnsOf(Checker &checker, const SourceModule &module,
+                                          ArrayRef<Case> cases);
   void print(StringRef fileName, MutableArrayRef<Column> columns) const;
   Error writeDiagrams() const;
 
-  std::string path, assemblyPath, svgPath;
-  CaseOptions caseOptions;
+  std::string path, svgPath;
+  CaseOptions caseOptions{.followsRecordedToolchain = true};
   CheckerOptions checkerOptions{.isThorough = true};
   /// Taken so that a `check` command line works here. One file needs only one worker.
   unsigned jobs = 0;
   bool json = false, withListing = false;
 
-  GivenAssembly given;
   /// The strategies of each function on each target.
   std::vector<std::vector<Column>> tables;
 };
@@ -198,8 +196,7 @@ void ExplainCommand::declare(Syntax &syntax) {
                 textInto(path), Syntax::Times::Once);
   declareCaseOptions(syntax, caseOptions);
   declareFunctionOptions(syntax, caseOptions);
-  syntax.option("--asm", "FILE", "Lower nothing: explain this PTX or AMDGCN",
-                textInto(assemblyPath));
+  declareGivenCode(syntax, checkerOptions.toolchain);
   syntax.option("--svg", "PATH",
                 "Draw the lanes and steps: all in one FILE.svg, or in a folder,\n"
                 "with a file for each function and target",
@@ -214,9 +211,8 @@ void ExplainCommand::declare(Syntax &syntax) {
 }
 
 Expected<ExitStatus> ExplainCommand::run() {
-  if (!assemblyPath.empty())
-    if (Error error = given.read(assemblyPath, caseOptions))
-      return error;
+  if (Error error = checkerOptions.toolchain.validate())
+    return error;
   Expected<std::vector<std::string>> found = findSourceFiles(path);
   if (!found)
     return found.takeError();
@@ -269,25 +265,19 @@ Error ExplainCommand::explainModule(Checker &checker, const ModuleCases &planned
 
 Expected<std::vector<Column>> ExplainCommand::columnsOf(Checker &checker,
                                                         const SourceModule &module,
-                                                        ArrayRef<Case> cases) const {
-  std::vector<Lowering> lowerings(cases.size(), {.assembly = given.text});
-  std::vector<Result> results;
-  if (given.text) {
-    if (Error error = given.check(checker, module, cases).moveInto(results))
-      return error;
-  } else {
-    if (Error error = checker.lower(module, cases).moveInto(lowerings))
-      return error;
-    results = checker.judge(module, cases, lowerings);
-    // A finding may be of another block than the first, with code of its own.
-    for (auto [subject, result, lowering] : zip_equal(cases, results, lowerings))
-      if (result.subject.block != subject.block) {
-        Expected<std::vector<Lowering>> again = checker.lower(module, result.subject);
-        if (!again)
-          return again.takeError();
-        lowering = std::move(again->front());
-      }
-  }
+                                                        ArrayRef<Case> cases) {
+  std::vector<Lowering> lowerings;
+  if (Error error = checker.lower(module, cases).moveInto(lowerings))
+    return error;
+  std::vector<Result> results = checker.judge(module, cases, lowerings);
+  // A finding may be of another block than the first, with code of its own.
+  for (auto [subject, result, lowering] : zip_equal(cases, results, lowerings))
+    if (result.subject.block != subject.block) {
+      Expected<std::vector<Lowering>> again = checker.lower(module, result.subject);
+      if (!again)
+        return again.takeError();
+      lowering = std::move(again->front());
+    }
   std::vector<Column> columns;
   for (auto [result, lowering] : zip_equal(results, lowerings))
     columns.push_back(

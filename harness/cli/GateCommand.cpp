@@ -26,6 +26,7 @@ private:
   void clearProgress() const;
 
   GateOptions options;
+  ToolchainOptions ofBothSides;
   FilterOptions filters;
   std::string outFolder = "lanecheck-gate", corpusFolder;
   bool json = false;
@@ -33,12 +34,14 @@ private:
 
 void GateCommand::declare(Syntax &syntax) {
   ToolchainOptions &patched = options.checker.toolchain;
-  syntax.option("--base", "PREFIX", "LLVM and MLIR without the patch: an install or a build tree",
-                textInto(options.base.llvmPrefix), Syntax::Times::Once);
-  syntax.option("--patched", "PREFIX", "The same with the patch", textInto(patched.llvmPrefix),
-                Syntax::Times::Once);
-  declareCompilerFlags(syntax, options.base, "--base-", "the base");
-  declareCompilerFlags(syntax, patched, "--patched-", "the patched side");
+  syntax.option("--base", "PREFIX",
+                "LLVM and MLIR without the patch: an install or a build tree\n"
+                "(default: those that lanecheck was built with)",
+                textInto(options.base.llvmPrefix));
+  syntax.option("--patched", "PREFIX", "The same with the patch", textInto(patched.llvmPrefix));
+  declareToolchainOptions(syntax, ofBothSides);
+  declareToolchainOptions(syntax, options.base, "--base-");
+  declareToolchainOptions(syntax, patched, "--patched-");
   syntax.option("--cases", "N",
                 "Generated cases to compare (default " + std::to_string(options.cases) + ")",
                 numberInto(options.cases, 1, 10'000'000));
@@ -56,7 +59,9 @@ void GateCommand::declare(Syntax &syntax) {
   declareJson(syntax, json);
   syntax.examples("  lanecheck gate --base llvm-main/build --patched llvm-mine/build\n"
                   "  lanecheck gate --base A --patched B --op gpu.subgroup_reduce --cases 20000\n"
-                  "  lanecheck gate --base A --patched A --patched-pass-plugin ./MyPass.so");
+                  "  lanecheck gate --patched-pass-plugin ./MyPass.so\n\n"
+                  "An option that selects a toolchain is for both sides, or with --base- or\n"
+                  "--patched- before its name for that side alone.");
 }
 
 void GateCommand::clearProgress() const {
@@ -82,11 +87,21 @@ void GateCommand::onRegression(const Difference &difference, StringRef file) {
 }
 
 Expected<ExitStatus> GateCommand::run() {
-  options.filters = filters.get();
-  options.base.hangSeconds = options.checker.toolchain.hangSeconds;
-  options.base.ptxas = options.checker.toolchain.ptxas = ToolchainOptions::Ptxas::NewForms;
+  ToolchainOptions &patched = options.checker.toolchain;
+  for (ToolchainOptions *side : {&options.base, &patched})
+    for (const ToolchainOption &option : toolchainOptions())
+      if (option.repeats() || option.valuesIn(*side).empty())
+        for (const std::string &value : option.valuesIn(ofBothSides))
+          option.set(*side, value);
+  if (recordOf(options.base).empty() && recordOf(patched).empty())
+    return createStringError("give --base and --patched, or an option such as "
+                             "--patched-pass-plugin");
+  options.base.hangSeconds = patched.hangSeconds;
+  options.base.ptxas = patched.ptxas = ToolchainOptions::Ptxas::NewForms;
+  if (Error error = filters.getFor({patched, options.base}).moveInto(options.filters))
+    return error;
   if (corpusFolder.empty())
-    corpusFolder = options.filters == gen::Filters() ? shippedCorpus() : "none";
+    corpusFolder = filters.get() == gen::Filters() ? shippedCorpus() : "none";
   if (corpusFolder != "none")
     if (Error error = findSourceFiles(corpusFolder).moveInto(options.corpusFiles))
       return error;

@@ -1,5 +1,7 @@
 #include "harness/cli/SharedOptions.h"
 
+#include "generators/Ops.h"
+
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -40,23 +42,36 @@ void declareFunctionOptions(Syntax &syntax, CaseOptions &options) {
 }
 
 void declareCheckerOptions(Syntax &syntax, CheckerOptions &options) {
-  ToolchainOptions &toolchain = options.toolchain;
-  syntax.option("--llvm", "PREFIX", "Test this LLVM and MLIR, an install or a build tree",
-                textInto(toolchain.llvmPrefix));
-  syntax.option("--llc", "PATH", "Test this llc (LLVM IR cases, back end only)",
-                textInto(toolchain.llc));
-  declareCompilerFlags(syntax, toolchain);
+  declareToolchainOptions(syntax, options.toolchain);
   declareLimits(syntax, options);
 }
 
-void declareCompilerFlags(Syntax &syntax, ToolchainOptions &options, StringRef prefix,
-                          StringRef whose) {
-  syntax.option((prefix + "llvm-flag").str(), "FLAG",
-                ("An option for " + whose + ", as llc takes it (repeats)").str(),
-                textsInto(options.backendFlags), Syntax::Times::Any);
-  syntax.option((prefix + "pass-plugin").str(), "FILE",
-                ("A pass plugin for " + whose + ", as opt loads it (repeats)").str(),
-                textsInto(options.passPlugins), Syntax::Times::Any);
+void declareToolchainOptions(Syntax &syntax, ToolchainOptions &options, StringRef prefix) {
+  for (const ToolchainOption &option : toolchainOptions()) {
+    auto parse = [&](StringRef text) -> Error {
+      std::string value;
+      if (Error error = textInto(value)(text))
+        return error;
+      option.set(options, value);
+      return Error::success();
+    };
+    syntax.option((prefix + option.name).str(), option.valueName,
+                  prefix == "--" ? StringRef(option.help) : "", parse,
+                  option.repeats() ? Syntax::Times::Any : Syntax::Times::AtMostOnce);
+  }
+}
+
+void declareGivenCode(Syntax &syntax, ToolchainOptions &options) {
+  auto readBy = [&options](Expected<GivenCode> (*read)(StringRef)) {
+    return [&options, read](StringRef path) {
+      return options.given ? createStringError("give only one of --asm and --lowered")
+                           : read(path).moveInto(options.given);
+    };
+  };
+  syntax.option("--asm", "FILE", "Lower nothing: take this PTX or AMDGCN as the source's code",
+                readBy(GivenCode::readAssembly));
+  syntax.option("--lowered", "FILE", "The same for MLIR or LLVM IR, which must refine the source",
+                readBy(GivenCode::readIr));
 }
 
 void declareLimits(Syntax &syntax, CheckerOptions &options) {
@@ -92,6 +107,34 @@ void FilterOptions::declare(Syntax &syntax) {
   syntax.option("--type", "T", "Only i32, f16, bf16, ... (repeats)",
                 appendingTo(types, gen::parseType), Syntax::Times::Any);
   declareCaseOptions(syntax, caseOptions);
+}
+
+Expected<gen::Filters> FilterOptions::getFor(ArrayRef<ToolchainOptions> toolchains) const {
+  gen::Filters filters = get();
+  for (const ToolchainOptions &options : toolchains) {
+    if (Error error = options.validate())
+      return error;
+    if (Error error = options.narrow(filters, Language::Mlir, allTargets()))
+      return error;
+    if (!options.llc.empty() && options.passes.empty())
+      filters.backendOnly = true;
+    else if (!options.passes.empty() || !options.compiler.empty())
+      filters.backendOnly = filters.backendOnly.value_or(false);
+    if (!options.compiler.empty()) {
+      // The command has its own.
+      filters.optLevel = Configuration().optLevel;
+      filters.selector = Configuration().selector;
+    }
+    if (!filters.ops.empty())
+      continue;
+    Expected<std::optional<Language>> language = onlyLanguageOf(
+        options, filters.targets.empty() ? allTargets().front() : filters.targets.front());
+    if (!language)
+      return language.takeError();
+    copy_if(gen::allOf<gen::Op>(), std::back_inserter(filters.ops),
+            [&](gen::Op op) { return gen::infoOf(op).language == *language; });
+  }
+  return filters;
 }
 
 void printJsonLine(json::Object object) { outs() << json::Value(std::move(object)) << "\n"; }

@@ -17,9 +17,11 @@ void declareCaseOptions(Syntax &syntax, CaseOptions &options);
 void declareFunctionOptions(Syntax &syntax, CaseOptions &options);
 /// The toolchain under test and its limits, and `--dump-smt`.
 void declareCheckerOptions(Syntax &syntax, CheckerOptions &options);
-/// The parts of that which `gate` takes too, the first once for each side.
-void declareCompilerFlags(Syntax &syntax, ToolchainOptions &options, llvm::StringRef prefix = "--",
-                          llvm::StringRef whose = "the toolchain");
+/// The parts of that which `gate` takes too, the first once for each side, with that side's prefix.
+void declareToolchainOptions(Syntax &syntax, ToolchainOptions &options,
+                             llvm::StringRef prefix = "--");
+/// `--asm` and `--lowered`.
+void declareGivenCode(Syntax &syntax, ToolchainOptions &options);
 void declareLimits(Syntax &syntax, CheckerOptions &options);
 void declareJobs(Syntax &syntax, unsigned &jobs);
 void declareJson(Syntax &syntax, bool &json);
@@ -28,6 +30,8 @@ void declareJson(Syntax &syntax, bool &json);
 struct FilterOptions {
   void declare(Syntax &syntax);
   gen::Filters get() const { return {caseOptions, ops, kinds, types}; }
+  /// The same, kept to the cases that each of these toolchains is for.
+  llvm::Expected<gen::Filters> getFor(llvm::ArrayRef<ToolchainOptions> toolchains) const;
 
   CaseOptions caseOptions;
   std::vector<gen::Op> ops;

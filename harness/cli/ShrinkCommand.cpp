@@ -40,6 +40,8 @@ public:
     if (sys::fs::exists(findingFolder))
       return createStringError(findingFolder + " is there already; give another --finding");
 
+    if (Error error = checkerOptions.toolchain.validate())
+      return error;
     Checker checker(checkerOptions);
     Expected<Replayed> replayed = replayFile(checker, path, caseOptions);
     if (!replayed)
@@ -90,7 +92,7 @@ public:
 private:
   Error writeFinding(Checker &checker, const Failure &small) const {
     Expected<std::vector<NamedFile>> files =
-        filesOf(checker, checkerOptions.toolchain, small, titleOf(small));
+        filesOf(checker, small, titleOf(small));
     if (!files)
       return files.takeError();
     return writeFolder(findingFolder, *files).takeError();
@@ -115,7 +117,7 @@ private:
   }
 
   std::string path, outputPath, findingFolder;
-  CaseOptions caseOptions;
+  CaseOptions caseOptions{.followsRecordedToolchain = true};
   CheckerOptions checkerOptions;
   /// Taken as in every command. Each step depends on the one before, so one worker does them all.
   unsigned jobs = 0;

@@ -78,7 +78,7 @@ Expected<std::vector<Difference>> Sides::compare(const SourceModule &module,
   auto isLowered = [](const Lowering &side) { return side.status == Lowering::Status::Lowered; };
   auto isSame = [&](const Lowering &first, const Lowering &second, StringRef function) {
     if (isBadAccess(first) && isBadAccess(second))
-      return first.pass == second.pass;
+      return first.lastStep.value_or(Step()).pass == second.lastStep.value_or(Step()).pass;
     if (!isLowered(first) || !isLowered(second))
       return first.status == second.status && first.message == second.message;
     if (*first.assembly == *second.assembly)

@@ -184,7 +184,7 @@ void Gate::addToGroup(const Compared &compared, const Difference &difference, St
   std::string title = lowering.str();
   if (change != Change::NewlyLowered && change != Change::NewlyUndecided)
     title = titleFromMessage(result).value_or(
-        title + ": " + (result.stage.empty() ? nameOf(result.symptom).str() : signatureOf(result)));
+        title + ": " + (!result.stage ? nameOf(result.symptom).str() : signatureOf(result)));
 
   auto kindOf = [](const Result &side) { return nameOf(ignoringProof(side.verdict)); };
   auto [entry, isNew] = groupByKey.try_emplace(
@@ -243,7 +243,7 @@ Error Gate::shrinkGroup(Sides sides, ChangeGroup &group) {
   if (!isFinding(group.patchedVerdict))
     return Error::success();
   group.title = titleOf(group.example);
-  return filesOf(sides.patched, options.checker.toolchain, group.example, group.title)
+  return filesOf(sides.patched, group.example, group.title)
       .moveInto(group.files);
 }
 

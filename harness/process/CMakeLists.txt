@@ -1,2 +1,2 @@
-add_library(lanecheck-process ChildProcess.cpp)
+add_library(lanecheck-process ChildProcess.cpp ProcessTree.cpp)
 target_link_libraries(lanecheck-process PUBLIC LLVM)

@@ -1,7 +1,9 @@
 #include "harness/process/ChildProcess.h"
 
 #include "harness/process/Frame.h"
+#include "harness/process/ProcessTree.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Errno.h"
@@ -10,16 +12,29 @@
 
 #include <csignal>
 #include <fcntl.h>
+#include <functional>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 using namespace llvm;
 
 namespace lanecheck {
+
+int Exit::signal() const {
+  constexpr int shellOffset = 128;
+  if (status < 0)
+    return -status;
+  return status > shellOffset && status < shellOffset + SIGSYS ? status - shellOffset : 0;
+}
+
+bool Exit::wasKilled() const {
+  return !ranOutOfTime && is_contained({SIGKILL, SIGTERM, SIGINT, SIGHUP}, signal());
+}
 
 /// Moves a descriptor above the numbers that the child's are given, where it cannot be overwritten.
 static int outOfTheWay(int descriptor) {
@@ -37,7 +52,7 @@ static std::string contentsOf(int file) {
 }
 
 Expected<std::unique_ptr<ChildProcess>> ChildProcess::start(ArrayRef<std::string> command,
-                                                            StringRef input) {
+                                                            StringRef input, const std::string &folder) {
   auto cannotStart = [&](int code) {
     return createStringError("cannot run '" + command[0] + "': " + sys::StrError(code));
   };
@@ -64,16 +79,26 @@ Expected<std::unique_ptr<ChildProcess>> ChildProcess::start(ArrayRef<std::string
     for (int descriptor : {inputFile, farSocket, farLifeline})
       close(descriptor);
   });
-  if (pwrite(inputFile, input.data(), input.size(), 0) != static_cast<ssize_t>(input.size()))
-    return cannotStart(errno);
+  for (size_t done = 0; done < input.size();) {
+    ssize_t count = pwrite(inputFile, input.data() + done, input.size() - done, done);
+    if (count < 0)
+      return cannotStart(errno);
+    done += count;
+  }
+  if (!folder.empty())
+    posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   int number = 0;
   for (int descriptor : {inputFile, child->output, child->errors, farSocket, farLifeline})
     if (int code = posix_spawn_file_actions_adddup2(&actions, descriptor, number++))
       return cannotStart(code);
-  sigset_t noSignals;
-  sigemptyset(&noSignals);
-  posix_spawnattr_setsigmask(&attributes, &noSignals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  // A child whose output is cut short by a limit on files must not seem to have succeeded.
+  sigaddset(&signals, SIGXFSZ);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
   std::vector<char *> arguments;
   for (const std::string &word : command)
@@ -101,22 +126,19 @@ ChildProcess::~ChildProcess() {
     close(descriptor);
 }
 
-double ChildProcess::processorSeconds() const {
-  clockid_t clock;
-  timespec time = {};
-  if (clock_getcpuclockid(pid, &clock) == 0)
-    clock_gettime(clock, &time);
-  return time.tv_sec + time.tv_nsec * 1e-9;
-}
-
-/// Waits until the child has written or is gone. False if it had to be killed.
-bool ChildProcess::awaitSocket(std::optional<double> seconds) {
-  constexpr int checkEveryMilliseconds = 50;
-  double deadline = seconds ? processorSeconds() + *seconds : 0;
-  pollfd event = {socket, POLLIN, 0};
-  while (poll(&event, 1, seconds ? checkEveryMilliseconds : -1) <= 0) {
-    if (seconds && processorSeconds() > deadline) {
-      kill(-pid, SIGKILL);
+/// False if the session had to be killed.
+bool ChildProcess::await(double seconds, function_ref<bool(int)> isReadyWithin) {
+  // Looking costs a walk over all processes, which most requests end before.
+  const double tick = std::clamp(seconds / 8, 0.02, 0.5);
+  constexpr double leastIdleSeconds = 3;
+  std::optional<double> start;
+  double last = 0, idle = 0;
+  while (!isReadyWithin(static_cast<int>(tick * 1000))) {
+    double now = processorSecondsOfSession(pid);
+    start = start.value_or(now);
+    idle = std::exchange(last, now) == now ? idle + tick : 0;
+    if (now - *start > seconds || idle > std::max(seconds, leastIdleSeconds)) {
+      killSession(pid);
       ranOutOfTime = true;
       return false;
     }
@@ -124,16 +146,25 @@ bool ChildProcess::awaitSocket(std::optional<double> seconds) {
   return true;
 }
 
+static bool isReadableWithin(int descriptor, int milliseconds) {
+  pollfd event = {descriptor, POLLIN, 0};
+  return poll(&event, 1, milliseconds) > 0;
+}
+
 std::optional<std::string> ChildProcess::ask(StringRef request, std::optional<double> seconds) {
-  if (!writeFrame(socket, request) || !awaitSocket(seconds))
+  if (!writeFrame(socket, request) ||
+      (seconds && !await(*seconds, std::bind_front(isReadableWithin, socket))))
     return std::nullopt;
   return readFrame(socket);
 }
 
 Exit ChildProcess::wait(std::optional<double> seconds) {
   shutdown(socket, SHUT_WR);
-  if (seconds)
-    awaitSocket(seconds);
+  if (seconds) {
+    int process = static_cast<int>(syscall(SYS_pidfd_open, pid, 0));
+    await(*seconds, std::bind_front(isReadableWithin, process < 0 ? socket : process));
+    close(process);
+  }
   int status = 0;
   sys::RetryAfterSignal(-1, waitpid, std::exchange(pid, 0), &status, 0);
   return {WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status), ranOutOfTime,
@@ -148,8 +179,8 @@ void ChildProcess::limitMemory(uint64_t bytes) {
 }
 
 Expected<Exit> runProgram(ArrayRef<std::string> command, StringRef input,
-                          std::optional<double> seconds) {
-  Expected<std::unique_ptr<ChildProcess>> child = ChildProcess::start(command, input);
+                          std::optional<double> seconds, const std::string &folder) {
+  Expected<std::unique_ptr<ChildProcess>> child = ChildProcess::start(command, input, folder);
   if (!child)
     return child.takeError();
   return (*child)->wait(seconds);

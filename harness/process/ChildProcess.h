@@ -1,6 +1,7 @@
-// Programs that lanecheck starts. Each has a process group of its own, so Ctrl-C does not reach it,
-// and the whole group dies with this process, however that ends. Time limits are in processor time,
-// so they do not depend on the machine's load.
+// Programs that lanecheck starts. Each has a session of its own, so Ctrl-C does not reach it, and
+// its process group dies with this process, however that ends. A time limit is on the processor
+// time of the whole session, so it does not depend on the machine's load. A session that uses none
+// for that long has run out of time too.
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
@@ -20,14 +21,20 @@ struct Exit {
   std::string output, errors;
 
   bool succeeded() const { return status == 0; }
+  /// The signal that ended it, or that a shell says has ended its last command. Otherwise 0.
+  int signal() const;
+  /// Someone else ended it, so the end says nothing of what it was given.
+  bool wasKilled() const;
 };
 
 class ChildProcess {
 public:
   /// Returns at once; the program starts up meanwhile. `command[0]` is a path, or a name on the
-  /// PATH. The program reads `input` on standard input, and finds a socket at `parentSocket`.
+  /// PATH. The program reads `input` on standard input, and finds a socket at `parentSocket`. It
+  /// runs in `folder`, if there is one.
   static llvm::Expected<std::unique_ptr<ChildProcess>> start(llvm::ArrayRef<std::string> command,
-                                                             llvm::StringRef input = "");
+                                                             llvm::StringRef input = "",
+                                                             const std::string &folder = "");
   ChildProcess(const ChildProcess &) = delete;
   ChildProcess &operator=(const ChildProcess &) = delete;
   ~ChildProcess();
@@ -42,8 +49,7 @@ public:
 
 private:
   ChildProcess() = default;
-  double processorSeconds() const;
-  bool awaitSocket(std::optional<double> seconds);
+  bool await(double seconds, llvm::function_ref<bool(int milliseconds)> isReadyWithin);
 
   int pid = 0;
   int socket = -1, lifeline = -1, output = -1, errors = -1;
@@ -52,7 +58,8 @@ private:
 
 /// Runs a program to its end. An error means that it could not be started.
 llvm::Expected<Exit> runProgram(llvm::ArrayRef<std::string> command, llvm::StringRef input = "",
-                                std::optional<double> seconds = {});
+                                std::optional<double> seconds = {},
+                                const std::string &folder = "");
 
 /// The path of something that is built with lanecheck, given relative to the folder that holds
 /// `bin/`. Works from any program in a folder beside `bin/` too, such as a test.

@@ -93,7 +93,7 @@ static Error readFindingFolder(const std::string &folder, ReportedFinding &findi
     finding.message.append("\n").append(line);
   if (!saved->input.empty())
     finding.message += "\ninput: " + saved->input;
-  finding.blame = Blame{saved->stage, saved->pass}.name();
+  finding.blame = saved->stage + (saved->pass.empty() ? "" : " (" + saved->pass + ")");
   finding.language =
       StringRef(saved->casePath).ends_with(".ll") ? Language::LlvmIr : Language::Mlir;
   if (sys::fs::exists(folder + "/lanes.svg"))

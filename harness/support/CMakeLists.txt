@@ -1,2 +1,2 @@
-add_library(lanecheck-support Files.cpp Text.cpp)
+add_library(lanecheck-support Files.cpp FunctionNames.cpp Text.cpp)
 target_link_libraries(lanecheck-support PUBLIC LLVM)

@@ -31,6 +31,17 @@ std::string shellWord(StringRef text) {
   return "'" + join(pieces, "'\\''") + "'";
 }
 
+std::string filledIn(StringRef text, ArrayRef<std::pair<StringRef, StringRef>> replacements) {
+  std::string filled;
+  while (!text.empty()) {
+    const auto *found =
+        find_if(replacements, [&](const auto &pair) { return text.consume_front(pair.first); });
+    filled += found == replacements.end() ? text.take_front() : found->second;
+    text = text.drop_front(found == replacements.end());
+  }
+  return filled;
+}
+
 std::string xmlText(StringRef text) {
   std::string escaped;
   raw_string_ostream out(escaped);

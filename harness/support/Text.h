@@ -15,6 +15,10 @@ std::string printable(llvm::StringRef text);
 std::string shellWord(llvm::StringRef text);
 std::string shellCommand(llvm::ArrayRef<std::string> words);
 
+/// Replaces each first text of a pair by the second. What is put in is not searched again.
+std::string filledIn(llvm::StringRef text,
+                     llvm::ArrayRef<std::pair<llvm::StringRef, llvm::StringRef>> replacements);
+
 /// For the contents of an HTML or XML element, or of an attribute in quotes.
 std::string xmlText(llvm::StringRef text);
 

@@ -15,8 +15,11 @@ foreach(file ${worker_sources} ../process/Frame.h)
 endforeach()
 
 add_library(lanecheck-toolchain
-  Diagnosis.cpp Llc.cpp Pipeline.cpp Ptxas.cpp StockCommands.cpp Toolchain.cpp WorkerBuild.cpp)
-target_link_libraries(lanecheck-toolchain PUBLIC lanecheck-config PRIVATE lanecheck-process lanecheck-support)
+  Batch.cpp Diagnosis.cpp ForeignCode.cpp ParsedAssembly.cpp Pipeline.cpp Ptxas.cpp StockCommands.cpp
+  Toolchain.cpp ToolchainOptions.cpp Worker.cpp WorkerBuild.cpp
+  adapters/Command.cpp adapters/Given.cpp adapters/Llc.cpp adapters/Upstream.cpp)
+target_link_libraries(lanecheck-toolchain
+  PUBLIC lanecheck-config lanecheck-machine PRIVATE lanecheck-process lanecheck-support)
 set_property(SOURCE WorkerBuild.cpp PROPERTY COMPILE_DEFINITIONS
   LANECHECK_C_COMPILER="${CMAKE_C_COMPILER}"
   LANECHECK_CXX_COMPILER="${CMAKE_CXX_COMPILER}"

@@ -1,5 +1,7 @@
 #include "harness/toolchain/Diagnosis.h"
 
+#include "harness/process/ChildProcess.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
@@ -51,7 +53,54 @@ std::optional<Breach> breachIn(StringRef log) {
   return breach;
 }
 
+protocol::Failure failureOfProgram(const Exit &exit, StringRef source, Fault otherwise) {
+  constexpr int shellCannotRun = 126, shellCannotFind = 127;
+  protocol::Failure failure = {.stage = StageKind::BackEnd, .log = exit.errors};
+  StringRef log = exit.errors;
+  StringRef place = lineAfter(log, "<stdin>:");
+  StringRef error = log.rsplit("error: ").second.split('\n').first;
+  unsigned line = 0;
+
+  if (exit.ranOutOfTime) {
+    failure.fault = Fault::Hang;
+  } else if (exit.wasKilled()) {
+    failure.fault = Fault::Killed;
+  } else if (exit.signal() == SIGXFSZ) {
+    failure = {Fault::Unusable, "", "the compiler's output is past the limit on file sizes"};
+  } else if (exit.status == shellCannotRun || exit.status == shellCannotFind ||
+             log.contains_insensitive("unknown command line argument")) {
+    failure.fault = Fault::Unusable;
+  } else if (log.contains("input module cannot be verified") ||
+             log.contains("input module is broken") ||
+             (!exit.signal() && !place.consumeInteger(10, line))) {
+    failure.fault = Fault::Declined;
+    failure.function = functionAtLine(definitionsIn(source), line);
+    // The verifier gives its reason first.
+    failure.message =
+        ("the compiler does not take the case: " + (line ? error : log.split('\n').first)).str();
+  } else if (log.contains("LLVM ERROR: ")) {
+    failure.message = lineAfter(log, "LLVM ERROR: ");
+  } else if (exit.signal()) {
+    failure.message = strsignal(exit.signal());
+  } else if (auto [name, rest] = lineAfter(log, " in function ").split(' '); !name.empty()) {
+    // error: <unknown>:0:0: in function NAME TYPE: MESSAGE
+    failure.function = name;
+    failure.message = rest.split(": ").second;
+    failure.fault = protocol::faultOfDiagnostic(failure.message);
+  } else {
+    StringRef words = error.empty() ? log.trim().split('\n').first : error;
+    failure.message = words.empty() ? "exited with status " + itostr(exit.status) : words.str();
+    // A driver outlives the compiler that it starts, and passes on its last words.
+    failure.fault = error.contains("exceeds limit") ? Fault::Declined
+                    : log.contains("Stack dump:")   ? Fault::Crash
+                                                    : otherwise;
+  }
+  return failure;
+}
+
 void diagnose(protocol::Failure &failure) {
+  if (failure.fault == Fault::Unusable)
+    return;
   StringRef log = failure.log;
   // The worker lists the innermost pass first, and llc lists it last.
   for (StringRef line : split(log, '\n')) {

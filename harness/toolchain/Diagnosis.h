@@ -1,13 +1,23 @@
 // Reads what a toolchain leaves behind: the log of its death, and line numbers in its output.
 #pragma once
 
-#include "harness/toolchain/Toolchain.h"
+#include "harness/toolchain/Lowering.h"
 #include "harness/toolchain/worker/Protocol.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace lanecheck {
+
+struct Exit;
+
+/// The pass of a failure that an assembler has found.
+constexpr llvm::StringLiteral assemblerPass = "assembler";
+
+/// Of a compiler that was given `source` as `<stdin>`, and did not succeed. `otherwise` is the
+/// fault of one that only says that there is an error.
+protocol::Failure failureOfProgram(const Exit &exit, llvm::StringRef source,
+                                   protocol::Fault otherwise);
 
 /// The rest of the first line that holds the marker. Empty if none does.
 llvm::StringRef lineAfter(llvm::StringRef log, llvm::StringRef marker);

@@ -1,61 +1,93 @@
 #include "harness/toolchain/Pipeline.h"
 
+#include "harness/support/Text.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace lanecheck {
 
-std::optional<std::string> whyImpossible(const Configuration &configuration) {
-  Target target = configuration.target;
-  Strategy strategy = configuration.strategy;
-  if (configuration.selector == Selector::Global && !target.isAmd())
-    return "NVPTX has no GlobalISel";
-  if ((strategy == Strategy::Dpp || strategy == Strategy::Iterative) && !target.isAmd())
-    return ("the " + nameOf(strategy) + " strategy is for AMDGPU only").str();
-  if (strategy == Strategy::Redux && (target.isAmd() || target.chip->version < 80))
-    return "the redux strategy needs sm_80 or later";
-  return std::nullopt;
-}
+static void addMlirSteps(protocol::Pipeline &pipeline, const StrategyInfo &strategy, bool isAmd) {
+  auto addPatterns = [&](StringRef name, StringRef argument) {
+    pipeline.steps.push_back({StageKind::Patterns, name.str(), argument.str()});
+  };
+  constexpr StringLiteral multiReduction = "lower-vector-multi-reduction";
+  if (!strategy.patterns.empty())
+    addPatterns(strategy.patterns, strategy.patternsArgument);
+  // No conversion takes that op.
+  if (strategy.patterns != multiReduction)
+    addPatterns(multiReduction, "");
 
-static std::vector<std::string> conversionsFor(const Configuration &configuration) {
-  Target target = configuration.target;
   std::string gpuConversion =
-      target.isAmd() ? ("convert-gpu-to-rocdl{chipset=" + target.chip->name + " ").str()
-      : configuration.strategy == Strategy::Redux ? "convert-gpu-to-nvvm{has-redux "
-                                                  : "convert-gpu-to-nvvm{";
+      isAmd ? "convert-gpu-to-rocdl{chipset=" + pipeline.cpu + " " : "convert-gpu-to-nvvm{";
+  if (!strategy.conversionOption.empty())
+    gpuConversion += strategy.conversionOption.str() + " ";
+  gpuConversion += "index-bitwidth=64 use-bare-ptr-memref-call-conv}";
   // The GPU conversion also converts the other dialects, but not the vector ops that must be taken
   // apart first.
-  return {"expand-strided-metadata",
-          "lower-affine",
-          "convert-scf-to-cf",
-          "convert-vector-to-llvm",
-          gpuConversion + "index-bitwidth=64 use-bare-ptr-memref-call-conv}",
-          "reconcile-unrealized-casts"};
+  for (const char *pass : {"expand-strided-metadata", "lower-affine", "convert-scf-to-cf",
+                           "convert-vector-to-llvm", gpuConversion.c_str(),
+                           "reconcile-unrealized-casts"})
+    pipeline.steps.push_back({StageKind::Conversion, pass});
 }
 
-protocol::Pipeline pipelineFor(const Configuration &configuration, unsigned ptxVersion) {
+protocol::Pipeline pipelineFor(const Configuration &configuration, const ToolchainOptions &options,
+                               const Tweaks &tweaks, unsigned ptxVersion) {
   Target target = configuration.target;
-  protocol::Pipeline pipeline;
-  pipeline.triple = target.isAmd() ? "amdgcn-amd-amdhsa" : "nvptx64-nvidia-cuda";
-  pipeline.cpu = target.chip->name;
-  if (!target.isAmd())
-    pipeline.features = "+ptx" + utostr(ptxVersion);
-  else if (target.chip->hasBothWaveSizes)
-    pipeline.features = "+wavefrontsize" + utostr(target.waveSize);
-  pipeline.waveSize = target.waveSize;
-  pipeline.strategy = nameOf(configuration.strategy);
-  pipeline.conversions = conversionsFor(configuration);
-  if (!configuration.backendOnly)
-    pipeline.middleEnd = "default<O" + utostr(configuration.optLevel) + ">";
-  pipeline.optLevel = configuration.optLevel;
+  const StrategyInfo &strategy = infoOf(configuration.strategy);
+  protocol::Pipeline pipeline = {
+      .triple = target.isAmd() ? "amdgcn-amd-amdhsa" : "nvptx64-nvidia-cuda",
+      .cpu = target.chip->name.str(),
+      .waveSize = target.waveSize,
+      .optLevel = configuration.optLevel,
+      .flags = tweaks.flags,
+      .skippedPasses = tweaks.skippedPasses};
+
+  SmallVector<std::string> features;
+  if (!target.isAmd() && ptxVersion)
+    features.push_back("+ptx" + utostr(ptxVersion));
+  if (target.chip->hasBothWaveSizes)
+    features.push_back("+wavefrontsize" + utostr(target.waveSize));
+  if (!tweaks.features.empty())
+    features.push_back(tweaks.features);
+  pipeline.features = join(features, ",");
+
   if (configuration.selector == Selector::Global)
     pipeline.flags.emplace_back("global-isel=1");
-  if (configuration.strategy == Strategy::Dpp)
-    pipeline.flags.emplace_back("amdgpu-atomic-optimizer-strategy=DPP");
-  if (configuration.strategy == Strategy::Iterative)
-    pipeline.flags.emplace_back("amdgpu-atomic-optimizer-strategy=Iterative");
+  if (!strategy.backEndFlag.empty())
+    pipeline.flags.push_back(strategy.backEndFlag.str());
+  if (tweaks.verifiesEachPass)
+    pipeline.flags.emplace_back("verify-machineinstrs=1");
+
+  // After the user's pipeline, upstream's steps run only on what that leaves.
+  if (!options.mlirPipeline.empty())
+    pipeline.steps.push_back({StageKind::MlirPipeline, withTarget(options.mlirPipeline, pipeline)});
+  addMlirSteps(pipeline, strategy, target.isAmd());
+  auto addRewrite = [&](StrategyInfo::Rewrite when) {
+    if (strategy.rewrite == when)
+      pipeline.steps.push_back({StageKind::Strategy, strategy.name.str()});
+  };
+  addRewrite(StrategyInfo::Rewrite::BeforeMiddleEnd);
+  if (!tweaks.passes.empty())
+    pipeline.steps.push_back({StageKind::MiddleEnd, tweaks.passes});
+  else if (!configuration.backendOnly && !options.passes.empty())
+    pipeline.steps.push_back({StageKind::MiddleEnd, options.passes});
+  else if (!configuration.backendOnly && options.llc.empty())
+    pipeline.steps.push_back({StageKind::MiddleEnd, "default<O" + utostr(pipeline.optLevel) + ">"});
+  addRewrite(StrategyInfo::Rewrite::AfterMiddleEnd);
   return pipeline;
+}
+
+protocol::Job jobFor(const LoweringRequest &request, protocol::Pipeline pipeline) {
+  using protocol::Keep, protocol::Task;
+  return {.task = request.language == Language::Mlir ? Task::PrepareMlir : Task::PrepareIr,
+          .input = request.source.str(),
+          .pipeline = std::move(pipeline),
+          .keep = !request.keepStages  ? Keep::Nothing
+                  : request.keepPasses ? Keep::Passes
+                                       : Keep::Stages,
+          .wantsEvents = request.keepEvents};
 }
 
 std::vector<std::string> llcOptionsFor(const protocol::Pipeline &pipeline) {
@@ -66,6 +98,12 @@ std::vector<std::string> llcOptionsFor(const protocol::Pipeline &pipeline) {
   for (const std::string &flag : pipeline.flags)
     options.push_back("-" + flag);
   return options;
+}
+
+std::string withTarget(StringRef text, const protocol::Pipeline &pipeline) {
+  return filledIn(text, {{"{chip}", pipeline.cpu},
+                         {"{triple}", pipeline.triple},
+                         {"{wave}", utostr(pipeline.waveSize)}});
 }
 
 } // namespace lanecheck

@@ -1,6 +1,7 @@
+#include "harness/toolchain/StockCommands.h"
+
 #include "harness/support/Text.h"
 #include "harness/toolchain/Pipeline.h"
-#include "harness/toolchain/Toolchain.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -10,87 +11,111 @@ using namespace llvm;
 namespace lanecheck {
 
 std::string fileNameOf(const Stage &stage) {
-  return stage.name + (stage.language == Language::Mlir ? ".mlir" : ".ll");
+  return (nameOf(stage.kind) + (stage.language == Language::Mlir ? ".mlir" : ".ll")).str();
 }
 
-namespace {
+/// mlir-translate does not look into a nested module.
+static constexpr const char *translation =
+    R"(in=$1; shift; sed "/^module/d; /^}/d" "$in" | )"
+    R"(mlir-translate --no-implicit-module --mlir-to-llvmir "$@")";
 
-/// Writes commands, each of which reads the file that the one before it made.
-struct Script {
-  std::string text, file;
+Step stockStepFor(const protocol::Snapshot &snapshot, const Stage *before, Strategy strategy,
+                  const protocol::Pipeline &pipeline, const protocol::ToolArguments &arguments) {
+  using Fidelity = Step::Fidelity;
+  Step step = {snapshot.stage, snapshot.pass};
+  std::vector<std::string> &command = step.command;
+  // Stock tools cannot take the functions out of the modules round them, as the worker has done.
+  bool isAfterOwnPipeline = before && before->kind == StageKind::MlirPipeline;
 
-  void comment(const Twine &words) { text += ("# " + words + "\n").str(); }
-
-  void run(std::vector<std::string> command, const std::string &output) {
-    command.insert(command.end(), {std::exchange(file, output), "-o", output});
-    text += shellCommand(command) + "\n";
-  }
-
-  /// The tools cannot get from the last file to this stage.
-  void startAt(const Stage &stage, const Twine &why) {
-    file = fileNameOf(stage);
-    comment(why + ", so this goes on from " + file + ".");
-  }
-};
-
-} // namespace
-
-std::string stockCommands(const Configuration &configuration, ArrayRef<Stage> stages,
-                          const ToolchainOptions &options) {
-  if (stages.empty())
-    return "# The toolchain gave up before it had read the source.\n";
-  auto last = [&](StringRef name) -> const Stage * {
-    auto found = find_if(reverse(stages), [&](const Stage &stage) { return stage.name == name; });
-    return found == stages.rend() ? nullptr : &*found;
-  };
-  unsigned ptxVersion = newestPtxVersion;
-  if (!options.llc.empty())
-    StringRef(stages.front().text).split("+ptx").second.consumeInteger(10, ptxVersion);
-  protocol::Pipeline pipeline = pipelineFor(configuration, ptxVersion);
-  const Stage *patterns = last("patterns"), *translation = last("translation"),
-              *strategy = last("strategy");
-  Script script{.file = fileNameOf(stages.front())};
-
-  if (stages.front().language == Language::Mlir) {
-    // The conversion itself runs the rewrite of gpu.all_reduce.
-    if (any_of(stages, [](const Stage &stage) {
-          return stage.name == "patterns" && stage.pass != "all-reduce-lowering";
-        }))
-      script.startAt(*patterns, "No stock pass runs the " + pipeline.strategy +
-                                    " patterns on this function for this subgroup size");
-    script.run({"mlir-opt", "--pass-pipeline=builtin.module(gpu.module(" +
-                                join(pipeline.conversions, ",") + "))"},
-               "converted.mlir");
-    // mlir-translate does not look into a nested module.
-    script.text += "sed -i '/^module/d; /^}/d' converted.mlir\n";
-    script.run({"mlir-translate", "--no-implicit-module", "--mlir-to-llvmir"}, "translated.ll");
-    if (translation && StringRef(translation->text).contains("define internal"))
-      script.startAt(*translation, "The conversion calls the vendor's device library");
-  }
-
-  // A hint is set before the middle end. Every other rewrite of LLVM IR comes after it.
-  bool isHint = isUpToBackEnd(configuration.strategy);
-  if (strategy && isHint)
-    script.startAt(*strategy, "The strategy is the wave reduction's last operand");
-  if (!pipeline.middleEnd.empty() && options.llc.empty()) {
-    std::vector<std::string> command = {"opt", "-S", "-mtriple=" + pipeline.triple,
-                                        "-mcpu=" + pipeline.cpu, "-passes=" + pipeline.middleEnd};
+  switch (step.kind) {
+  case StageKind::Patterns:
+    step.fidelity = Fidelity::Nearest;
+    if (step.pass == infoOf(strategy).patterns) {
+      command = {"mlir-opt", withTarget(infoOf(strategy).nearestMlirOption, pipeline)};
+    } else if (is_contained(map_range(pipeline.steps, std::mem_fn(&protocol::Step::pass)),
+                            step.pass)) {
+      command = {"mlir-opt", "--" + step.pass};
+    } else {
+      command = {"mlir-opt", "--test-gpu-rewrite"};
+      step.fidelity = Fidelity::Preview;
+    }
+    break;
+  case StageKind::Conversion:
+    if (!isAfterOwnPipeline)
+      command = {"mlir-opt", "--pass-pipeline=" + snapshot.stockPasses};
+    break;
+  case StageKind::MlirPipeline:
+    if (snapshot.stockPasses.empty())
+      break;
+    command = {"mlir-opt"};
+    append_range(command, arguments.mlirOpt);
+    command.push_back("--pass-pipeline=" + snapshot.stockPasses);
+    break;
+  case StageKind::Translation:
+    if (!isAfterOwnPipeline)
+      command = {"sh", "-c", translation, "sh"};
+    // The worker has defined the functions of the vendor's device library.
+    if (StringRef(snapshot.text).contains("define internal"))
+      step.fidelity = Fidelity::Nearest;
+    break;
+  case StageKind::MiddleEnd:
+    if (snapshot.stockPasses.empty())
+      break;
+    command = {"opt", "-S", "-mtriple=" + pipeline.triple, "-mcpu=" + pipeline.cpu};
     if (!pipeline.features.empty())
       command.push_back("-mattr=" + pipeline.features);
-    for (const std::string &plugin : options.passPlugins)
-      command.push_back("-load-pass-plugin=" + plugin);
-    append_range(command, options.backendFlags);
-    script.run(command, "optimised.ll");
+    append_range(command, arguments.opt);
+    command.push_back("-passes=" + snapshot.stockPasses);
+    break;
+  case StageKind::BackEnd:
+    command = {"llc", "-verify-machineinstrs"};
+    append_range(command, llcOptionsFor(pipeline));
+    append_range(command, arguments.llc);
+    break;
+  case StageKind::Source:
+  case StageKind::Strategy:
+  case StageKind::Compiler:
+    break;
   }
-  if (strategy && !isHint)
-    script.startAt(*strategy, "No stock pass expands a reduction as a " + pipeline.strategy);
+  if (!command.empty())
+    command.insert(command.end(), {"{in}", "-o", "{out}"});
+  return step;
+}
 
-  std::vector<std::string> command = {options.llc.empty() ? "llc" : options.llc};
-  append_range(command, llcOptionsFor(pipeline));
-  append_range(command, options.backendFlags);
-  command.emplace_back("-verify-machineinstrs");
-  script.run(command, "out.s");
-  return script.text;
+std::string shellLineOf(const Step &step, StringRef in, StringRef out) {
+  SmallVector<std::string> words;
+  for (StringRef word : step.command)
+    words.push_back(word == "{in}"    ? in.str()
+                    : word == "{out}" ? out.str()
+                                      : shellWord(filledIn(word, {{"{in}", in}, {"{out}", out}})));
+  auto names = [&](StringRef file) {
+    return any_of(step.command, [&](StringRef word) { return word.contains(file); });
+  };
+  if (!names("{in}"))
+    words.push_back("< " + in.str());
+  if (!names("{out}") && out != "-")
+    words.push_back("> " + out.str());
+  return join(words, " ");
+}
+
+std::string stockCommands(const Lowering &lowering) {
+  if (lowering.stages.empty())
+    return "# The toolchain gave up before it had read the source.\n";
+  std::string script, file = fileNameOf(lowering.stages.front());
+  for (const Stage &stage : drop_begin(lowering.stages)) {
+    if (stage.fidelity == Step::Fidelity::Preview)
+      continue;
+    std::string in = std::exchange(file, fileNameOf(stage));
+    if (stage.command.empty() || stage.fidelity == Step::Fidelity::Nearest) {
+      script = "# No stock tool takes the step to " + file + " in the same way.\n";
+      continue;
+    }
+    file = "new-" + file;
+    script += shellLineOf(stage, in, file) + "\n";
+  }
+  if (lowering.lastStep && !lowering.lastStep->command.empty())
+    script += shellLineOf(*lowering.lastStep, file, "out.s") + "\n";
+  return script;
 }
 
 } // namespace lanecheck

@@ -65,12 +65,12 @@ Expected<std::optional<Filing>> Triage::knownByAnOlderTitle(Checker &checker, co
   bool wasTitledOtherwise = small.blame.isInLlvm() || titleFromMessage(small.result);
   for (const KnownFinding &known : options.known) {
     if (known.titleScheme >= titleScheme || !wasTitledOtherwise ||
-        known.stage != small.blame.stage || known.verdict != nameOf(small.result.verdict) ||
+        known.stage != nameOf(small.blame.stage) || known.verdict != nameOf(small.result.verdict) ||
         !sys::fs::exists(known.casePath))
       continue;
     auto [entry, isNew] = presentTitles.try_emplace(known.casePath);
     // With another toolchain, the old case could shrink into a new fault and so hide it.
-    bool isOfBuiltIn = known.toolchain == toolchainName({});
+    bool isOfBuiltIn = known.toolchain == nameOf(ToolchainOptions());
     if (isNew && isOfBuiltIn && !builtIn)
       builtIn.emplace();
     if (isNew)
@@ -89,7 +89,7 @@ Expected<Filing> Triage::save(Checker &checker, const Failure &failure, StringRe
   Filing filing{idOf(verdict, title), verdict, title.str()};
   std::string folder = options.outFolder + "/findings/" + filing.id;
   if (!sys::fs::exists(folder)) {
-    Expected<std::vector<NamedFile>> files = filesOf(checker, toolchain, failure, title, longer);
+    Expected<std::vector<NamedFile>> files = filesOf(checker, failure, title, longer);
     if (!files)
       return files.takeError();
     if (Error error = writeFolder(folder, *files, options.outFolder).takeError())
@@ -199,7 +199,7 @@ Expected<std::optional<Filing>> Triage::fileLargeHang(Checker &checker, Failure 
                                         overrun + ", but a smaller form is slow too, and ends"};
     return std::nullopt;
   }
-  small->blame = {small->result.stage, small->result.pass};
+  small->blame = {small->result.stage.value_or(StageKind::BackEnd), small->result.pass};
   std::string title = titleOf(*small);
   if (std::optional<Filing> filing = filingOf(Verdict::Hang, title))
     return filing;

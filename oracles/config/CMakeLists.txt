@@ -1,2 +1,2 @@
-add_library(lanecheck-config Configuration.cpp Target.cpp)
+add_library(lanecheck-config Strategy.cpp Target.cpp)
 target_link_libraries(lanecheck-config PUBLIC LLVM)

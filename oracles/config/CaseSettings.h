@@ -17,6 +17,14 @@ struct CaseSettings {
   std::optional<unsigned> optLevel;
   std::optional<bool> backendOnly;
   std::optional<Selector> selector;
+  /// The toolchain has its own way to lower each op, so the only strategy is `native`.
+  bool isNativeOnly = false;
+
+  /// Before `strategies` has its say.
+  llvm::SmallVector<Strategy, 4> choicesFor(Constructs constructs, Target target) const {
+    return isNativeOnly ? llvm::SmallVector<Strategy, 4>{Strategy::Native}
+                        : strategiesFor(constructs, target);
+  }
 
   /// With the defaults where these settings leave a choice.
   Configuration configurationFor(Target target, Strategy strategy) const {

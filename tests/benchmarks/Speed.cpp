@@ -7,6 +7,7 @@
 #include "harness/support/Files.h"
 #include "harness/support/Text.h"
 #include "tests/benchmarks/Usage.h"
+#include "harness/toolchain/StockCommands.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
@@ -166,14 +167,14 @@ void Row::runStockTools(Toolchain &toolchain, const gen::Recipe &recipe,
                         const Configuration &configuration) {
   Compilation compilation(recipe, configuration);
   compilation.request.keepStages = true;
-  std::vector<Stage> stages = orExit(toolchain.lower(compilation.request)).front().stages;
+  Lowering lowering = orExit(toolchain.lower(compilation.request)).front();
   SmallString<128> folder;
   orExit(errorCodeToError(sys::fs::createUniqueDirectory("lanecheck-speed", folder)));
   scope_exit remove([&] { std::ignore = sys::fs::remove_directories(folder); });
-  for (const Stage &stage : stages)
+  for (const Stage &stage : lowering.stages)
     orExit(writeFile(folder + "/" + fileNameOf(stage), stage.text));
   std::string script = "cd " + shellWord(folder) + "\nPATH=" + shellWord(LANECHECK_LLVM_TOOLS) +
-                       ":$PATH\n" + stockCommands(configuration, stages);
+                       ":$PATH\n" + stockCommands(lowering);
   stock.measure([&] {
     Exit exit = orExit(runProgram({"sh", "-ec", script}));
     if (!exit.succeeded())

@@ -34,8 +34,8 @@ TEST(Failures, EachKindIsPinnedToItsFunctionAndPassAndTheRestAreLowered) {
   EXPECT_EQ(lowerings[3].message, "planted fatal error");
   EXPECT_THAT(lowerings[4].message, HasSubstr("reference their own value"));
   for (unsigned index : {1, 3, 5}) {
-    EXPECT_EQ(lowerings[index].stage, "middle-end");
-    EXPECT_EQ(lowerings[index].pass, "plant-faults");
+    EXPECT_EQ(lastStepOf(lowerings[index]).kind, StageKind::MiddleEnd);
+    EXPECT_EQ(lastStepOf(lowerings[index]).pass, "plant-faults");
   }
   EXPECT_THAT(*lowerings[6].assembly, AllOf(HasSubstr(" c("), Not(HasSubstr("spin"))));
 }
@@ -51,7 +51,7 @@ TEST(Failures, StagesBeforeASignalSurviveIt) {
   std::string source = product("segfault");
   LoweringRequest request = requestFor(source, "sm_90");
   request.keepStages = true;
-  EXPECT_THAT(lower(request, faulty)[0].stages, ElementsAre(Field(&Stage::name, "source")));
+  EXPECT_THAT(lower(request, faulty)[0].stages, ElementsAre(Field(&Stage::kind, StageKind::Source)));
 }
 
 TEST(Failures, ThePassThatBreaksTheIrIsNamedWhenPassesAreKept) {
@@ -60,7 +60,7 @@ TEST(Failures, ThePassThatBreaksTheIrIsNamedWhenPassesAreKept) {
   request.keepStages = request.keepPasses = true;
   Lowering lowering = lower(request, faulty)[0];
   EXPECT_EQ(lowering.status, Invalid);
-  EXPECT_EQ(lowering.pass, "plant-faults");
+  EXPECT_EQ(lastStepOf(lowering).pass, "plant-faults");
 }
 
 TEST(Failures, ManyBackEndDeathsInABatchLeaveTheOthersUnchanged) {
@@ -84,7 +84,7 @@ TEST(Failures, AnLlcsFailuresArePinnedToo) {
   for (const char *llc : {"", LLVM_TOOLS "/llc"}) {
     std::vector<Lowering> lowerings = lower(requestFor(source, "gfx900"), {.llc = llc});
     ASSERT_THAT(statusesOf(lowerings), ElementsAre(Lowered, Crash, Declined, Lowered));
-    EXPECT_THAT(lowerings[1].pass, HasSubstr("Instruction Selection"));
+    EXPECT_THAT(lastStepOf(lowerings[1]).pass, HasSubstr("Instruction Selection"));
   }
 }
 
@@ -113,7 +113,7 @@ TEST(Failures, MlirThatAConversionRefusesOrBreaksIsPinned) {
   std::vector<Lowering> lowerings = lower(requestFor(source, "sm_90", Strategy::Redux));
   ASSERT_THAT(statusesOf(lowerings), ElementsAre(Lowered, Declined, Invalid, Lowered));
   EXPECT_THAT(lowerings[1].message, HasSubstr("failed to legalize"));
-  EXPECT_EQ(lowerings[2].pass, "convert-gpu-to-nvvm");
+  EXPECT_EQ(lastStepOf(lowerings[2]).pass, "convert-gpu-to-nvvm");
 }
 
 TEST(Failures, AFunctionThatThisReleaseCannotReadIsDeclinedAlone) {

@@ -37,6 +37,8 @@ inline std::string assemblyOf(const LoweringRequest &request,
   return lowering.assembly ? *lowering.assembly : "";
 }
 
+inline Step lastStepOf(const Lowering &lowering) { return lowering.lastStep.value_or(Step()); }
+
 inline std::vector<Status> statusesOf(const std::vector<Lowering> &lowerings) {
   std::vector<Status> statuses;
   statuses.reserve(lowerings.size());

@@ -1,5 +1,6 @@
 #include "harness/process/ChildProcess.h"
 #include "harness/support/Files.h"
+#include "harness/toolchain/StockCommands.h"
 #include "tests/toolchain/Lower.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -35,9 +36,9 @@ static std::vector<Stage> stagesOf(LoweringRequest request, const ToolchainOptio
   return lower(request, options).front().stages;
 }
 
-static std::string stageText(const LoweringRequest &request, StringRef name) {
+static std::string stageText(const LoweringRequest &request, StageKind kind) {
   for (const Stage &stage : stagesOf(request))
-    if (stage.name == name)
+    if (stage.kind == kind)
       return stage.text;
   return "";
 }
@@ -66,8 +67,8 @@ TEST(Lowering, SubgroupStrategiesUseTheirOwnInstructions) {
 }
 
 TEST(Lowering, TreePairsNeighboursAndSplitPairsHalvesAfterPaddingWithTheIdentity) {
-  std::string tree = stageText(requestFor(vectorSum, "sm_90", Strategy::Tree), "strategy");
-  std::string split = stageText(requestFor(vectorSum, "sm_90", Strategy::Split), "strategy");
+  std::string tree = stageText(requestFor(vectorSum, "sm_90", Strategy::Tree), StageKind::Strategy);
+  std::string split = stageText(requestFor(vectorSum, "sm_90", Strategy::Split), StageKind::Strategy);
   EXPECT_THAT(tree, HasSubstr("<i32 1, i32 poison, i32 3, i32 poison>"));
   EXPECT_THAT(split, HasSubstr("<i32 2, i32 3, i32 poison, i32 poison>"));
   EXPECT_THAT(split, AllOf(HasSubstr("splat (float -0.0"), HasSubstr("fadd reassoc float %start")));
@@ -87,14 +88,14 @@ define float @largest(<4 x float> %v) {
   %r = call float @llvm.vector.reduce.fmax(<4 x float> %v)
   ret float %r
 })";
-  EXPECT_THAT(stageText(requestFor(source, "gfx942", Strategy::Tree), "strategy"),
+  EXPECT_THAT(stageText(requestFor(source, "gfx942", Strategy::Tree), StageKind::Strategy),
               AllOf(HasSubstr("llvm.maxnum"), Not(HasSubstr("fcmp"))));
 }
 
 TEST(Lowering, MultiReductionStrategiesDiffer) {
-  EXPECT_THAT(stageText(requestFor(rowSums, "sm_90", Strategy::InnerReduction), "patterns"),
+  EXPECT_THAT(stageText(requestFor(rowSums, "sm_90", Strategy::InnerReduction), StageKind::Patterns),
               HasSubstr("vector.reduction"));
-  EXPECT_THAT(stageText(requestFor(rowSums, "sm_90", Strategy::InnerParallel), "patterns"),
+  EXPECT_THAT(stageText(requestFor(rowSums, "sm_90", Strategy::InnerParallel), StageKind::Patterns),
               AllOf(HasSubstr("arith.addi"), Not(HasSubstr("vector.reduction"))));
 }
 
@@ -113,16 +114,15 @@ TEST(Lowering, AFlagOfOneJobDoesNotOutliveIt) {
 }
 
 TEST(Lowering, AStrategyThatDoesNotApplyIsDeclined) {
-  std::string ordered = Regex("reassoc ").sub("", vectorSum);
   std::string strided = gpuModule(
       kernel("k", "gpu.subgroup_reduce add %v uniform cluster(size = 4, stride = 2)", "i32"));
   LoweringRequest global = requestFor(vectorSum, "sm_90");
   global.configuration.selector = Selector::Global;
   Toolchain toolchain;
   for (const LoweringRequest &request :
-       {requestFor(ordered, "sm_90", Strategy::Tree), requestFor(strided, "gfx942", Strategy::Dpp),
+       {requestFor(strided, "gfx942", Strategy::Dpp),
         requestFor(subgroupSum, "sm_70", Strategy::Redux), requestFor(subgroupSum, "sm_90"),
-        requestFor(rowSums, "gfx942", Strategy::Dpp), requestFor(atomicSum, "sm_90"), global}) {
+        requestFor(atomicSum, "sm_90"), global}) {
     Lowering lowering = cantFail(toolchain.lower(request))[0];
     EXPECT_EQ(lowering.status, Status::Declined) << request.source.str();
     EXPECT_NE(lowering.message, "");
@@ -188,16 +188,16 @@ gpu.module @shared {
 TEST(Lowering, StagesFollowThePipelineAndPassesAreKeptOnlyIfTheyChangeSomething) {
   LoweringRequest request = requestFor(subgroupSum, "gfx942", Strategy::Dpp);
   EXPECT_THAT(stagesOf(request),
-              ElementsAre(Field(&Stage::name, "source"), Field(&Stage::name, "patterns"),
-                          Field(&Stage::name, "conversion"), Field(&Stage::name, "translation"),
-                          Field(&Stage::name, "middle-end")));
+              ElementsAre(Field(&Stage::kind, StageKind::Source), Field(&Stage::kind, StageKind::Patterns),
+                          Field(&Stage::kind, StageKind::Conversion), Field(&Stage::kind, StageKind::Translation),
+                          Field(&Stage::kind, StageKind::MiddleEnd)));
   request.keepPasses = true;
   std::vector<Stage> stages = stagesOf(request);
   EXPECT_THAT(stages, Contains(Field(&Stage::pass, "instcombine")));
   for (auto [before, after] : zip(stages, drop_begin(stages)))
     EXPECT_NE(before.text, after.text);
   request.configuration.backendOnly = true;
-  EXPECT_EQ(stagesOf(request).back().name, "translation");
+  EXPECT_EQ(stagesOf(request).back().kind, StageKind::Translation);
 }
 
 /// The instructions alone: the stock `llc` adds comments.
@@ -221,7 +221,7 @@ TEST(StockCommands, GiveTheSameInstructionsAsTheWorker) {
     Lowering lowering = lower(request)[0];
     for (const Stage &stage : lowering.stages)
       cantFail(writeFile(folder + "/" + fileNameOf(stage), stage.text));
-    std::string script = stockCommands(request.configuration, lowering.stages);
+    std::string script = stockCommands(lowering);
     Exit exit = cantFail(runProgram({"sh", "-e", "-s", folder.str().str(), LLVM_TOOLS},
                                     "cd \"$1\"; PATH=$2:$PATH\n" + script + "cat out.s"));
     ASSERT_TRUE(exit.succeeded()) << script << exit.errors;

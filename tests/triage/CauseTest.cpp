@@ -17,7 +17,7 @@ std::optional<std::string> titleOfCrash(llvm::StringRef message) {
   Result result = resultOn("gfx942");
   result.verdict = Verdict::Crash;
   result.reason = message;
-  result.stage = "back-end";
+  result.stage = StageKind::BackEnd;
   return titleFromMessage(result);
 }
 
@@ -60,13 +60,13 @@ TEST(Cause, ARuleOfTheVerifierIsEnough) {
   Result result = resultOn("gfx942");
   result.verdict = Verdict::Invalid;
   result.reason = "Invalid bitcast";
-  result.stage = "translation";
+  result.stage = StageKind::Translation;
   EXPECT_EQ(titleFromMessage(result), "Invalid bitcast, in translation");
 }
 
 TEST(Cause, OtherModifiersDoNotSplitAComplaintOfPtxas) {
   Result result = resultOn("sm_90");
-  result.stage = "back-end";
+  result.stage = StageKind::BackEnd;
   result.reason = "ptxas: Illegal modifier '.ftz' for instruction 'setp' (setp.lt.ftz.bf16)";
   EXPECT_EQ(signatureOf(result), "ptxas: Illegal modifier '.ftz' for instruction 'setp'");
 }
@@ -75,11 +75,11 @@ TEST(Cause, AGapInTheTypeLegaliserIsOneForAllTargetsAndVectors) {
   auto titleOn = [](llvm::StringRef target, const std::string &type, const std::string &action) {
     Result result = resultOn(target);
     result.subject.function = "f";
-    result.stage = "back-end";
+    result.stage = StageKind::BackEnd;
     result.reason = "Do not know how to " + action + " the result of this operator!";
     std::string text = "define " + type + " @f(" + type + " %v) { %r = add " + type +
                        " %v, %v ret " + type + " %r }";
-    return titleOf({text, Language::LlvmIr, result, std::nullopt, {"back-end"}});
+    return titleOf({text, Language::LlvmIr, result, std::nullopt, {StageKind::BackEnd}});
   };
   EXPECT_THAT(titleOn("sm_90", "<1 x i32>", "scalarize"), testing::StartsWith("add: "));
   EXPECT_EQ(titleOn("sm_90", "<1 x i32>", "scalarize"), titleOn("gfx942", "<3 x i16>", "widen"));
@@ -103,7 +103,7 @@ protected:
   }
   void learn(Kind kind) {
     repeats.learn(recipe(24, kind), result,
-                  {.result = result, .recipe = recipe(3), .blame = {"conversion"}}, "known");
+                  {.result = result, .recipe = recipe(3), .blame = {StageKind::Conversion}}, "known");
   }
 
   Repeats repeats;

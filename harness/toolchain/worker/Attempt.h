@@ -20,13 +20,17 @@ public:
   const protocol::Job &job;
   const protocol::Pipeline &pipeline;
   protocol::Reply &reply;
-  /// The functions in which the strategy has found an op of its own.
-  llvm::StringSet<> strategyApplies;
 
   bool isAmd() const { return pipeline.triple.starts_with("amdgcn"); }
   bool keepsStages() const { return job.keep != protocol::Keep::Nothing; }
   bool isLive(llvm::StringRef function) const { return live.contains(function); }
   bool isOver() const { return reply.failure || live.empty(); }
+
+  std::vector<protocol::Step> stepsOf(StageKind kind) const {
+    std::vector<protocol::Step> steps = pipeline.steps;
+    std::erase_if(steps, [&](const protocol::Step &step) { return step.kind != kind; });
+    return steps;
+  }
 
   /// In the order of the job.
   std::vector<const protocol::Function *> liveFunctions() const {

@@ -23,39 +23,40 @@ using namespace llvm;
 namespace lanecheck::worker {
 namespace {
 
-/// Does what `-opt-bisect-limit` does, but counts only the passes after instruction selection. An
-/// earlier one mostly just sets the scene for a fault in selection, which cannot be skipped.
+/// Leaves out one pass, or does what `-opt-bisect-limit` does. But it counts only the passes after
+/// instruction selection. An earlier one mostly just sets the scene for a fault in selection, which
+/// cannot be skipped.
 class MachinePassGate final : public OptPassGate {
 public:
-  MachinePassGate(unsigned limit, std::vector<std::string> &passesRun)
-      : limit(limit), passesRun(passesRun) {}
+  explicit MachinePassGate(Attempt &attempt) : attempt(attempt) {}
 
   /// Takes each pass of the pipeline in turn.
   void learn(const Pass &pass) {
     const PassInfo *info = Pass::lookupPassInfo(pass.getPassID());
     StringRef option = info ? info->getPassArgument() : pass.getPassName();
     // Releases differ in which of its two names a pass asks by.
-    if (isPastSelection)
-      optionOf[option] = optionOf[pass.getPassName()] = option;
+    known[option] = known[pass.getPassName()] = {option, isPastSelection};
     isPastSelection |= option == "finalize-isel";
   }
 
   bool isEnabled() const override { return true; }
 
   bool shouldRunPass(StringRef name, StringRef /*unit*/) const override {
-    auto option = optionOf.find(name);
-    if (option == optionOf.end())
-      return true;
-    if (passesRun.size() == limit)
+    auto [option, isCounted] = known.lookup(name);
+    if (is_contained(attempt.pipeline.skippedPasses, name) || is_contained(attempt.pipeline.skippedPasses, option))
       return false;
-    passesRun.push_back(option->second.str());
+    if (!isCounted || !attempt.job.machinePassLimit)
+      return true;
+    std::vector<std::string> &passesRun = attempt.reply.machinePasses;
+    if (passesRun.size() == attempt.job.machinePassLimit)
+      return false;
+    passesRun.push_back(option.str());
     return true;
   }
 
 private:
-  const unsigned limit;
-  std::vector<std::string> &passesRun;
-  StringMap<StringRef> optionOf;
+  Attempt &attempt;
+  StringMap<std::pair<StringRef, bool>> known;
   bool isPastSelection = false;
 };
 
@@ -143,8 +144,8 @@ void runBackEnd(Attempt &attempt, Module &module, TargetMachine &machine) {
     VerifyingPassManager passes;
     passes.verifies = !attempt.job.onlyCompiles;
     // The context serves this job alone, and runs no pass after these.
-    if (std::optional<unsigned> limit = attempt.job.machinePassLimit)
-      module.getContext().setOptPassGate(passes.gate.emplace(*limit, attempt.reply.machinePasses));
+    if (attempt.job.machinePassLimit || !attempt.pipeline.skippedPasses.empty())
+      module.getContext().setOptPassGate(passes.gate.emplace(attempt));
     passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
     // As in `llc`. IR that the back end's own passes break would else show as any fault at all.
     if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile,
@@ -153,6 +154,7 @@ void runBackEnd(Attempt &attempt, Module &module, TargetMachine &machine) {
     passes.run(module);
   }
   attempt.reply.output = assembly.str();
+  attempt.reply.product = protocol::Product::Assembly;
 
   // One assembler reads the whole module, so it cannot follow a function with features of its own.
   bool hasOwnFeatures = any_of(module, [&](const Function &function) {
@@ -163,6 +165,7 @@ void runBackEnd(Attempt &attempt, Module &module, TargetMachine &machine) {
       !attempt.job.onlyCompiles) {
     notePass("assembler");
     attempt.reply.rejections = assembleWhatIsNew(attempt.reply.output, machine);
+    notePass("");
   }
 }
 

@@ -20,7 +20,7 @@ endif()
 
 add_executable(lanecheck-worker
   BackEnd.cpp DeviceLibrary.cpp Events.cpp Export.cpp Main.cpp MiddleEnd.cpp Mlir.cpp
-  MlirRegistry.cpp Module.cpp Strategies.cpp Unreadable.cpp Watch.cpp)
+  MlirPatterns.cpp MlirPipeline.cpp MlirRegistry.cpp Module.cpp Options.cpp Strategies.cpp Unreadable.cpp Watch.cpp)
 # Most of its time is spent in LLVM, so only the files that walk over the IR are optimised.
 target_compile_options(lanecheck-worker PRIVATE -O0 -fno-exceptions -fvisibility-inlines-hidden
   $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
@@ -51,6 +51,6 @@ else()
   list(APPEND libraries $<TARGET_NAME_IF_EXISTS:LLVMPlugins>)
 endif()
 target_link_libraries(lanecheck-worker PRIVATE
-  MLIRParser MLIRToLLVMIRTranslationRegistration MLIRTransforms ${libraries} ${CMAKE_DL_LIBS})
+  MLIRParser MLIRPluginsLib MLIRToLLVMIRTranslationRegistration MLIRTransforms ${libraries} ${CMAKE_DL_LIBS})
 # Pass plugins and the names in a crash's stack need the symbols.
 set_target_properties(lanecheck-worker PROPERTIES ENABLE_EXPORTS ON)

@@ -33,6 +33,9 @@ void retarget(Attempt &attempt, llvm::Module &module, const llvm::TargetMachine 
 /// Refuses each function that the verifier rejects.
 void verify(Attempt &attempt, llvm::Module &module, protocol::Fault fault);
 std::string textOf(const llvm::Module &module);
+std::string bitcodeOf(const llvm::Module &module);
+/// The same without the ranges that calls promise for their results.
+std::string bitcodeWithoutRanges(llvm::Module &module);
 
 // DeviceLibrary.cpp
 
@@ -41,22 +44,14 @@ void defineDeviceLibrary(llvm::Module &module);
 
 // Strategies.cpp
 
-/// The live functions in which this strategy has nothing to lower.
-std::vector<const protocol::Function *>
-functionsIdleUnder(llvm::StringRef strategy, const Attempt &attempt, llvm::Module &module);
-/// Declines those of the job's own strategy.
-void declineWhereStrategyIsIdle(Attempt &attempt, llvm::Module &module);
-/// `tree` and `split`, which differ from `native` only after the middle end.
-bool expandsVectors(llvm::StringRef strategy);
-/// `iterative` and `dpp`: sets the hint of each wave reduction. True if there was one.
-bool hintWaveReductions(llvm::StringRef strategy, llvm::Module &module);
-/// `tree` and `split`: expands each vector reduction whose order is free. True if there was one.
-bool expandVectorReductions(llvm::StringRef strategy, llvm::Module &module,
-                            const llvm::TargetMachine &machine);
+/// Runs the `Rewrite` that the step names. True if it changed the module.
+bool applyStrategy(const protocol::Step &step, llvm::Module &module,
+                   const llvm::TargetMachine &machine);
 
 // MiddleEnd.cpp
 
-void runMiddleEnd(Attempt &attempt, llvm::Module &module, llvm::TargetMachine &machine,
+void runMiddleEnd(Attempt &attempt, llvm::StringRef pipeline, llvm::Module &module,
+                  llvm::TargetMachine &machine,
                   llvm::function_ref<void(llvm::PassBuilder &)> addPlugins);
 
 // BackEnd.cpp

@@ -1,14 +1,14 @@
-// lanecheck-worker: runs the lowering under test, one job at a time. It takes `llc`'s options, and
-// `-load-pass-plugin` as `opt` does.
+// lanecheck-worker: runs the lowering under test, one job at a time. See Options.h for its options.
 
 #include "Events.h"
 #include "Llvm.h"
 #include "Mlir.h"
+#include "Options.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Module.h"
@@ -19,11 +19,6 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
-#if LLVM_VERSION_MAJOR >= 22
-#include "llvm/Plugins/PassPlugin.h"
-#else
-#include "llvm/Passes/PassPlugin.h"
-#endif
 
 #include <malloc.h>
 #include <unistd.h>
@@ -60,21 +55,25 @@ struct ErrorRecorder final : DiagnosticHandler {
 
 class Worker final {
 public:
-  std::vector<PassPlugin> plugins;
+  Worker(int argc, char **argv) : options(parseOptions(argc, argv, mlir)) {}
 
   void run(const Job &job, Reply &reply);
+
+  MlirFrontEnd mlir;
+  const Options options;
 
 private:
   void setFlags(Attempt &attempt);
   TargetMachine *machineFor(Attempt &attempt);
   void prepare(Attempt &attempt, Module &module, TargetMachine &machine);
 
-  MlirFrontEnd mlir;
   /// Kept, because a subtarget takes longer to set up than a kernel takes to compile.
   StringMap<std::unique_ptr<TargetMachine>> machines;
   std::vector<cl::Option *> flagsOfLastJob;
-  /// The last `native` job that `tree` and `split` can go on from, and the bitcode that it made.
-  std::string sharedJob, sharedBitcode;
+  /// The last job that had no step after the middle end, and its reply. A job that only adds such
+  /// steps goes on from there.
+  std::string sharedJob;
+  Reply sharedReply;
 };
 
 } // namespace
@@ -130,65 +129,77 @@ static void snapshot(const Attempt &attempt, const Module &module) {
     keepSnapshot(textOf(module), /*isMlir=*/false);
 }
 
-static void enterStrategy(const Attempt &attempt) {
-  noteStage("strategy");
-  notePass(attempt.pipeline.strategy);
+/// A strategy comes after the middle end if that would undo it.
+static ArrayRef<Step> lateStepsOf(const Pipeline &pipeline) {
+  auto isLate = [](const Step &step) { return step.kind == StageKind::Strategy; };
+  return ArrayRef(pipeline.steps)
+      .take_back(find_if_not(reverse(pipeline.steps), isLate) - pipeline.steps.rbegin());
 }
 
-/// Equal for jobs that differ in their strategy alone.
+/// Equal for jobs that differ in their late steps alone.
 static std::string keyOf(Job job) {
-  job.pipeline.strategy.clear();
+  job.pipeline.steps.resize(job.pipeline.steps.size() - lateStepsOf(job.pipeline).size());
   return encode(job);
 }
 
-/// The steps after the middle end, which would fold an integer split back into the intrinsic.
-static void finishPreparing(Attempt &attempt, Module &module, TargetMachine &machine) {
-  enterStrategy(attempt);
-  if (expandVectorReductions(attempt.pipeline.strategy, module, machine)) {
+static void runStrategy(Attempt &attempt, const Step &step, Module &module,
+                        TargetMachine &machine) {
+  if (applyStrategy(step, module, machine)) {
     snapshot(attempt, module);
     verify(attempt, module, Fault::Invalid);
   }
+}
+
+static void finishPreparing(Attempt &attempt, Module &module, TargetMachine &machine) {
+  for (const Step &step : lateStepsOf(attempt.pipeline))
+    runStrategy(attempt, step, module, machine);
   if (attempt.isOver())
     return;
   if (attempt.job.onlyCompiles)
     return runBackEnd(attempt, module, machine);
   bool usesGlobalIsel = is_contained(attempt.pipeline.flags, "global-isel=1");
   noteOperations(module, attempt.pipeline.triple + (usesGlobalIsel ? " global" : ""));
-  raw_string_ostream stream(attempt.reply.output);
-  WriteBitcodeToFile(module, stream);
+  attempt.reply.output = attempt.job.onlyExtracts ? textForRelease(module, LLVM_VERSION_MAJOR)
+                                                  : bitcodeOf(module);
 }
 
 void Worker::prepare(Attempt &attempt, Module &module, TargetMachine &machine) {
-  StringRef strategy = attempt.pipeline.strategy;
+  bool isFromMlir = attempt.job.task == Task::PrepareMlir;
   retarget(attempt, module, machine);
   snapshot(attempt, module);
   // A source that the verifier rejects for this target is not the toolchain's fault.
-  verify(attempt, module, attempt.job.task == Task::PrepareMlir ? Fault::Invalid : Fault::Declined);
-  if (attempt.isOver())
-    return;
-  enterStrategy(attempt);
-  declineWhereStrategyIsIdle(attempt, module);
-  bool mayShare = strategy == "native" && !attempt.keepsStages() && !attempt.job.onlyCompiles &&
-                  functionsIdleUnder("tree", attempt, module).empty();
-  if (!attempt.reply.refusals.empty())
+  verify(attempt, module, isFromMlir ? Fault::Invalid : Fault::Declined);
+  if (!attempt.reply.refusals.empty() && !attempt.isOver())
     dropUnreached(attempt, module);
-  if (hintWaveReductions(strategy, module))
-    snapshot(attempt, module);
 
-  if (!attempt.pipeline.middleEnd.empty() && !attempt.isOver()) {
-    runMiddleEnd(attempt, module, machine, [&](PassBuilder &builder) {
-      for (const PassPlugin &plugin : plugins)
-        plugin.registerPassBuilderCallbacks(builder);
-    });
+  ArrayRef<Step> lateSteps = lateStepsOf(attempt.pipeline);
+  bool isOptimised = false;
+  for (const Step &step : ArrayRef(attempt.pipeline.steps).drop_back(lateSteps.size())) {
+    if (attempt.isOver())
+      break;
+    isOptimised |= hasPasses(step.kind) && (isFromMlir || step.kind == StageKind::MiddleEnd);
+    if (step.kind == StageKind::Strategy)
+      runStrategy(attempt, step, module, machine);
+    if (step.kind != StageKind::MiddleEnd)
+      continue;
+    runMiddleEnd(attempt, step.pass, module, machine, options.addPassPlugins);
     if (!attempt.isOver())
       verify(attempt, module, Fault::Invalid);
   }
   if (attempt.isOver())
     return;
+  isOptimised &= !attempt.job.onlyCompiles;
+  // The GPU conversions promise ranges for ids that do not hold in wave64. Only the assembly shows
+  // whether that does any harm.
+  if (isOptimised && (isFromMlir || !lateSteps.empty()))
+    attempt.reply.optimised = isFromMlir ? bitcodeWithoutRanges(module) : bitcodeOf(module);
   finishPreparing(attempt, module, machine);
-  if (mayShare && attempt.liveFunctions().size() == attempt.job.functions.size()) {
+  if (isOptimised && attempt.reply.optimised.empty())
+    attempt.reply.optimised = attempt.reply.output;
+  if (isOptimised && lateSteps.empty() && !attempt.keepsStages() &&
+      attempt.liveFunctions().size() == attempt.job.functions.size()) {
     sharedJob = keyOf(attempt.job);
-    sharedBitcode = attempt.reply.output;
+    sharedReply = attempt.reply;
   }
 }
 
@@ -196,22 +207,27 @@ void Worker::run(const Job &job, Reply &reply) {
   Attempt attempt(job, reply);
   setFlags(attempt);
   TargetMachine *machine = machineFor(attempt);
-  // Such a job has no functions, so it is over at once.
+  // These jobs have no functions, so they are over at once.
   if (job.task == Task::Assemble && !reply.failure)
     reply.rejections = assemble(job.input, *machine);
+  if (job.task == Task::Unpack && !reply.failure)
+    mlir.unpack(attempt);
   if (attempt.isOver())
     return;
   LLVMContext context;
   context.setDiagnosticHandler(std::make_unique<ErrorRecorder>(attempt));
-  if (job.task == Task::Compile || job.task == Task::Export)
-    noteStage("back-end");
-  else if (expandsVectors(job.pipeline.strategy) && keyOf(job) == sharedJob)
-    return finishPreparing(attempt, *cantFail(parseBitcodeFile({sharedBitcode, "case"}, context)),
-                           *machine);
+  if (job.task == Task::Compile || job.task == Task::Export) {
+    noteStage(StageKind::BackEnd);
+  } else if (!lateStepsOf(job.pipeline).empty() && keyOf(job) == sharedJob) {
+    reply.optimised = sharedReply.optimised;
+    reply.remark = sharedReply.remark;
+    return finishPreparing(
+        attempt, *cantFail(parseBitcodeFile({sharedReply.output, "case"}, context)), *machine);
+  }
   std::unique_ptr<Module> module = job.task == Task::PrepareMlir
                                        ? mlir.lower(attempt, context)
                                        : readModule(attempt, context, *machine);
-  if (attempt.isOver())
+  if (!module || attempt.isOver())
     return;
   if (job.task == Task::Compile)
     runBackEnd(attempt, *module, *machine);
@@ -236,15 +252,9 @@ int main(int argc, char **argv) {
   initializeCodeGen(registry);
   initializeScalarOpts(registry);
 
-  lanecheck::worker::Worker worker;
   static codegen::RegisterCodeGenFlags codeGenFlags;
-  // Loaded while the options are parsed, so that a plugin's own options can follow.
-  static cl::list<std::string> pluginPaths("load-pass-plugin");
-  pluginPaths.setCallback([&](const std::string &path) {
-    worker.plugins.push_back(ExitOnError()(PassPlugin::Load(path)));
-  });
-  cl::ParseCommandLineOptions(argc, argv);
-
-  lanecheck::worker::serveJobs([&](const Job &job, Reply &reply) { worker.run(job, reply); });
+  lanecheck::worker::Worker worker(argc, argv);
+  lanecheck::worker::serveJobs(worker.options.toolArguments,
+                               [&](const Job &job, Reply &reply) { worker.run(job, reply); });
   _exit(0);
 }

@@ -1,19 +1,14 @@
 #include "Mlir.h"
 #include "Events.h"
+#include "MlirSteps.h"
 #include "Unreadable.h"
 
-#include "mlir/Dialect/AMDGPU/Utils/Chipset.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
-#include "mlir/Pass/PassManager.h"
-#include "mlir/Pass/PassRegistry.h"
 #include "mlir/Rewrite/PatternApplicator.h"
 #include "mlir/Target/LLVMIR/Export.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/IR/Module.h"
 
 using namespace mlir;
@@ -21,20 +16,22 @@ using lanecheck::protocol::Fault;
 
 namespace lanecheck::worker {
 
-static bool contains(Operation *root, StringRef opName) {
-  OperationName wanted(opName, root->getContext());
-  return root
-      ->walk([&](Operation *op) {
-        return op->getName() == wanted ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
+/// An op that the conversions have yet to lower. A cast is named only if there is no other.
+static Operation *unconvertedOpIn(Operation *function) {
+  Operation *left = nullptr;
+  function->walk([&](Operation *op) {
+    if (!llvm::is_contained({"llvm", "nvvm", "rocdl"}, op->getName().getDialectNamespace()) &&
+        (!left || isa<UnrealizedConversionCastOp>(left)))
+      left = op;
+  });
+  return left;
 }
 
-/// The op that a strategy lowers. Empty for one that works only on LLVM IR.
-static StringRef opLoweredBy(StringRef strategy) {
-  if (llvm::is_contained({"shuffle", "dpp", "redux"}, strategy))
-    return "gpu.subgroup_reduce";
-  return strategy.starts_with("inner-") ? "vector.multi_reduction" : "";
+std::string textOf(Operation *op) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  op->print(stream);
+  return text + "\n";
 }
 
 /// The function, and every symbol beside it that it refers to, however indirectly.
@@ -53,13 +50,25 @@ static llvm::SetVector<Operation *> reachedFrom(Operation *function,
 
 namespace {
 
-/// The last source, parsed. It comes back for each configuration, and for each part of a batch.
-struct ParsedSource {
-  std::string text;
-  Unreadable unreadable;
+/// A module, with its functions by name.
+struct IndexedModule {
   OwningOpRef<ModuleOp> module;
   llvm::StringMap<FunctionOpInterface> functions;
   SymbolTableCollection symbols;
+
+  void index() {
+    module->walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
+      if (!function.isExternal())
+        functions.try_emplace(function.getName(), function);
+      return WalkResult::skip();
+    });
+  }
+};
+
+/// The last source, parsed. It comes back for each configuration, and for each part of a batch.
+struct ParsedSource : IndexedModule {
+  std::string text;
+  Unreadable unreadable;
 };
 
 /// Takes a job's functions through the MLIR stages, in a `gpu.module` of their own.
@@ -74,20 +83,24 @@ public:
         }) {}
 
   std::unique_ptr<ParsedSource> parse();
-  void gather(ParsedSource &source);
-  void applyPatterns();
+  std::unique_ptr<llvm::Module> lower(ParsedSource &source, llvm::LLVMContext &llvmContext);
+
+private:
+  /// Whether the functions go into a new `gpu.module`, or into copies of the modules round them.
+  enum class Home { New, Own };
+
+  void gather(IndexedModule &source, Home home);
+  Operation *copyOfContainer(Operation *container);
+  void runOwnPipeline(StringRef pipeline);
+  void applyPatterns(const protocol::Step &step);
   void convert();
   std::unique_ptr<llvm::Module> translate(llvm::LLVMContext &llvmContext);
 
-private:
   std::string takeError();
   void failAtError(Fault fault);
   void forEachFunction(function_ref<void(FunctionOpInterface)> action);
-  bool runPass(StringRef pass, Operation *op);
-  void lowerSubgroupReductions();
-  void lowerMultiReductions();
   void finishStage();
-  void snapshot(Operation *op);
+  bool isDone() const { return attempt.isOver() || !attempt.reply.output.empty(); }
 
   Attempt &attempt;
   MLIRContext &context;
@@ -95,7 +108,8 @@ private:
   std::string error;
   LocationAttr errorLocation;
   OwningOpRef<ModuleOp> top;
-  gpu::GPUModuleOp module;
+  /// What holds the functions.
+  Operation *module = nullptr;
 };
 
 } // namespace
@@ -107,21 +121,21 @@ std::string Lowering::takeError() {
 
 /// Ends the job, and suspects the function that the error points into.
 void Lowering::failAtError(Fault fault) {
-  for (auto function : module.getOps<FunctionOpInterface>()) {
-    auto pointsHere = [&](Operation *op) {
-      return op->getLoc() == errorLocation ? WalkResult::interrupt() : WalkResult::advance();
-    };
-    if (function->walk(pointsHere).wasInterrupted()) {
-      noteFunction(function.getName());
-      break;
-    }
-  }
+  top->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    auto function = isa<FunctionOpInterface>(op) ? cast<FunctionOpInterface>(op)
+                                                 : op->getParentOfType<FunctionOpInterface>();
+    if (!function || op->getLoc() != errorLocation)
+      return WalkResult::advance();
+    noteFunction(function.getName());
+    return WalkResult::interrupt();
+  });
   attempt.fail(fault, takeError());
 }
 
 /// Drops a function that the action refuses, unless another calls it.
 void Lowering::forEachFunction(function_ref<void(FunctionOpInterface)> action) {
-  for (auto function : llvm::make_early_inc_range(module.getOps<FunctionOpInterface>())) {
+  for (auto function :
+       llvm::make_early_inc_range(module->getRegion(0).getOps<FunctionOpInterface>())) {
     if (function.isExternal())
       continue;
     StringRef name = function.getName();
@@ -133,27 +147,9 @@ void Lowering::forEachFunction(function_ref<void(FunctionOpInterface)> action) {
   }
 }
 
-bool Lowering::runPass(StringRef pass, Operation *op) {
-  PassManager manager(op->getName());
-  manager.enableVerifier(false);
-  std::string problem;
-  llvm::raw_string_ostream stream(problem);
-  if (succeeded(parsePassPipeline(pass, manager, stream)))
-    return succeeded(manager.run(op));
-  attempt.fail(Fault::Unusable, problem);
-  return false;
-}
-
-void Lowering::snapshot(Operation *op) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  op->print(stream);
-  keepSnapshot(text + "\n", /*isMlir=*/true);
-}
-
 void Lowering::finishStage() {
   if (attempt.keepsStages())
-    snapshot(module);
+    keepSnapshot(textOf(*top), /*isMlir=*/true);
   forEachFunction([&](FunctionOpInterface function) {
     if (failed(verify(function)))
       attempt.refuse(function.getName(), Fault::Invalid, takeError());
@@ -172,20 +168,25 @@ std::unique_ptr<ParsedSource> Lowering::parse() {
     if (!source->unreadable.setAside(place ? place.getLine() : 0, takeError()))
       return source;
   }
-  source->module->walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
-    if (!function.isExternal())
-      source->functions.try_emplace(function.getName(), function);
-    return WalkResult::skip();
-  });
+  source->index();
   return source;
 }
 
-void Lowering::gather(ParsedSource &source) {
+Operation *Lowering::copyOfContainer(Operation *container) {
+  Operation *copy = container->cloneWithoutRegions();
+  copy->getRegion(0).emplaceBlock();
+  if (Operation *parent = container->getParentOp())
+    copyOfContainer(parent)->getRegion(0).front().push_back(copy);
+  else
+    top = cast<ModuleOp>(copy);
+  return copy;
+}
+
+void Lowering::gather(IndexedModule &source, Home home) {
   OpBuilder builder(&context);
   top = ModuleOp::create(builder.getUnknownLoc());
   builder.setInsertionPointToEnd(top->getBody());
   module = gpu::GPUModuleOp::create(builder, builder.getUnknownLoc(), "kernels");
-  builder.setInsertionPointToEnd(module.getBody());
   Operation *container = nullptr;
   llvm::DenseMap<Operation *, Operation *> copies;
 
@@ -195,111 +196,84 @@ void Lowering::gather(ParsedSource &source) {
       attempt.refuse(wanted->name, Fault::Unusable, "the source defines no such function");
       continue;
     }
-    if (!container)
+    if (!container) {
       container = function->getParentOp();
+      if (home == Home::Own)
+        module = copyOfContainer(container);
+      builder.setInsertionPointToEnd(&module->getRegion(0).front());
+    }
     if (function->getParentOp() != container) {
       attempt.defer(wanted->name);
       continue;
     }
 
-    StringRef ownOp = opLoweredBy(attempt.pipeline.strategy);
-    for (Operation *op : reachedFrom(function, source.symbols)) {
+    for (Operation *op : reachedFrom(function, source.symbols))
       if (Operation *&copy = copies[op]; !copy)
         copy = builder.clone(*op);
-      if (!ownOp.empty() && contains(op, ownOp))
-        attempt.strategyApplies.insert(wanted->name);
-    }
     auto kernel = dyn_cast<gpu::GPUFuncOp>(copies[function]);
     if (kernel && kernel.isKernel() && !kernel.getKnownBlockSize())
       kernel.setKnownBlockSizeAttr(builder.getDenseI32ArrayAttr(
           {int32_t(wanted->x), int32_t(wanted->y), int32_t(wanted->z)}));
   }
-  if (attempt.keepsStages())
-    snapshot(module);
 }
 
-void Lowering::lowerSubgroupReductions() {
-  const protocol::Pipeline &pipeline = attempt.pipeline;
-  RewritePatternSet patterns(&context);
-  populateGpuBreakDownSubgroupReducePatterns(patterns, /*maxShuffleBitwidth=*/32,
-                                             /*benefit=*/2);
-  if (pipeline.strategy == "shuffle") {
-    notePass("subgroup-reduce-to-shuffle");
-    populateGpuLowerSubgroupReduceToShufflePatterns(patterns, pipeline.waveSize);
-    populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns, pipeline.waveSize);
-  } else {
-    notePass("subgroup-reduce-to-dpp");
-    amdgpu::Chipset chipset = *amdgpu::Chipset::parse(pipeline.cpu);
-    populateGpuLowerSubgroupReduceToDPPPatterns(patterns, pipeline.waveSize, chipset);
-    populateGpuLowerClusteredSubgroupReduceToDPPPatterns(patterns, pipeline.waveSize, chipset);
-  }
-  FrozenRewritePatternSet frozen(std::move(patterns));
+/// Leaves the assembly in the reply, or the functions in a `gpu.module` of their own.
+void Lowering::runOwnPipeline(StringRef pipeline) {
+  if (std::optional<Fault> fault = runPipeline(attempt, pipeline, *top))
+    return failAtError(*fault);
+  takeError();
+  if (takeAssembly(attempt, *top))
+    return;
+  IndexedModule made{std::move(top)};
+  made.index();
+  for (const protocol::Function *live : attempt.liveFunctions())
+    if (!made.functions.contains(live->name))
+      attempt.refuse(live->name, Fault::Declined, "the pipeline leaves no function of this name");
+  gather(made, Home::New);
+}
+
+void Lowering::applyPatterns(const protocol::Step &step) {
+  Patterns patterns = patternsFor(step, attempt.pipeline, context);
+  if (!contains(module, patterns.op))
+    return;
+  noteStage(step.kind);
+  notePass(step.pass);
   forEachFunction([&](FunctionOpInterface function) {
-    if (!contains(function, "gpu.subgroup_reduce"))
+    if (!contains(function, patterns.op))
       return;
-    // Whether they converged does not matter: what they leave does.
-    (void)applyPatternsGreedily(function, frozen);
-    if (contains(function, "gpu.subgroup_reduce"))
+    patterns.apply(function);
+    takeError();
+    if (contains(function, patterns.op))
       attempt.refuse(function.getName(), Fault::Declined,
-                     "the " + pipeline.strategy + " patterns leave this gpu.subgroup_reduce");
+                     step.pass + " leaves this " + patterns.op);
   });
   finishStage();
-}
-
-void Lowering::lowerMultiReductions() {
-  std::string pass = "lower-vector-multi-reduction";
-  notePass(pass);
-  if (attempt.pipeline.strategy.starts_with("inner-"))
-    pass += "{lowering-strategy=" + attempt.pipeline.strategy + "}";
-  forEachFunction([&](FunctionOpInterface function) {
-    if (!contains(function, "vector.multi_reduction"))
-      return;
-    // The pass runs only on `func.func`, so a kernel lends its body to one.
-    OpBuilder builder(&context);
-    OwningOpRef<func::FuncOp> host = func::FuncOp::create(
-        function.getLoc(), "host", builder.getFunctionType(function.getArgumentTypes(), {}));
-    host->getBody().takeBody(function.getFunctionBody());
-    bool ran = runPass(pass, *host);
-    function.getFunctionBody().takeBody(host->getBody());
-    takeError();
-    if (!ran || contains(function, "vector.multi_reduction"))
-      attempt.refuse(function.getName(), Fault::Declined,
-                     "lower-vector-multi-reduction leaves this vector.multi_reduction");
-  });
-  finishStage();
-}
-
-void Lowering::applyPatterns() {
-  noteStage("patterns");
-  if (llvm::is_contained({"shuffle", "dpp"}, attempt.pipeline.strategy) &&
-      contains(module, "gpu.subgroup_reduce"))
-    lowerSubgroupReductions();
-  if (contains(module, "vector.multi_reduction"))
-    lowerMultiReductions();
-
-  // The conversion runs this rewrite itself. A copy shows the step between, to tell which is wrong.
-  if (attempt.keepsStages() && contains(module, "gpu.all_reduce")) {
-    notePass("all-reduce-lowering");
-    OwningOpRef<ModuleOp> copy = top->clone();
-    // The rewrite splits blocks, which a region of `scf` does not allow.
-    runPass("convert-scf-to-cf", *copy);
-    RewritePatternSet patterns(&context);
-    populateGpuAllReducePatterns(patterns);
-    (void)applyPatternsGreedily(*copy, std::move(patterns));
-    snapshot(&copy->front());
-    takeError();
-  }
 }
 
 void Lowering::convert() {
-  noteStage("conversion");
+  // The conversion runs this rewrite itself. A copy shows the step between, to tell which is wrong.
+  if (attempt.keepsStages() && contains(module, "gpu.all_reduce")) {
+    noteStage(StageKind::Patterns);
+    notePass("all-reduce-lowering");
+    OwningOpRef<ModuleOp> copy = top->clone();
+    rewriteAllReductions(*copy);
+    keepSnapshot(textOf(*copy), /*isMlir=*/true);
+    takeError();
+  }
+
+  noteStage(StageKind::Conversion);
+  std::vector<protocol::Step> steps = attempt.stepsOf(StageKind::Conversion);
+  std::string passes;
+  for (const protocol::Step &step : steps)
+    passes += (passes.empty() ? "" : ",") + step.pass;
+  noteStockPasses("builtin.module(gpu.module(" + passes + "))");
   StringRef gpuConversion;
-  for (const std::string &pass : attempt.pipeline.conversions) {
-    StringRef name = StringRef(pass).split('{').first;
+  for (const protocol::Step &step : steps) {
+    StringRef name = StringRef(step.pass).split('{').first;
     notePass(name);
     if (name.starts_with("convert-gpu-to-"))
       gpuConversion = name;
-    if (!runPass(pass, module))
+    if (failed(runPasses(step.pass, module)))
       return failAtError(Fault::Declined);
     takeError();
   }
@@ -308,20 +282,14 @@ void Lowering::convert() {
 
   // The conversions are partial: they say nothing about an op that they do not know.
   forEachFunction([&](FunctionOpInterface function) {
-    Operation *left = nullptr;
-    function->walk([&](Operation *op) {
-      if (!llvm::is_contained({"llvm", "nvvm", "rocdl"}, op->getName().getDialectNamespace()) &&
-          (!left || isa<UnrealizedConversionCastOp>(left)))
-        left = op;
-    });
-    if (left)
+    if (Operation *left = unconvertedOpIn(function))
       attempt.refuse(function.getName(), Fault::Declined,
                      "failed to legalize operation '" + left->getName().getStringRef() + "'");
   });
 }
 
 std::unique_ptr<llvm::Module> Lowering::translate(llvm::LLVMContext &llvmContext) {
-  noteStage("translation");
+  noteStage(StageKind::Translation);
   notePass("mlir-to-llvmir");
   // The result is verified function by function, once it has its target.
   std::unique_ptr<llvm::Module> result =
@@ -329,6 +297,36 @@ std::unique_ptr<llvm::Module> Lowering::translate(llvm::LLVMContext &llvmContext
   if (!result)
     failAtError(Fault::Declined);
   return result;
+}
+
+std::unique_ptr<llvm::Module> Lowering::lower(ParsedSource &source,
+                                              llvm::LLVMContext &llvmContext) {
+  std::vector<protocol::Step> own = attempt.stepsOf(StageKind::MlirPipeline);
+  gather(source, own.empty() && !attempt.job.onlyExtracts ? Home::New : Home::Own);
+  if (attempt.keepsStages())
+    keepSnapshot(textOf(*top), /*isMlir=*/true);
+  if (attempt.job.onlyExtracts)
+    attempt.reply.output = textOf(*top);
+
+  Operation *left = nullptr;
+  if (!own.empty() && !isDone()) {
+    runOwnPipeline(own.front().pass);
+    if (!isDone())
+      forEachFunction(
+          [&](FunctionOpInterface function) { left = left ? left : unconvertedOpIn(function); });
+  }
+  if (left)
+    attempt.reply.remark = ("the pipeline leaves ops such as " + left->getName().getStringRef() +
+                            ", which upstream's conversions have lowered")
+                               .str();
+  if (own.empty() || left) {
+    for (const protocol::Step &step : attempt.stepsOf(StageKind::Patterns))
+      if (!isDone())
+        applyPatterns(step);
+    if (!isDone())
+      convert();
+  }
+  return isDone() ? nullptr : translate(llvmContext);
 }
 
 /// Only the dialects that hold reductions are worth the time.
@@ -363,19 +361,20 @@ MlirFrontEnd::MlirFrontEnd() : state(std::make_unique<State>()) {
 
 MlirFrontEnd::~MlirFrontEnd() = default;
 
+void MlirFrontEnd::unpack(Attempt &attempt) {
+  if (auto source = Lowering(attempt, state->context).parse(); source->module)
+    takeAssembly(attempt, *source->module);
+}
+
+MLIRContext &MlirFrontEnd::context() { return state->context; }
+
 std::unique_ptr<llvm::Module> MlirFrontEnd::lower(Attempt &attempt, llvm::LLVMContext &context) {
   Lowering lowering(attempt, state->context);
   state->context.registerActionHandler(wantsEvents() ? notePattern : nullptr);
   if (!state->source || state->source->text != attempt.job.input)
     state->source = lowering.parse();
   state->source->unreadable.decline(attempt);
-  if (!attempt.isOver())
-    lowering.gather(*state->source);
-  if (!attempt.isOver())
-    lowering.applyPatterns();
-  if (!attempt.isOver())
-    lowering.convert();
-  return attempt.isOver() ? nullptr : lowering.translate(context);
+  return attempt.isOver() ? nullptr : lowering.lower(*state->source, context);
 }
 
 } // namespace lanecheck::worker

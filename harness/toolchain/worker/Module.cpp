@@ -3,10 +3,12 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
@@ -22,6 +24,28 @@ std::string textOf(const Module &module) {
   std::string text;
   raw_string_ostream(text) << module;
   return text;
+}
+
+std::string bitcodeOf(const Module &module) {
+  std::string bitcode;
+  raw_string_ostream stream(bitcode);
+  WriteBitcodeToFile(module, stream);
+  return bitcode;
+}
+
+std::string bitcodeWithoutRanges(Module &module) {
+  SmallVector<std::pair<CallBase *, AttributeList>> originals;
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction);
+          call && call->getAttributes().hasRetAttr(Attribute::Range)) {
+        originals.emplace_back(call, call->getAttributes());
+        call->removeRetAttr(Attribute::Range);
+      }
+  std::string bitcode = bitcodeOf(module);
+  for (auto [call, attributes] : originals)
+    call->setAttributes(attributes);
+  return bitcode;
 }
 
 SetVector<GlobalValue *> reachedFrom(Function &function) {

@@ -2,6 +2,8 @@
 // Only strings and numbers cross, so the two sides can be built against different LLVMs.
 #pragma once
 
+#include "StageKind.h"
+
 #include <charconv>
 #include <cstdint>
 #include <optional>
@@ -20,28 +22,36 @@ struct Function {
   auto fields() { return std::tie(name, x, y, z); }
 };
 
-/// A configuration in the words of the stock tools. The worker knows no chips.
+struct Step {
+  StageKind kind = StageKind::Source;
+  /// Passes as `mlir-opt` or `opt` takes them. For patterns and strategies, a `Rewrite`'s name.
+  std::string pass;
+  /// For the rewrite.
+  std::string argument;
+
+  auto fields() { return std::tie(kind, pass, argument); }
+};
+
+/// A configuration in the words of the stock tools. The worker knows no chips and no strategies.
 struct Pipeline {
   std::string triple, cpu, features;
   unsigned waveSize = 0;
-  std::string strategy;
-  /// MLIR passes to run on the `gpu.module`.
-  std::vector<std::string> conversions;
-  /// For `opt -passes`. Empty: no middle end.
-  std::string middleEnd;
+  /// What leads from the source to the back end, in order.
+  std::vector<Step> steps;
   unsigned optLevel = 2;
   /// Back-end options as `name=value`, for this job only.
   std::vector<std::string> flags;
+  /// Optional passes of the middle end or the back end that do not run.
+  std::vector<std::string> skippedPasses;
 
   auto fields() {
-    return std::tie(triple, cpu, features, waveSize, strategy, conversions, middleEnd, optLevel,
-                    flags);
+    return std::tie(triple, cpu, features, waveSize, steps, optLevel, flags, skippedPasses);
   }
 };
 
 /// The back end is a job of its own, so that when it dies the work before it is not lost.
 enum class Task {
-  /// MLIR or LLVM IR to the bitcode that the back end starts from.
+  /// MLIR or LLVM IR through the pipeline's steps, to the bitcode that the back end starts from.
   PrepareMlir,
   PrepareIr,
   /// That bitcode to assembly.
@@ -50,6 +60,8 @@ enum class Task {
   Export,
   /// AMDGCN from elsewhere to `Reply::rejections`.
   Assemble,
+  /// MLIR from elsewhere to the assembly in its `gpu.binary`, if it has one.
+  Unpack,
 };
 
 enum class Keep { Nothing, Stages, Passes };
@@ -67,12 +79,14 @@ struct Job {
   bool wantsEvents = false;
   /// A job that prepares goes on to the assembly, with no verifier and no assembler.
   bool onlyCompiles = false;
+  /// A job that prepares gives the wanted functions as text in their own language.
+  bool onlyExtracts = false;
   /// Of the optional passes after instruction selection, only the first so many run.
   std::optional<unsigned> machinePassLimit;
 
   auto fields() {
     return std::tie(task, input, functions, pipeline, keep, milliseconds, release, wantsEvents,
-                    onlyCompiles, machinePassLimit);
+                    onlyCompiles, onlyExtracts, machinePassLimit);
   }
 };
 
@@ -83,6 +97,8 @@ enum class Fault {
   Hang,
   /// Not the function's doing: the toolchain cannot run this job at all.
   Unusable,
+  /// Nor this: someone else has ended the process.
+  Killed,
 };
 
 /// What an unsupported-feature diagnostic amounts to. AMDGPU also uses one to report that it has
@@ -94,7 +110,9 @@ inline Fault faultOfDiagnostic(std::string_view message) {
 
 struct Failure {
   Fault fault = Fault::Crash;
-  std::string function, message, stage, pass;
+  std::string function, message;
+  StageKind stage = StageKind::Source;
+  std::string pass;
   /// What `llc` would have left on standard error.
   std::string log;
   /// How many of the reply's snapshots were taken before it.
@@ -104,10 +122,20 @@ struct Failure {
 };
 
 struct Snapshot {
-  std::string stage, pass, text;
+  StageKind stage = StageKind::Source;
+  std::string pass, text;
   bool isMlir = false;
+  /// The passes with which `mlir-opt` or `opt` makes it from the snapshot before. Empty if none do.
+  std::string stockPasses;
 
-  auto fields() { return std::tie(stage, pass, text, isMlir); }
+  auto fields() { return std::tie(stage, pass, text, isMlir, stockPasses); }
+};
+
+/// The worker's plugins and options, sorted by the stock tools that take them.
+struct ToolArguments {
+  std::vector<std::string> mlirOpt, opt, llc;
+
+  auto fields() { return std::tie(mlirOpt, opt, llc); }
 };
 
 /// An assembler's error.
@@ -126,8 +154,19 @@ struct Events {
   auto fields() { return std::tie(function, hashes); }
 };
 
+/// What a job has made. All but the first end the lowering.
+enum class Product { InputOfNextJob, Assembly, Mlir, LlvmIr };
+
 struct Reply {
   std::string output;
+  Product product = Product::InputOfNextJob;
+  /// Bitcode of what the middle end or the user's MLIR pipeline made, if either ran.
+  std::string optimised;
+  /// Something that a user should know about how the job went.
+  std::string remark;
+  /// Where the output was made, and with a job that keeps stages, what repeats that step.
+  Snapshot lastStep;
+  ToolArguments toolArguments;
   /// Failures that are certainly one function's own. The job went on with the others.
   std::vector<Failure> refusals;
   /// Functions of another MLIR module than the first one's, which need another job.
@@ -141,7 +180,7 @@ struct Reply {
   std::vector<std::string> machinePasses;
 
   auto fields() {
-    return std::tie(output, refusals, deferred, failure, rejections, snapshots, events,
+    return std::tie(output, product, optimised, remark, lastStep, toolArguments, refusals, deferred, failure, rejections, snapshots, events,
                     machinePasses);
   }
 };

@@ -1,6 +1,7 @@
 // The strategies that work on LLVM IR.
 
 #include "Llvm.h"
+#include "Rewrite.h"
 
 #include "llvm/CodeGen/ExpandVectorPredication.h"
 #include "llvm/IR/IRBuilder.h"
@@ -26,6 +27,10 @@ struct Reduction {
 
   bool hasStartValue() const { return opcode == Instruction::FAdd || opcode == Instruction::FMul; }
 };
+
+using Shape = TargetTransformInfo::ReductionShuffle;
+/// True if it changed the module.
+using IrRewrite = Rewrite<bool(Module &, const TargetMachine &)>;
 
 } // namespace
 
@@ -71,42 +76,8 @@ static bool isWaveReduction(const Instruction &instruction) {
   return call && call->getCalledFunction()->getName().starts_with("llvm.amdgcn.wave.reduce.");
 }
 
-bool expandsVectors(StringRef strategy) { return strategy == "tree" || strategy == "split"; }
-static bool takesHint(StringRef strategy) { return strategy == "iterative" || strategy == "dpp"; }
-
-std::vector<const protocol::Function *> functionsIdleUnder(StringRef strategy,
-                                                           const Attempt &attempt, Module &module) {
-  if (strategy == "native")
-    return {};
-  auto isLoweredByStrategy = [&](const Instruction &instruction) {
-    if (expandsVectors(strategy))
-      return asReorderable(instruction) || isReorderableUnderMask(instruction);
-    return takesHint(strategy) && (isa<AtomicRMWInst>(instruction) || isWaveReduction(instruction));
-  };
-  auto hasWork = [&](GlobalValue *global) {
-    auto *function = dyn_cast<Function>(global);
-    return function && any_of(instructions(*function), isLoweredByStrategy);
-  };
-  std::vector<const protocol::Function *> idle = attempt.liveFunctions();
-  erase_if(idle, [&](const protocol::Function *live) {
-    return attempt.strategyApplies.contains(live->name) ||
-           any_of(reachedFrom(*module.getFunction(live->name)), hasWork);
-  });
-  return idle;
-}
-
-void declineWhereStrategyIsIdle(Attempt &attempt, Module &module) {
-  StringRef strategy = attempt.pipeline.strategy;
-  for (const protocol::Function *idle : functionsIdleUnder(strategy, attempt, module))
-    attempt.refuse(idle->name, protocol::Fault::Declined,
-                   "the function has no op that the " + strategy + " strategy lowers");
-}
-
-bool hintWaveReductions(StringRef strategy, Module &module) {
-  if (!takesHint(strategy))
-    return false;
-  Constant *hint =
-      ConstantInt::get(Type::getInt32Ty(module.getContext()), strategy == "dpp" ? 2 : 1);
+static bool hintWaveReductions(Module &module, unsigned strategy) {
+  Constant *hint = ConstantInt::get(Type::getInt32Ty(module.getContext()), strategy);
   bool found = false;
   for (Function &function : module)
     for (Instruction &instruction : instructions(function))
@@ -118,7 +89,7 @@ bool hintWaveReductions(StringRef strategy, Module &module) {
 }
 
 static void expand(CallInst &call, const Reduction &reduction,
-                   TargetTransformInfo::ReductionShuffle shape) {
+                   Shape shape) {
   IRBuilder<> builder(&call);
   FastMathFlags flags = isa<FPMathOperator>(call) ? call.getFastMathFlags() : FastMathFlags();
   builder.setFastMathFlags(flags);
@@ -139,10 +110,7 @@ static void expand(CallInst &call, const Reduction &reduction,
   call.eraseFromParent();
 }
 
-bool expandVectorReductions(StringRef strategy, Module &module, const TargetMachine &machine) {
-  if (!expandsVectors(strategy))
-    return false;
-  using Shape = TargetTransformInfo::ReductionShuffle;
+static bool expandVectorReductions(Module &module, const TargetMachine &machine, Shape shape) {
   bool found = false;
   for (Function &function : module) {
     noteFunction(function.getName());
@@ -153,12 +121,30 @@ bool expandVectorReductions(StringRef strategy, Module &module, const TargetMach
                                          machine.getTargetTransformInfo(function));
     for (Instruction &instruction : make_early_inc_range(instructions(function)))
       if (const Reduction *reduction = asReorderable(instruction)) {
-        expand(cast<CallInst>(instruction), *reduction,
-               strategy == "tree" ? Shape::Pairwise : Shape::SplitHalf);
+        expand(cast<CallInst>(instruction), *reduction, shape);
         found = true;
       }
   }
   return found;
+}
+
+static const IrRewrite tree("tree", [](Module &module, const TargetMachine &machine) {
+  return expandVectorReductions(module, machine, Shape::Pairwise);
+});
+static const IrRewrite split("split", [](Module &module, const TargetMachine &machine) {
+  return expandVectorReductions(module, machine, Shape::SplitHalf);
+});
+static const IrRewrite iterative("iterative", [](Module &module, const TargetMachine &) {
+  return hintWaveReductions(module, 1);
+});
+static const IrRewrite dpp("dpp", [](Module &module, const TargetMachine &) {
+  return hintWaveReductions(module, 2);
+});
+
+bool applyStrategy(const protocol::Step &step, Module &module, const TargetMachine &machine) {
+  noteStage(step.kind);
+  notePass(step.pass);
+  return IrRewrite::named(step.pass)(module, machine);
 }
 
 } // namespace lanecheck::worker

@@ -42,7 +42,8 @@ struct Note {
 
 struct Notes {
   bool owesReply;
-  Note stage, pass, function;
+  StageKind stage;
+  Note pass, function, stockPasses;
   unsigned snapshots;
   int signal, depth;
   void *frames[64];
@@ -53,7 +54,13 @@ struct Journal {
   int file = memfd_create("journal", 0);
 
   Journal() { fcntl(file, F_SETFL, O_APPEND); }
-  void append(StringRef text) const { raw_fd_ostream(file, /*shouldClose=*/false) << text; }
+  /// A journal with a gap would move the blame, so any failure ends the job as a full one does.
+  void append(StringRef text) const {
+    raw_fd_ostream stream(file, /*shouldClose=*/false, /*unbuffered=*/true);
+    stream << text;
+    if (stream.has_error())
+      raise(SIGXFSZ);
+  }
   /// Also empties it.
   std::string take() const {
     std::string text(lseek(file, 0, SEEK_END), '\0');
@@ -73,6 +80,7 @@ static constexpr rlim_t memoryLimit = rlim_t(8) << 30;
 static constexpr unsigned framesInMessage = 3;
 
 static Notes *notes;
+static ToolArguments toolArguments;
 static const Journal errorLog, snapshotLog;
 static sigjmp_buf afterFatalError;
 
@@ -86,21 +94,27 @@ void notePass(StringRef pass, StringRef function) {
   noteFunction(function);
 }
 
-void noteStage(StringRef stage) {
-  notes->stage.set(stage);
+void noteStockPasses(StringRef passes) {
+  // Half a pipeline is none.
+  notes->stockPasses.set(passes.size() <= sizeof(Note::text) ? passes : "");
+}
+
+void noteStage(StageKind stage) {
+  notes->stage = stage;
   notePass("");
+  noteStockPasses("");
 }
 
 Failure failureHere(Fault fault, std::string message) {
   return {
-      fault,      notes->function.get(), std::move(message), notes->stage.get(), notes->pass.get(),
+      fault,      notes->function.get(), std::move(message), notes->stage, notes->pass.get(),
       /*log=*/"", notes->snapshots};
 }
 
 void keepSnapshot(std::string text, bool isMlir) {
   ++notes->snapshots;
   snapshotLog.append(
-      encode(Snapshot{notes->stage.get(), notes->pass.get(), std::move(text), isMlir}));
+      encode(Snapshot{notes->stage, notes->pass.get(), std::move(text), isMlir, notes->stockPasses.get()}));
 }
 
 static bool sendReply(Reply &reply) {
@@ -109,6 +123,8 @@ static bool sendReply(Reply &reply) {
     reply.failure->log = std::move(log);
   for (Decoder decoder{snapshots}; !decoder.rest.empty();)
     decoder.get(reply.snapshots.emplace_back());
+  reply.lastStep = {notes->stage, notes->pass.get(), "", false, notes->stockPasses.get()};
+  reply.toolArguments = toolArguments;
   notes->owesReply = false;
   return writeFrame(parentSocket, encode(reply));
 }
@@ -188,7 +204,7 @@ static void serve(function_ref<void(const Job &, Reply &)> runJob) {
     const Job job = decode<Job>(*frame);
     reply = {};
     startEvents(job);
-    noteStage("source");
+    noteStage(StageKind::Source);
     limitProcessorTime(job.milliseconds);
     if (sigsetjmp(afterFatalError, 0) == 0) {
       runJob(job, reply);
@@ -230,14 +246,18 @@ static Failure describeDeath(int status) {
   int signal = notes->signal ? notes->signal : WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   if (signal == SIGPROF)
     return failureHere(Fault::Hang, "");
-  if (signal == SIGKILL || signal == SIGTERM)
-    return failureHere(Fault::Unusable, "the worker was killed from outside");
+  if (is_contained({SIGKILL, SIGTERM, SIGINT, SIGHUP}, signal))
+    return failureHere(Fault::Killed, "");
+  if (signal == SIGXFSZ)
+    return failureHere(Fault::Unusable,
+                       "the worker cannot write its journal; is there a limit on file sizes?");
   if (signal)
     return failureHere(Fault::Crash, strsignal(signal) + describeStack());
   return failureHere(Fault::Crash, "exited with status " + itostr(WEXITSTATUS(status)));
 }
 
-void serveJobs(function_ref<void(const Job &, Reply &)> runJob) {
+void serveJobs(const ToolArguments &arguments, function_ref<void(const Job &, Reply &)> runJob) {
+  toolArguments = arguments;
   notes = static_cast<Notes *>(
       mmap(nullptr, sizeof(Notes), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   // The first call loads the unwinder, which a signal handler must not do.
@@ -256,7 +276,7 @@ void serveJobs(function_ref<void(const Job &, Reply &)> runJob) {
       Reply reply;
       reply.failure = describeDeath(status);
       sendReply(reply);
-    } else if (status != 0) {
+    } else if (WIFEXITED(status) && status != 0) {
       return;
     }
   }

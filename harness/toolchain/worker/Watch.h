@@ -11,12 +11,14 @@
 namespace lanecheck::worker {
 
 /// Answers jobs until the socket closes. `runJob` runs in a forked process, which is replaced when
-/// it dies, so whatever was set up before this call is paid for once.
-void serveJobs(llvm::function_ref<void(const protocol::Job &, protocol::Reply &)> runJob);
+/// it dies, so whatever was set up before this call is paid for once. Each reply has `arguments`.
+void serveJobs(const protocol::ToolArguments &arguments, llvm::function_ref<void(const protocol::Job &, protocol::Reply &)> runJob);
 
 /// Where a failure would now be blamed. Each also clears the narrower notes below it.
-void noteStage(llvm::StringRef stage);
+void noteStage(StageKind stage);
 void notePass(llvm::StringRef pass, llvm::StringRef function = "");
+/// See `Snapshot::stockPasses`.
+void noteStockPasses(llvm::StringRef passes);
 void noteFunction(llvm::StringRef function);
 
 /// A failure in the noted stage, pass and function.

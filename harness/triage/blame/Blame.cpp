@@ -1,5 +1,7 @@
 #include "harness/triage/blame/Blame.h"
 
+#include "harness/toolchain/Diagnosis.h"
+
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;
@@ -12,7 +14,7 @@ bool isWrongValue(const Judgement &finding) {
 
 static Judgement judgeStage(Checker &checker, const SourceModule &source, const Case &subject,
                             const Stage &stage) {
-  Expected<SourceModule> module = checker.read({stage.text, stage.name}, stage.language);
+  Expected<SourceModule> module = checker.read({stage.text, nameOf(stage.kind)}, stage.language);
   if (!module)
     return {Verdict::Undecided, StringRef(toString(module.takeError())).split('\n').first.str()};
   const SourceFunction *function = module->find(subject.function);
@@ -38,6 +40,7 @@ Case onKnownInput(const Result &result) {
   Case subject = result.subject;
   subject.knownInput = result.input;
   subject.usesSolver = false;
+  subject.judgesIr = result.isOnlyInIr;
   return subject;
 }
 
@@ -61,7 +64,7 @@ struct StageAsSource final : Executable {
 static bool allowsAssembly(Checker &checker, const SourceModule &source, const Case &subject,
                            const Stage &stage, StringRef text) {
   Stage defined = withoutRanges(stage);
-  auto module = expectedToOptional(checker.read({defined.text, stage.name}, stage.language));
+  auto module = expectedToOptional(checker.read({defined.text, nameOf(stage.kind)}, stage.language));
   auto assembly = expectedToOptional(parseAssembly({text, "case"}, subject.configuration.target));
   const SourceFunction *function = module ? module->find(subject.function) : nullptr;
   const Executable *code = assembly ? (*assembly)->find(subject.function) : nullptr;
@@ -71,25 +74,25 @@ static bool allowsAssembly(Checker &checker, const SourceModule &source, const C
   return checker.judge(source, subject, *code, &asSource).verdict <= Verdict::Tested;
 }
 
-/// Judges the stages in turn. With `Keep::Passes`, only those of the middle end.
+/// Judges the stages in turn. With `within`, only those after each pass of that step.
 static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &source,
-                                       const Result &result, Checker::Keep keep) {
+                                       const Result &result, std::optional<StageKind> within = {}) {
   Case subject = onKnownInput(result);
-  Expected<std::vector<Lowering>> lowerings = checker.lower(source, subject, keep);
+  Expected<std::vector<Lowering>> lowerings = checker.lower(source, subject, within ? Checker::Keep::Passes : Checker::Keep::Stages);
   if (!lowerings)
     return lowerings.takeError();
   ArrayRef<Stage> stages = lowerings->front().stages;
   std::string doubt;
-  // The first is the source. The LLVM dialect is judged in its translation, which changes the
-  // spelling and no more.
+  auto culpritOf = [&](size_t index) { return index - onlyRespells(stages[index].kind); };
+  // The first is the source.
   SmallVector<size_t> judged;
   for (size_t index = 1; index < stages.size(); ++index)
-    if (keep == Checker::Keep::Passes ? stages[index].name == "middle-end"
-                                      : stages[index].name != "conversion")
+    if ((index + 1 == stages.size() || !onlyRespells(stages[index + 1].kind)) && culpritOf(index) &&
+        (!within || stages[culpritOf(index)].kind == within))
       judged.push_back(index);
   auto blameOn = [&](size_t index, bool onlyAllowsIt) {
-    size_t culprit = stages[index - 1].name == "conversion" ? index - 1 : index;
-    return Blame{.stage = stages[culprit].name,
+    size_t culprit = culpritOf(index);
+    return Blame{.stage = stages[culprit].kind,
                  .pass = stages[culprit].pass,
                  .doubt = doubt,
                  .before = stages[culprit - 1],
@@ -116,7 +119,7 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
     if (judgement.verdict <= Verdict::Tested)
       doubt.clear();
     else if (doubt.empty())
-      doubt = "the IR after " + stage.name +
+      doubt = "the IR after " + nameOf(stage.kind).str() +
               (isLatent() ? " has another fault: " : " could not be judged: ") + judgement.reason;
   }
   auto allowsIt = [&](size_t index) {
@@ -124,21 +127,31 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
   };
   if (doubt.empty() && !judged.empty() && lowerings->front().assembly && allowsIt(judged.back()))
     return blameOn(*find_if(judged, allowsIt), /*onlyAllowsIt=*/true);
-  return Blame{"back-end", "", doubt, stages.empty() ? Stage() : stages.back()};
+  Step last = lowerings->front().lastStep.value_or(Step{StageKind::BackEnd});
+  return Blame{last.kind, last.pass, doubt, stages.empty() ? Stage() : stages.back()};
 }
 
 Expected<Blame> findBlame(Checker &checker, StringRef text, Language language,
                           const Result &result) {
-  if (!result.stage.empty())
-    return Blame{result.stage, result.pass};
+  // Only a verifier that runs after each pass can tell which one breaks the IR.
+  if (result.stage && (result.verdict != Verdict::Invalid || !hasPasses(*result.stage)))
+    return Blame{*result.stage, result.pass};
   Expected<SourceModule> source = checker.read({text, "case"}, language);
   if (!source)
     return source.takeError();
-  Expected<Blame> blame = firstWrongStage(checker, *source, result, Checker::Keep::Stages);
-  if (!blame || blame->stage != "middle-end")
+  if (result.stage) {
+    Expected<std::vector<Lowering>> lowerings =
+        checker.lower(*source, result.subject, Checker::Keep::Passes);
+    if (!lowerings)
+      return lowerings.takeError();
+    std::optional<Step> last = lowerings->front().lastStep;
+    return Blame{*result.stage, last && last->kind == result.stage ? last->pass : result.pass};
+  }
+  Expected<Blame> blame = firstWrongStage(checker, *source, result);
+  if (!blame || !hasPasses(blame->stage))
     return blame;
-  Expected<Blame> pass = firstWrongStage(checker, *source, result, Checker::Keep::Passes);
-  if (!pass || !pass->isBackEnd())
+  Expected<Blame> pass = firstWrongStage(checker, *source, result, blame->stage);
+  if (!pass || pass->stage == blame->stage)
     return pass;
   return blame;
 }
@@ -190,13 +203,12 @@ public:
   }
 
   Expected<bool> isWrongAfter(StringRef pass) {
-    Expected<std::vector<Lowering>> lowerings = lower({.keepStages = true, .passes = pass.str()});
+    Expected<std::vector<Lowering>> lowerings = lower({.passes = pass.str()});
     if (!lowerings)
       return lowerings.takeError();
-    return any_of(lowerings->front().stages, [&](const Stage &stage) {
-      return stage.name == "middle-end" &&
-             judgeStage(checker, source, subject, stage).verdict == wrongVerdict;
-    });
+    const SharedIr &ir = lowerings->front().ir;
+    return ir.text && judgeStage(checker, source, subject, {{}, ir.language, *ir.text}).verdict ==
+                          wrongVerdict;
   }
 
 private:
@@ -205,17 +217,15 @@ private:
     std::vector<std::string> passes;
   };
 
-  Expected<std::vector<Lowering>> lower(LoweringRequest request) {
-    request.source = source.source->textToLower();
-    request.language = source.language;
-    request.functions = {{subject.function, subject.block}};
-    request.configuration = subject.configuration;
-    request.patience = Patience::Short;
-    return checker.toolchain().lower(request);
+  Expected<std::vector<Lowering>> lower(Tweaks tweaks) {
+    Case tweaked = subject;
+    tweaked.tweaks = std::move(tweaks);
+    tweaked.patience = Patience::Short;
+    return checker.lower(source, tweaked);
   }
 
-  Expected<Outcome> run(LoweringRequest request) {
-    Expected<std::vector<Lowering>> lowerings = lower(std::move(request));
+  Expected<Outcome> run(Tweaks tweaks) {
+    Expected<std::vector<Lowering>> lowerings = lower(std::move(tweaks));
     if (!lowerings)
       return lowerings.takeError();
     return Outcome{checker.judge(source, subject, *lowerings).front().verdict,
@@ -245,7 +255,7 @@ Error narrowBackEndBlame(Checker &checker, StringRef text, Language language, co
     return source.takeError();
   Retrial retrial(checker, *source, result);
   // The assembler has named a rule already.
-  if (result.verdict != Verdict::Hang && result.pass != "assembler") {
+  if (result.verdict != Verdict::Hang && result.pass != assemblerPass) {
     Expected<std::optional<Breach>> breach = retrial.firstBreach();
     if (!breach)
       return breach.takeError();
@@ -257,7 +267,7 @@ Error narrowBackEndBlame(Checker &checker, StringRef text, Language language, co
   }
   if (result.verdict == Verdict::Crash || result.verdict == Verdict::Hang)
     return Error::success();
-  if (result.stage.empty())
+  if (!result.stage)
     if (Error error = retrial.firstWrongPass().moveInto(blame.pass); error || !blame.pass.empty())
       return error;
   Target target = result.subject.configuration.target;

@@ -7,8 +7,7 @@
 namespace lanecheck {
 
 struct Blame {
-  /// A `Stage::name`, or "back-end".
-  std::string stage;
+  StageKind stage = StageKind::BackEnd;
   /// For wrong code from the back end, empty unless `narrowBackEndBlame` has named one.
   std::string pass;
   /// If the stages just before could not be judged, the fault may be theirs: why they could not.
@@ -23,11 +22,11 @@ struct Blame {
   /// left open.
   bool onlyAllowsIt = false;
 
-  bool isBackEnd() const { return stage == "back-end"; }
+  bool isBackEnd() const { return stage == StageKind::BackEnd; }
   /// The fault is in `opt` or `llc`, so LLVM IR is all that it takes to show it.
-  bool isInLlvm() const { return isBackEnd() || stage == "middle-end"; }
+  bool isInLlvm() const { return isBackEnd() || stage == StageKind::MiddleEnd; }
   /// "middle-end (vector-combine)".
-  std::string name() const { return pass.empty() ? stage : stage + " (" + pass + ")"; }
+  std::string name() const { return nameOf(stage).str() + (pass.empty() ? "" : " (" + pass + ")"); }
 };
 
 /// False for a finding that is a bad access, or the use of an undefined value.

@@ -37,7 +37,7 @@ std::string signatureOf(const Result &result) {
   };
   if (result.rule)
     return *result.rule;
-  std::string signature = result.stage.empty() ? "" : result.reason;
+  std::string signature = !result.stage ? "" : result.reason;
   for (const auto &[pattern, replacement] : rewrites)
     signature = pattern.sub(replacement, signature);
   return signature;
@@ -45,7 +45,7 @@ std::string signatureOf(const Result &result) {
 
 /// Only the conversion and the back end differ between vendors.
 static std::string placeOf(const Blame &blame, Target target) {
-  if (!blame.isBackEnd() && blame.stage != "conversion")
+  if (!blame.isBackEnd() && blame.stage != StageKind::Conversion)
     return blame.name();
   return std::string(target.isAmd() ? "AMDGPU " : "NVPTX ") + blame.name();
 }
@@ -56,13 +56,13 @@ std::optional<std::string> titleFromMessage(const Result &result) {
       "annot select|unable to (legalize|map)|' op |assertion|unreachable| in [A-Za-z]+(::| < )");
   // The assembler and LLVM's verifier name the rule that an instruction breaks.
   bool namesRule = result.pass == "assembler" || result.pass == "Module Verifier" ||
-                   (result.verdict == Verdict::Invalid && result.stage == "translation");
-  if (result.stage.empty() || !(namesRule || namesItsCause.match(result.reason)))
+                   (result.verdict == Verdict::Invalid && result.stage == StageKind::Translation);
+  if (!result.stage || !(namesRule || namesItsCause.match(result.reason)))
     return std::nullopt;
   std::string signature = signatureOf(result);
   bool isOfAnySelector = StringRef(signature).starts_with("cannot select llvm.");
   return signature + ", in " +
-         placeOf({result.stage, isOfAnySelector ? "" : result.pass},
+         placeOf(Blame{*result.stage, isOfAnySelector ? "" : result.pass},
                  result.subject.configuration.target);
 }
 
@@ -108,7 +108,7 @@ static std::string subjectOf(const Failure &failure) {
   if (!failure.recipe && failure.language == Language::LlvmIr && failure.blame.isInLlvm()) {
     StringRef function = failure.result.subject.function;
     // The pass says most. The rest of the case, and the selector, only bring an instruction to it.
-    if (failure.blame.isBackEnd() && failure.result.stage.empty() && !failure.blame.pass.empty())
+    if (failure.blame.isBackEnd() && !failure.result.stage && !failure.blame.pass.empty())
       return traitsOf(failure.text, function, Detail::LastOperation);
     // The middle end treats all types alike, and only its cost models prefer one.
     Detail detail = !failure.blame.isBackEnd()          ? Detail::Operations
@@ -169,14 +169,14 @@ std::string titleOf(const Failure &failure) {
         "{0}{1}{2} after {3}", nameOf(result.symptom),
         result.rule->empty() ? "" : " (" + *result.rule + ")",
         chip.vendor == Vendor::Amd ? " on gfx" + utostr(chip.generation()) : "",
-        placeOf({failure.blame.stage, failure.blame.isBackEnd() ? "" : failure.blame.pass},
+        placeOf(Blame{failure.blame.stage, failure.blame.isBackEnd() ? "" : failure.blame.pass},
                 result.subject.configuration.target));
   // Both GPU conversions take the `vector` ops through the same patterns.
-  if (failure.blame.stage == "conversion" && !StringRef(subjectOf(failure)).contains("gpu."))
+  if (failure.blame.stage == StageKind::Conversion && !StringRef(subjectOf(failure)).contains("gpu."))
     place = "conversion";
   if (isOfTypeLegaliser(result))
     place = "back-end (type legalisation)";
-  if (!result.stage.empty())
+  if (result.stage.has_value())
     return formatv("{0}: {1}, in {2}", subjectOf(failure), signatureOf(result), place);
   // The back end is one stage with many passes, so there the symptom tells faults apart.
   StringRef symptom = nameOf(failure.recipe ? result.symptom : kindOfSymptom(result));

@@ -83,7 +83,7 @@ Expected<std::optional<Failure>> underlyingFailure(Checker &checker, const Failu
   const Result &result = small.result;
   if (small.language != Language::LlvmIr || !small.blame.isInLlvm())
     return std::nullopt;
-  if (!small.blame.isBackEnd() && result.stage.empty())
+  if (!small.blame.isBackEnd() && !result.stage)
     return faultInSharedCode(checker, small, memory);
   bool isStuck = result.verdict == Verdict::Crash || result.verdict == Verdict::Hang;
   if (!small.blame.isBackEnd() || !isStuck || lacksIntrinsic(result))

@@ -90,7 +90,7 @@ bool Attempts::staysDefined(const Failure &candidate) {
     return false;
   // Wrong code shows by itself that its source can be judged.
   auto isUnjudged = [&](const Result &result) {
-    return (shortRun || !best.result.stage.empty()) && result.verdict > Verdict::Tested;
+    return (shortRun || best.result.stage.has_value()) && result.verdict > Verdict::Tested;
   };
   if (!source.sourceMayBeUndefined && !isUnjudged(source))
     return true;
@@ -127,7 +127,7 @@ bool Attempts::failsAlike(const Result &result) const {
 }
 
 void Attempts::hurryIfQuick() {
-  if (best.result.stage.empty() || best.result.verdict == Verdict::Hang)
+  if (!best.result.stage || best.result.verdict == Verdict::Hang)
     return;
   Patience before = std::exchange(patience, Patience::Least);
   if (!attempt([](Failure &, Case &) {}))

@@ -89,7 +89,7 @@ std::optional<std::string> IrShrinker::after(StringRef passes, StringRef start) 
                              .configuration = {.target = attempts.target()},
                              .keepStages = true,
                              .patience = Patience::Least,
-                             .passes = passes.str()};
+                             .tweaks = {.passes = passes.str()}};
   if (attempts.checksLeft-- <= 0)
     return std::nullopt;
   // Another release may not know these passes. If the toolchain is broken, the next check says so.

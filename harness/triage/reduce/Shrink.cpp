@@ -1,7 +1,6 @@
 #include "harness/triage/reduce/Shrink.h"
 
 #include "generators/Generator.h"
-#include "harness/toolchain/Pipeline.h"
 #include "harness/triage/reduce/IrShrinker.h"
 #include "oracles/judge/InputText.h"
 
@@ -50,7 +49,7 @@ public:
                Configuration &configuration = changed.configuration;
                configuration.backendOnly = best.blame.isBackEnd();
                // Only the back end's own strategies are still to run.
-               if (best.language == Language::Mlir || !isUpToBackEnd(configuration.strategy))
+               if (best.language == Language::Mlir || infoOf(configuration.strategy).backEndFlag.empty())
                  configuration.strategy = Strategy::Native;
              });
     };
@@ -69,7 +68,7 @@ private:
 
   /// Until no step gains.
   void settle() {
-    needsSolver = best.result.stage.empty();
+    needsSolver = !best.result.stage;
     tryWithoutSolver();
     hurryIfQuick();
     std::optional<IrShrinker> ir;
@@ -246,7 +245,7 @@ Expected<Failure> shrinkFurther(Checker &checker, Failure shrunk, ShrinkMemory &
 }
 
 bool isToldOnlyByValue(const Failure &shrunk) {
-  return shrunk.result.stage.empty() && shrunk.blame.isBackEnd() && shrunk.blame.pass.empty();
+  return !shrunk.result.stage && shrunk.blame.isBackEnd() && shrunk.blame.pass.empty();
 }
 
 static Expected<bool> passesAtLevel(Checker &checker, const Failure &failure, unsigned optLevel) {

@@ -7,15 +7,11 @@
 
 namespace lanecheck {
 
-/// The `toolchain` of `finding.json`.
-std::string toolchainName(const ToolchainOptions &toolchain);
-
 /// The program, after the header that makes `check` replay it.
 std::string caseFileOf(const Failure &failure);
 
-/// `failure` is shrunk and blamed. It is lowered once more, with the checker that `toolchain`
-/// describes. `longer` is what it was before `shrinkAtRandom`.
-llvm::Expected<std::vector<NamedFile>> filesOf(Checker &checker, const ToolchainOptions &toolchain,
+/// `failure` is shrunk and blamed. It is lowered once more. `longer` is what it was before `shrinkAtRandom`.
+llvm::Expected<std::vector<NamedFile>> filesOf(Checker &checker,
                                                const Failure &failure, llvm::StringRef title,
                                                const std::optional<Failure> &longer = {});
 

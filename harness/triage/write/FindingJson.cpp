@@ -20,7 +20,7 @@ std::string findingJsonOf(const Failure &failure, StringRef title,
     object["same_cause"] = json::Array{printable(titleOf(*longer))};
   object["title_scheme"] = titleScheme;
   object["toolchain"] = printable(toolchain);
-  object["stage"] = failure.blame.stage;
+  object["stage"] = nameOf(failure.blame.stage);
   object["pass"] = printable(failure.blame.pass);
   if (!failure.blame.doubt.empty())
     object["blame_doubt"] = printable(failure.blame.doubt);

@@ -1,4 +1,4 @@
-#include "harness/check/FunctionNames.h"
+#include "harness/support/FunctionNames.h"
 
 #include "llvm/Demangle/Demangle.h"
 
