@@ -1,5 +1,6 @@
 add_library(lanecheck-reference
   Source.cpp
+  llvmir/LlvmBuffers.cpp
   llvmir/LlvmCalls.cpp
   llvmir/LlvmDecoder.cpp
   llvmir/LlvmEffects.cpp
@@ -8,6 +9,7 @@ add_library(lanecheck-reference
   llvmir/LlvmMemory.cpp
   llvmir/LlvmSource.cpp
   llvmir/LlvmVariables.cpp
+  llvmir/LlvmWholeWave.cpp
   mlir/LlvmDialect.cpp
   mlir/MlirAffine.cpp
   mlir/MlirArith.cpp
@@ -19,6 +21,7 @@ add_library(lanecheck-reference
   mlir/Normalise.cpp
   program/Algebra.cpp
   program/Arithmetic.cpp
+  program/Buffers.cpp
   program/Combiner.cpp
   program/DecodedFunction.cpp
   program/Denormals.cpp

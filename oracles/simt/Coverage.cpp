@@ -338,6 +338,7 @@ std::optional<Omission> findOmission(const Run &source, Run &emitted) {
     Log wanted(source, emitted), got(emitted, emitted);
     checkAtomicity(wanted, got, omissions, emitted.assumptions);
     checkVolatiles(wanted, got, omissions);
+    checkCacheScopes(wanted, got, omissions);
     Coverage coverage(wanted, got, omissions);
     coverage.checkHandoffs(release);
     coverage.checkHandoffs(acquire);

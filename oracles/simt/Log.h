@@ -62,10 +62,11 @@ public:
   std::optional<Omission> found;
 };
 
-/// Atomicity.cpp and Volatiles.cpp.
+/// Atomicity.cpp, Volatiles.cpp and CacheScopes.cpp.
 void checkAtomicity(const Log &source, const Log &emitted, Omissions &omissions,
                     std::set<std::string> &assumptions);
 void checkVolatiles(const Log &source, const Log &emitted, Omissions &omissions);
+void checkCacheScopes(const Log &source, const Log &emitted, Omissions &omissions);
 
 /// The least scope at which an omission shows to another thread.
 Scope leastSharedScope(const Launch &launch);

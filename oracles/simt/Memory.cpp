@@ -112,6 +112,7 @@ Access Memory::State::classify(Access access, Place place, Use use) {
   } else if (access.mayBeAtomic) {
     access.isAtomic = usesAt(place) & use;
   }
+  synchronises |= access.cacheScope > Scope::Wave;
   if (access.isAtomic)
     noteUseOf(Circumstance::OtherThreads);
   return access;

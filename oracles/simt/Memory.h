@@ -40,6 +40,8 @@ struct Access {
   /// Emitted code: a relaxed atomic, which a later compiler is free to merge with its neighbours.
   bool mayBeMerged = false;
   Scope scope = Scope::System;
+  /// Source: its cache policy asks to be coherent with this scope, atomic or not.
+  Scope cacheScope = Scope::Thread;
   /// What an atomic orders by itself, at its scope.
   Order order;
   /// Source: the alignment that it promises. Emitted code: what its instruction needs.

@@ -1,5 +1,6 @@
 lanecheck_test(cli
   SOURCES
+    AmdBuffersTest.cpp
     CampaignCommandTest.cpp
     CheckCommandTest.cpp
     Cli.cpp

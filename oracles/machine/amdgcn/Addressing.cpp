@@ -15,6 +15,9 @@ void trapIf(Wavefront &wave, Term guard, const Twine &what) {
 Addressing::Addressing(Wavefront &wave, const Instruction &instruction, Family family,
                        int64_t offset, unsigned bytes)
     : wave(wave), instruction(instruction), family(family), offset(offset), bytes(bytes) {
+  if (instruction.hasIndex)
+    undecided("the index into buffer scratch at line " + Twine(instruction.line) +
+              " is not modelled");
   if (family == Family::Buffer && bytes > 4)
     undecided("the manuals forbid the access to more than a word of buffer scratch at line " +
               Twine(instruction.line));

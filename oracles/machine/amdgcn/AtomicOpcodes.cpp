@@ -1,4 +1,5 @@
-// Atomics on flat, global and LDS addresses. The lanes of one instruction go in rising order.
+// Atomics on flat, global, buffer and LDS addresses. The lanes of one instruction go in rising
+// order.
 #include "oracles/machine/amdgcn/Arithmetic.h"
 #include "oracles/machine/amdgcn/Statement.h"
 #include "oracles/machine/amdgcn/Transfer.h"
@@ -8,7 +9,7 @@ using namespace llvm;
 namespace lanecheck::amdgcn {
 
 /// Outside LDS, an atomic returns the old value if it has an operand for it, and a compare-and-swap
-/// has both of its values in one operand.
+/// has both of its values in one operand. A buffer atomic returns it in place of its data.
 static void bindAtomic(Statement &statement, Instruction &instruction) {
   const Opcode &opcode = *instruction.opcode;
   Family family = shapeOf(instruction).family;
@@ -16,7 +17,8 @@ static void bindAtomic(Statement &statement, Instruction &instruction) {
   unsigned values = opcode.sourceCount() - 1;
   bool returns = family == Family::Shared
                      ? opcode.result.width != 0
-                     : statement.operandsLeft() > (family == Family::Global ? 3 : 2);
+                     : family != Family::Buffer &&
+                           statement.operandsLeft() > (family == Family::Global ? 3 : 2);
   if (returns)
     instruction.operands[Loaded] = statement.take(Operand::Vector, type);
   if (family == Family::Shared)
@@ -24,6 +26,10 @@ static void bindAtomic(Statement &statement, Instruction &instruction) {
   takeAddressAndData(statement, instruction, bitsType(type.width * values), 1);
   Operand &data = instruction.operands[Data], &second = instruction.operands[SecondData];
   data.type = type;
+  if (family == Family::Buffer && (instruction.cachePolicy & Returns))
+    instruction.operands[Loaded] = data;
+  else if (returns != static_cast<bool>(instruction.cachePolicy & Returns))
+    statement.refuse("the choice of a result");
   if (values == 1)
     return;
   second = data;
@@ -44,7 +50,7 @@ static Mode modeOfAtomic(Wavefront &wave, const Opcode &opcode, bool isShared) {
 
 static void requireLegal(Wavefront &wave, const Access &access) {
   unsigned bytes = access.type.bytes();
-  if (access.address % bytes != 0)
+  if (access.address % bytes != 0 && !access.guard.isFalse())
     trapIf(wave, access.guard, "an atomic is misaligned");
   if (bytes > 4 && spaceAt(access.address) == Space::Private)
     trapIf(wave, access.guard, "a 64-bit atomic has an address in scratch");
@@ -86,8 +92,9 @@ static void atomic(Wavefront &wave, const Instruction &instruction) {
     };
     Access access = transfer.access(lane, opcode.sources[0].width);
     requireLegal(wave, access);
-    olds[lane] = wave.run.memory.atomic(access, step, update).bits;
-    if (opcode.has(ComparesAndSwaps) && wave.terms.eq(alu.a, alu.c).isFalse())
+    olds[lane] = transfer.ifInRange(lane, access.type.width, 0,
+                                    wave.run.memory.atomic(access, step, update).bits);
+    if (updated && opcode.has(ComparesAndSwaps) && wave.terms.eq(alu.a, alu.c).isFalse())
       wave.run.memory.noteFailedExchange();
     transfer.noteStore(access, updated);
   }
@@ -189,8 +196,11 @@ static void addAtomic(OpcodeTable &table, const AtomicRow &row, Type t, const Tw
         std::bit_cast<uint32_t>(Shape{.family = family, .isFloat = row.typeLetter == 'f'}),
         row.step};
   };
-  for (Family family : {Family::Flat, Family::Global}) {
-    StringRef prefix = family == Family::Flat ? "flat_atomic_" : "global_atomic_";
+  static constexpr std::pair<Family, StringLiteral> families[] = {
+      {Family::Flat, "flat_atomic_"},
+      {Family::Global, "global_atomic_"},
+      {Family::Buffer, "buffer_atomic_"}};
+  for (auto [family, prefix] : families) {
     if (!row.olderName.empty())
       table.add(prefix + row.olderName + (t.width == 64 ? "_x2" : ""), opcode(family));
     if (!row.name.empty())

@@ -107,8 +107,8 @@ void takeCachePolicy(Statement &statement, Instruction &instruction, Action acti
   } else {
     asksForResult = takeCoherenceBits(statement, instruction, action);
   }
-  if (action == Action::Atomic && asksForResult != (loaded.kind != Operand::None))
-    statement.refuse("the choice of a result");
+  if (action == Action::Atomic && asksForResult)
+    instruction.cachePolicy |= Returns;
 }
 
 } // namespace lanecheck::amdgcn

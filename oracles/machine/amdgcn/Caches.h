@@ -52,6 +52,8 @@ enum class Action : uint8_t { Load, Store, Atomic };
 enum CachePolicy : uint8_t {
   /// The load discards a dirty line.
   LastUse = 1,
+  /// The atomic gives the old value.
+  Returns = 2,
 };
 
 /// Sets `scope` and `cachePolicy` from the modifiers of an access outside LDS.

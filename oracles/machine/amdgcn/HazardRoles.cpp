@@ -16,6 +16,11 @@ struct Stem {
 /// The first row that starts the mnemonic applies.
 static constexpr Stem prefixes[] = {
     {"v_rcp", role::VectorAlu | role::Transcendental},
+    {"v_rsq", role::VectorAlu | role::Transcendental},
+    {"v_sqrt", role::VectorAlu | role::Transcendental},
+    {"v_exp", role::VectorAlu | role::Transcendental},
+    {"v_log", role::VectorAlu | role::Transcendental},
+    {"v_s_", role::VectorAlu | role::Transcendental},
     {"v_dot", role::VectorAlu | role::DotProduct},
     {"v_readlane", role::VectorAlu | role::ReadLane},
     {"v_readfirstlane", role::VectorAlu | role::ReadLane},
@@ -58,6 +63,8 @@ static constexpr Stem prefixes[] = {
 /// Each row that is part of the mnemonic applies.
 static constexpr Stem parts[] = {
     {"_store_", role::Store},
+    {"_load_lds_", role::LoadsToShared},
+    {"_div_fmas_", role::ScalesByVcc},
     {"_atomic_", role::Atomic},
     {"_atomic_f", role::FloatAtomic},
     {"_swap_b", role::Swap},

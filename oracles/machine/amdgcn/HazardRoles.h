@@ -64,6 +64,10 @@ enum : Roles {
   WideData = 1ULL << 42,
   WritesVcc = 1ULL << 43,
   WritesHalfOfVcc = 1ULL << 44,
+
+  /// The mnemonic or a modifier says that the load goes to LDS, at the address in M0.
+  LoadsToShared = 1ULL << 45,
+  ScalesByVcc = 1ULL << 46,
 };
 } // namespace role
 

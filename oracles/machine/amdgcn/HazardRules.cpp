@@ -45,7 +45,7 @@ static bool readsAsConstant(const Issued &first, const Issued &second) {
 }
 
 static bool writesM0(const Issued &first, const Issued &second) {
-  return second.is(ScalarAlu) && first.writes({Operand::Scalar, M0, 1});
+  return second.is(ScalarAlu | LoadsToShared) && first.writes({Operand::Scalar, M0, 1});
 }
 
 static bool overwritesData(const Issued &first, const Issued &second) {
@@ -103,7 +103,8 @@ static constexpr WaitRule waitRules[] = {
     {gfx9, VectorAlu | WritesSgpr, VectorMemory, readsSgpr, 5, "it may use the old address"},
     {gfx9, VectorAlu | WritesVgpr, MovesByDpp, readsVgpr, 2, staleVgpr},
     {gfx9, VectorAlu | ChangesExec, MovesByDpp, always, 5, staleExec},
-    {gfx9, ScalarAlu | WritesSgpr, RelativeSource | RelativeResult, writesM0, 1, "it may use the old M0"},
+    {gfx9, ScalarAlu | WritesSgpr, RelativeSource | RelativeResult | LoadsToShared, writesM0, 1, "it may use the old M0"},
+    {gfx9, VectorAlu | WritesVcc, ScalesByVcc, always, 4, "it may scale by the old VCC"},
     {beforeGfx942, WideData, VectorAlu, overwritesData, 1, spoiltStore},
     {fromGfx942, WideData, VectorAlu, overwritesData, 2, spoiltStore},
     {fromGfx942, VectorAlu | WritesSgpr, VectorAlu, readsAsConstant, 2, staleSgpr},

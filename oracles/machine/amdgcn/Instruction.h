@@ -163,6 +163,8 @@ struct Instruction {
   uint8_t cachePolicy = 0;
   /// What it does to one lane may depend on which others are active.
   bool seesOtherLanes = false;
+  /// Of a buffer access: `Address` has an index, an offset, or both in that order.
+  bool hasIndex = false, hasOffset = false;
 };
 
 } // namespace lanecheck::amdgcn

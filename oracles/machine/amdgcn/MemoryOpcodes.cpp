@@ -10,6 +10,11 @@ namespace lanecheck::amdgcn {
 
 static void bindLoad(Statement &statement, Instruction &instruction) {
   Shape shape = shapeOf(instruction);
+  if (shape.family != Family::Flat && shape.family < Family::Shared &&
+      shape.half == Shape::Half::None && statement.modifier("lds"))
+    instruction.roles |= role::LoadsToShared;
+  if (instruction.roles & role::LoadsToShared)
+    return takeAddressAndData(statement, instruction, {}, 0);
   unsigned words = instruction.opcode->result.words() * (shape.pairStride ? 2 : 1);
   Operand &loaded = instruction.operands[Loaded];
   loaded = statement.take(shape.family == Family::Scalar ? Operand::Scalar : Operand::Vector,
@@ -37,20 +42,39 @@ static void discard(Wavefront &wave, const Access &access) {
                                     "memory after its last use at line " + Twine(access.line))});
 }
 
+/// The manuals do not say what a narrow load leaves in the rest of its word of LDS.
+static Term fillWord(Wavefront &wave, Term value) {
+  if (value.width() == 32)
+    return value;
+  return wave.terms.concat(
+      {value, wave.terms.variable(VariableKind::Unknown, 32 - value.width(),
+                                  "the rest of a word after a narrow load to LDS")});
+}
+
 static void load(Wavefront &wave, const Instruction &instruction) {
   Transfer transfer(wave, instruction);
   Type type = instruction.opcode->result;
+  unsigned width = std::min<unsigned>(type.width, 32);
+  auto read = [&](unsigned lane, unsigned word) {
+    unsigned byte = 4 * (word % type.words());
+    Access access = transfer.access(lane, width, word / type.words(), byte);
+    Term value = wave.run.memory.load(access).bits;
+    if (access.queue == Queue::Scalar)
+      value = wave.workgroup.vectorStores.throughScalarCache(wave, access, value);
+    if (instruction.cachePolicy & LastUse)
+      discard(wave, access);
+    return transfer.ifInRange(lane, width, byte, value);
+  };
+  if (instruction.roles & role::LoadsToShared) {
+    for (unsigned lane : transfer.lanes)
+      for (unsigned word = 0; word < type.words(); ++word)
+        transfer.deliverToShared(lane, word, fillWord(wave, read(lane, word)));
+    return transfer.finish();
+  }
   const Operand &loaded = instruction.operands[Loaded];
   for (unsigned word = 0; word < loaded.type.words(); ++word) {
     transfer.deliver(word, [&](unsigned lane) {
-      Access access = transfer.access(lane, std::min<unsigned>(type.width, 32), word / type.words(),
-                                      4 * (word % type.words()));
-      Term value = wave.run.memory.load(access).bits;
-      if (access.queue == Queue::Scalar)
-        value = wave.workgroup.vectorStores.throughScalarCache(wave, access, value);
-      if (instruction.cachePolicy & LastUse)
-        discard(wave, access);
-      return wave.terms.extend(value, loaded.field.width ? 16 : 32, type.isSigned);
+      return wave.terms.extend(read(lane, word), loaded.field.width ? 16 : 32, type.isSigned);
     });
   }
   transfer.finish();
@@ -114,6 +138,8 @@ static void addLoadsAndStores(OpcodeTable &table, Family family, StringRef load,
       {"dword b32", 32}, {"dwordx2 b64", 64}, {"dwordx3 b96", 96}, {"dwordx4 b128", 128}};
   for (auto [names, width] : wholeWords)
     loads(names, bitsType(width));
+  if (store.empty() && family != Family::Scalar)
+    return;
   if (family == Family::Scalar) {
     loads("dwordx8 b256", bitsType(256));
     loads("dwordx16 b512", bitsType(512));
@@ -156,6 +182,8 @@ void addMemoryOpcodes(OpcodeTable &table) {
   addLoadsAndStores(table, Family::Shared, "ds_read_", "ds_write_");
   addLoadsAndStores(table, Family::Shared, "ds_load_", "ds_store_");
   addLoadsAndStores(table, Family::Scalar, "s_load_", "");
+  addLoadsAndStores(table, Family::Global, "global_load_lds_", "");
+  addLoadsAndStores(table, Family::Scratch, "scratch_load_lds_", "");
   addPairedAccesses(table);
 }
 

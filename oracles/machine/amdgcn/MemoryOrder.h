@@ -64,6 +64,10 @@ public:
   /// Whether a store or atomic of the function itself is outstanding on the counter.
   bool awaitsOwnWrite(Counter counter) const;
   bool awaitsGlobalAccess() const;
+  /// Of the access that began after `start`.
+  bool isDone(Queue queue, Time start) const {
+    return done()[static_cast<unsigned>(queue)] > start;
+  }
 
   /// Call after `issue`, on chips that count stores on their own.
   void beginScratchStore() { storesSinceScratchStore = 0; }

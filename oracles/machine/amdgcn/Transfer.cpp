@@ -27,11 +27,13 @@ void takeAddressAndData(Statement &statement, Instruction &instruction, Type dat
   };
   if (family == Family::Buffer) {
     takeData();
-    operands[Address] = statement.take(vectorOrOff, u32);
+    instruction.hasIndex = statement.modifier("idxen").has_value();
+    instruction.hasOffset = statement.modifier("offen").has_value();
+    operands[Address] = statement.take(
+        instruction.hasIndex || instruction.hasOffset ? Operand::Vector : Operand::None,
+        instruction.hasIndex && instruction.hasOffset ? u64 : u32);
     operands[Base] = statement.take(Operand::Scalar, bitsType(128));
     operands[ScalarOffset] = statement.take(Statement::anyScalar, u32);
-    if (statement.modifier("offen").has_value() != (operands[Address].kind == Operand::Vector))
-      statement.refuse("the addressing mode");
   } else if (family == Family::Scalar) {
     operands[Base] = statement.take(Operand::Scalar, u64);
     if (statement.operandsLeft())
@@ -51,7 +53,9 @@ void takeAddressAndData(Statement &statement, Instruction &instruction, Type dat
 static Queue queueOf(const Instruction &instruction) {
   if (shapeOf(instruction).family == Family::Scalar)
     return Queue::Scalar;
-  return instruction.operands[Loaded].kind == Operand::None ? Queue::Store : Queue::Load;
+  bool returns = instruction.operands[Loaded].kind != Operand::None ||
+                 (instruction.roles & role::LoadsToShared);
+  return returns ? Queue::Load : Queue::Store;
 }
 
 Transfer::Transfer(Wavefront &wave, const Instruction &instruction)
@@ -61,18 +65,38 @@ Transfer::Transfer(Wavefront &wave, const Instruction &instruction)
       queue(queueOf(instruction)), scope(instruction.scope) {
   bool isScalar = queue == Queue::Scalar;
   std::optional<Addressing> addressing;
+  if (shape.family == Family::Buffer &&
+      !addsLaneToIndex(wave.terms, wave.read(instruction.operands[Base])))
+    buffers.resize(wave.size);
   for (unsigned lane = 0; lane < (isScalar ? 1 : wave.size); ++lane) {
     guards[lane] = isScalar ? wave.isReached() : wave.effectGuard(lane);
     if (guards[lane].isFalse())
       continue;
-    if (!addressing)
+    if (!buffers.empty())
+      buffers[lane] = bufferOperandsOf(lane);
+    else if (!addressing)
       addressing.emplace(wave, instruction, shape.family,
                          shape.pairStride ? 0 : instruction.immediate, bytes);
     lanes.push_back(lane);
-    addresses[lane] = addressing->addressOf(lane);
+    addresses[lane] = addressing ? addressing->addressOf(lane) : 0;
     spaces |= 1U << static_cast<unsigned>(spaceOf(lane));
   }
   issue();
+}
+
+BufferOperands Transfer::bufferOperandsOf(unsigned lane) const {
+  TermBuilder &terms = wave.terms;
+  Term own = wave.read(instruction.operands[Address], lane, wave.isActive(lane));
+  Term offset = instruction.hasOffset ? terms.extract(own, own.width() - 32, 32) : terms.zero(32);
+  if (instruction.immediate < 0)
+    undecided("the negative buffer offset at line " + Twine(instruction.line) + " is not modelled");
+  // The manuals do not give the width of this sum. LLVM moves any constant addend to the immediate.
+  if (offset.isConstant() && !isUInt<32>(offset.value() + instruction.immediate))
+    wave.run.assumptions.insert("the offsets of a buffer access wrap round at 32 bits");
+  return {.resource = wave.read(instruction.operands[Base]),
+          .index = instruction.hasIndex ? terms.trunc(own, 32) : Term(),
+          .offset = terms.add(offset, terms.constant(32, instruction.immediate)),
+          .scalarOffset = wave.read(instruction.operands[ScalarOffset])};
 }
 
 void Transfer::issue() {
@@ -117,7 +141,13 @@ Access Transfer::access(unsigned lane, unsigned width, unsigned element, unsigne
     unsigned offset = element ? instruction.secondImmediate : instruction.immediate;
     first = sharedWindow + Lo_32(first + uint64_t{offset} * shape.pairStride * bytes);
   }
-  Access access{wave.thread(lane), first + byte, ScalarType::integer(width), guards[lane],
+  Term guard = guards[lane];
+  if (!buffers.empty()) {
+    BufferElement word = locateInBuffer(wave.run, buffers[lane], byte, width / 8, instruction.line);
+    first = word.address - byte;
+    guard = wave.terms.bitAnd(guard, word.isInRange);
+  }
+  Access access{wave.thread(lane), first + byte, ScalarType::integer(width), guard,
                 instruction.line};
   access.isAtomic = action == Action::Atomic;
   access.wholeBytes = bytes;
@@ -137,7 +167,33 @@ Access Transfer::access(unsigned lane, unsigned width, unsigned element, unsigne
   return access;
 }
 
+Term Transfer::ifInRange(unsigned lane, unsigned width, unsigned byte, Term value) const {
+  if (buffers.empty())
+    return value;
+  return wave.terms.select(
+      locateInBuffer(wave.run, buffers[lane], byte, width / 8, instruction.line).isInRange, value,
+      wave.terms.zero(width));
+}
+
+void Transfer::deliverToShared(unsigned lane, unsigned word, Term value) {
+  uint64_t base = concrete(wave.read(scalarOperand(M0)), "an address");
+  // The manuals differ in which bits of M0 count.
+  if (base % 4 != 0 || base >> (wave.run.launch.target.chip->version == 0x950 ? 18 : 16))
+    undecided("this value of M0 is not modelled for the load to LDS at line " +
+              Twine(instruction.line));
+  uint32_t address = base + instruction.immediate + lane * (bytes > 4 ? 16 : 4) + 4 * word;
+  Access store{wave.thread(lane), sharedWindow + address, ScalarType::integer(32), guards[lane],
+               instruction.line};
+  store.scope = Scope::Workgroup;
+  store.queue = Queue::Shared;
+  wave.sharedLoads().begin(wave, store, value, start);
+}
+
 void Transfer::noteStore(const Access &access, Term value) {
+  if (access.guard.isFalse())
+    return;
+  if (spaceAt(access.address) == Space::Shared)
+    wave.sharedLoads().noteStore(wave.terms, access, value);
   if (spaceAt(access.address) != Space::Global)
     return;
   wave.workgroup.vectorStores.add(access, wave.index, start);

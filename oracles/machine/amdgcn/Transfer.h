@@ -5,6 +5,7 @@
 #include "oracles/machine/amdgcn/Addressing.h"
 #include "oracles/machine/amdgcn/Opcode.h"
 #include "oracles/machine/amdgcn/Wavefront.h"
+#include "oracles/simt/BufferResource.h"
 
 #include <bit>
 
@@ -42,6 +43,8 @@ public:
 
   /// The access to one element of the instruction's one or two, `byte` bytes into it.
   Access access(unsigned lane, unsigned width, unsigned element = 0, unsigned byte = 0) const;
+  /// What such an access gives, if memory has given `value`: zero where it is out of range.
+  Term ifInRange(unsigned lane, unsigned width, unsigned byte, Term value) const;
   Space spaceOf(unsigned lane) const { return spaceAt(addresses[lane]); }
 
   /// Call for each store or atomic: scalar loads are not ordered with it.
@@ -49,6 +52,9 @@ public:
 
   /// Starts the load of one register, and gives each lane `valueOf(lane)`.
   void deliver(unsigned word, llvm::function_ref<Term(unsigned)> valueOf);
+
+  /// Starts to put `value` in one of the lane's words of LDS.
+  void deliverToShared(unsigned lane, unsigned word, Term value);
 
   /// A wave performs its memory instructions in program order.
   void finish() { wave.run.memory.waveBarrier(wave.index, lowBits(wave.size)); }
@@ -58,6 +64,7 @@ public:
 
 private:
   bool touches(Space space) const { return spaces >> static_cast<unsigned>(space) & 1; }
+  BufferOperands bufferOperandsOf(unsigned lane) const;
   void issue();
   Registers::Load loadOf(unsigned word, Counter counter) const;
 
@@ -78,6 +85,8 @@ private:
   bool mayOvertakeScalarLoad = false;
   std::array<Term, 64> guards;
   std::array<uint64_t, 64> addresses;
+  /// By lane, for a buffer other than scratch. Each word then has its own address and range check.
+  std::vector<BufferOperands> buffers;
 };
 
 } // namespace lanecheck::amdgcn

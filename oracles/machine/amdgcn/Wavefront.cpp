@@ -86,6 +86,12 @@ Wave::Pause Wavefront::resume() {
   while (!isAtBarrier) {
     if (!waiting.empty())
       runEarliestPath();
+    if (!path.sharedLoads.empty()) {
+      // A wave ends only when its loads have arrived.
+      if (path.position == finished && run.launch.signature.isKernel)
+        registers().wait(Counter::Vector, 0);
+      path.sharedLoads.deliver(*this);
+    }
     if (path.position == finished)
       return Pause::Finished;
     if (std::exchange(hasJumpedBack, false) && run.memory.shouldYield())
@@ -313,6 +319,7 @@ void Wavefront::merge(Path &other) {
   for (auto [own, others] : zip(path.watched, other.watched))
     own |= others;
   path.hazards.merge(other.hazards);
+  path.sharedLoads.merge(other.sharedLoads);
   path.registers.merge(conditions, path.guard, other.registers, other.guard);
   path.guard = conditions.simplify(terms.bitOr(path.guard, other.guard));
 }

@@ -9,6 +9,7 @@
 #include "oracles/machine/amdgcn/Mode.h"
 #include "oracles/machine/amdgcn/Registers.h"
 #include "oracles/machine/amdgcn/ScalarCache.h"
+#include "oracles/machine/amdgcn/SharedLoads.h"
 #include "oracles/simt/LoopProbe.h"
 
 namespace lanecheck::amdgcn {
@@ -41,6 +42,7 @@ public:
   Conditions conditions;
 
   Registers &registers() { return path.registers; }
+  SharedLoads &sharedLoads() { return path.sharedLoads; }
   Mode &mode() { return path.mode; }
   /// Whether M0 indexes the operands of every vector ALU instruction.
   bool &isIndexing() { return path.isIndexing; }
@@ -104,6 +106,7 @@ private:
     llvm::SmallVector<uint64_t, 2> returnAddresses;
     /// For each scalar register, a bit for each `Circumstance` that its value tells of.
     std::array<uint8_t, ScalarRegisterCount> watched = {};
+    SharedLoads sharedLoads;
   };
 
   Formula context(Term guard) {

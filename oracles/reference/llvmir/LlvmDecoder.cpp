@@ -136,6 +136,8 @@ ScalarType scalarTypeOf(llvm::Type *type) {
   case llvm::Type::PointerTyID:
     if (isModelledAddressSpace(type->getPointerAddressSpace()))
       return addressType;
+    if (isFatPointer(type) || isBufferResource(type))
+      return resourceType;
     [[fallthrough]];
   default:
     undecided("the type " + llvm::to_string(*type) + " is not modelled here");
@@ -145,6 +147,8 @@ ScalarType scalarTypeOf(llvm::Type *type) {
 unsigned lengthOf(llvm::Type *type) {
   if (isa<llvm::ScalableVectorType>(type))
     undecided("scalable vectors are not modelled");
+  if (isFatPointer(type))
+    return 2;
   auto *vector = dyn_cast<llvm::FixedVectorType>(type);
   return vector ? checkedLength(vector->getNumElements()) : 1;
 }
@@ -168,6 +172,7 @@ Slots LlvmDecoder::inlineCall(llvm::Function &function, ArrayRef<Slots> argument
   own.flags = flagsFromAttributes(function);
   llvm::SaveAndRestore<Frame *> inCallee(frame, &own);
   findReorderableSteps(function);
+  findWholeWaveSteps(function);
   requireModelledDenormalModes(function);
   llvm::SaveAndRestore inItsMode(builder.floatMode, floatModeOf(function));
 
@@ -203,7 +208,9 @@ Slots LlvmDecoder::inlineCall(llvm::Function &function, ArrayRef<Slots> argument
             element = builder.apply(Meaning{Opcode::Copy}.with(flags), element);
         own.values[&instruction] = value;
       } else {
-        Slots value = decode(cast<llvm::Operator>(instruction));
+        Slots value = own.wholeWaveValues.contains(&instruction)
+                          ? decodeInWholeWave(instruction)
+                          : decode(cast<llvm::Operator>(instruction));
         std::optional<llvm::ConstantRange> range = rangeMetadataOf(instruction);
         own.values[&instruction] = range ? promiseRange(value, *range) : value;
       }
@@ -249,7 +256,7 @@ void LlvmDecoder::decodeTerminator(llvm::Instruction &terminator) {
 Slots LlvmDecoder::valueOf(llvm::Value *value) {
   if (auto *constant = dyn_cast<llvm::Constant>(value))
     return constantOf(constant);
-  return frame->values.at(value);
+  return builder.isWholeWave ? valueInWholeWave(value) : frame->values.at(value);
 }
 
 Slots LlvmDecoder::constantOf(llvm::Constant *constant) {
@@ -268,9 +275,11 @@ Slots LlvmDecoder::constantOf(llvm::Constant *constant) {
 
   ScalarType scalarType = scalarTypeOf(type);
   if (isa<llvm::PoisonValue>(constant))
-    return {builder.poison(scalarType)};
+    return Slots(lengthOf(type), builder.poison(scalarType));
   if (isa<llvm::UndefValue>(constant))
-    return {builder.emit({Opcode::Unspecified}, scalarType)};
+    return Slots(lengthOf(type), builder.emit({Opcode::Unspecified}, scalarType));
+  if (isa<llvm::ConstantPointerNull>(constant) && scalarType == resourceType)
+    return Slots(lengthOf(type), builder.constant(resourceType, 0));
   if (auto *integer = dyn_cast<llvm::ConstantInt>(constant))
     return {builder.constant(scalarType, toBits(integer->getValue()))};
   if (auto *number = dyn_cast<llvm::ConstantFP>(constant))
@@ -348,6 +357,9 @@ Slots LlvmDecoder::decodeShuffle(llvm::ShuffleVectorInst &shuffle) {
 Slots LlvmDecoder::decode(llvm::Operator &op) {
   if (std::optional<Meaning> meaning = meaningOf(op.getOpcode()))
     return elementwise(op, *meaning, op.getNumOperands());
+
+  if (std::optional<Slots> results = decodeOnBufferPointer(op))
+    return *results;
 
   auto operand = [&](unsigned index) { return valueOf(op.getOperand(index)); };
   switch (op.getOpcode()) {

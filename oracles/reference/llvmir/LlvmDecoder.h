@@ -18,6 +18,11 @@ ScalarType scalarTypeOf(llvm::Type *type);
 /// Of a scalar or a vector.
 unsigned lengthOf(llvm::Type *type);
 
+/// AMD's address spaces 7 and 8.
+bool isFatPointer(llvm::Type *type);
+bool isBufferResource(llvm::Type *type);
+
+Meaning meaningOfAtomic(const llvm::AtomicRMWInst &atomic);
 FloatMode floatModeOf(const llvm::Function &function);
 
 class LlvmDecoder {
@@ -39,6 +44,8 @@ private:
     uint32_t flags = 0;
     /// The steps that count as `reassoc`, because their loop asks to be vectorised.
     llvm::DenseSet<llvm::User *> reorderableSteps;
+    /// The steps that run in whole-wave mode, with what all lanes hold for them.
+    llvm::DenseMap<llvm::Value *, Slots> wholeWaveValues;
   };
 
   Slots inlineCall(llvm::Function &function, llvm::ArrayRef<Slots> arguments);
@@ -59,6 +66,23 @@ private:
 
   // LlvmLoops.cpp
   void findReorderableSteps(llvm::Function &function);
+
+  // LlvmWholeWave.cpp
+  void findWholeWaveSteps(llvm::Function &function);
+  Slots decodeInWholeWave(llvm::Instruction &step);
+  Slots valueInWholeWave(llvm::Value *value);
+  Slots decodeSetInactive(llvm::CallInst &call);
+
+  // LlvmBuffers.cpp. The first two give nothing for what has no part in this.
+  std::optional<Slots> decodeBufferIntrinsic(llvm::CallInst &call);
+  std::optional<Slots> decodeOnBufferPointer(llvm::Operator &op);
+  Slots makeBufferResource(llvm::CallInst &call);
+  Slots decodeFatAddress(llvm::GEPOperator &address);
+  Slots decodeFatAccess(llvm::Instruction &instruction, llvm::ArrayRef<Slot> pointer);
+  Slots decodeLoadToShared(llvm::CallInst &call);
+  void copyToShared(Slot base, unsigned bytes,
+                    llvm::function_ref<Slots(ScalarType, unsigned)> load);
+  void takeCachePolicy(llvm::CallInst &call);
 
   // LlvmEffects.cpp
   struct AliasClass {
@@ -100,6 +124,7 @@ private:
   Slots decodePartialSum(llvm::CallInst &call);
   Slots decodeNvvm(llvm::CallInst &call);
   Slots decodeAmdgcn(llvm::CallInst &call);
+  Slot decodeMedian(llvm::CallInst &call);
   Slots decodeVote(llvm::CallInst &call);
   Slot decodeWaveSubtraction(Slot value);
   /// A mask of 64 bits: the lanes whose ids compare so with the executing lane's.

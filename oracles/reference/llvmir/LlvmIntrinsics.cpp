@@ -412,7 +412,22 @@ Slot LlvmDecoder::decodeWaveSubtraction(Slot value) {
       {builder.apply(sum, negated), builder.apply(sum, builder.select(isFirst, value, negated))});
 }
 
+/// With a NaN among the three, it is their minimum.
+Slot LlvmDecoder::decodeMedian(llvm::CallInst &call) {
+  uint32_t flags = flagsOf(call);
+  Slot a = scalar(call, 0), b = scalar(call, 1), c = scalar(call, 2);
+  auto min = [&](Slot x, Slot y) { return builder.apply(combining(Op::FMinNum, flags), {x, y}); };
+  auto max = [&](Slot x, Slot y) { return builder.apply(combining(Op::FMaxNum, flags), {x, y}); };
+  auto hasNaN = [&](Slot x, Slot y) {
+    return builder.emit(variant(Opcode::CompareFloat, FloatPredicate::Uno), boolType, {x, y});
+  };
+  return builder.select(builder.binary(Op::Or, hasNaN(a, b), hasNaN(c, c)), min(min(a, b), c),
+                        max(min(a, b), min(max(a, b), c)));
+}
+
 Slots LlvmDecoder::decodeAmdgcn(llvm::CallInst &call) {
+  if (std::optional<Slots> results = decodeBufferIntrinsic(call))
+    return *results;
   ID intrinsic = call.getIntrinsicID();
   StringRef name = intrinsic == Intrinsic::not_intrinsic ? "" : Intrinsic::getBaseName(intrinsic);
   if (name.consume_front("llvm.amdgcn.wave.reduce.")) {
@@ -427,6 +442,28 @@ Slots LlvmDecoder::decodeAmdgcn(llvm::CallInst &call) {
 
   auto exchange = [&](Meaning meaning) { return elementwise(call, meaning, call.arg_size()); };
   switch (intrinsic) {
+  case Intrinsic::amdgcn_fmed3:
+    return {decodeMedian(call)};
+  case Intrinsic::amdgcn_set_inactive:
+    return decodeSetInactive(call);
+  case Intrinsic::amdgcn_strict_wwm:
+  case Intrinsic::amdgcn_wwm:
+    return valueOf(call.getOperand(0));
+  case Intrinsic::amdgcn_writelane: {
+    Slot lane = scalar(call, 1);
+    Slots values = valueOf(call.getOperand(0));
+    builder.assume(
+        builder.compare(IntPredicate::Eq, lane, builder.apply({Opcode::ReadFirstLane}, lane)),
+        "an operand that must be uniform and is not");
+    Slot isChosen =
+        builder.compare(IntPredicate::Eq, builder.id(Id::Lane, wordType),
+                        builder.binary(Op::URem, lane, builder.id(Id::WaveSize, wordType)));
+    ScalarType type = builder.typeOf(values[0]);
+    return builder.map({Opcode::Select}, type,
+                       {{isChosen},
+                        builder.map({Opcode::ReadFirstLane}, type, values),
+                        valueOf(call.getOperand(2))});
+  }
   case Intrinsic::amdgcn_readlane:
     return exchange({Opcode::ReadLane});
   case Intrinsic::amdgcn_readfirstlane:

@@ -14,6 +14,11 @@ namespace {
 
 Space spaceOf(llvm::Type *pointer) { return spaceNumbered(pointer->getPointerAddressSpace()); }
 
+void requireAddress(llvm::Type *pointer) {
+  if (scalarTypeOf(pointer) != addressType)
+    undecided("a buffer resource is not modelled as an argument, or in memory");
+}
+
 Meaning meaningOf(llvm::AtomicRMWInst::BinOp operation) {
   using Rmw = llvm::AtomicRMWInst;
   switch (operation) {
@@ -61,7 +66,13 @@ void forEachMember(llvm::Type *type, uint64_t offset, const llvm::DataLayout &la
 
 } // namespace
 
+Meaning meaningOfAtomic(const llvm::AtomicRMWInst &atomic) {
+  return meaningOf(atomic.getOperation())
+      .with(atomic.hasMetadata("amdgpu.ignore.denormal.mode") ? MayFlush : 0U);
+}
+
 Slots LlvmDecoder::pointerBits(Slots addresses, llvm::Type *type) {
+  requireAddress(type);
   builder.noteUseOfAddress();
   ScalarType bits = ScalarType::integer(layout.getPointerTypeSizeInBits(type));
   for (Slot &address : addresses)
@@ -71,7 +82,7 @@ Slots LlvmDecoder::pointerBits(Slots addresses, llvm::Type *type) {
 }
 
 Slots LlvmDecoder::pointersFrom(Slots bits, llvm::Type *type) {
-  scalarTypeOf(type);
+  requireAddress(type);
   for (Slot &pointer : bits)
     pointer = builder.genericAddress(pointer, type->getPointerAddressSpace());
   return bits;
@@ -147,9 +158,7 @@ Slots LlvmDecoder::decodeLoad(llvm::LoadInst &instruction) {
 }
 
 Slots LlvmDecoder::decodeAtomic(llvm::AtomicRMWInst &atomic) {
-  Meaning meaning = meaningOf(atomic.getOperation());
-  if (atomic.hasMetadata("amdgpu.ignore.denormal.mode"))
-    meaning.flags |= MayFlush;
+  Meaning meaning = meaningOfAtomic(atomic);
   if (atomic.getType()->isPointerTy())
     undecided("an atomic on a pointer is not modelled");
   Slots results = valueOf(atomic.getValOperand());
@@ -196,6 +205,8 @@ void LlvmDecoder::decodeFill(llvm::CallInst &call, bool isCopy) {
     undecided(call.getCalledFunction()->getName() + " of a variable size is not modelled");
   if (*size == 0)
     return;
+  for (unsigned pointer = 0; pointer < (isCopy ? 2 : 1); ++pointer)
+    requireAddress(call.getOperand(pointer)->getType());
   ScalarType unit = ScalarType::integer(*size % 4 == 0 ? 32 : 8);
   unsigned count = checkedLength(*size / unit.bytes());
   for (unsigned pointer = 0; pointer < (isCopy ? 2 : 1); ++pointer)

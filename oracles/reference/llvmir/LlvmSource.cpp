@@ -53,6 +53,8 @@ Parameter parameterOf(llvm::Type *type, llvm::AttributeSet attributes, std::stri
     undecided("a struct or array parameter is not modelled: pass its members, or a pointer");
   if (attributes.hasAttribute(Attribute::ByVal) || attributes.hasAttribute(Attribute::ByRef))
     undecided("a byval or byref parameter is not modelled");
+  if (isFatPointer(type) || isBufferResource(type))
+    undecided("a parameter that is a buffer resource is not modelled: pass its base and its size");
   Parameter parameter{std::move(name), scalarTypeOf(type), lengthOf(type), type->isVectorTy()};
   if (attributes.hasAttribute(Attribute::ZExt))
     parameter.extension = Parameter::Extension::Zero;

@@ -9,12 +9,15 @@ namespace lanecheck::reference {
 /// The registers of one wave.
 class Registers {
 public:
-  Registers(unsigned slots, unsigned lanes) : lanes(lanes), values(size_t(slots) * lanes) {}
+  Registers(unsigned slots, unsigned lanes, unsigned width)
+      : lanes(lanes), width(width), values(size_t(slots) * width) {}
 
   /// The lanes that the wave has: fewer than the wave size at the end of a workgroup.
   const unsigned lanes;
+  /// Those that have registers: in whole-wave mode, also the ones that are no threads.
+  const unsigned width;
   uint64_t allLanes() const { return static_cast<uint64_t>(lowBits(lanes)); }
-  Register &at(Slot slot, unsigned lane) { return values[size_t(slot) * lanes + lane]; }
+  Register &at(Slot slot, unsigned lane) { return values[size_t(slot) * width + lane]; }
 
 private:
   std::vector<Register> values;

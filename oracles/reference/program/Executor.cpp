@@ -1,5 +1,6 @@
 #include "oracles/reference/program/Executor.h"
 
+#include "oracles/reference/program/Buffers.h"
 #include "oracles/reference/program/Exchange.h"
 #include "oracles/simt/LatitudeNotes.h"
 #include "oracles/simt/Paths.h"
@@ -7,6 +8,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Endian.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using llvm::ArrayRef;
 using llvm::Twine;
@@ -73,11 +75,11 @@ public:
   SourceWave(Workgroup &group, unsigned index)
       : group(group), program(group.program), run(group.run), terms(run.terms),
         arithmetic(group.arithmetic), index(index), firstThread(index * run.launch.waveSize()),
-        registers(program.slotCount,
-                  std::min(run.launch.waveSize(), run.launch.threadCount() - firstThread)),
+        registers(program.slotCount, threadsOfWave(),
+                  program.usesWholeWave ? run.launch.waveSize() : threadsOfWave()),
         paths(terms), waiting(program.blocks.size()) {
     for (const Program::Constant &constant : program.constants)
-      std::fill_n(&registers.at(constant.slot, 0), registers.lanes,
+      std::fill_n(&registers.at(constant.slot, 0), registers.width,
                   Register{{terms.constant(constant.type.width, constant.value),
                             Term::boolean(constant.isPoison)}});
     Path start;
@@ -118,6 +120,10 @@ public:
   }
 
 private:
+  unsigned threadsOfWave() const {
+    return std::min(run.launch.waveSize(), run.launch.threadCount() - firstThread);
+  }
+
   void enter(Path entered) {
     path = std::move(entered);
     next = 0;
@@ -220,7 +226,11 @@ private:
   uint64_t activeLanes() const { return concreteMask(path.guards, "the set of lanes that meet"); }
 
   void execute(const Instruction &instruction) {
-    if (isExchange(instruction.opcode)) {
+    if (instruction.opcode == Opcode::SetInactive) {
+      setInactive(instruction);
+    } else if (instruction.isWholeWave) {
+      executeInWholeWave(instruction);
+    } else if (isExchange(instruction.opcode)) {
       run.noteUseOf(Circumstance::CallingLanes);
       if (instruction.has(OfConvergedLanes))
         run.noteUseOf(Circumstance::Convergence);
@@ -231,10 +241,57 @@ private:
     } else {
       for (unsigned lane : lanes) {
         gather(instruction.operands, lane);
-        registers.at(instruction.result, lane) = isArithmetic(instruction.opcode)
-                                                     ? evaluate(instruction)
-                                                     : executeInLane(instruction, lane);
+        registers.at(instruction.result, lane) =
+            isArithmetic(instruction.opcode) ? evaluate(instruction)
+            : instruction.has(Guarded)       ? executeIfGuardHolds(instruction, lane)
+                                             : executeInLane(instruction, lane);
       }
+    }
+  }
+
+  Register executeIfGuardHolds(const Instruction &instruction, unsigned lane) {
+    Register condition = operands.pop_back_val(), zero{{terms.zero(instruction.type.width)}};
+    undefinedIf(condition.poison, lane, "an address that is poison");
+    llvm::SaveAndRestore guarded(path.guards[lane],
+                                 terms.bitAnd(path.guards[lane], condition.bits));
+    if (path.guards[lane].isFalse())
+      return zero;
+    Register result = executeInLane(instruction, lane);
+    return result.bits ? arithmetic.select(condition.bits, result, zero) : result;
+  }
+
+  void executeInWholeWave(const Instruction &instruction) {
+    if (isExchange(instruction.opcode)) {
+      exchange(instruction, lowBits(registers.width), registers, arithmetic, run);
+      return run.memory.noteExchange(index);
+    }
+    for (unsigned lane = 0; lane < registers.width; ++lane) {
+      gather(instruction.operands, lane);
+      registers.at(instruction.result, lane) = isArithmetic(instruction.opcode)
+                                                   ? evaluate(instruction)
+                                                   : executeInLane(instruction, lane);
+    }
+  }
+
+  void setInactive(const Instruction &instruction) {
+    run.noteUseOf(Circumstance::CallingLanes);
+    auto operand = [&](unsigned position, unsigned lane) {
+      return registers.at(instruction.operands[position], lane);
+    };
+    auto ifInactive = [&](unsigned lane) -> Register {
+      if (instruction.operands.size() > 1 || instruction.number)
+        return instruction.number ? operand(0, lanes.front()) : operand(1, lane);
+      return {{terms.variable(VariableKind::Unknown, instruction.type.width,
+                              "an inactive lane in whole-wave mode, at line " + Twine(line))}};
+    };
+    for (unsigned lane = 0; lane < registers.width; ++lane) {
+      Term isActive = lane < registers.lanes ? path.guards[lane] : Term::boolean(false);
+      if (isActive.isTrue() || (!instruction.isWholeWave && !isActive.isFalse()))
+        registers.at(instruction.result, lane) = operand(0, lane);
+      else if (instruction.isWholeWave)
+        registers.at(instruction.result, lane) =
+            isActive.isFalse() ? ifInactive(lane)
+                               : arithmetic.select(isActive, operand(0, lane), ifInactive(lane));
     }
   }
 
@@ -283,6 +340,9 @@ private:
                        global.persistence == Global::Persistence::None;
       return {{terms.constant(64, *address)}, liesAlike ? nullptr : &placement};
     }
+    case Opcode::BufferAddress:
+    case Opcode::BufferRange:
+      return evaluateBufferPart(run, instruction, operands);
     case Opcode::Assume:
       undefinedIf(arithmetic.either(terms.bitNot(operands[0].bits), operands[0].poison), lane,
                   program.faults[instruction.number]);
@@ -378,6 +438,9 @@ private:
         Term::boolean(lacksAtomics || effect.excludedSpaces >> static_cast<unsigned>(space) & 1),
         lane, "an access to an address space that is ruled out for it");
     bool isSource = run.memory.side() == Memory::Side::Source;
+    Scope scope = effect.cachePolicy ? scopeOfCachePolicy(*run.launch.target.chip,
+                                                          instruction.opcode, *effect.cachePolicy)
+                                     : effect.scope;
     return {.thread = firstThread + lane,
             .address = address,
             .type = instruction.type,
@@ -385,7 +448,8 @@ private:
             .line = line,
             .isAtomic = effect.isAtomic,
             .isVolatile = effect.isVolatile && !(isSource && effect.isInvariant),
-            .scope = effect.scope,
+            .scope = scope,
+            .cacheScope = isSource && effect.cachePolicy.value_or(0) ? scope : Scope::Thread,
             .order = effect.order,
             .alignment = static_cast<uint32_t>(std::min<uint64_t>(alignment, 1U << 31)),
             .discardsResult =

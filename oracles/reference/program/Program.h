@@ -19,6 +19,7 @@ using Slots = llvm::SmallVector<Slot, 4>;
 constexpr ScalarType boolType = ScalarType::integer(1);
 constexpr ScalarType wordType = ScalarType::integer(32);
 constexpr ScalarType addressType = ScalarType::integer(64);
+constexpr ScalarType resourceType = ScalarType::integer(128);
 
 enum class Opcode : uint8_t {
   // Within one lane, with no side effect: see Arithmetic.cpp.
@@ -62,6 +63,9 @@ enum class Opcode : uint8_t {
   Id,            ///< `number` is an `Id`.
   GlobalAddress, ///< `number` indexes `Program::globals`.
   Allocate,      ///< Likewise, for memory that has no name outside the function.
+  BufferAddress, ///< resource, offset, scalar offset, perhaps an index: see Buffers.h.
+  BufferRange,   ///< Likewise: whether that part of the access is in range.
+  SetInactive,   ///< value, perhaps that of inactive lanes. If `number`, the first is uniform.
 
   // Between the active lanes of a wave: see Exchange.cpp.
   ReduceCluster,   ///< `number` has the bits in which the ids of a cluster's lanes differ.
@@ -139,6 +143,8 @@ enum Flag : uint32_t {
   ExpectsFullWave = 1 << 22,
   /// An `Offset` gives poison if it leaves its object.
   InBounds = 1 << 23,
+  /// An access has one more operand, and happens only if that holds. Otherwise it gives zero.
+  Guarded = 1 << 24,
 };
 
 enum class Id : uint8_t {
@@ -202,6 +208,8 @@ struct Effect : Fence {
   bool discardsResult = false;
   /// A bit for each `Space` that the address is promised not to be in.
   uint8_t excludedSpaces = 0;
+  /// Of an AMD buffer intrinsic: the bits that decide its scope, in place of `scope`.
+  std::optional<uint8_t> cachePolicy;
   /// See `Program::disjointClasses`.
   uint16_t aliasClass = 0;
   /// The same for the instructions that one operation of the source became.
@@ -219,6 +227,8 @@ struct Instruction : Meaning {
   Effect effect;
   /// Of the function in which it stood.
   FloatMode floatMode;
+  /// Inactive lanes execute it too, and count as active.
+  bool isWholeWave = false;
 };
 
 struct Edge {
@@ -266,6 +276,7 @@ struct Program {
   std::set<std::pair<unsigned, unsigned>> disjointClasses;
   /// Whether the bits of a pointer may reach an output or decide anything.
   bool looksAtAddresses = false;
+  bool usesWholeWave = false;
 };
 
 /// Orders the blocks, drops what is unused, and joins chains of ops whose order is free.

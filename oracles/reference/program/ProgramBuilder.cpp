@@ -91,7 +91,9 @@ Slot ProgramBuilder::emit(Meaning meaning, ScalarType type, ArrayRef<Slot> opera
   Slot result = addSlot(type);
   program.blocks[current].instructions.push_back(
       {meaning, type, operandType, line, result, Slots(operands),
-       hasSideEffect(meaning.opcode) ? effect : Effect(), floatMode});
+       hasSideEffect(meaning.opcode) ? effect : Effect(), floatMode,
+       isWholeWave && !hasSideEffect(meaning.opcode)});
+  program.usesWholeWave |= isWholeWave;
   return result;
 }
 

@@ -46,6 +46,8 @@ public:
   Effect effect;
   /// The mode of the function that it stands in.
   FloatMode floatMode;
+  /// See `Instruction::isWholeWave`. Instructions with side effects stay in the active lanes.
+  bool isWholeWave = false;
 
   ScalarType typeOf(Slot slot) const { return types[slot]; }
   std::optional<Bits> constantOf(Slot slot) const;
