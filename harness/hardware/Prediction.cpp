@@ -146,7 +146,7 @@ void runModel(BundledCase &subject, const Executable &code, Target target, Block
   for (const Input &input : launch.inputs())
     if (unsigned index = 0; !input.owner.getAsInteger(10, index))
       argumentBytes[input.term] = subject.arguments.at(index).bytes.at(input.element.value_or(0));
-  Evaluator evaluator(pieces.terms);
+  Evaluator evaluator(pieces.terms, [](Term term) { return term.op() == Op::Elementary; });
   evaluator.runOnSets([&](Term variable) {
     auto known = argumentBytes.find(variable);
     return known == argumentBytes.end() ? Allowed::anything(variable.width())

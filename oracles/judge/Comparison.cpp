@@ -211,11 +211,34 @@ std::optional<Counterexample> Comparison::test(const Launch::InputValues &values
       inputValues.push_back(variableValues[input.term.attributes().number] =
                                 values(input, ordinal) & lowBits(input.type.width));
   }
-  source.runOnSets([&](Term variable) {
-    return variable.contains(VariableKind::Input)
-               ? Allowed::exactly(variableValues[variable.attributes().number])
-               : Allowed::anything(variable.width());
-  });
+  auto runSource = [&](Accuracy accuracy) {
+    source.runOnSets(
+        [&](Term variable) {
+          return variable.contains(VariableKind::Input)
+                     ? Allowed::exactly(variableValues[variable.attributes().number])
+                     : Allowed::anything(variable.width());
+        },
+        accuracy);
+  };
+  runSource(Accuracy::Stated);
+  std::optional<Counterexample> found = compare(variants);
+  if (!found || none_of(outputs, [](const Output &output) {
+        return output.expected.bits.containsExpansions();
+      }))
+    return found;
+  runSource(Accuracy::Open);
+  found = compare(variants);
+  isNearlyRight |= !found;
+  return found;
+}
+
+void Comparison::requireAcceptedExpansions() const {
+  if (isNearlyRight)
+    undecided("a result is close to the source's, but not what an accepted expansion of its "
+              "division or elementary function gives");
+}
+
+std::optional<Counterexample> Comparison::compare(unsigned variants) {
   compared = !isSourceUndefined() &&
              (outputs.empty() || !all_of(seq(outputs.size()), [&](size_t i) { return isOpen(i); }));
   if (isSourceUndefined())

@@ -24,6 +24,8 @@ public:
   bool isSourceUndefined() const { return source.setOfRoot(2 * outputs.size()).contains(1); }
   /// The emitted code's outputs on the last input that passed or failed as `WrongValue`.
   Bits actual(size_t output) const { return emitted.valueOfRoot(output); }
+  /// Throws if on some input the code was close to an op's accepted expansions, but gave none.
+  void requireAcceptedExpansions() const;
 
 private:
   struct Setting {
@@ -35,6 +37,7 @@ private:
     const Setting *other = nullptr;
   };
 
+  std::optional<Counterexample> compare(unsigned variants);
   Bits valueOfVariable(Term variable, const Setting &setting) const;
   void runEmitted(const Setting &setting);
   bool isOpen(size_t output) const;
@@ -52,7 +55,7 @@ private:
   /// Roots: each output's value, then each one's poison, then `undefinedIf`.
   Evaluator source;
   Evaluator emitted;
-  bool holdsRace = false, usesUndefined = false, compared = false;
+  bool holdsRace = false, usesUndefined = false, compared = false, isNearlyRight = false;
   /// For each output, the first one that must have the same bits.
   std::vector<size_t> leaders;
   std::vector<Bits> inputValues, variableValues;

@@ -221,6 +221,7 @@ private:
     if (!refuter.doubt.empty())
       undecided(refuter.doubt);
     if (!isProved) {
+      comparison.requireAcceptedExpansions();
       requireKnownHardware(terms, actualTerms(outputs.values));
       return tested(refuter, prover.obstacle);
     }

@@ -72,6 +72,7 @@ static void compareRuns(const Trial &trial, Launch &launch, Run &source, Run &em
   Comparison comparison(launch, outputs, source.undefinedIf);
   std::optional<Counterexample> found = comparison.test({}, replayVariants);
   if (!found) {
+    comparison.requireAcceptedExpansions();
     requireKnownHardware(launch.terms, actualTerms(outputs));
     if (!comparison.hasCompared())
       result.whyInconclusive = "the source allows any result";

@@ -29,6 +29,8 @@ add_library(lanecheck-reference
   program/Executor.cpp
   program/FloatArithmetic.cpp
   program/FloatChains.cpp
+  program/MathFunctions.cpp
+  program/NvidiaExpansions.cpp
   program/ProgramBuilder.cpp
   program/Tidy.cpp
 )

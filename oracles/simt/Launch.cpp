@@ -25,7 +25,9 @@ std::string Input::name() const {
 Launch::Launch(TermBuilder &terms, const Signature &signature, Target target, BlockSize block,
                InputValues values, const Environment &environment)
     : terms(terms), signature(signature), target(target), block(block), environment(environment),
-      values(std::move(values)), arguments(signature.parameters.size()) {}
+      values(std::move(values)), arguments(signature.parameters.size()) {
+  terms.runsOnConstants = isConcrete();
+}
 
 Term Launch::addInput(Input input) {
   input.term = values ? terms.constant(input.type.width, values(input, inputTable.size()))

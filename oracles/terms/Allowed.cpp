@@ -1,6 +1,7 @@
 #include "oracles/terms/Allowed.h"
 
 #include "oracles/terms/Apply.h"
+#include "oracles/terms/Intervals.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -138,6 +139,8 @@ Allowed applyToSets(Term term, ArrayRef<Allowed> operands) {
                                  : operands[1].join(operands[2]);
   case Op::OneOf: {
     Allowed result = operands[0];
+    if (term.listsExpansions())
+      result = result.asRange(term.attributes().resultFormat);
     for (const Allowed &reading : operands.drop_front())
       result = result.join(reading);
     return result;
@@ -195,8 +198,11 @@ Allowed applyToSets(Term term, ArrayRef<Allowed> operands) {
   default:
     break;
   }
-  if (!all_of(operands, [](const Allowed &operand) { return operand.isExact(); }))
-    return applyToMembers(term, operands);
+  if (!all_of(operands, [](const Allowed &operand) { return operand.isExact(); })) {
+    std::optional<Allowed> range =
+        term.containsExpansions() ? applyToRanges(term, operands) : std::nullopt;
+    return range ? *range : applyToMembers(term, operands);
+  }
   SmallVector<Bits, 4> values;
   for (const Allowed &operand : operands)
     values.push_back(operand.value);

@@ -1,5 +1,7 @@
 #include "oracles/terms/Apply.h"
 
+#include "oracles/terms/Elementary.h"
+
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/APSInt.h"
 
@@ -185,6 +187,10 @@ Bits apply(Op op, unsigned width, Attributes attributes, ArrayRef<Term> operands
     return isNaN(format, a) ? quietNaNBits(format) : a;
   case Op::FlushDenormal:
     return isDenormal(format, a) ? a & signBit(format) : a;
+  case Op::FSqrt:
+    return applySquareRoot(format, a, attributes.rounding);
+  case Op::Elementary:
+    return applyElementary(Elementary::numbered(attributes.number), format, values);
   case Op::RoundToIntegral:
   case Op::FConvert:
   case Op::SignedToFloat:

@@ -64,6 +64,12 @@ Term TermBuilder::roundToIntegral(Format format, Term a, Rounding rounding) {
   return build(Op::RoundToIntegral, a.width(), {a}, {.format = format, .rounding = rounding});
 }
 
+Term TermBuilder::elementary(Elementary function, Format format, ArrayRef<Term> operands) {
+  Attributes attributes{.format = format, .number = function.number()};
+  return runsOnConstants ? foldOrIntern(Op::Elementary, widthOf(format), operands, attributes)
+                         : intern(Op::Elementary, widthOf(format), operands, attributes);
+}
+
 Term TermBuilder::convert(Format from, Format to, Term a, Rounding rounding) {
   if (from == to)
     return quiet(from, a);
@@ -103,6 +109,14 @@ Term TermBuilder::anyZeroSign(Format format, Term a) {
   if (a.op() == Op::AnyZeroSign || (a.isConstant() && magnitudeOf(format, a.value())))
     return a;
   return intern(Op::AnyZeroSign, a.width(), {a}, {format});
+}
+
+Term TermBuilder::expansions(Format format, ArrayRef<Term> readings, Accuracy accuracy) {
+  if (accuracy == Accuracy::Stated && all_equal(readings))
+    return readings[0];
+  // Its format is that of the result, which tells it from a float op.
+  return intern(Op::OneOf, widthOf(format), readings,
+                {.resultFormat = format, .number = static_cast<uint32_t>(accuracy)});
 }
 
 Term TermBuilder::oneOf(ArrayRef<Term> readings) {

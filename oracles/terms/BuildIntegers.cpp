@@ -69,10 +69,12 @@ Term TermBuilder::build(Op op, unsigned width, ArrayRef<Term> operands, Attribut
   case Op::AnyZeroSign:
     return anyZeroSign(attributes.format, a);
   case Op::OneOf:
-    return oneOf(operands);
+    return attributes.number ? intern(op, width, operands, attributes) : oneOf(operands);
   case Op::AnyTree:
   case Op::Sequence:
     return intern(op, width, operands, attributes);
+  case Op::Elementary:
+    return elementary(Elementary::numbered(attributes.number), attributes.format, operands);
   case Op::Fma:
   case Op::FEq:
     if (operands[1] < a) {

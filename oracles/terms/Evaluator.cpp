@@ -1,6 +1,7 @@
 #include "oracles/terms/Evaluator.h"
 
 #include "oracles/terms/Apply.h"
+#include "oracles/terms/Intervals.h"
 #include "oracles/terms/Walk.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -87,7 +88,7 @@ static bool maySignal(Format format, const Allowed &set) {
                        : set.format != format && set.asRange(format).mayBeNaN;
 }
 
-void Evaluator::runOnSets(function_ref<Allowed(Term)> setOfVariable) {
+void Evaluator::runOnSets(function_ref<Allowed(Term)> setOfVariable, Accuracy accuracy) {
   if (sets.empty()) {
     auto exact = map_range(values, Allowed::exactly);
     sets.assign(exact.begin(), exact.end());
@@ -125,6 +126,9 @@ void Evaluator::runOnSets(function_ref<Allowed(Term)> setOfVariable) {
       for (Allowed &operand : operands)
         operand = sets[*operandSlot++];
       set = applyToSets(term, operands);
+      if (accuracy == Accuracy::Open && term.op() == Op::OneOf &&
+          term.attributes().number == static_cast<uint32_t>(accuracy))
+        set = withInaccuracy(term.attributes().resultFormat, set);
     }
   }
 }

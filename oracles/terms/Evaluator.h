@@ -22,8 +22,10 @@ public:
   /// Of any term at or below the roots.
   Bits valueOf(Term term) const { return term.isConstant() ? term.value() : values[slotOf(term)]; }
 
-  /// Gives each term the set of values that its choices allow.
-  void runOnSets(llvm::function_ref<Allowed(Term variable)> setOfVariable);
+  /// Gives each term the set of values that its choices allow. With `Accuracy::Open`, an op of that
+  /// accuracy may also have an expansion that is not listed.
+  void runOnSets(llvm::function_ref<Allowed(Term variable)> setOfVariable,
+                 Accuracy accuracy = Accuracy::Stated);
   const Allowed &setOfRoot(size_t index) const { return sets[rootSlots[index]]; }
   Allowed setOf(Term term) const {
     return term.isConstant() ? Allowed::exactly(term.value()) : sets[slotOf(term)];

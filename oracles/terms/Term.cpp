@@ -19,8 +19,8 @@ StringRef nameOf(Op op) {
       "shl", "lshr", "ashr", "umin", "umax", "smin", "smax", "eq", "ult", "slt", "carry", "borrow",
       "popcount", "clz", "ctz", "select", "concat", "extract", "sext", "fadd", "fmul", "fdiv",
       "fma", "minnum", "maxnum", "minimumnum", "maximumnum", "minimum", "maximum", "flt", "feq",
-      "isnan", "quiet", "flush", "round", "fconvert", "sitofp", "uitofp", "fptosi", "fptoui",
-      "any-order", "any-zero-sign", "one-of", "any-tree", "sequence"};
+      "isnan", "quiet", "flush", "round", "sqrt", "elementary", "fconvert", "sitofp", "uitofp",
+      "fptosi", "fptoui", "any-order", "any-zero-sign", "one-of", "any-tree", "sequence"};
   // clang-format on
   static_assert(std::size(names) == static_cast<size_t>(Op::Sequence) + 1);
   return names[static_cast<unsigned>(op)];

@@ -64,6 +64,8 @@ enum class Op : uint8_t {
   Quiet,         ///< The operand, but any quiet NaN for a NaN.
   FlushDenormal, ///< The operand, but a zero of its sign for a denormal.
   RoundToIntegral,
+  FSqrt,
+  Elementary, ///< An unknown function of its operands: see Elementary.h.
   FConvert,
   SignedToFloat,
   UnsignedToFloat,
@@ -118,6 +120,13 @@ enum Leeway : uint8_t {
   EqualZeros = 8,
 };
 
+/// The `number` of a `OneOf` that lists the accepted expansions of one op.
+enum class Accuracy : uint8_t {
+  Stated = 1,
+  /// The source may allow further results close to these.
+  Open,
+};
+
 struct Attributes {
   /// The format of the float operands, or of the result if the operands are integers.
   Format format = Format::None;
@@ -150,14 +159,14 @@ class Term;
 struct alignas(8) Node {
   Op op;
   uint8_t width;
-  /// One bit for each `VariableKind` at or below this node, and `choiceBit`.
+  /// One bit for each `VariableKind` at or below this node, and the bits below.
   uint8_t contents;
   /// Rises in order of creation, so operands have lower ids than their users.
   uint32_t id;
   uint32_t operandCount;
   Attributes attributes;
 
-  static constexpr uint8_t choiceBit = 0x80;
+  static constexpr uint8_t choiceBit = 0x80, expansionsBit = 0x40;
 };
 
 /// A handle of one word. Small constants live in the handle, everything else in a `TermBuilder`.
@@ -198,6 +207,8 @@ public:
 
   bool contains(VariableKind kind) const { return contents() >> static_cast<unsigned>(kind) & 1; }
   bool containsChoice() const { return contents() & Node::choiceBit; }
+  bool containsExpansions() const { return contents() & Node::expansionsBit; }
+  bool listsExpansions() const { return op() == Op::OneOf && attributes().number; }
 
   /// A total order that is the same in every run: by age, with constants last.
   bool operator<(Term other) const {

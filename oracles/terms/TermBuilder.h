@@ -5,6 +5,7 @@
 // The operands of a binary op have one width. A mismatch throws `TermError`.
 #pragma once
 
+#include "oracles/terms/Elementary.h"
 #include "oracles/terms/TermPool.h"
 
 namespace lanecheck {
@@ -98,6 +99,11 @@ public:
     return build(Op::FlushDenormal, a.width(), {a}, {format});
   }
   Term roundToIntegral(Format format, Term a, Rounding rounding);
+  Term squareRoot(Format format, Term a, Rounding rounding = Rounding::NearestEven) {
+    return build(Op::FSqrt, a.width(), {a}, {.format = format, .rounding = rounding});
+  }
+  /// It folds only while `runsOnConstants`, since a proof must not rest on its value.
+  Term elementary(Elementary function, Format format, llvm::ArrayRef<Term> operands);
   Term convert(Format from, Format to, Term a, Rounding rounding = Rounding::NearestEven);
   Term intToFloat(Term a, bool isSigned, Format to, Rounding rounding = Rounding::NearestEven);
   Term floatToInt(Format from, Term a, bool isSigned, unsigned width,
@@ -112,10 +118,14 @@ public:
   Term anyZeroSign(Format format, Term a);
   /// List the readings in the same order everywhere: a proof tries all firsts, then all seconds.
   Term oneOf(llvm::ArrayRef<Term> readings);
+  /// The same for the ways to compute one float op. A proof takes the one that the code has.
+  Term expansions(Format format, llvm::ArrayRef<Term> readings, Accuracy accuracy);
 
   /// Set while a source runs. A float op on constants then stays a term where a constant would
   /// hide a choice: the bits of a NaN, or the unrounded value of a product.
   bool keepsChoicesOpen = false;
+  /// Set if all inputs are constants.
+  bool runsOnConstants = false;
 
 private:
   Term foldOrIntern(Op op, unsigned width, llvm::ArrayRef<Term> operands, Attributes attributes);

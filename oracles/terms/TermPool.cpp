@@ -54,6 +54,8 @@ Term TermPool::largeConstant(unsigned width, Bits value) {
 Term TermPool::intern(Op op, unsigned width, ArrayRef<Term> operands, Attributes attributes) {
   spend(operands.size());
   uint8_t contents = isChoice(op) ? Node::choiceBit : 0;
+  if (op == Op::OneOf && attributes.number)
+    contents |= Node::expansionsBit;
   for (Term operand : operands)
     contents |= operand.contents();
   return findOrAdd({.op = op,

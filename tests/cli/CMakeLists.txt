@@ -4,6 +4,7 @@ lanecheck_test(cli
     CampaignCommandTest.cpp
     CheckCommandTest.cpp
     Cli.cpp
+    ElementaryTest.cpp
     ExpectedVerdictsTest.cpp
     FindingsTest.cpp
     FloatLatitudeTest.cpp

@@ -198,9 +198,17 @@ TEST_F(PtxFloat, AProductFromAnotherLaneIsNotFused) {
   EXPECT_EQ(out().op(), Op::FAdd);
 }
 
-TEST_F(PtxFloat, AnApproximationIsUnknown) {
+TEST_F(PtxFloat, AnApproximationIsAnUnknownFunctionOfItsOperands) {
   run("div.approx.f32 %out, %x, 3.0;");
-  EXPECT_TRUE(out().contains(VariableKind::Unknown));
+  EXPECT_EQ(out(), terms.elementary({MathFunction::Divide}, Format::F32,
+                                    {x(), terms.floatConstant(Format::F32, 3)}));
+}
+
+TEST_F(PtxFloat, ASquareRootRoundsAsItsSuffixSays) {
+  EXPECT_EQ(valueOf("sqrt.rn.f32 %out, 2.0;"), 0x3fb504f3U);
+  EXPECT_EQ(valueOf("sqrt.rz.f32 %out, 2.0;"), 0x3fb504f3U);
+  EXPECT_EQ(valueOf("sqrt.rp.f32 %out, 2.0;"), 0x3fb504f4U);
+  EXPECT_EQ(valueOf("sqrt.rp.f32 %out, 4.0;"), 0x40000000U);
 }
 
 TEST_F(PtxCompare, NotEqualIsOrderedUnlessItEndsInU) {

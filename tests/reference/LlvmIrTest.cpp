@@ -259,8 +259,8 @@ TEST(LlvmIr, ASignExtendedResultFillsItsWord) {
 }
 
 TEST(LlvmIr, WhatIsNotModelledIsNamedWithItsLine) {
-  EXPECT_EQ(stopOf(returning("float", "call float @llvm.sin.f32(float 1.0)")),
-            "undecided: llvm.sin.f32 is not modelled, at line 2");
+  EXPECT_EQ(stopOf(returning("float", "call float @llvm.asin.f32(float 1.0)")),
+            "undecided: llvm.asin.f32 is not modelled, at line 2");
   EXPECT_THAT(stopOf("define void @f() { call void @f() ret void }"), HasSubstr("recursive"));
   EXPECT_THAT(stopOf("define void @f(<100000 x i8> %v) { ret void }"),
               HasSubstr("more than 4096 elements"));

@@ -112,6 +112,9 @@ std::vector<Term> ChoiceMaker::resolve(ArrayRef<Term> roots) {
                                                     : resolveZeroSign(choice.format(), operands[0]);
     if (choice.op() != Op::OneOf)
       return operands[0];
+    if (choice.listsExpansions())
+      if (Term found = matcher.findLastOf(choice.attributes().resultFormat, operands))
+        return found;
     readingCount = std::max<unsigned>(readingCount, operands.size());
     return operands[std::min<size_t>(reading, operands.size() - 1)];
   });

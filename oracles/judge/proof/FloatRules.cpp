@@ -280,20 +280,18 @@ static Term convertOnce(Simplifier &simplifier, Term term) {
                                   term.attributes().rounding);
 }
 
-/// narrow(widen(a) + widen(b)) -> a + b, and the same for products, minima and maxima. Rounding
+/// narrow(widen(a) + widen(b)) -> a + b, and the same for the other exact steps. Rounding
 /// twice is harmless because each format has over twice the precision of any narrower one.
 static Term harmlessDoubleRounding(Simplifier &simplifier, Term term) {
   Term wide = term.operand(0);
   Format narrow = resultFormatOf(term);
-  bool isStep = wide.op() == Op::FAdd || wide.op() == Op::FMul ||
+  bool isStep = (wide.op() >= Op::FAdd && wide.op() <= Op::FDiv) || wide.op() == Op::FSqrt ||
                 (isFloatMinMax(wide.op()) && readsNaNsAlike(wide.op()));
   if (!isStep || wide.format() != term.format() || term.width() >= wide.width() ||
       !roundsToNearest(term) || !roundsToNearest(wide))
     return {};
   SmallVector<Term, 3> operands = narrowedOperands(simplifier.terms, wide, narrow);
-  return operands.empty()
-             ? Term()
-             : simplifier.terms.floatBinary(wide.op(), narrow, operands[0], operands[1]);
+  return operands.empty() ? Term() : simplifier.terms.build(wide.op(), term.width(), operands, {narrow});
 }
 
 /// Nothing is above infinity, or below its negative. Nothing is above or below NaN.

@@ -16,7 +16,7 @@ bool isEasyForSolver(ArrayRef<Term> roots, function_ref<bool(Term)> isLeaf, size
         op == Op::Mul && !(term.operands().size() == 2 && term.operand(1).isConstant());
     bool isWideArithmetic = (multiplies || (op >= Op::UDiv && op <= Op::SRem)) && term.width() > 8;
     operands += term.operands().size();
-    if (isWideArithmetic || (op >= Op::FAdd && op <= Op::Fma) || isChoice(op) ||
+    if (isWideArithmetic || (op >= Op::FAdd && op <= Op::Fma) || op == Op::FSqrt || op == Op::Elementary || isChoice(op) ||
         operands > maxOperands)
       return false;
   }
@@ -35,7 +35,7 @@ static uint64_t gatesOf(const Question &question) {
       forEachBit = 3 * __builtin_popcountg(factor.value());
     else if (op >= Op::Mul && op <= Op::SRem)
       forEachBit = 2 * width;
-    else if (op >= Op::FAdd && op <= Op::Fma)
+    else if ((op >= Op::FAdd && op <= Op::Fma) || op == Op::FSqrt)
       forEachBit = op == Op::FAdd ? 60 : 60 + 2 * width;
     else if (op >= Op::RoundToIntegral)
       forEachBit = 15;

@@ -239,6 +239,10 @@ private:
                   call("bvand", a, type.bits(signBit(type.format))), a);
     case Op::RoundToIntegral:
       return fromFloat(type, call("fp.roundToIntegral", modeOf(term), type.toFloat(a)));
+    case Op::FSqrt:
+      return fromFloat(type, call("fp.sqrt", modeOf(term), type.toFloat(a)));
+    case Op::Elementary:
+      return declare("unknown" + utostr(nanCount++), type.width);
     case Op::FConvert: {
       FloatText result{resultFormatOf(term)};
       if (type.format == Format::BF16 && result.format == Format::F32)

@@ -322,6 +322,21 @@ Term TreeMatcher::findUnquieted(Attributes attributes, ArrayRef<Term> elements) 
   return {};
 }
 
+Term TreeMatcher::findLastOf(Format format, ArrayRef<Term> floats) {
+  if (!places) {
+    places.emplace();
+    for (auto [place, term] : enumerate(postOrder(emitted)))
+      if (resultFormatOf(term) != Format::None)
+        (*places)[normalForm.of(term)] = place + 1;
+  }
+  auto placeOf = [&](Term term) {
+    term = normalForm.simplifier.asFloat(format, term);
+    return places->lookup(normalForm.of(negatedFloat(term) ? negatedFloat(term) : term));
+  };
+  Term last = *max_element(floats, [&](Term a, Term b) { return placeOf(a) < placeOf(b); });
+  return placeOf(last) ? last : Term();
+}
+
 Term TreeMatcher::find(const TreeRequest &request) {
   constexpr size_t maxTries = 8;
   Op step = request.attributes.step;

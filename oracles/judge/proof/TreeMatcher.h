@@ -34,6 +34,8 @@ public:
   /// A term of the emitted code that is a tree of minima or maxima over exactly these simplified
   /// elements, in which a signalling NaN may hide others. Else nothing.
   Term findUnquieted(Attributes attributes, llvm::ArrayRef<Term> elements);
+  /// Of these floats, the one that the emitted code computes last. Nothing if it has none.
+  Term findLastOf(Format format, llvm::ArrayRef<Term> floats);
 
 private:
   struct Part {
@@ -68,6 +70,8 @@ private:
   std::optional<llvm::DenseMap<Term, Term>> looseExtrema;
   /// The emitted minima, maxima and quietings, operands first. None if all NaNs are alike to them.
   std::optional<std::vector<Term>> extrema;
+  /// By normal form: the places of the emitted float ops in their order, from 1.
+  std::optional<llvm::DenseMap<Term, size_t>> places;
 };
 
 /// Whether `folded` can come from `constants` by adding or multiplying groups of them.

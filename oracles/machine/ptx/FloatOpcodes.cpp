@@ -76,9 +76,16 @@ Term extremum(const Sources &in) {
   return chosen;
 }
 
-Term unknown(const Sources &in) {
-  return in.terms.variable(VariableKind::Unknown, in.a.width(),
-                           "the result of '" + in.form.mnemonic + "'");
+Term squareRoot(const Sources &in) {
+  return in.terms.squareRoot(formatOf(in), operand(in, in.a), in.form.rounding);
+}
+
+template <MathFunction Function, Provider Which = Provider::Instruction>
+Term approximate(const Sources &in) {
+  llvm::SmallVector<Term, 2> operands = {operand(in, in.a)};
+  if (in.b)
+    operands.push_back(operand(in, in.b));
+  return result(in, in.terms.elementary({Function, Which}, formatOf(in), operands));
 }
 
 /// In a conversion, `.ftz` touches only f32.
@@ -139,9 +146,19 @@ constexpr Opcode opcodes[] = {
     {"min ftz? NaN? xorsign abs $float|f16x2|bf16x2", "ttt", extremum<minimumOp>},
     {"max ftz? NaN? xorsign abs $float|f16x2|bf16x2", "ttt", extremum<maximumOp>},
 
-    {"div approx|full ftz? f32", "ttt", unknown},
-    {"rcp|sqrt|rsqrt|sin|cos|lg2|ex2|tanh approx ftz? $float|f16x2|bf16x2", "tt", unknown},
-    {"sqrt $round ftz? f32|f64", "tt", unknown},
+    {"sqrt $round ftz? f32|f64", "tt", squareRoot},
+    {"div approx ftz? f32", "ttt", approximate<MathFunction::Divide>},
+    {"div full ftz? f32", "ttt", approximate<MathFunction::Divide, Provider::OtherInstruction>},
+    {"rcp approx ftz? f32", "tt", approximate<MathFunction::Reciprocal>},
+    {"rcp approx ftz f64", "tt", approximate<MathFunction::Reciprocal, Provider::OtherInstruction>},
+    {"sqrt approx ftz? f32", "tt", approximate<MathFunction::Sqrt>},
+    {"rsqrt approx ftz f64", "tt", approximate<MathFunction::Rsqrt, Provider::OtherInstruction>},
+    {"rsqrt approx ftz? f32|f64", "tt", approximate<MathFunction::Rsqrt>},
+    {"ex2 approx ftz? f32|$half", "tt", approximate<MathFunction::Exp2>},
+    {"lg2 approx ftz? f32", "tt", approximate<MathFunction::Log2>},
+    {"sin approx ftz? f32", "tt", approximate<MathFunction::Sin>},
+    {"cos approx ftz? f32", "tt", approximate<MathFunction::Cos>},
+    {"tanh approx f32|$half", "tt", approximate<MathFunction::Tanh>},
 
     {"cvt $round|$integral? ftz? sat|relu? $float $float", "ts", convertFloat},
     {"cvt rn|rz relu? f16x2|bf16x2 f32", "tss", convertPair},
@@ -149,7 +166,21 @@ constexpr Opcode opcodes[] = {
     {"cvt $integral ftz? sat? $int|u8|s8 $float", "ts", toInteger},
 };
 
+/// The bodies of libdevice's functions in Library.cpp. No chip has these.
+constexpr Opcode libraryRows[] = {
+    {"__nv_rsqrt f32|f64", "tt", approximate<MathFunction::Rsqrt, Provider::Library>},
+    {"__nv_exp f32|f64", "tt", approximate<MathFunction::Exp, Provider::Library>},
+    {"__nv_exp2 f32|f64", "tt", approximate<MathFunction::Exp2, Provider::Library>},
+    {"__nv_log f32|f64", "tt", approximate<MathFunction::Log, Provider::Library>},
+    {"__nv_log2 f32|f64", "tt", approximate<MathFunction::Log2, Provider::Library>},
+    {"__nv_sin f32|f64", "tt", approximate<MathFunction::Sin, Provider::Library>},
+    {"__nv_cos f32|f64", "tt", approximate<MathFunction::Cos, Provider::Library>},
+    {"__nv_tanh f32|f64", "tt", approximate<MathFunction::Tanh, Provider::Library>},
+};
+
 } // namespace
+
+llvm::ArrayRef<Opcode> libraryOpcodes() { return libraryRows; }
 
 Term fusedMultiplyAdd(const Sources &in) {
   return result(in, in.terms.fma(formatOf(in), operand(in, in.a), operand(in, in.b),

@@ -13,7 +13,7 @@ using llvm::StringRef;
 
 llvm::StringMap<std::vector<Row>> indexRows() {
   llvm::StringMap<std::vector<Row>> rows;
-  for (const Row &row : allRows())
+  for (const Row &row : llvm::concat<Row>(allRows(), rowsOf(libraryOpcodes())))
     rows[row.name].push_back(row);
   return rows;
 }

@@ -76,6 +76,7 @@ llvm::ArrayRef<Opcode> floatOpcodes();
 llvm::ArrayRef<Opcode> comparisonOpcodes();
 llvm::ArrayRef<Opcode> memoryOpcodes();
 llvm::ArrayRef<Opcode> warpOpcodes();
+llvm::ArrayRef<Opcode> libraryOpcodes();
 
 struct Form {
   static constexpr unsigned maxOperands = 6;

@@ -1,5 +1,5 @@
-// MLIR lowers some float ops to calls into libdevice, which is linked in only later. Those that are
-// a single instruction there are defined here.
+// MLIR lowers some float ops to calls into libdevice, which is linked in only later. Those that are an
+// instruction or two there are defined here, and the elementary functions as unknown ones.
 #include "oracles/machine/ptx/Module.h"
 
 #include "llvm/Support/raw_ostream.h"
@@ -26,22 +26,40 @@ constexpr LibraryFunction libraryFunctions[] = {
     {"__nv_copysign", 64, 2, "copysign.f64 %0, %1, %0"},
     {"__nv_fmaf", 32, 3, "fma.rn.f32 %0, %0, %1, %2"},
     {"__nv_fma", 64, 3, "fma.rn.f64 %0, %0, %1, %2"},
+    {"__nv_sqrtf", 32, 1, "sqrt.rn.f32 %0, %0"},
+    {"__nv_sqrt", 64, 1, "sqrt.rn.f64 %0, %0"},
+    {"__nv_fsqrt_rn", 32, 1, "sqrt.rn.f32 %0, %0"},
+    {"__nv_fdiv_rn", 32, 2, "div.rn.f32 %0, %0, %1"},
+    {"__nv_fast_fdividef", 32, 2, "div.approx.f32 %0, %0, %1"},
+    {"__nv_fast_expf", 32, 1, "mul.rn.f32 %0, %0, 0f3FB8AA3B; ex2.approx.f32 %0, %0"},
+    {"__nv_fast_logf", 32, 1, "lg2.approx.f32 %0, %0; mul.rn.f32 %0, %0, 0f3F317218"},
+    {"__nv_fast_log2f", 32, 1, "lg2.approx.f32 %0, %0"},
+    {"__nv_fast_sinf", 32, 1, "sin.approx.f32 %0, %0"},
+    {"__nv_fast_cosf", 32, 1, "cos.approx.f32 %0, %0"},
     {"__nv_abs", 32, 1, "abs.s32 %0, %0"},
     {"__nv_llabs", 64, 1, "abs.s64 %0, %0"},
 };
 
+void define(llvm::raw_ostream &out, const LibraryFunction &function) {
+  std::string type = ".b" + std::to_string(function.width);
+  out << ".func (.param" << type << " result) " << function.name << "(";
+  for (unsigned index = 0; index < function.argumentCount; ++index)
+    out << (index ? ", " : "") << ".param" << type << " argument" << index;
+  out << ") { .reg" << type << " %<3>;";
+  for (unsigned index = 0; index < function.argumentCount; ++index)
+    out << "ld.param" << type << " %" << index << ", [argument" << index << "];";
+  out << function.body << "; st.param" << type << " [result], %0; ret; }";
+}
+
 std::string libraryText() {
   std::string text = ".address_size 64 ";
   llvm::raw_string_ostream out(text);
-  for (const LibraryFunction &function : libraryFunctions) {
-    std::string type = ".b" + std::to_string(function.width);
-    out << ".func (.param" << type << " result) " << function.name << "(";
-    for (unsigned index = 0; index < function.argumentCount; ++index)
-      out << (index ? ", " : "") << ".param" << type << " argument" << index;
-    out << ") { .reg" << type << " %<3>;";
-    for (unsigned index = 0; index < function.argumentCount; ++index)
-      out << "ld.param" << type << " %" << index << ", [argument" << index << "];";
-    out << function.body << "; st.param" << type << " [result], %0; ret; }";
+  for (const LibraryFunction &function : libraryFunctions)
+    define(out, function);
+  for (const Opcode &opcode : libraryOpcodes()) {
+    std::string name = opcode.pattern.split(' ').first.str();
+    define(out, {(name + "f").c_str(), 32, 1, (name + ".f32 %0, %0").c_str()});
+    define(out, {name.c_str(), 64, 1, (name + ".f64 %0, %0").c_str()});
   }
   return text;
 }

@@ -53,9 +53,12 @@ bool Row::matches(llvm::ArrayRef<StringRef> suffixes) const {
 }
 
 std::vector<Row> allRows() {
+  return rowsOf({integerOpcodes(), bitOpcodes(), floatOpcodes(), comparisonOpcodes(), memoryOpcodes(), warpOpcodes()});
+}
+
+std::vector<Row> rowsOf(llvm::ArrayRef<llvm::ArrayRef<Opcode>> tables) {
   std::vector<Row> rows;
-  for (llvm::ArrayRef<Opcode> table : {integerOpcodes(), bitOpcodes(), floatOpcodes(),
-                                       comparisonOpcodes(), memoryOpcodes(), warpOpcodes()})
+  for (llvm::ArrayRef<Opcode> table : tables)
     for (const Opcode &opcode : table) {
       llvm::SmallVector<StringRef, 8> words;
       opcode.pattern.split(words, ' ');

@@ -24,5 +24,6 @@ struct Row {
 
 /// In the order in which a mnemonic tries them.
 std::vector<Row> allRows();
+std::vector<Row> rowsOf(llvm::ArrayRef<llvm::ArrayRef<Opcode>> tables);
 
 } // namespace lanecheck::ptx

@@ -7,7 +7,7 @@ using llvm::StringRef;
 namespace lanecheck::reference {
 namespace {
 
-/// C's exact float functions in the vendors' libraries, as `__nv_fmaxf` or `__ocml_fmax_f32`.
+/// C's float functions in the vendors' libraries, as `__nv_fmaxf` or `__ocml_fmax_f32`.
 std::optional<Meaning> mathFunctionOf(llvm::CallInst &call) {
   StringRef name = call.getCalledFunction()->getName();
   if (name.consume_front("__nv_"))
@@ -23,6 +23,12 @@ std::optional<Meaning> mathFunctionOf(llvm::CallInst &call) {
     return std::nullopt;
   if (call.arg_size() == 1 && name == "fabs")
     return Meaning{Opcode::FloatAbsolute};
+  if (call.arg_size() == 1 && name == "sqrt")
+    return Meaning{Opcode::SquareRoot};
+  for (auto function = MathFunction::Rsqrt; function <= MathFunction::Tanh;
+       function = static_cast<MathFunction>(llvm::to_underlying(function) + 1))
+    if (call.arg_size() == 1 && name == nameOf(function))
+      return variant(Opcode::MathCall, function);
   if (call.arg_size() == 2 && (name == "fmin" || name == "fmax"))
     return combining(name == "fmin" ? Op::FMinNum : Op::FMaxNum, UnorderedZeros);
   if (call.arg_size() == 3 && name == "fma")

@@ -3,6 +3,7 @@
 #include "oracles/simt/Stop.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/AsmParser/AsmParserContext.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/ConstantRange.h"
@@ -102,6 +103,18 @@ void requireModelledDenormalModes(const llvm::Function &function) {
 }
 
 } // namespace
+
+bool dependsOnData(llvm::User &op) {
+  llvm::SmallSetVector<llvm::Value *, 16> reached(llvm::from_range, op.operand_values());
+  for (size_t next = 0; next < reached.size(); ++next) {
+    llvm::Value *value = reached[next];
+    if (isa<llvm::LoadInst, llvm::Argument>(value))
+      return true;
+    if (auto *instruction = dyn_cast<llvm::Instruction>(value))
+      reached.insert_range(instruction->operand_values());
+  }
+  return false;
+}
 
 FloatMode floatModeOf(const llvm::Function &function) {
   auto denormalsOf = [](llvm::DenormalMode::DenormalModeKind kind) {
@@ -300,7 +313,7 @@ uint32_t LlvmDecoder::flagsOf(llvm::User &op) const {
     setIf(math->hasAllowReassoc() || frame->reorderableSteps.contains(&op), Reassociate);
     setIf(math->hasAllowContract(), Contract);
     setIf(math->hasAllowReciprocal(), Reciprocal);
-    setIf(math->hasApproxFunc() || math->getFPAccuracy() > 0, Approximate);
+    setIf(math->hasApproxFunc(), Approximate);
   } else if (auto *wrapping = dyn_cast<llvm::OverflowingBinaryOperator>(&op)) {
     setIf(wrapping->hasNoSignedWrap(), NoSignedWrap);
     setIf(wrapping->hasNoUnsignedWrap(), NoUnsignedWrap);
@@ -323,6 +336,11 @@ Slots LlvmDecoder::elementwise(llvm::User &op, Meaning meaning, unsigned count) 
   llvm::SmallVector<Slots, 3> operands;
   for (unsigned index = 0; index < count; ++index)
     operands.push_back(valueOf(op.getOperand(index)));
+  if (meaning.opcode == Opcode::FloatDivide || meaning.opcode == Opcode::SquareRoot)
+    meaning.number = static_cast<uint64_t>(
+        2 * std::min(cast<llvm::FPMathOperator>(op).getFPAccuracy(), 0x1p20F));
+  if (meaning.opcode == Opcode::Approximation && !dependsOnData(op))
+    meaning.flags |= MayBeFolded;
   return builder.map(meaning.with(flagsOf(op)), scalarTypeOf(op.getType()), operands);
 }
 

@@ -23,6 +23,10 @@ bool isFatPointer(llvm::Type *type);
 bool isBufferResource(llvm::Type *type);
 
 Meaning meaningOfAtomic(const llvm::AtomicRMWInst &atomic);
+
+/// Whether a load or an argument leads to its operands.
+bool dependsOnData(llvm::User &op);
+
 FloatMode floatModeOf(const llvm::Function &function);
 
 class LlvmDecoder {

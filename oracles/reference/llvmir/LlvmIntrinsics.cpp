@@ -44,6 +44,14 @@ std::optional<Meaning> elementwiseMeaningOf(ID intrinsic) {
   case Intrinsic::fma:          return Meaning{Opcode::FusedMultiplyAdd};
   case Intrinsic::fmuladd:      return Meaning{Opcode::MultiplyAdd};
   case Intrinsic::canonicalize: return Meaning{Opcode::Canonicalize};
+  case Intrinsic::sqrt:         return Meaning{Opcode::SquareRoot};
+  case Intrinsic::exp:          return variant(Opcode::MathCall, MathFunction::Exp);
+  case Intrinsic::exp2:         return variant(Opcode::MathCall, MathFunction::Exp2);
+  case Intrinsic::log:          return variant(Opcode::MathCall, MathFunction::Log);
+  case Intrinsic::log2:         return variant(Opcode::MathCall, MathFunction::Log2);
+  case Intrinsic::sin:          return variant(Opcode::MathCall, MathFunction::Sin);
+  case Intrinsic::cos:          return variant(Opcode::MathCall, MathFunction::Cos);
+  case Intrinsic::tanh:         return variant(Opcode::MathCall, MathFunction::Tanh);
   case Intrinsic::floor:        return variant(Opcode::RoundToIntegral, Rounding::Down);
   case Intrinsic::ceil:         return variant(Opcode::RoundToIntegral, Rounding::Up);
   case Intrinsic::trunc:        return variant(Opcode::RoundToIntegral, Rounding::TowardZero);

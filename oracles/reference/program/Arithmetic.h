@@ -59,7 +59,7 @@ struct Register : Value {
 
 class Arithmetic {
 public:
-  Arithmetic(const Program &program, Run &run) : denormals(program, run), terms(run.terms) {}
+  Arithmetic(const Program &program, Run &run) : denormals(program, run), run(run), terms(run.terms) {}
 
   Register evaluate(const Instruction &instruction, llvm::ArrayRef<Register> operands);
   /// The operands reduced by `meaning.step`.
@@ -95,6 +95,10 @@ private:
   Register relax(uint32_t flags, Format format, Register a);
   Term breaksPromise(uint32_t flags, Format format, Term a);
 
+  // MathFunctions.cpp
+  /// `plain` is the exact result, or the library's.
+  Term withExpansions(const Instruction &instruction, llvm::ArrayRef<Register> operands, Term plain);
+
   // FloatChains.cpp
   Register combineFloats(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   Register combineInAnyOrder(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
@@ -117,6 +121,7 @@ private:
   /// Looks at a sum, product or quotient with `reassoc` or `contract`, and fills in its `factors`.
   void lookForAlgebra(Origin &result, llvm::ArrayRef<Register> operands);
 
+  Run &run;
   TermBuilder &terms;
   std::deque<Origin> origins;
   /// The products that a sum may take in unrounded, and so unflushed.

@@ -81,6 +81,12 @@ Term Arithmetic::floatStep(const Instruction &instruction, ArrayRef<Term> operan
     Term reciprocal = terms.floatBinary(Op::FDiv, from, terms.floatConstant(from, 1), b);
     return terms.oneOf({quotient, terms.floatBinary(Op::FMul, from, a, reciprocal)});
   }
+  case Opcode::SquareRoot:
+    return terms.squareRoot(from, a);
+  case Opcode::MathCall:
+    return terms.elementary({static_cast<MathFunction>(instruction.number), Provider::Library}, from, a);
+  case Opcode::Approximation:
+    return terms.elementary(Elementary::numbered(instruction.number), from, operands);
   case Opcode::FusedMultiplyAdd:
     return terms.fma(from, a, operands[1], operands[2]);
   case Opcode::Canonicalize:
@@ -162,6 +168,10 @@ Register Arithmetic::evaluateFloat(const Instruction &instruction, ArrayRef<Regi
   bool readsOnlyBits =
       opcode == Opcode::FloatAbsolute || opcode == Opcode::CopySign || opcode == Opcode::IsInClass;
   Term result = readsOnlyBits ? floatStep(instruction, bits) : floatStepInMode(instruction, bits);
+  if (opcode >= Opcode::FloatDivide && opcode <= Opcode::MathCall)
+    result = withExpansions(instruction, operands, result);
+  if (opcode == Opcode::Approximation && instruction.has(MayBeFolded))
+    result = terms.expansions(to, result, Accuracy::Open);
   Register relaxed = relax(flags, to, {{result, poison}});
   relaxed.origin = originOfStep(instruction, operands, result);
   return relaxed;

@@ -407,6 +407,8 @@ const Origin *Arithmetic::originOfStep(const Instruction &instruction, ArrayRef<
   const Origin *inner = operands[0].origin;
   if (instruction.opcode == Opcode::Canonicalize && inner && !isMinOrMaxNum(inner->step))
     return inner;
+  if (instruction.opcode == Opcode::SquareRoot && instruction.has(Approximate | Contract))
+    return keep({Op::FSqrt, instruction.flags & Approximate, {operands[0].bits}, to});
   if (instruction.opcode == Opcode::FloatDivide) {
     Term divisor = operands[1].bits;
     if (inner && isUnit(terms, to, divisor))

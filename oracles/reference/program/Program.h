@@ -5,6 +5,7 @@
 
 #include "oracles/simt/Launch.h"
 #include "oracles/simt/Synchronisation.h"
+#include "oracles/terms/Elementary.h"
 
 #include "llvm/ADT/SmallVector.h"
 
@@ -49,7 +50,10 @@ enum class Opcode : uint8_t {
   FloatAbsolute,
   CopySign,
   FloatSubtract,
-  FloatDivide,
+  FloatDivide,   ///< `number` is the error that is allowed, in halves of an ulp, or 0.
+  SquareRoot,    ///< Likewise.
+  MathCall,      ///< `number` is a `MathFunction`, whose accuracy is open.
+  Approximation, ///< An instruction of the target. `number` is an `Elementary`.
   FusedMultiplyAdd,
   MultiplyAdd, ///< Fused or not.
   Canonicalize,
@@ -145,6 +149,8 @@ enum Flag : uint32_t {
   InBounds = 1 << 23,
   /// An access has one more operand, and happens only if that holds. Otherwise it gives zero.
   Guarded = 1 << 24,
+  /// The operands of an `Approximation` hold no data, so a compiler may work it out in its own way.
+  MayBeFolded = 1 << 25,
 };
 
 enum class Id : uint8_t {

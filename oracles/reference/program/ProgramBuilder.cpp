@@ -84,9 +84,8 @@ Slot ProgramBuilder::emit(Meaning meaning, ScalarType type, ArrayRef<Slot> opera
     assume(emit(canDivide, boolType, operands), "a division that overflows or is by zero");
   }
   // A compiler that may multiply by a constant's reciprocal has no use for an approximation.
-  if (meaning.opcode == Opcode::FloatDivide && meaning.has(Approximate) &&
-      !(meaning.has(Reciprocal) && constantOf(operands[1])))
-    undecided("an approximate division is not modelled");
+  if (meaning.opcode == Opcode::FloatDivide && meaning.has(Reciprocal) && constantOf(operands[1]))
+    meaning.flags &= ~Approximate;
   ScalarType operandType = operands.empty() ? type : typeOf(operands[0]);
   Slot result = addSlot(type);
   program.blocks[current].instructions.push_back(
