@@ -36,4 +36,15 @@ std::vector<std::vector<BlockSize>> furtherBlocks(const SourceFunction &function
   return lists;
 }
 
+BlockSize firstBlockFor(const Executable &code, const SourceFunction &function, BlockSize usual) {
+  if (std::optional<BlockSize> required = code.requiredBlock())
+    return function.allows(*required) ? *required : usual;
+  // A bound of the source's own is one that the code must keep to.
+  if (function.maxThreads == BlockSize::maxThreads)
+    for (unsigned threads = usual.threads(); threads >= function.minThreads; --threads)
+      if (code.allows({threads}))
+        return {threads};
+  return usual;
+}
+
 } // namespace lanecheck

@@ -10,4 +10,7 @@ namespace lanecheck {
 std::vector<std::vector<BlockSize>> furtherBlocks(const SourceFunction &function,
                                                   const Result &first);
 
+/// Where the source leaves the block open: `usual`, or one that the code's own bounds allow too.
+BlockSize firstBlockFor(const Executable &code, const SourceFunction &function, BlockSize usual);
+
 } // namespace lanecheck

@@ -17,11 +17,15 @@ StringRef extensionOf(Language language) { return language == Language::Mlir ? "
 
 std::string optionsOf(const Case &subject) {
   const Configuration &configuration = subject.configuration;
+  std::string launch = subject.grid ? " --grid " + subject.grid->name() : "";
+  if (subject.sharedBytes)
+    launch += " --shared-bytes " + utostr(*subject.sharedBytes);
+  for (const auto &[name, value] : subject.arguments)
+    launch += formatv(" --arg {0}={1}", name, value);
   return formatv("--target {0} --strategy {1} --block {2} --opt {3} --isel {4}{5}{6}",
                  configuration.target.name(), nameOf(configuration.strategy), subject.block.name(),
                  configuration.optLevel, nameOf(configuration.selector),
-                 configuration.backendOnly ? " --backend-only" : "",
-                 subject.grid ? " --grid " + subject.grid->name() : "");
+                 configuration.backendOnly ? " --backend-only" : "", launch);
 }
 
 std::string placeOf(const Result &result) {

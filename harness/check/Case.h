@@ -37,6 +37,9 @@ struct Case {
   Tweaks tweaks;
   /// What the middle end made must refine the source too, even if the assembly is right.
   bool judgesIr = true;
+  /// By name: the values of pinned arguments, as the user wrote them.
+  std::map<std::string, std::string> arguments;
+  std::optional<uint64_t> sharedBytes;
 };
 
 /// The verdict may be any: where the toolchain gave no assembly, `reason` is the first line of its

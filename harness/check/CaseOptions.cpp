@@ -3,6 +3,7 @@
 #include "harness/support/FunctionNames.h"
 #include "harness/toolchain/Ptxas.h"
 #include "oracles/judge/InputText.h"
+#include "oracles/judge/PinnedArguments.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -34,6 +35,20 @@ Error CaseOptions::set(StringRef option, StringRef value) {
     return BlockSize::parse(value).moveInto(block);
   if (option == "--grid")
     return GridSize::parse(value).moveInto(grid);
+  if (option == "--arg") {
+    auto [name, number] = value.rsplit('=');
+    if (name.empty() || number.empty())
+      return createStringError("bad argument '" + value + "'; write NAME=VALUE");
+    if (arguments.try_emplace(name.str(), number).first->second != number)
+      return createStringError("the argument '" + name + "' is given two values");
+    return Error::success();
+  }
+  if (option == "--shared-bytes") {
+    constexpr uint64_t mostBytes = 1 << 20;
+    if (value.getAsInteger(10, sharedBytes.emplace()) || *sharedBytes > mostBytes)
+      return createStringError("bad size '" + value + "'; write 0 to " + Twine(mostBytes));
+    return Error::success();
+  }
   if (option == "--input") {
     input = value;
     isInputGiven = !value.trim().empty();
@@ -50,10 +65,10 @@ Error CaseOptions::set(StringRef option, StringRef value) {
       return createStringError("unknown selector '" + value + "'; choose from dag, global");
     return Error::success();
   }
-  return createStringError(
-      "unknown option '" + option +
-      "'; choose from --function, --target, --strategy, --block, --grid, --opt, "
-      "--isel, --backend-only");
+  return createStringError("unknown option '" + option +
+                           "'; choose from --function, --target, --strategy, --block, --grid, "
+                           "--shared-bytes, --arg, --opt, "
+                           "--isel, --backend-only");
 }
 
 //===- The header of a file -----------------------------------------------===//
@@ -123,6 +138,9 @@ Expected<CaseOptions> CaseOptions::withHeaderOf(MemoryBufferRef text) const {
   prefer(&CaseOptions::strategies);
   prefer(&CaseOptions::block);
   prefer(&CaseOptions::grid);
+  prefer(&CaseOptions::sharedBytes);
+  for (const auto &[name, value] : arguments)
+    merged.arguments[name] = value;
   prefer(&CaseOptions::optLevel);
   prefer(&CaseOptions::selector);
   prefer(&CaseOptions::backendOnly);
@@ -226,10 +244,12 @@ static Expected<BlockSize> blockFor(const SourceFunction &function, Target targe
 
 Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOptions &options) {
   std::vector<Case> cases;
+  std::vector<const Signature *> signatures;
   for (const SourceFunction &function : make_pointee_range(module.source->functions())) {
     if (!options.functions.empty() &&
         none_of(options.functions, std::bind_front(isCalled, function.signature.name)))
       continue;
+    signatures.push_back(&function.signature);
     if (auto stated = function.signature.exactGrid;
         stated && options.grid && *stated != *options.grid)
       return createStringError("--grid " + options.grid->name() + " contradicts @" +
@@ -246,6 +266,8 @@ Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOpti
         cases.push_back({function.signature.name, options.configurationFor(target, strategy),
                          *block, options.input, options.isInputGiven});
         cases.back().grid = options.grid;
+        cases.back().arguments = options.arguments;
+        cases.back().sharedBytes = options.sharedBytes;
         cases.back().isBlockOpen =
             function.signature.isKernel && !options.block && !function.exactBlock;
         // A saved hang is small, so it is over at once if it is fixed.
@@ -254,6 +276,8 @@ Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOpti
       }
     }
   }
+  if (Error error = checkPinnedArguments(options.arguments, signatures))
+    return error;
   return cases;
 }
 

@@ -18,6 +18,8 @@ struct CaseOptions : CaseSettings {
   /// Never from a header: a file must not choose what clang loads or writes.
   std::vector<std::string> clangFlags;
   std::optional<GridSize> grid;
+  std::map<std::string, std::string> arguments;
+  std::optional<uint64_t> sharedBytes;
   std::string input;
   /// It is from the command line, and not from a header.
   bool isInputGiven = false;

@@ -6,6 +6,7 @@
 #include "harness/solver/Z3Process.h"
 #include "harness/toolchain/Ptxas.h"
 #include "oracles/judge/GivenInput.h"
+#include "oracles/judge/PinnedArguments.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -65,6 +66,10 @@ struct Checker::State {
 
   Result resultOf(const SourceFunction &function, Case subject) const {
     subject.isInputGiven = subject.isBlockOpen = false;
+    // A finding's header must not name an argument that its function lacks.
+    std::erase_if(subject.arguments, [&](const auto &entry) {
+      return pinnedArguments({entry}, function.signature).empty();
+    });
     Result result = {{}, std::move(subject), function.reductions};
     result.toolchain = toolchainRecord;
     return result;
@@ -84,7 +89,9 @@ struct Checker::State {
             .isThorough = isThorough,
             .usesSolver = subject.usesSolver,
             .maxSourceSteps = subject.maxSourceSteps,
-            .grid = subject.grid};
+            .grid = subject.grid,
+            .arguments = pinnedArguments(subject.arguments, function.signature),
+            .sharedBytes = subject.sharedBytes};
   }
 
   /// A refusal of the user's input takes the place of a pass. A finding stands, with a note.
@@ -257,10 +264,12 @@ std::vector<Result> Checker::State::judgeInOneBlock(const SourceModule &module, 
       result.assumes.emplace_back(keepsToBounds);
       continue;
     }
+    if (subject.isBlockOpen && !isFurther)
+      result.subject.block = firstBlockFor(**found, function, subject.block);
     Group &group = groups[{subject.function, subject.configuration.target.name(),
-                           subject.block.name(), subject.knownInput}];
+                           result.subject.block.name(), subject.knownInput}];
     if (group.members.empty()) {
-      group.trial = trialOf(function, subject);
+      group.trial = trialOf(function, result.subject);
       group.trial.givenInput = inputs.of(subject);
     }
     group.trial.candidates.push_back({nameOf(subject.configuration.strategy).str(), *found});
@@ -271,6 +280,8 @@ std::vector<Result> Checker::State::judgeInOneBlock(const SourceModule &module, 
     std::vector<Judgement> judgements = judge.judge(group.trial);
     for (auto [index, judgement] : zip_equal(group.members, judgements)) {
       static_cast<Judgement &>(results[index]) = std::move(judgement);
+      if (results[index].verdict <= Verdict::Tested && group.trial.block != cases[index].block)
+        results[index].assumes.emplace_back(keepsToBounds);
       excuseBrokenPrecondition(results[index]);
     }
   }

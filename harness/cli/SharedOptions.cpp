@@ -37,6 +37,11 @@ void declareFunctionOptions(Syntax &syntax, CaseOptions &options) {
                 textsInto(options.clangFlags), Syntax::Times::Any);
   declareCaseOption(syntax, options, "--grid", "X[,Y[,Z]]",
                     "The number of workgroups (default: one, and several where it matters)");
+  declareCaseOption(syntax, options, "--shared-bytes", "N",
+                    "The launch's dynamic shared memory (default: what the source uses)");
+  declareCaseOption(syntax, options, "--arg", "NAME=VALUE",
+                    "Pin a scalar argument, and prove for that value (repeats)",
+                    Syntax::Times::Any);
   declareCaseOption(syntax, options, "--input", "VALUES",
                     "An input to try first, as a finding prints it");
 }

@@ -1,7 +1,10 @@
 add_library(lanecheck-judge
   AtomicOrder.cpp Bounds.cpp Comparison.cpp Counterexample.cpp GivenInput.cpp GuidedSearch.cpp
   HostileInputs.cpp InputText.cpp Judge.cpp LaunchJudge.cpp Launches.cpp Observations.cpp
-  OrderWitness.cpp RandomSearch.cpp Refuter.cpp Replay.cpp
+  OrderWitness.cpp PinnedArguments.cpp RandomSearch.cpp Refuter.cpp Replay.cpp RunTimeValues.cpp
+  Winners.cpp
+  refinement/AllReadings.cpp refinement/Premises.cpp refinement/Refinement.cpp
+  refinement/SomeReadings.cpp
   proof/Choices.cpp proof/FloatRules.cpp proof/FoldedConstants.cpp
   proof/Groups.cpp proof/Inquiry.cpp proof/IntegerRules.cpp proof/Lifter.cpp proof/LinearForm.cpp
   proof/Merger.cpp proof/NormalForm.cpp proof/Prover.cpp proof/Shape.cpp proof/SignallingNaNs.cpp

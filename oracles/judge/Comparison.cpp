@@ -34,9 +34,11 @@ Comparison::Comparison(const Launch &launch, ArrayRef<Output> outputs, Term unde
   for (auto [index, output] : enumerate(outputs)) {
     Term expected = output.expected.bits;
     holdsRace |= output.actual().contains(VariableKind::Schedule);
-    usesUndefined |= output.actual().contains(VariableKind::Undefined);
+    usesUndefined |= output.actual().contains(VariableKind::Undefined) ||
+                     output.actual().contains(VariableKind::Unspecified);
     bool mustAgree = expected.containsChoice() && !hasFreeZero.lookup(expected) &&
-                     !expected.contains(VariableKind::Unspecified);
+                     !expected.contains(VariableKind::Unspecified) &&
+                     output.aspect == Output::Aspect::Value;
     size_t first =
         mustAgree ? firstWith.try_emplace({expected, output.line}, index).first->second : index;
     leaders.push_back(outputs[first].thread != output.thread ? first : index);
@@ -69,7 +71,15 @@ bool Comparison::isOpen(size_t output) const {
 }
 
 bool Comparison::allows(size_t output, Bits value) const {
-  return isOpen(output) || isAllowed(outputs[output].type(), source.setOfRoot(output), value);
+  const Output &own = outputs[output];
+  if (isOpen(output))
+    return true;
+  // Code that stores a value in pieces may leave pieces of several.
+  if (own.aspect == Output::Aspect::Winner && own.expected.bits.op() == Op::OneOf &&
+      (own.actual().op() != Op::Concat || !own.actual().contains(VariableKind::Schedule)))
+    return any_of(own.expected.bits.operands(),
+                  [&](Term stored) { return isAllowed(own.type(), source.setOf(stored), value); });
+  return isAllowed(own.type(), source.setOfRoot(output), value);
 }
 
 std::vector<size_t> Comparison::wrongOutputs() const {
@@ -77,13 +87,22 @@ std::vector<size_t> Comparison::wrongOutputs() const {
   for (size_t output : seq(outputs.size()))
     if (!allows(output, actual(output)))
       wrong.push_back(output);
+  // The predicates of lowered IR come first, and then its values mean nothing.
+  if (!wrong.empty() && outputs[wrong.front()].aspect >= Output::Aspect::Poison)
+    erase_if(wrong, [&, aspect = outputs[wrong.front()].aspect](size_t output) {
+      return outputs[output].aspect != aspect;
+    });
   return wrong;
 }
 
 Counterexample Comparison::start(Counterexample::Kind kind, ArrayRef<size_t> wrong) const {
   Counterexample counterexample{
       .kind = kind, .outputCount = outputs.size(), .firstIndex = wrong[0]};
-  counterexample.isLeftOpen = outputs[wrong[0]].actual().contains(VariableKind::Unspecified);
+  if (Output::Aspect aspect = outputs[wrong[0]].aspect; aspect >= Output::Aspect::Poison) {
+    counterexample.kind = aspect == Output::Aspect::Poison ? Counterexample::Kind::Poison
+                                                           : Counterexample::Kind::Fault;
+    counterexample.isLeftOpen = true;
+  }
   for (auto [input, value] : zip(launch.inputs(), inputValues))
     counterexample.inputs.push_back({input, value});
   for (size_t index : wrong)
@@ -193,9 +212,12 @@ void Comparison::blameUndefined(Counterexample &counterexample, const Setting &s
     runEmitted(other);
     if (isSameValue(wrong.place.type, actual(output), wrong.actual))
       continue;
-    counterexample.kind = Counterexample::Kind::UsesUndefined;
     counterexample.otherValue = actual(output);
-    counterexample.cause = blame(output, setting, other).label;
+    const Variable &culprit = blame(output, setting, other);
+    counterexample.cause = culprit.label;
+    counterexample.isLeftOpen = culprit.kind == VariableKind::Unspecified;
+    if (!counterexample.isLeftOpen)
+      counterexample.kind = Counterexample::Kind::UsesUndefined;
     return;
   }
 }
@@ -252,7 +274,7 @@ std::optional<Counterexample> Comparison::compare(unsigned variants) {
     runEmitted(setting);
     if (std::vector<size_t> wrong = wrongOutputs(); !wrong.empty()) {
       Counterexample counterexample = start(Counterexample::Kind::WrongValue, wrong);
-      if (usesUndefined)
+      if (usesUndefined && counterexample.kind == Counterexample::Kind::WrongValue)
         blameUndefined(counterexample, setting);
       return counterexample;
     }

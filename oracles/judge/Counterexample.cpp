@@ -111,6 +111,11 @@ static Judgement describeFailure(const Counterexample &counterexample,
     judgement.reason = counterexample.cause;
     judgement.doesNotEnd = counterexample.doesNotEnd;
     judgement.symptom = counterexample.lapse ? symptomOf(*counterexample.lapse) : Symptom::Fault;
+    if (counterexample.isLeftOpen) {
+      judgement.symptom = Symptom::UndefinedBehaviour;
+      judgement.reason = "the lowered IR has undefined behaviour, and the source has none" +
+                         (counterexample.cause.empty() ? "" : ": " + counterexample.cause);
+    }
     if (counterexample.lapse)
       judgement.verdict = Verdict::Race;
     if (counterexample.lapse || !counterexample.rule.empty())
@@ -135,6 +140,10 @@ static Judgement describeFailure(const Counterexample &counterexample,
     judgement.symptom = Symptom::UndefinedValueUsed;
     judgement.details.push_back("undefined: " + counterexample.cause);
     break;
+  case Poison:
+    judgement.reason = name + " is poison, and is not in the source" + counterexample.cause;
+    judgement.symptom = Symptom::MorePoison;
+    break;
   case LanesDisagree:
     judgement.reason = "lanes that must agree do not: " + name + " " + expectedAndActual(first) +
                        ", as " + counterexample.cause + " has";
@@ -147,7 +156,10 @@ static Judgement describeFailure(const Counterexample &counterexample,
     judgement.symptom = symptomOfValue(counterexample.outputs, mismatch);
     judgement.confusesZeros = confusesZeros(counterexample.outputs);
   }
-  listWrongOutputs(counterexample.outputs, judgement.details);
+  if (counterexample.kind == WrongValue && counterexample.isLeftOpen)
+    judgement.details.push_back("the lowered IR leaves open: " + counterexample.cause);
+  if (counterexample.kind != Poison)
+    listWrongOutputs(counterexample.outputs, judgement.details);
   for (const WrongOutput &output : counterexample.outputs)
     if (!is_contained(judgement.wrongBuffers, output.place.owner))
       judgement.wrongBuffers.push_back(output.place.owner.str());

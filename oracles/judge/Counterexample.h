@@ -32,6 +32,8 @@ struct Counterexample {
     LanesDisagree,
     /// The value changes with a register, lane or memory that the ISA leaves undefined.
     UsesUndefined,
+    /// Lowered IR gives poison, and the source does not.
+    Poison,
     Race,
     Fault,
   };

@@ -2,6 +2,7 @@
 
 #include "oracles/judge/LaunchJudge.h"
 #include "oracles/judge/Launches.h"
+#include "oracles/simt/Arguments.h"
 #include "oracles/simt/LatitudeNotes.h"
 #include "oracles/terms/TermTable.h"
 
@@ -163,8 +164,36 @@ private:
 Judge::Judge(Solver &solver) : state(std::make_unique<State>(solver)) {}
 Judge::~Judge() = default;
 
+/// Code with memref descriptors has a signature of its own, and so cannot share the source's run.
+static Judgement judgeAs(const Signature &signature, Trial trial, const Candidate &candidate,
+                         Lemmas &lemmas) {
+  trial.signature = &signature;
+  trial.candidates = {candidate};
+  return Launches(trial, lemmas).judgeAll().front();
+}
+
 std::vector<Judgement> Judge::judge(const Trial &trial) {
-  std::vector<Judgement> judgements = Launches(trial, state->lemmas).judgeAll();
+  auto takesDescriptors = [&](const Candidate &candidate) {
+    return withDescriptors(*trial.signature, *candidate.code) && candidate.code->argumentBytes();
+  };
+  Trial bare = trial;
+  erase_if(bare.candidates, takesDescriptors);
+  std::vector<Judgement> judgements;
+  if (!bare.candidates.empty())
+    judgements = Launches(bare, state->lemmas).judgeAll();
+  for (auto [index, candidate] : enumerate(trial.candidates)) {
+    std::optional<Signature> expanded = withDescriptors(*trial.signature, *candidate.code);
+    if (expanded && candidate.code->argumentBytes()) {
+      judgements.insert(judgements.begin() + index,
+                        judgeAs(*expanded, trial, candidate, state->lemmas));
+    } else if (expanded && judgements[index].verdict > Verdict::Tested) {
+      // A plain function in AMDGCN does not declare its parameters.
+      Judgement other = judgeAs(*expanded, trial, candidate, state->lemmas);
+      other.assumes.emplace_back("callers pass each memref as a descriptor");
+      if (other.verdict <= Verdict::Tested)
+        judgements[index] = std::move(other);
+    }
+  }
   SpareTables::dropLargeOnes();
   return judgements;
 }

@@ -5,6 +5,9 @@
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/Launches.h"
 #include "oracles/judge/OrderWitness.h"
+#include "oracles/judge/RunTimeValues.h"
+#include "oracles/judge/Winners.h"
+#include "oracles/judge/refinement/Refinement.h"
 #include "oracles/simt/FloatAtomics.h"
 #include "oracles/simt/LatitudeNotes.h"
 #include "oracles/simt/Rereads.h"
@@ -16,8 +19,6 @@ using namespace llvm;
 namespace lanecheck {
 
 namespace {
-
-constexpr unsigned fewSamples = 3;
 
 /// The lowerings share the source's run, and so its terms.
 class LaunchJudge {
@@ -99,6 +100,8 @@ private:
       bool isTooFar = source && stop.mayComeOfLargeCount && trial.environment.runsLastOnly;
       if (stop.kind == Stop::Kind::Undecided && !isTooFar)
         throw;
+      if (!source && !runTimeValues)
+        runTimeValues.emplace(launch, stop.open);
       return judgeOnConstants(code, stop.what());
     }
     sourceMayBeUndefined |= !source->undefinedIf.isFalse();
@@ -138,7 +141,9 @@ private:
   Judgement judgeOnConstants(const Executable &code, StringRef why) {
     Refuter refuter(trial, code, /*comparison=*/nullptr);
     std::optional<Counterexample> found = refuter.tryKnownInput();
-    if (!found)
+    if (!found && runTimeValues)
+      found = runTimeValues->tryAll(trial, refuter);
+    else if (!found)
       found = trial.isFurther && !trial.isThorough
                   ? refuter.tryHostileInputs(0, fewSamples)
                   : refuter.tryHostileInputs(0, hostilePatternCount());
@@ -178,11 +183,21 @@ private:
     }
   }
 
+  std::vector<Output> outputsToProve(std::vector<Output> outputs, const Run &emitted) {
+    if (emitted.signatureOfIr)
+      outputs = withAllReadings(terms, std::move(outputs));
+    followWinners(terms, outputs);
+    return outputs;
+  }
+
   Judgement judgeOnTerms(const Executable &code, Run &emitted) {
-    Outputs &outputs = outputsOfEach.back() = pairOutputs(*source, emitted);
-    addPassingValues(*source, emitted, outputs.values);
-    requireNoRaceInSource(terms, expectedTerms(outputs.values));
-    Prover prover(terms, lemmas, outputs.values, source->undefinedIf, ration);
+    Outputs outputs = outputsToCompare(trial, *source, emitted);
+    std::vector<Output> toProve = outputsToProve(outputs.values, emitted);
+    if (emitted.signatureOfIr)
+      outputs.values = withSomeReadings(terms, std::move(outputs.values));
+    else if (trial.isThorough)
+      outputsOfEach.back() = outputs;
+    Prover prover(terms, lemmas, toProve, source->undefinedIf, ration);
     Comparison comparison(launch, outputs.values, source->undefinedIf);
     Refuter refuter(trial, code, &comparison);
     termsOfRuns = static_cast<int64_t>(comparison.size());
@@ -240,6 +255,8 @@ private:
       return {.verdict = Verdict::Tested,
               .reason = "right for one order of the atomics; the others were not tried"};
     }
+    if (bounds.obstacle.empty() && emitted.signatureOfIr)
+      bounds.obstacle = obstacleInIr(emitted);
     if (bounds.obstacle.empty())
       bounds.obstacle = obstacleInRereads(code, emitted);
     return {.verdict = bounds.obstacle.empty() ? Verdict::Proved : Verdict::Tested,
@@ -266,8 +283,8 @@ private:
         Rereads used = std::exchange(rereads, findRereads(*wanted, *got));
         if (used.ofSource != rereads.ofSource || used.ofCode != rereads.ofCode)
           continue;
-        std::vector<Output> outputs = pairOutputs(*wanted, *got).values;
-        addPassingValues(*wanted, *got, outputs);
+        std::vector<Output> outputs =
+            outputsToProve(outputsToCompare(trial, *wanted, *got).values, *got);
         Prover prover(terms, lemmas, outputs, wanted->undefinedIf, ration);
         allowWork();
         return !findOmission(*wanted, *got) &&
@@ -309,6 +326,8 @@ private:
   Launch launch;
   std::unique_ptr<Run> source;
   std::exception_ptr sourceError;
+  /// Set if the source cannot run on terms.
+  std::optional<RunTimeValues> runTimeValues;
   /// Of the candidate that is being judged.
   Observations seen;
   bool holdsForOneOrder = false;

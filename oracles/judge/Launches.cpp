@@ -1,5 +1,7 @@
 #include "oracles/judge/Launches.h"
 
+#include "oracles/judge/InputText.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
@@ -32,6 +34,8 @@ public:
       add([](Environment &environment) { environment.splitsWarps = true; });
     addPlacements();
     addOverlaps();
+    if (seen.isOfIr)
+      addPoison();
     if (seen.persistence != Global::Persistence::None)
       add([](Environment &environment) {
         environment.followsOtherLaunches = true;
@@ -176,6 +180,19 @@ private:
     }
   }
 
+  void addPoison() {
+    add([&](Environment &environment) {
+      environment.hasPoisonInputs = true;
+      // One lane stands for all, if they know nothing of each other.
+      if (!signature.isKernel && !seen.dependsOn(Circumstance::CallingLanes) &&
+          !seen.dependsOn(Circumstance::CallingWave) && !seen.dependsOn(Circumstance::OtherThreads))
+        environment.callingLanes = 1;
+    }).allowsOneOrder = true;
+    for (auto [index, pointer] : enumerate(seen.pointers))
+      if (pointer.isNewlyNonNull && !seen.sourceDependsOn(Circumstance::Addresses))
+        add([&](Environment &environment) { environment.nullParameter = index; });
+  }
+
   void addOverlap(const Environment::Overlap &overlap) {
     add([&](Environment &environment) {
       environment.overlap = overlap;
@@ -213,6 +230,11 @@ std::string nameOfOverlap(const Signature &signature, const Environment::Overlap
 
 Environment firstEnvironment(const Trial &trial) {
   Environment environment{.isLeastAligned = true, .changesVolatileCells = true};
+  environment.arguments = trial.arguments;
+  environment.sharedBytes = trial.sharedBytes;
+  environment.judgesIr = any_of(trial.candidates, [](const Candidate &candidate) {
+    return candidate.code->signatureOfIr() != nullptr;
+  });
   environment.grid = trial.grid.value_or(trial.signature->exactGrid.value_or(GridSize()));
   environment.runsFirstOnly = !trial.grid && environment.grid.workgroups() > fewWorkgroups;
   return environment;
@@ -247,7 +269,15 @@ std::string nameOfLaunch(const Trial &trial) {
                      : environment.runsLastOnly ? "last of grid "
                                                 : "grid ") +
                     environment.grid.name());
-  if (environment.callingLanes != ~uint64_t(0))
+  if (environment.sharedBytes)
+    parts.push_back(utostr(*environment.sharedBytes) + " shared bytes");
+  for (const Parameter &parameter : signature.parameters)
+    if (auto pinned = environment.arguments.find(parameter.name);
+        pinned != environment.arguments.end())
+      parts.push_back(parameter.name + " = " + formatValue(parameter.element, pinned->second));
+  if (environment.hasPoisonInputs)
+    parts.emplace_back("inputs that may be poison");
+  else if (environment.callingLanes != ~uint64_t(0))
     parts.push_back("lanes 0x" + utohexstr(environment.callingLanes, /*LowerCase=*/true));
   if (environment.splitsWarps)
     parts.emplace_back("warps not converged");

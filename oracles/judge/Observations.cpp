@@ -20,6 +20,11 @@ std::optional<Omission> Observations::note(const Run &source, Run &emitted) {
 
   sourceSteps = std::max(sourceSteps, source.stepCount());
   pointers.resize(launch.signature.parameters.size());
+  isOfIr = emitted.signatureOfIr;
+  if (isOfIr)
+    for (auto [pointer, wanted, own] :
+         zip(pointers, launch.signature.parameters, emitted.signatureOfIr->parameters))
+      pointer.isNewlyNonNull = wanted.mayBeNull && !own.mayBeNull;
   for (const Buffer &buffer : launch.buffers) {
     hasGlobalAtomic |= buffer.space == Space::Global && !buffer.uses.empty();
     if (buffer.isArgument) {

@@ -19,11 +19,14 @@ struct Observations {
 
   std::set<Circumstance> ofSource, ofCode;
   uint64_t sourceSteps = 0;
+  bool isOfIr = false;
 
   /// What the source does with a pointer parameter.
   struct Pointer {
     uint64_t alignment = 1;
     bool isAccessed = false, isWritten = false;
+    /// Lowered IR says that it is not null, and the source does not.
+    bool isNewlyNonNull = false;
   };
   std::vector<Pointer> pointers;
   /// See `Run::variableAlignments`.

@@ -112,11 +112,31 @@ std::optional<Counterexample> Refuter::confirm(Counterexample counterexample) {
     return std::nullopt;
   }
   Counterexample small = minimise(counterexample);
-  return replay(trial, code, byName(small.inputs), options).counterexample ? small : counterexample;
+  std::optional<Counterexample> again =
+      replay(trial, code, byName(small.inputs), options).counterexample;
+  // Only a run on constants knows the line at which lowered IR breaks a promise.
+  if (small.kind == Counterexample::Kind::Poison || small.kind == Counterexample::Kind::Fault)
+    return again ? again : result.counterexample;
+  return again ? small : counterexample;
 }
 
 std::optional<Counterexample> Refuter::tryInput(const Launch::InputValues &values) {
   std::optional<Counterexample> found = test(values);
+  return found ? confirm(std::move(*found)) : std::nullopt;
+}
+
+std::optional<Counterexample> Refuter::tryIfWithinLimits(const Launch::InputValues &values,
+                                                         bool isShort) {
+  std::optional<Counterexample> found;
+  try {
+    found = test(values, isShort);
+  } catch (const Stop &stop) {
+    if (!stop.isOfSource && !stop.mayComeOfLargeCount)
+      throw;
+    whyInconclusive = stop.what();
+  } catch (const TermError &error) {
+    whyInconclusive = error.what();
+  }
   return found ? confirm(std::move(*found)) : std::nullopt;
 }
 
@@ -175,13 +195,14 @@ std::optional<Counterexample> Refuter::tryHostileInputs(unsigned first, unsigned
     try {
       // Shrinking, which uses no solver, tries hundreds of cases that a large count keeps going.
       if (!keepsCountsSmall)
-        return test(hostileInputs(sample), /*isShort=*/!trial.usesSolver);
+        return test(hostileInputs(sample), /*isShort=*/!trial.usesSolver || expectsLargeCounts);
     } catch (const Stop &stop) {
       if (!stop.mayComeOfLargeCount)
         throw;
       keepsCountsSmall = true;
-      notes.insert(stop.what() +
-                   std::string(", on one input: integer arguments were then kept below 256"));
+      notes.insert(
+          stop.what() +
+          std::string(", on one input: hostile integer arguments were then kept below 256"));
     }
     return test(withSmallCounts(hostileInputs(sample)));
   };

@@ -7,6 +7,8 @@
 
 namespace lanecheck {
 
+constexpr unsigned fewSamples = 3;
+
 class Refuter {
 public:
   /// With no `comparison` of symbolic outputs, every input is a run of its own.
@@ -14,6 +16,8 @@ public:
       : trial(trial), code(code), comparison(comparison) {}
 
   std::optional<Counterexample> tryInput(const Launch::InputValues &values);
+  /// The same, but an input that is too large to run shows nothing.
+  std::optional<Counterexample> tryIfWithinLimits(const Launch::InputValues &values, bool isShort);
   /// The input that the user gave, or else the saved one.
   std::optional<Counterexample> tryKnownInput();
   /// Samples from `first` on. A race among them outranks a wrong value.
@@ -29,6 +33,8 @@ public:
   /// make a finding, but the code can no longer pass.
   std::string doubt;
   bool metUndefinedSource = false;
+  /// An argument is known to be a length, so a hostile value of it is given up early.
+  bool expectsLargeCounts = false;
   /// The notes of the source's runs on constants.
   std::set<std::string> notes;
 

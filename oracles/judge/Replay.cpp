@@ -3,7 +3,10 @@
 #include "oracles/judge/AtomicOrder.h"
 #include "oracles/judge/Comparison.h"
 #include "oracles/judge/HostileInputs.h"
+#include "oracles/judge/InputText.h"
 #include "oracles/judge/Observations.h"
+#include "oracles/judge/Winners.h"
+#include "oracles/judge/refinement/Refinement.h"
 #include "oracles/terms/Walk.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -16,9 +19,20 @@ namespace lanecheck {
 /// Settings of undefined values and of scheduling: enough to meet whichever found the failure.
 constexpr unsigned replayVariants = 8;
 
-void requireNoRaceInSource(const TermPool &terms, ArrayRef<Term> expected) {
-  for (Term race : variablesIn(terms, expected, VariableKind::Schedule))
-    throw SourceFault(Stop::Kind::Undecided, "the source races: " + terms.variableOf(race).label);
+Outputs outputsToCompare(const Trial &trial, Run &source, Run &emitted) {
+  Outputs outputs = pairOutputs(source, emitted);
+  addPassingValues(source, emitted, outputs.values);
+  // Stores that meet only in a launch that the judge has thought up show that it is not meant.
+  const Launch &launch = source.launch;
+  if (!trial.isFurther || (launch.workgroupCount() == 1 && !launch.environment.sharesPointers &&
+                           !launch.environment.overlap))
+    allowAnyWinner(source, outputs.values);
+  for (Term race : variablesIn(source.terms, expectedTerms(outputs.values), VariableKind::Schedule))
+    throw SourceFault(Stop::Kind::Undecided,
+                      "the source races: " + source.terms.variableOf(race).label);
+  if (emitted.signatureOfIr)
+    addObligationsOfIr(source, emitted, outputs.values);
+  return outputs;
 }
 
 void requireKnownHardware(const TermPool &terms, ArrayRef<Term> actual) {
@@ -64,9 +78,8 @@ static OrderSearch searchOtherOrders(const Trial &trial, Launch &launch, Run &em
 
 static void compareRuns(const Trial &trial, Launch &launch, Run &source, Run &emitted,
                         Replay &result) {
-  std::vector<Output> outputs = pairOutputs(source, emitted).values;
-  addPassingValues(source, emitted, outputs);
-  requireNoRaceInSource(launch.terms, expectedTerms(outputs));
+  std::vector<Output> outputs =
+      withSomeReadings(launch.terms, outputsToCompare(trial, source, emitted).values);
   if (trial.observations)
     trial.observations->note(source, emitted);
   Comparison comparison(launch, outputs, source.undefinedIf);
@@ -78,8 +91,11 @@ static void compareRuns(const Trial &trial, Launch &launch, Run &source, Run &em
       result.whyInconclusive = "the source allows any result";
     return;
   }
+  if (found->kind == Counterexample::Kind::Poison && !emitted.poisonLines.empty())
+    found->cause = "; poison arises at line " + formatRanges(to_vector(emitted.poisonLines));
   bool mayBeOrder = found->kind == Counterexample::Kind::WrongValue ||
-                    found->kind == Counterexample::Kind::LanesDisagree;
+                    found->kind == Counterexample::Kind::LanesDisagree ||
+                    outputs[found->firstIndex].aspect == Output::Aspect::Winner;
   if (mayBeOrder && source.memory.dependsOnAtomicOrder(expectedTerms(outputs))) {
     result.dependsOnAtomicOrder = true;
     OrderSearch search = searchOtherOrders(trial, launch, emitted, *found);
@@ -154,6 +170,7 @@ static Replay replayOnce(const Trial &trial, const Executable &code,
         openValue = describeOpenValue(terms, stop);
     } else {
       result.counterexample = faultOn(launch, stop.what(), stop.lapse, stop.rule);
+      result.counterexample->isLeftOpen = code.signatureOfIr() && !stop.lapse;
       result.counterexample->doesNotEnd = stop.doesNotEnd;
     }
   }

@@ -29,8 +29,9 @@ inline int64_t stepsForRuns(const Trial &trial) { return trial.isThorough ? INT6
 Replay replay(const Trial &trial, const Executable &code, const Launch::InputValues &values,
               const RunOptions &forEmitted = {});
 
-/// Throws `Stop` if the source's outputs hold a race.
-void requireNoRaceInSource(const TermPool &terms, llvm::ArrayRef<Term> expected);
+/// All that the two runs must agree on. Throws `Stop` if the source's part holds a race. Those of
+/// lowered IR still hold its choices: see Refinement.h.
+Outputs outputsToCompare(const Trial &trial, Run &source, Run &emitted);
 /// Throws `Stop` if the emitted code's outputs hold an `Unknown` variable.
 void requireKnownHardware(const TermPool &terms, llvm::ArrayRef<Term> actual);
 

@@ -20,6 +20,9 @@ enum class Symptom : uint8_t {
   UndefinedValueUsed,
   Fault,
   Race,
+  /// Of lowered IR.
+  MorePoison,
+  UndefinedBehaviour,
   // One for each `Lapse`, in its order.
   WaitStateMissing,
   WaitMissing,
@@ -44,6 +47,8 @@ constexpr llvm::StringLiteral symptomNames[] = {"",
                                                 "undefined value used",
                                                 "fault",
                                                 "race",
+                                                "more poison",
+                                                "undefined behaviour",
                                                 "wait state missing",
                                                 "wait missing",
                                                 "atomicity lost",

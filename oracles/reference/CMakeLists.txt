@@ -7,14 +7,17 @@ add_library(lanecheck-reference
   llvmir/LlvmIntrinsics.cpp
   llvmir/LlvmLoops.cpp
   llvmir/LlvmMemory.cpp
+  llvmir/LlvmParameters.cpp
   llvmir/LlvmSource.cpp
   llvmir/LlvmVariables.cpp
   llvmir/LlvmWholeWave.cpp
   mlir/LlvmDialect.cpp
   mlir/MlirAffine.cpp
+  mlir/MlirAmdgpu.cpp
   mlir/MlirArith.cpp
   mlir/MlirDecoder.cpp
   mlir/MlirGpu.cpp
+  mlir/MlirLlvm.cpp
   mlir/MlirMemRef.cpp
   mlir/MlirSource.cpp
   mlir/MlirVector.cpp

@@ -32,7 +32,7 @@ struct History {
 class OverlapSearch {
 public:
   OverlapSearch(const Run &source, const Run &emitted, Overlaps &overlaps)
-      : source(source), launch(source.launch),
+      : source(source), emitted(emitted), launch(source.launch),
         sides{&source.memory.state(), &emitted.memory.state()}, overlaps(overlaps) {}
 
   void run() {
@@ -45,6 +45,8 @@ public:
         compareThread(wanted, got);
     if (launch.waveCount() > 1 || !launch.target.isAmd())
       compareBarriers();
+    if (emitted.signatureOfIr)
+      comparePromises();
   }
 
 private:
@@ -223,6 +225,26 @@ private:
       }
   }
 
+  /// Accesses that only the attributes or the metadata of lowered IR keep apart.
+  void comparePromises() {
+    MapVector<std::tuple<const Buffer *, unsigned, unsigned>, const Record *> kinds;
+    for (const Record &record : sides[1]->log)
+      if (const Buffer &buffer = *record.region->buffer;
+          record.region->isOfLaunch && isExposed(buffer) && buffer.lane.value_or(0) == 0)
+        kinds.try_emplace({&buffer, record.access.aliasClass, record.writes()}, &record);
+    auto isNoAlias = [&](const Buffer &buffer) {
+      return buffer.isArgument && emitted.signatureOfIr->parameters[buffer.parameter].isNoAlias;
+    };
+    for (const Record *store : make_second_range(kinds))
+      for (const Record *other : make_second_range(kinds)) {
+        const Buffer &a = *store->region->buffer, &b = *other->region->buffer;
+        if (store->writes() && mayAlias(a, b) &&
+            (isNoAlias(a) || isNoAlias(b) ||
+             emitted.areDisjoint(store->access.aliasClass, other->access.aliasClass)))
+          add(overlaps.repeated, *other, *store);
+      }
+  }
+
   /// Adds each placement of the two buffers in which the accesses meet, and both are aligned.
   static void add(std::vector<Environment::Overlap> &list, const Record &a, const Record &b) {
     constexpr size_t mostKept = 64;
@@ -251,7 +273,7 @@ private:
     }
   }
 
-  const Run &source;
+  const Run &source, &emitted;
   const Launch &launch;
   std::array<const Memory::State *, 2> sides;
   Overlaps &overlaps;

@@ -91,8 +91,8 @@ Term Launch::poisonFlagOf(Input input) {
 
 Term Launch::argumentPoison(unsigned parameter, unsigned thread, unsigned element) {
   const Parameter &declared = signature.parameters[parameter];
-  if (!environment.hasPoisonInputs || declared.addressSpace || declared.fixedValue ||
-      environment.arguments.contains(declared.name))
+  if (!environment.hasPoisonInputs || !declared.mayHoldPoison || declared.addressSpace ||
+      declared.fixedValue || environment.arguments.contains(declared.name))
     return Term::boolean(false);
   bool isShared = signature.isKernel || declared.isUniform;
   return poisonFlagOf({.owner = declared.name,
@@ -102,7 +102,10 @@ Term Launch::argumentPoison(unsigned parameter, unsigned thread, unsigned elemen
 
 Term Launch::initialPoison(const Buffer &buffer, uint64_t offset, unsigned bytes) {
   Term poison = Term::boolean(false);
-  for (uint64_t byte = offset; environment.hasPoisonInputs && byte < offset + bytes;) {
+  if (!environment.hasPoisonInputs || !buffer.isArgument ||
+      !signature.parameters[buffer.parameter].mayHoldPoison)
+    return poison;
+  for (uint64_t byte = offset; byte < offset + bytes;) {
     auto [input, index] = buffer.initial.at(byte);
     uint64_t start = byte - index, stride = PowerOf2Ceil(input.width() / 8);
     poison = terms.bitOr(poison, poisonFlagOf({.owner = buffer.name,
@@ -187,6 +190,8 @@ uint64_t Launch::declare(const Global &global) {
         undecided("'" + other.name + "' and '" + global.name +
                   "' are both the dynamic shared memory, and their overlap is not modelled");
   Buffer &buffer = addBuffer(global);
+  if (global.space == Space::Shared && global.size == 0)
+    buffer.size = environment.sharedBytes.value_or(0);
   if (auto least = environment.variableAlignments.find(global.name);
       least != environment.variableAlignments.end())
     buffer.address -= least->second;

@@ -34,7 +34,8 @@ Value Memory::State::piece(const Store *store, Place place, ScalarType type) {
   uint64_t inputsEnd = holdsInputs ? alignTo(buffer.address + buffer.size, 4) - buffer.address : 0;
   if (uint64_t end = std::min(buffer.size, inputsEnd);
       place.offset < end && place.offset + size <= end)
-    return {launch.initialContents(buffer, place.offset, type)};
+    return {launch.initialContents(buffer, place.offset, type),
+            launch.initialPoison(buffer, place.offset, size)};
 
   // An empty initializer stands for `undef`.
   bool hasValue = buffer.initializer && (buffer.isArgument || !buffer.initializer->empty());

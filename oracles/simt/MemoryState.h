@@ -145,6 +145,8 @@ struct Memory::State {
   Region *sharedSegmentAlias = nullptr;
   /// The source's shared globals lie somewhere in the segment, and cannot be read back.
   bool hidesSharedGlobals = false;
+  /// The code may use dynamic shared memory behind its segment, of a size that no one has given.
+  bool mayHaveMoreShared = false;
   /// The source's internal variables that the emitted code has dropped or laid out in another way.
   llvm::SmallVector<const Buffer *> reshapedVariables;
 
@@ -244,6 +246,9 @@ struct Memory::State {
   /// After a barrier. With `isLast`, no store is to follow to the memory in that space.
   void findLateStores(Fenced isLast = {false, false});
 };
+
+constexpr const char *unknownSharedBytes =
+    "the code uses dynamic shared memory, whose size is not known; give --shared-bytes";
 
 inline bool isOnlyUpdated(const Buffer &buffer, uint64_t byte) {
   return (buffer.uses.at(byte) & (Contested | Loaded)) == Contested;

@@ -27,8 +27,10 @@ static void pairResults(Run &source, Run &emitted, Outputs &outputs) {
                   .element = types.size() > 1 ? std::optional(index) : std::nullopt,
                   .type = width == declared.width ? declared : ScalarType::integer(width),
                   .term = source.terms.trunc(got.bits, width)};
-      outputs.values.push_back(
-          {place, thread, {source.terms.trunc(wanted.bits, width), wanted.poison}});
+      outputs.values.push_back({.place = place,
+                                .thread = thread,
+                                .expected = {source.terms.trunc(wanted.bits, width), wanted.poison},
+                                .actualPoison = got.poison});
     }
   }
 }
@@ -59,15 +61,16 @@ static void pairBuffer(Memory::State &source, Memory::State &emitted, size_t ind
     uint64_t stride = PowerOf2Ceil(count);
     Value expected = source.read(wanted.plus(offset), type);
     expected.bits = source.terms.trunc(expected.bits, type.width);
+    Value actual = emitted.read(got.plus(offset), type);
     Input place{.owner = buffer.name,
                 .lane = buffer.lane,
                 .element = offset / stride,
                 .skew = static_cast<unsigned>(offset % stride),
                 .type = type,
-                .term = source.terms.trunc(emitted.read(got.plus(offset), type).bits, type.width)};
+                .term = source.terms.trunc(actual.bits, type.width)};
     outputs.values.push_back({place,
                               isFromSource ? std::optional(store->access.thread) : std::nullopt,
-                              expected, store->access.line});
+                              expected, store->access.line, actual.poison});
   };
   // Past the end of a shared global nothing is defined, so there is nothing to keep.
   bool hasNeighbours = buffer.isArgument || (buffer.space == Space::Global && !buffer.initializer);

@@ -171,6 +171,11 @@ Value Memory::State::raceStore(Place place, Store &store, Value value) {
     if (store.isUnanimous)
       sawUnorderedAtomic = before;
   });
+  auto noteRaces = scope_exit([&, known = terms.variables().size()] {
+    for (const Variable &race : terms.variables().drop_front(known))
+      if (side == Side::Source && race.kind == VariableKind::Schedule)
+        storeRaces.insert(race.term);
+  });
   auto noteStorer = scope_exit([&] {
     if (!store.isSettled)
       storers.insert({place.contents, place.offset, store.event.thread});

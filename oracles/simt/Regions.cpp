@@ -88,6 +88,8 @@ static uint64_t granuleOf(const Buffer &buffer, const Access &access, uint64_t o
 Place Memory::State::locate(const Access &access, bool isStore) {
   uint64_t size = access.type.bytes();
   auto fail = [&](const Twine &where) {
+    if (mayHaveMoreShared && access.address - sharedWindow < maxSegmentBytes)
+      undecided(unknownSharedBytes);
     if (!access.guard.isTrue())
       needConcreteInputs("whether an access is in bounds depends on data");
     fault("thread " + Twine(access.thread) + (isStore ? " stores " : " loads ") + Twine(size) +
@@ -106,19 +108,21 @@ Place Memory::State::locate(const Access &access, bool isStore) {
   }
   Buffer &buffer = *region->buffer;
   uint64_t end = offset + size;
+  bool grows = buffer.isOpenEnded && (buffer.space != Space::Shared || buffer.isArgument ||
+                                      !launch.environment.sharedBytes);
   if (side == Side::Source) {
     bool mayBeFar = launch.environment.runsLastOnly && buffer.space == Space::Global;
     if (!mayBeFar && end > Launch::maxBufferBytes && (buffer.isOpenEnded || end <= buffer.size))
       undecidedForCount("an access more than " + Twine(Launch::maxBufferBytes) + " bytes into '" +
                         buffer.name + "', at line " + Twine(access.line));
-    if (buffer.isOpenEnded)
+    if (grows)
       buffer.size = std::max(buffer.size, end);
   } else if (access.address & (access.alignment - 1)) {
     fail("at an address that is not aligned to " + Twine(access.alignment) + ", in " + buffer.name);
   }
   noteAlignment(*region, access);
 
-  uint64_t granule = side == Side::Source ? 1 : granuleOf(buffer, access, offset, isStore);
+  uint64_t granule = side == Side::Source || isIr ? 1 : granuleOf(buffer, access, offset, isStore);
   // From the start of the granule that the last byte lies in, which may be before the buffer.
   auto needed = static_cast<int64_t>(alignDown(buffer.address + end - 1, granule) - buffer.address);
   Reach reach{offset, static_cast<uint64_t>(std::max<int64_t>(needed, 0)) + 1, access.thread,
@@ -127,13 +131,13 @@ Place Memory::State::locate(const Access &access, bool isStore) {
       reach.size > room || (isBefore && granule < wordBytes))
     fail("out of bounds, at byte " + Twine(static_cast<int64_t>(offset)) + " of " + buffer.name +
          ", which has " + Twine(room));
-  if (buffer.isOpenEnded && reach.size > region->sureReach.size)
+  if (grows && reach.size > region->sureReach.size)
     (access.guard.isTrue() ? region->sureReach : region->guardedReaches.emplace_back()) = reach;
   return {region, &region->contents[region->isPerThread ? access.thread : 0], offset};
 }
 
 void Memory::promiseAlignment(const Access &access) {
-  if (Region *region = impl->regionAt(access.address).first; region && impl->side == Side::Source)
+  if (Region *region = impl->regionAt(access.address).first; region)
     impl->noteAlignment(*region, access);
 }
 

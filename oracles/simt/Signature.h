@@ -50,6 +50,9 @@ struct Parameter {
   bool isNoAlias = false, mayBeNull = true;
   /// False if an attribute promises that the function does not do so through this pointer.
   bool mayBeRead = true, mayBeWritten = true;
+  /// Whether it, or what it points to, is tried as poison. MLIR does not say how far the poison of
+  /// one element of a vector spreads.
+  bool mayHoldPoison = true;
 
   /// Of a memref: the offset, the sizes and the strides that its descriptor holds.
   std::vector<uint64_t> descriptor;
@@ -99,6 +102,8 @@ struct Global {
   std::vector<uint8_t> definition;
   Linkage linkage = Linkage::Own;
   uint64_t declaredAlignment = 1;
+  /// What LLVM's passes take for granted of a definition that states none, else 1.
+  uint64_t preferredAlignment = 1;
 
   bool operator==(const Global &) const = default;
 };

@@ -89,6 +89,30 @@ uint64_t shareWithSource(Run &run, StringRef name, uint64_t size,
   return region.buffer->address;
 }
 
+uint64_t placeDynamicSharedMemory(Run &run, uint64_t alignment) {
+  constexpr StringLiteral name = "the dynamic shared memory";
+  std::optional<uint64_t> bytes = run.launch.environment.sharedBytes;
+  if (!bytes)
+    undecided(unknownSharedBytes);
+  // All such arrays start at one address.
+  for (const auto &[address, region] : run.memory.state().regions)
+    if (region.buffer->name == name)
+      return address;
+  return allocateLeastAligned(
+      run, {.name = name.str(), .space = Space::Shared, .size = *bytes, .isOutput = false},
+      alignment);
+}
+
+void allocateSharedSegment(Run &run, uint64_t fixedBytes, bool mayUseMore) {
+  std::optional<uint64_t> dynamicBytes = run.launch.environment.sharedBytes;
+  bool hasDynamicSource = any_of(run.launch.buffers, [](const Buffer &buffer) {
+    return buffer.space == Space::Shared && buffer.isOpenEnded && !buffer.isArgument;
+  });
+  run.memory.allocateSegment(Space::Shared,
+                             fixedBytes + (hasDynamicSource ? 0 : dynamicBytes.value_or(0)));
+  run.memory.state().mayHaveMoreShared = mayUseMore && !dynamicBytes && !hasDynamicSource;
+}
+
 uint64_t allocateLeastAligned(Run &run, const Global &variable, uint64_t alignment) {
   // Allocations start at multiples of this, and lie at least as far apart.
   constexpr uint64_t gap = 4096;

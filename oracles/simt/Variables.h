@@ -30,6 +30,13 @@ void requireAsInSource(Run &run, llvm::StringRef name, const Declaration &emitte
 uint64_t shareWithSource(Run &run, llvm::StringRef name, uint64_t size = UINT64_MAX,
                          std::optional<llvm::ArrayRef<uint8_t>> definition = std::nullopt);
 
+/// The address of dynamic shared memory that the source does not have under that name. It is
+/// undecided unless the launch gives its size.
+uint64_t placeDynamicSharedMemory(Run &run, uint64_t alignment);
+/// For code with bare offsets: its shared segment of `fixedBytes`, and the launch's dynamic shared
+/// memory behind it. With `mayUseMore`, an access past both is no fault unless that size is given.
+void allocateSharedSegment(Run &run, uint64_t fixedBytes, bool mayUseMore);
+
 /// Places a variable that only the code has, where it has this alignment and no more.
 uint64_t allocateLeastAligned(Run &run, const Global &variable, uint64_t alignment);
 

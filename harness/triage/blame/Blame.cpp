@@ -9,7 +9,8 @@ using namespace llvm;
 namespace lanecheck {
 
 bool isWrongValue(const Judgement &finding) {
-  return finding.symptom != Symptom::Fault && finding.symptom != Symptom::UndefinedValueUsed;
+  return finding.symptom != Symptom::Fault && finding.symptom != Symptom::UndefinedValueUsed &&
+         finding.symptom != Symptom::MorePoison && finding.symptom != Symptom::UndefinedBehaviour;
 }
 
 static Judgement judgeStage(Checker &checker, const SourceModule &source, const Case &subject,

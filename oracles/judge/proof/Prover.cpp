@@ -20,8 +20,7 @@ static bool isOpen(Term term) {
   return term.containsChoice() || term.contains(VariableKind::Unspecified);
 }
 
-/// If an op that passes every NaN on gives none, then none of its operands is one.
-static void addNaNsBelow(TermBuilder &terms, std::vector<Term> &excluded) {
+void addNaNsBelow(TermBuilder &terms, std::vector<Term> &excluded) {
   DenseSet<Term> seen(from_range, excluded);
   for (size_t next = 0; next < excluded.size(); ++next) {
     Term test = excluded[next], value = test.op() == Op::IsNaN ? test.operand(0) : Term();

@@ -17,6 +17,9 @@ struct Gap {
   bool lacksTree = false;
 };
 
+/// If an op that passes every NaN on gives none, then none of its operands is one.
+void addNaNsBelow(TermBuilder &terms, std::vector<Term> &excluded);
+
 class Prover {
 public:
   Prover(TermBuilder &terms, Lemmas &lemmas, llvm::ArrayRef<Output> outputs, Term undefinedIf,

@@ -17,6 +17,7 @@ constexpr uint64_t flatScratchBase = 0x7e00'e000'0000;
 constexpr uint64_t scratchBytes = 1 << 20;
 
 void runKernel(Run &run, const Module &module, const Function &function, const Kernel &kernel);
+llvm::ArrayRef<KernelArgument> explicitArgumentsOf(const KernelMetadata &metadata);
 void runFunction(Run &run, const Module &module, const Function &function);
 
 // What the two have in common.
@@ -54,5 +55,7 @@ Term argumentElement(Run &run, unsigned parameter, unsigned thread, unsigned ele
 /// In memory, a vector's elements lie bit to bit, and its size is rounded up to a power of two.
 uint64_t allocatedSize(const Parameter &parameter);
 uint64_t alignmentOf(const Parameter &parameter);
+/// Stores a parameter for `thread`, as it lies in memory.
+void storeArgument(Run &run, unsigned parameter, unsigned thread, uint64_t address);
 
 } // namespace lanecheck::amdgcn

@@ -2,6 +2,7 @@
 #include "oracles/machine/Assembly.h"
 #include "oracles/machine/amdgcn/Abi.h"
 #include "oracles/machine/amdgcn/Statement.h"
+#include "oracles/simt/Arguments.h"
 
 using namespace llvm;
 
@@ -30,15 +31,29 @@ public:
   bool keeps(const Global &variable) const override { return defines(module, variable); }
 
   bool allows(BlockSize block) const override {
-    auto kernel = module.kernels.find(name);
-    if (kernel == module.kernels.end() || !kernel->second.metadata)
-      return true;
-    const KernelMetadata &metadata = *kernel->second.metadata;
-    return block.threads() <= metadata.maxThreads &&
-           (metadata.requiredBlock.empty() || equal(metadata.requiredBlock, block.sizes()));
+    const KernelMetadata *own = metadata();
+    return !own || (block.threads() <= own->maxThreads &&
+                    (own->requiredBlock.empty() || equal(own->requiredBlock, block.sizes())));
+  }
+  std::optional<BlockSize> requiredBlock() const override {
+    return metadata() ? blockOfSizes(metadata()->requiredBlock) : std::nullopt;
+  }
+  std::optional<std::vector<uint64_t>> argumentBytes() const override {
+    if (!metadata())
+      return std::nullopt;
+    std::vector<uint64_t> sizes;
+    for (const KernelArgument &argument : explicitArgumentsOf(*metadata()))
+      sizes.push_back(argument.size);
+    return sizes;
   }
 
 private:
+  const KernelMetadata *metadata() const {
+    auto kernel = module.kernels.find(name);
+    return kernel == module.kernels.end() || !kernel->second.metadata ? nullptr
+                                                                      : &*kernel->second.metadata;
+  }
+
   const Module &module;
   StringRef name;
 };

@@ -2,6 +2,7 @@
 #include "oracles/machine/amdgcn/Opcode.h"
 #include "oracles/machine/amdgcn/Statement.h"
 #include "oracles/machine/amdgcn/Wavefront.h"
+#include "oracles/simt/FewValues.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -28,8 +29,12 @@ static unsigned selectedLane(Wavefront &wave, const Instruction &instruction) {
 
 static void readLane(Wavefront &wave, const Instruction &instruction) {
   wave.run.memory.noteExchange(wave.index);
+  Term lane = wave.terms.trunc(wave.read(instruction.operands[Source1]), Log2_32(wave.size));
+  auto fetch = [&](uint64_t from) {
+    return Outcome{wave.read(instruction.operands[Source0], from)};
+  };
   wave.writeScalar(instruction.operands[Result],
-                   wave.read(instruction.operands[Source0], selectedLane(wave, instruction)));
+                   selectByValue(wave.terms, lane, "a lane number", fetch)[0]);
 }
 
 static void writeLane(Wavefront &wave, const Instruction &instruction) {
@@ -193,21 +198,25 @@ static void bindPermute(Statement &statement, Instruction &instruction) {
 }
 
 /// On gfx10 and gfx11, each half of a wave of 64 permutes on its own.
-static unsigned addressedLane(Wavefront &wave, const Instruction &instruction, unsigned lane) {
+static Term addressedLane(Wavefront &wave, const Instruction &instruction, unsigned lane) {
+  TermBuilder &terms = wave.terms;
   unsigned span = wave.generation == 10 || wave.generation == 11 ? 32 : wave.size;
   Term address = wave.read(instruction.operands[Source0], lane, wave.isActive(lane));
-  uint64_t byte = concrete(wave.terms.trunc(address, 8), "a lane number") + instruction.immediate;
-  return lane - lane % span + byte / 4 % span;
+  address = terms.add(address, terms.constant(32, instruction.immediate));
+  return terms.concat({terms.extract(address, 2, Log2_32(span)), terms.constant(1, lane / span)});
 }
 
 static void gather(Wavefront &wave, const Instruction &instruction) {
   Exchange exchange(wave, instruction);
   for (unsigned lane = 0; lane < wave.size; ++lane) {
-    if (!exchange.takesPart(lane))
-      continue;
-    unsigned from = addressedLane(wave, instruction, lane);
-    exchange.fetch(lane, instruction.operands[Source1], from,
-                   instruction.opcode->variant ? Term::boolean(true) : wave.isActive(from));
+    auto fetch = [&](uint64_t from) {
+      exchange.fetch(lane, instruction.operands[Source1], from,
+                     instruction.opcode->variant ? Term::boolean(true) : wave.isActive(from));
+      return Outcome{exchange.values[lane]};
+    };
+    if (exchange.takesPart(lane))
+      exchange.values[lane] = selectByValue(wave.terms, addressedLane(wave, instruction, lane),
+                                            "a lane number", fetch)[0];
   }
   exchange.deliver();
 }
@@ -220,7 +229,8 @@ static void scatter(Wavefront &wave, const Instruction &instruction) {
     if (!exchange.takesPart(lane))
       continue;
     Term guard = wave.isActive(lane);
-    Term &received = exchange.values[addressedLane(wave, instruction, lane)];
+    Term &received =
+        exchange.values[concrete(addressedLane(wave, instruction, lane), "a lane number")];
     received =
         wave.terms.select(guard, wave.read(instruction.operands[Source1], lane, guard), received);
   }

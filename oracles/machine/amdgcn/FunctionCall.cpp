@@ -1,10 +1,12 @@
 // Calls a plain function under the C calling convention.
 //
 // Values travel in 32-bit words: two 16-bit elements of a vector share one, any other element has
-// its own, and a wider one has several. Arguments fill v0 to v30 and then the stack.
+// its own, and a wider one has several. Arguments fill v0 to v30 and then the stack, where
+// a `byval` argument always lies.
 #include "oracles/machine/amdgcn/Abi.h"
 #include "oracles/machine/amdgcn/CodeScan.h"
 #include "oracles/machine/amdgcn/MemoryOrder.h"
+#include "oracles/simt/Arguments.h"
 #include "oracles/simt/Frames.h"
 
 #include "llvm/ADT/Sequence.h"
@@ -241,18 +243,31 @@ private:
 
   void passVectorArguments(Wavefront &wave, unsigned lane) {
     unsigned thread = wave.thread(lane);
-    SmallVector<Term, 64> words;
+    unsigned nextRegister = 0;
+    uint64_t onStack = 0;
+    auto pass = [&](Term word) {
+      if (nextRegister < argumentRegisters)
+        return wave.registers().write(vectorRegister(nextRegister++), lane, word);
+      run.memory.store(stackAccess(thread, stackOffset + onStack, 32), {word});
+      onStack += 4;
+    };
     if (returnsInMemory)
-      words.push_back(terms.constant(32, resultSlot));
-    for (auto [index, parameter] : enumerate(signature.parameters))
-      if (!parameter.isUniform)
-        appendWords(run, index, thread, words);
-    for (auto [index, word] : enumerate(words)) {
-      if (index < argumentRegisters)
-        wave.registers().write(vectorRegister(index), lane, word);
-      else
-        run.memory.store(stackAccess(thread, stackOffset + 4 * (index - argumentRegisters), 32),
-                         {word});
+      pass(terms.constant(32, resultSlot));
+    for (const Argument &argument : arguments) {
+      const std::optional<Parameter::Member> &whole = argument.member();
+      bool isInMemory = whole && whole->isInMemory;
+      if (isInMemory)
+        onStack = alignTo(onStack, whole->wholeAlignment);
+      SmallVector<Term, 64> words;
+      for (auto [index, parameter] : enumerate(argument.parameters))
+        if (isInMemory)
+          storeArgument(run, argument.first + index, thread,
+                        privateWindow + stackOffset + onStack + parameter.member->offset);
+        else if (!parameter.isUniform)
+          appendWords(run, argument.first + index, thread, words);
+      for_each(words, pass);
+      if (isInMemory)
+        onStack += alignTo(whole->wholeBytes, 4);
     }
     if (readsIds)
       wave.registers().write(
@@ -367,6 +382,7 @@ private:
   Run &run;
   TermBuilder &terms;
   const Signature &signature;
+  SmallVector<Argument> arguments = argumentsOf(signature);
   const Module &module;
   const Function &function;
   bool hasBufferScratch, isExported, readsIds;

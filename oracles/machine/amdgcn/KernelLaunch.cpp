@@ -3,6 +3,8 @@
 #include "oracles/machine/amdgcn/CodeScan.h"
 #include "oracles/machine/amdgcn/MemoryOrder.h"
 #include "oracles/machine/amdgcn/Opcode.h"
+#include "oracles/simt/Arguments.h"
+#include "oracles/simt/Variables.h"
 
 using namespace llvm;
 
@@ -30,16 +32,22 @@ static Placement placementOf(const Descriptor &descriptor, const Chip &chip) {
              : Placement::ComputeUnit;
 }
 
+static bool isPointer(const Parameter &parameter) {
+  return parameter.addressSpace && !parameter.isVector && !parameter.member;
+}
+
 /// For assembly without metadata: each argument at its natural alignment, then the hidden ones.
 static KernelMetadata naturalLayout(const Module &module, const Signature &signature) {
   KernelMetadata layout;
   uint64_t offset = 0;
-  for (const Parameter &parameter : signature.parameters) {
-    uint64_t size = allocatedSize(parameter);
-    offset = alignTo(offset, alignmentOf(parameter));
-    bool isPointer = parameter.addressSpace && !parameter.isVector;
-    layout.arguments.push_back({isPointer ? "global_buffer" : "by_value", offset, size});
-    layout.argumentAlignment = std::max(layout.argumentAlignment, alignmentOf(parameter));
+  for (const Argument &argument : argumentsOf(signature)) {
+    const Parameter &parameter = argument.parameters.front();
+    const std::optional<Parameter::Member> &member = argument.member();
+    uint64_t size = member ? member->wholeBytes : allocatedSize(parameter);
+    uint64_t alignment = member ? member->wholeAlignment : alignmentOf(parameter);
+    offset = alignTo(offset, alignment);
+    layout.arguments.push_back({isPointer(parameter) ? "global_buffer" : "by_value", offset, size});
+    layout.argumentAlignment = std::max(layout.argumentAlignment, alignment);
     offset += size;
   }
   append_range(layout.arguments, standardHiddenArguments(module, alignTo(offset, 8)));
@@ -57,17 +65,17 @@ static Term padded(TermBuilder &terms, Term bits, const Parameter &parameter) {
                             8 - bits.width(), "the padding of " + Twine(parameter.name))});
 }
 
-static void storeArgument(Run &run, unsigned parameter, uint64_t address) {
+void storeArgument(Run &run, unsigned parameter, unsigned thread, uint64_t address) {
   TermBuilder &terms = run.terms;
   auto store = [&](Term value) {
-    run.memory.store({.address = address, .type = ScalarType::integer(value.width())}, {value});
+    run.memory.store({thread, address, ScalarType::integer(value.width())}, {value});
     address += value.width() / 8;
   };
   const Parameter &declared = run.launch.signature.parameters[parameter];
   // The bits that do not fill a byte yet.
   Term rest;
   for (unsigned element = 0; element < declared.length; ++element) {
-    Term value = argumentElement(run, parameter, 0, element);
+    Term value = argumentElement(run, parameter, thread, element);
     unsigned width = value.width(), used = 0;
     if (rest) {
       used = std::min(width, 8 - rest.width());
@@ -86,18 +94,20 @@ static void storeArgument(Run &run, unsigned parameter, uint64_t address) {
     store(padded(terms, rest, declared));
 }
 
+ArrayRef<KernelArgument> explicitArgumentsOf(const KernelMetadata &metadata) {
+  return ArrayRef(metadata.arguments).take_until([](const KernelArgument &argument) {
+    return argument.kind.starts_with("hidden_");
+  });
+}
+
 static uint64_t createArguments(Run &run, const Descriptor &descriptor,
                                 const KernelMetadata &metadata) {
   constexpr uint64_t leastAlignment = 16, widestLoad = 64;
-  const Signature &signature = run.launch.signature;
-  auto isHidden = [](const KernelArgument &argument) {
-    return argument.kind.starts_with("hidden_");
-  };
-  ArrayRef<KernelArgument> explicitOnes = ArrayRef(metadata.arguments).take_until(isHidden);
-  if (explicitOnes.size() != signature.parameters.size())
+  SmallVector<Argument> arguments = argumentsOf(run.launch.signature);
+  ArrayRef<KernelArgument> explicitOnes = explicitArgumentsOf(metadata);
+  if (explicitOnes.size() < arguments.size())
     undecided("the kernel takes " + Twine(explicitOnes.size()) +
-              " arguments in the assembly, and " + Twine(signature.parameters.size()) +
-              " in the source");
+              " arguments in the assembly, and " + Twine(arguments.size()) + " in the source");
   uint64_t size = 0;
   for (const KernelArgument &argument : metadata.arguments)
     size = std::max(size, argument.offset + argument.size);
@@ -114,16 +124,22 @@ static uint64_t createArguments(Run &run, const Descriptor &descriptor,
   uint64_t skew = skewFor(std::max(leastAlignment, PowerOf2Ceil(metadata.argumentAlignment)));
   uint64_t address =
       skew + allocateLaunchRecord(run, "the kernel arguments", skew + alignTo(size, widestLoad));
-  for (auto [index, parameter, argument] : enumerate(signature.parameters, explicitOnes)) {
-    bool isPointer = parameter.addressSpace && !parameter.isVector;
-    if (divideCeil(parameter.length * elementWidth(parameter), 8) > argument.size ||
-        isPointer == (argument.kind == "by_value"))
-      undecided("argument '" + parameter.name + "' has another type in the assembly");
-    if (!fits(argument))
-      fault("argument '" + parameter.name + "' lies past the " + Twine(size) +
-            " bytes of arguments that the kernel declares");
-    storeArgument(run, index, address + argument.offset);
-  }
+  for (auto [given, argument] : zip(arguments, explicitOnes))
+    for (auto [index, parameter] : enumerate(given.parameters)) {
+      uint64_t offset = parameter.member ? parameter.member->offset : 0;
+      if (offset + divideCeil(parameter.length * elementWidth(parameter), 8) > argument.size ||
+          isPointer(parameter) == (argument.kind == "by_value"))
+        undecided("argument '" + parameter.name + "' has another type in the assembly");
+      if (!fits(argument))
+        fault("argument '" + parameter.name + "' lies past the " + Twine(size) +
+              " bytes of arguments that the kernel declares");
+      storeArgument(run, given.first + index, /*thread=*/0, address + argument.offset + offset);
+    }
+  for (const KernelArgument &trailing : drop_begin(explicitOnes, arguments.size()))
+    for (uint64_t byte = 0; fits(trailing) && byte < trailing.size; ++byte)
+      run.memory.store(
+          {.address = address + trailing.offset + byte, .type = ScalarType::integer(8)},
+          {trailingArgument(run.terms, 8)});
   for (const KernelArgument &hidden : drop_begin(metadata.arguments, explicitOnes.size()))
     if (fits(hidden))
       storeHiddenArguments(run, address, hidden);
@@ -380,7 +396,13 @@ void runKernel(Run &run, const Module &module, const Function &function, const K
   DispatchedKernel dispatched{scratchSizeOf(run, descriptor, metadata),
                               sharedSizeOf(descriptor, metadata, chip),
                               createArguments(run, descriptor, metadata)};
-  run.memory.allocateSegment(Space::Shared, dispatched.sharedBytes);
+  // LLVM marks a kernel that uses dynamic LDS only if it has hidden arguments at all.
+  bool mayUseDynamicLds =
+      any_of(metadata.arguments,
+             [](const KernelArgument &own) { return own.kind == "hidden_dynamic_lds_size"; }) ||
+      (descriptor.sharedBytes == 0 && metadata.sharedBytes == 0 &&
+       explicitArgumentsOf(metadata).size() == metadata.arguments.size());
+  allocateSharedSegment(run, dispatched.sharedBytes, mayUseDynamicLds);
   run.memory.allocateSegment(Space::Private, dispatched.scratchBytes);
   UserScalars scalars = userScalars(run, descriptor, dispatched);
   unsigned dimensions = std::min<uint64_t>(descriptor.lastWorkItemAxis, 2) + 1;

@@ -89,6 +89,9 @@ uint64_t Block::place(const ModuleVariable &variable) {
     for (const std::string &name : {variable.name.str(), sourceName(variable.name)})
       if (std::optional<uint64_t> address = placeAsInSource(variable, name))
         return *address;
+  if (variable.space == Space::Shared && variable.linkage == Global::Linkage::Imported &&
+      variable.size == 0)
+    return placeDynamicSharedMemory(run, variable.alignment);
   if (!variable.isComplete)
     undecided("the size or the initial value of the variable '" + variable.name +
               "' is not modelled");

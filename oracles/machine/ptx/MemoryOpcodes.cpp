@@ -1,5 +1,6 @@
 // Loads, stores, atomics and conversions between address spaces.
 #include "oracles/machine/ptx/Lane.h"
+#include "oracles/machine/ptx/ParameterLayout.h"
 #include "oracles/machine/ptx/Semantics.h"
 #include "oracles/simt/ReadOnlyCache.h"
 
@@ -171,12 +172,8 @@ void store(Lane &lane) {
 bool mayExceedDeclaration(const Lane &lane, unsigned slot) {
   const Program &program = lane.warp.block.program;
   const Signature &signature = lane.run.launch.signature;
-  auto hasWidenedElements = [](const Parameter &parameter) {
-    unsigned width = parameter.element.width;
-    return parameter.isVector && (width < 8 || !llvm::isPowerOf2_32(width));
-  };
   if (std::optional<unsigned> argument = program.argumentIn(slot))
-    return !signature.isKernel && hasWidenedElements(signature.parameters[*argument]);
+    return !signature.isKernel && lane.warp.block.convention.isWidened(*argument);
   // The types of what is passed to callees are not known.
   return slot >= program.entry.resultCount || llvm::any_of(signature.results, hasWidenedElements);
 }

@@ -10,6 +10,9 @@ namespace lanecheck::ptx {
 /// The bytes from one element to the next.
 unsigned strideOf(const Parameter &parameter);
 
+/// Whether it is a vector whose elements take more bits than they have.
+bool hasWidenedElements(const Parameter &parameter);
+
 /// Where each result starts in the variable that they share.
 llvm::SmallVector<unsigned, 4> resultOffsets(const Signature &signature);
 

@@ -1,6 +1,7 @@
 // The PTX machine behind the `Assembly` interface.
 #include "oracles/machine/Assembly.h"
 #include "oracles/machine/ptx/Block.h"
+#include "oracles/simt/Arguments.h"
 
 #include <mutex>
 
@@ -16,6 +17,16 @@ public:
   void execute(Run &run) const override { ptx::Block::execute(run, program()); }
   bool keeps(const Global &variable) const override { return ptx::defines(module, variable); }
   bool allows(BlockSize block) const override { return !ptx::directiveAgainst(function, block); }
+  std::optional<BlockSize> requiredBlock() const override {
+    if (!function.requiredBlock)
+      return std::nullopt;
+    return blockOfSizes(*function.requiredBlock);
+  }
+  std::optional<std::vector<uint64_t>> argumentBytes() const override {
+    auto sizes =
+        llvm::ArrayRef(function.parameterSizes).slice(function.resultCount, function.argumentCount);
+    return std::vector<uint64_t>(sizes.begin(), sizes.end());
+  }
 
 private:
   const ptx::Program &program() const {

@@ -1,6 +1,7 @@
 // Exchanges between lanes, barriers and control flow.
 #include "oracles/machine/ptx/Lane.h"
 #include "oracles/machine/ptx/Semantics.h"
+#include "oracles/simt/FewValues.h"
 #include "oracles/terms/Apply.h"
 
 namespace lanecheck::ptx {
@@ -47,11 +48,9 @@ Term maskWhere(Group &group, llvm::function_ref<Term(unsigned)> holds) {
 enum class Shuffle { Up, Down, Butterfly, Index };
 
 /// Unset if the lane is out of range.
-std::optional<unsigned> sourceLane(Shuffle mode, const Lane &lane) {
-  auto operand = static_cast<int>(concrete(lane.terms.trunc(lane.read(2), 5), "a lane number"));
-  uint64_t bounds = concrete(lane.read(3), "the bounds of a shuffle");
-  auto own = static_cast<int>(lane.id);
-  auto clamp = static_cast<int>(bounds & 31), segmentMask = static_cast<int>(bounds >> 8 & 31);
+std::optional<unsigned> sourceLane(Shuffle mode, int own, uint64_t control) {
+  auto operand = static_cast<int>(control & 31), clamp = static_cast<int>(control >> 5 & 31);
+  auto segmentMask = static_cast<int>(control >> 10);
   int segmentStart = own & segmentMask;
   int limit = segmentStart | (clamp & ~segmentMask);
   int source = mode == Shuffle::Up          ? own - operand
@@ -67,17 +66,24 @@ void shuffle(Group &group) {
   TermBuilder &terms = group.terms;
   LaneValues values = exchange(group);
   for (const Lane *member : group.members) {
-    std::optional<unsigned> inRange = sourceLane(Mode, *member);
-    unsigned source = inRange.value_or(member->id);
-    Term value = values[source];
-    if (source != member->id && !group.takesPart[source].isTrue()) {
-      Term arbitrary = terms.undefined(32, "lane " + llvm::Twine(source) +
-                                               ", which takes no part in the shuffle at line " +
-                                               llvm::Twine(member->instruction.line));
-      value = value ? terms.select(group.takesPart[source], value, arbitrary) : arbitrary;
-    }
+    auto fetch = [&](uint64_t control) -> Outcome {
+      std::optional<unsigned> inRange = sourceLane(Mode, member->id, control);
+      unsigned source = inRange.value_or(member->id);
+      Term value = values[source];
+      if (source != member->id && !group.takesPart[source].isTrue()) {
+        Term arbitrary = terms.undefined(32, "lane " + llvm::Twine(source) +
+                                                 ", which takes no part in the shuffle at line " +
+                                                 llvm::Twine(member->instruction.line));
+        value = value ? terms.select(group.takesPart[source], value, arbitrary) : arbitrary;
+      }
+      return {value, Term::boolean(inRange.has_value())};
+    };
+    Term bounds = member->read(3);
+    Term control = terms.concat(
+        {terms.trunc(member->read(2), 5), terms.trunc(bounds, 5), terms.extract(bounds, 8, 5)});
+    auto [value, isInRange] = selectByValue(terms, control, "a lane number", fetch);
     member->write(0, value);
-    member->writeSecond(Term::boolean(inRange.has_value()));
+    member->writeSecond(isInRange);
   }
 }
 

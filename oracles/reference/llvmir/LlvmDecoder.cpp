@@ -168,13 +168,29 @@ unsigned lengthOf(llvm::Type *type) {
 
 Slots LlvmDecoder::decodeEntry(llvm::Function &function, const Signature &signature) {
   std::vector<Slots> arguments;
-  for (auto [index, parameter] : llvm::enumerate(signature.parameters)) {
-    Slots argument = builder.argument(index, parameter);
-    arguments.push_back(parameter.addressSpace
-                            ? pointersFrom(argument, function.getArg(index)->getType())
-                            : argument);
-  }
+  for (auto [argument, given] : llvm::zip_equal(function.args(), argumentsOf(signature)))
+    arguments.push_back(decodeArgument(argument, given));
   return inlineCall(function, arguments);
+}
+
+Slots LlvmDecoder::decodeFragment(llvm::Function &function, ArrayRef<Slots> arguments) {
+  if (function.size() != 1)
+    undecided("an op whose translation branches is not modelled");
+  Frame own;
+  llvm::SaveAndRestore<Frame *> inFragment(frame, &own);
+  llvm::SaveAndRestore keepsEffect(builder.effect);
+  callers = {&function};
+  for (auto [argument, value] : llvm::zip_equal(function.args(), arguments))
+    own.values[&argument] = value;
+  for (llvm::Instruction &instruction : llvm::drop_end(function.front())) {
+    builder.effect = effectOf(instruction);
+    // The classes are numbered within one decoder, and each fragment has its own.
+    builder.effect.aliasClass = 0;
+    Slots value = decode(cast<llvm::Operator>(instruction));
+    own.values[&instruction] = value;
+  }
+  llvm::Value *result = cast<llvm::ReturnInst>(function.front().back()).getReturnValue();
+  return result ? valueOf(result) : Slots();
 }
 
 Slots LlvmDecoder::inlineCall(llvm::Function &function, ArrayRef<Slots> arguments) {
@@ -225,13 +241,17 @@ Slots LlvmDecoder::inlineCall(llvm::Function &function, ArrayRef<Slots> argument
                           ? decodeInWholeWave(instruction)
                           : decode(cast<llvm::Operator>(instruction));
         std::optional<llvm::ConstantRange> range = rangeMetadataOf(instruction);
-        own.values[&instruction] = range ? promiseRange(value, *range) : value;
+        own.values[&instruction] = value = range ? promiseRange(value, *range) : value;
+        if (instruction.hasMetadata(llvm::LLVMContext::MD_noundef))
+          promiseNoPoison(value);
       }
     }
   }
 
   callers.pop_back();
   builder.continueIn(own.exit);
+  if (function.doesNotReturn())
+    builder.assume(builder.constant(boolType, 0), "a return from a function marked noreturn");
   return promise(builder.parametersOf(own.exit), attributes.getRetAttrs());
 }
 
@@ -487,10 +507,14 @@ Slots LlvmDecoder::promise(Slots values, llvm::AttributeSet attributes) {
       value = builder.apply({Opcode::PoisonUnless},
                             {value, builder.compare(IntPredicate::Ne, value, builder.address(0))});
   if (attributes.hasAttribute(llvm::Attribute::NoUndef))
-    for (Slot value : values)
-      builder.assume(builder.compare(IntPredicate::Eq, value, value),
-                     "poison in a value marked noundef");
+    promiseNoPoison(values);
   return values;
+}
+
+void LlvmDecoder::promiseNoPoison(ArrayRef<Slot> values) {
+  for (Slot value : values)
+    builder.assume(builder.compare(IntPredicate::Eq, value, value),
+                   "poison in a value marked noundef");
 }
 
 } // namespace lanecheck::reference

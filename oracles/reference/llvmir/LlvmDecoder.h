@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracles/reference/program/ProgramBuilder.h"
+#include "oracles/simt/Arguments.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/IR/Instructions.h"
@@ -27,6 +28,14 @@ Meaning meaningOfAtomic(const llvm::AtomicRMWInst &atomic);
 /// Whether a load or an argument leads to its operands.
 bool dependsOnData(llvm::User &op);
 
+/// Calls `visit` with each scalar or vector in `type`, and its offset.
+void forEachMember(llvm::Type *type, uint64_t offset, const llvm::DataLayout &layout,
+                   llvm::function_ref<void(llvm::Type *, uint64_t)> visit);
+
+/// LlvmParameters.cpp. These refuse what is not modelled.
+std::vector<Parameter> parametersOf(const llvm::Function &function);
+std::vector<Parameter> resultsOf(const llvm::Function &function);
+
 FloatMode floatModeOf(const llvm::Function &function);
 
 class LlvmDecoder {
@@ -37,6 +46,8 @@ public:
 
   /// With the calling convention of `signature`. Returns the results.
   Slots decodeEntry(llvm::Function &function, const Signature &signature);
+  /// A function of one block that stands for an op of MLIR. The builder keeps its block and line.
+  Slots decodeFragment(llvm::Function &function, llvm::ArrayRef<Slots> arguments);
 
 private:
   /// One inlined call.
@@ -66,7 +77,11 @@ private:
   Slots decodeShuffle(llvm::ShuffleVectorInst &shuffle);
   /// Gives poison or undefined behaviour where `range`, `nofpclass` or `noundef` does not hold.
   Slots promise(Slots values, llvm::AttributeSet attributes);
+  void promiseNoPoison(llvm::ArrayRef<Slot> values);
   Slots promiseRange(const Slots &values, const llvm::ConstantRange &range);
+
+  // LlvmParameters.cpp
+  Slots decodeArgument(llvm::Argument &argument, const Argument &given);
 
   // LlvmLoops.cpp
   void findReorderableSteps(llvm::Function &function);

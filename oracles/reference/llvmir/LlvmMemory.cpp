@@ -48,7 +48,8 @@ Meaning meaningOf(llvm::AtomicRMWInst::BinOp operation) {
   }
 }
 
-/// Calls `visit` with each scalar or vector in `type`, and its offset.
+} // namespace
+
 void forEachMember(llvm::Type *type, uint64_t offset, const llvm::DataLayout &layout,
                    llvm::function_ref<void(llvm::Type *, uint64_t)> visit) {
   if (auto *record = dyn_cast<llvm::StructType>(type)) {
@@ -63,8 +64,6 @@ void forEachMember(llvm::Type *type, uint64_t offset, const llvm::DataLayout &la
     visit(type, offset);
   }
 }
-
-} // namespace
 
 Meaning meaningOfAtomic(const llvm::AtomicRMWInst &atomic) {
   return meaningOf(atomic.getOperation())
@@ -92,6 +91,8 @@ Slots LlvmDecoder::decodeAddress(llvm::GEPOperator &address) {
   Slots pointers = valueOf(address.getPointerOperand());
   pointers.resize(lengthOf(address.getType()), pointers[0]);
   unsigned indexWidth = layout.getIndexTypeSizeInBits(address.getType());
+  uint32_t flags =
+      (address.isInBounds() ? InBounds : 0U) | (address.hasNoUnsignedWrap() ? NoUnsignedWrap : 0U);
   for (auto step = llvm::gep_type_begin(address); step != llvm::gep_type_end(address); ++step) {
     Slots indices = valueOf(step.getOperand());
     for (auto [element, pointer] : llvm::enumerate(pointers)) {
@@ -99,14 +100,14 @@ Slots LlvmDecoder::decodeAddress(llvm::GEPOperator &address) {
       if (llvm::StructType *record = step.getStructTypeOrNull()) {
         uint64_t start =
             layout.getStructLayout(record)->getElementOffset(*builder.constantOf(index));
-        pointer = builder.offset(pointer, builder.address(start), /*scale=*/1);
+        pointer = builder.offset(pointer, builder.address(start), /*scale=*/1, flags);
         continue;
       }
       if (step.getIndexedType()->isScalableTy())
         undecided("scalable vectors are not modelled");
       if (builder.typeOf(index).width > indexWidth && builder.constantOf(index) != 0)
         index = builder.resize(index, ScalarType::integer(indexWidth));
-      pointer = builder.offset(pointer, index, step.getSequentialElementStride(layout));
+      pointer = builder.offset(pointer, index, step.getSequentialElementStride(layout), flags);
     }
   }
   return pointers;
@@ -116,8 +117,11 @@ Slots LlvmDecoder::decodeAllocation(llvm::AllocaInst &allocation) {
   std::optional<llvm::TypeSize> size = allocation.getAllocationSize(layout);
   if (!size || size->isScalable() || !allocation.isStaticAlloca())
     undecided("a dynamic alloca is not modelled");
-  return {builder.variable(Opcode::Allocate, {allocation.getName().str(), Space::Private, *size,
-                                              std::nullopt, /*isOutput=*/false})};
+  return {builder.variable(Opcode::Allocate, {.name = allocation.getName().str(),
+                                              .space = Space::Private,
+                                              .size = *size,
+                                              .isOutput = false,
+                                              .declaredAlignment = allocation.getAlign().value()})};
 }
 
 Slots LlvmDecoder::load(Slot pointer, llvm::Type *type, llvm::Align alignment) {

@@ -28,9 +28,6 @@ using llvm::StringRef;
 namespace lanecheck::reference {
 namespace {
 
-/// What both vendors' layouts agree on, for a module that names no target.
-constexpr StringRef commonLayout = "e-i64:64-v16:16-v32:32-n32:64";
-
 /// The toolchain gives a module with no layout that of its target.
 std::optional<std::string> layoutFor(StringRef tripleName, StringRef layout) {
   if (!layout.empty())
@@ -46,33 +43,6 @@ void leaveVerifyingToTheCaller() {
     constexpr StringRef name = "disable-auto-upgrade-debug-info";
     llvm::cl::getRegisteredOptions().lookup(name)->addOccurrence(/*pos=*/0, name, "true");
   });
-}
-
-Parameter parameterOf(llvm::Type *type, llvm::AttributeSet attributes, std::string name) {
-  if (type->isAggregateType())
-    undecided("a struct or array parameter is not modelled: pass its members, or a pointer");
-  if (attributes.hasAttribute(Attribute::ByVal) || attributes.hasAttribute(Attribute::ByRef))
-    undecided("a byval or byref parameter is not modelled");
-  if (isFatPointer(type) || isBufferResource(type))
-    undecided("a parameter that is a buffer resource is not modelled: pass its base and its size");
-  Parameter parameter{std::move(name), scalarTypeOf(type), lengthOf(type), type->isVectorTy()};
-  if (attributes.hasAttribute(Attribute::ZExt))
-    parameter.extension = Parameter::Extension::Zero;
-  if (attributes.hasAttribute(Attribute::SExt))
-    parameter.extension = Parameter::Extension::Sign;
-  parameter.isUniform = attributes.hasAttribute(Attribute::InReg);
-  if (type->isPtrOrPtrVectorTy()) {
-    if (type->isVectorTy())
-      undecided("a parameter that is a vector of pointers is not modelled");
-    parameter.addressSpace = type->getPointerAddressSpace();
-    parameter.knownBytes =
-        std::max(attributes.getDereferenceableBytes(), attributes.getDereferenceableOrNullBytes());
-    parameter.alignment = attributes.getAlignment().valueOrOne().value();
-    parameter.isNoAlias = attributes.hasAttribute(Attribute::NoAlias);
-    parameter.mayBeNull =
-        !attributes.hasAttribute(Attribute::NonNull) && !attributes.getDereferenceableBytes();
-  }
-  return parameter;
 }
 
 /// The numbers in an attribute such as `"1,256"`.
@@ -137,29 +107,8 @@ private:
                              function.getCallingConv())))
       undecided("the calling convention of " + function.getName() + " is not modelled");
 
-    llvm::AttributeList attributes = function.getAttributes();
-    for (llvm::Argument &argument : function.args())
-      signature.parameters.push_back(
-          parameterOf(argument.getType(), attributes.getParamAttrs(argument.getArgNo()),
-                      argument.hasName() ? argument.getName().str()
-                                         : "arg" + std::to_string(argument.getArgNo())));
-    addResults(function.getReturnType());
-  }
-
-  void addResults(llvm::Type *type) {
-    if (type->isPtrOrPtrVectorTy())
-      undecided("a returned pointer is not modelled");
-    if (type->isStructTy()) {
-      for (llvm::Type *member : type->subtypes())
-        addResults(member);
-    } else if (type->isArrayTy()) {
-      for (unsigned left = checkedLength(type->getArrayNumElements()); left > 0; --left)
-        addResults(type->getArrayElementType());
-    } else if (!type->isVoidTy()) {
-      signature.results.push_back(
-          parameterOf(type, function.getAttributes().getRetAttrs(), "result"));
-      checkedLength(signature.results.size());
-    }
+    signature.parameters = parametersOf(function);
+    signature.results = resultsOf(function);
   }
 
   void findTarget() {

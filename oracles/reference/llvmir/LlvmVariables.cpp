@@ -102,6 +102,8 @@ Slot LlvmDecoder::addressOf(llvm::GlobalVariable &variable) {
           .value_or(isFromElsewhere ? layout.getPrefTypeAlign(variable.getValueType())
                                     : layout.getABITypeAlign(variable.getValueType()))
           .value();
+  if (!variable.getAlign() && variable.isStrongDefinitionForLinker())
+    global.preferredAlignment = layout.getPreferredAlign(&variable).value();
 
   if (variable.hasInitializer() && global.space == Space::Global) {
     std::optional<std::vector<uint8_t>> bytes = bytesOf(variable, global.size, layout);

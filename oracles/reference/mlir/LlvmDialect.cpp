@@ -21,9 +21,10 @@ public:
       : SourceFunction(translation), translation(translation), owner(std::move(owner)) {}
 
   void execute(Run &run) const override {
-    run.notes.emplace("llvm.func is read through its translation to LLVM IR, which is not checked");
+    run.notes.emplace(translationNote);
     translation.execute(run);
   }
+  bool keeps(const Global &variable) const override { return translation.keeps(variable); }
   std::optional<std::string> limitPassed() const override { return translation.limitPassed(); }
 
 private:

@@ -11,6 +11,9 @@ class Operation;
 
 namespace lanecheck::reference {
 
+constexpr const char *translationNote =
+    "the LLVM dialect is read through its translation to LLVM IR, which is not checked";
+
 void registerTranslations(mlir::DialectRegistry &registry);
 
 /// The functions of a `module` or `gpu.module`. Nothing if it does not translate.

@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -19,24 +20,23 @@ namespace cf = mlir::cf;
 namespace scf = mlir::scf;
 
 namespace lanecheck::reference {
-namespace {
 
 llvm::SmallVector<ScalarType> scalarsOf(mlir::TypeRange types) {
   llvm::SmallVector<ScalarType> scalars;
   for (mlir::Type type : types) {
     if (auto memref = dyn_cast<mlir::MemRefType>(type))
       scalars.append(1 + 2 * memref.getRank(), addressType);
+    else if (std::optional<llvm::SmallVector<mlir::Type>> members = membersOf(type))
+      scalars.append(scalarsOf(*members));
     else
       scalars.append(lengthOf(type), scalarTypeOf(type));
   }
   return scalars;
 }
 
-} // namespace
-
 ScalarType scalarTypeOf(mlir::Type type) {
   mlir::Type element = isa<mlir::VectorType>(type) ? mlir::getElementTypeOrSelf(type) : type;
-  if (element.isIndex())
+  if (element.isIndex() || addressSpaceOfPointer(element))
     return addressType;
   if (element.isInteger())
     return checkedInteger(element.getIntOrFloatBitWidth());
@@ -92,8 +92,10 @@ Slots MlirDecoder::decodeEntry(Operation *function, const Signature &signature) 
   Slots arguments;
   for (auto [index, parameter] : llvm::enumerate(signature.parameters)) {
     Slots argument = builder.argument(index, parameter);
+    if (parameter.addressSpace)
+      argument = {builder.genericAddress(argument[0], *parameter.addressSpace)};
     if (auto memref = dyn_cast<mlir::MemRefType>(types[index]))
-      argument = describe(builder.genericAddress(argument[0], *parameter.addressSpace), memref);
+      argument = describe(argument[0], memref);
     arguments.append(argument);
   }
   return inlineCall(function, arguments);
@@ -133,7 +135,7 @@ void MlirDecoder::decodeBody(mlir::Block &block) {
     bind(op.getResults(), decode(&op));
   }
   builder.line = lineOf(&block.back());
-  if (!block.back().isRegistered() || block.back().getName().getStringRef() == "ub.unreachable")
+  if (!block.back().isRegistered() || block.back().getName().stripDialect() == "unreachable")
     notModelled(&block.back());
 }
 
@@ -183,7 +185,7 @@ Slots MlirDecoder::inlineBranchingRegion(mlir::Region &region, ArrayRef<Slot> ar
         builder.branchIfEqual(key, value, edge(index));
       }
       builder.jump(edge(0));
-    } else {
+    } else if (!decodeLoweredBranch(last, edge)) {
       notModelled(last);
     }
   }
@@ -273,8 +275,12 @@ Slots MlirDecoder::decode(Operation *op) {
     return decodeVector(op);
   if (dialect == "scf")
     return decodeStructuredControl(op);
-  if (dialect == "nvvm" || dialect == "rocdl" || dialect == "amdgpu")
-    return decodeNvvmOrRocdl(op);
+  if (dialect == "amdgpu")
+    return decodeAmdgpu(op);
+  if (dialect == "llvm" || dialect == "nvvm" || dialect == "rocdl")
+    return decodeLowered(op);
+  if (isa<mlir::UnrealizedConversionCastOp>(op))
+    return decodeUnrealizedCast(op);
 
   if (auto assertion = dyn_cast<cf::AssertOp>(op)) {
     builder.trapUnless(scalar(assertion.getArg()), "a failed assertion");

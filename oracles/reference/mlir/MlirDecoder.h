@@ -12,10 +12,19 @@ namespace lanecheck::reference {
 /// Of a scalar, or of the elements of a vector. These refuse what is not modelled.
 ScalarType scalarTypeOf(mlir::Type type);
 unsigned lengthOf(mlir::Type type);
+/// Of the scalars that a value is made of, be it a memref, or a struct or array of the LLVM
+/// dialect.
+llvm::SmallVector<ScalarType> scalarsOf(mlir::TypeRange types);
+/// Of a pointer of the LLVM dialect, and the members of its structs and arrays.
+std::optional<unsigned> addressSpaceOfPointer(mlir::Type type);
+std::optional<llvm::SmallVector<mlir::Type>> membersOf(mlir::Type type);
 /// As LLVM numbers it.
 unsigned addressSpaceOf(mlir::MemRefType type);
 /// From the start of a static memref to the end of its last element.
 uint64_t bytesOf(mlir::MemRefType type);
+/// See `Parameter::descriptor`.
+std::vector<uint64_t> descriptorOf(mlir::MemRefType type);
+uint64_t elementBytesOf(mlir::MemRefType type);
 /// What its lowering takes for granted: that of an element.
 uint64_t alignmentOf(mlir::MemRefType type);
 /// The step of a reduction by the name that the `gpu` and `vector` dialects give it.
@@ -24,6 +33,9 @@ Meaning reductionNamed(llvm::StringRef kind, ScalarType type);
 llvm::StringRef atomicKindOf(mlir::Operation *op);
 /// The fast-math, overflow and exactness flags.
 uint32_t flagsOf(mlir::Operation *op);
+bool isKernel(mlir::Operation *function);
+/// Whether other modules can call it.
+bool isVisible(mlir::Operation *function);
 /// 0 if it has none.
 unsigned lineOf(mlir::Operation *op);
 
@@ -60,6 +72,18 @@ private:
                     llvm::ArrayRef<Slot> symbols);
   Slots applyMap(mlir::AffineMap map, mlir::ValueRange operands);
 
+  // MlirAmdgpu.cpp
+  Slots decodeAmdgpu(mlir::Operation *op);
+  Slots decodeBufferAccess(mlir::Operation *op);
+
+  // MlirLlvm.cpp
+  /// An op of the `llvm`, `nvvm` or `rocdl` dialect.
+  Slots decodeLowered(mlir::Operation *op);
+  Slots decodeTranslation(mlir::Operation *op);
+  Slots decodeUnrealizedCast(mlir::Operation *op);
+  /// False if it is no terminator of the LLVM dialect. `edge` gives that to a successor.
+  bool decodeLoweredBranch(mlir::Operation *op, llvm::function_ref<Edge(unsigned)> edge);
+
   // MlirArith.cpp
   Slots decodeArith(mlir::Operation *op);
   Slots decodeConstant(mlir::Operation *op);
@@ -68,7 +92,6 @@ private:
   // MlirGpu.cpp
   Slots decodeGpu(mlir::Operation *op);
   Slots decodeId(mlir::Operation *op);
-  Slots decodeNvvmOrRocdl(mlir::Operation *op);
   /// The op of an `all_reduce` region.
   static Meaning combinerOf(mlir::Region &region, ScalarType type);
 

@@ -1,4 +1,4 @@
-// The `gpu` dialect, and the ids and barriers of the vendors' dialects.
+// The `gpu` dialect.
 
 #include "oracles/reference/mlir/MlirDecoder.h"
 
@@ -6,7 +6,6 @@
 #include "oracles/simt/Stop.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/ScopedPrinter.h"
 
 using llvm::dyn_cast;
@@ -126,24 +125,6 @@ Slots MlirDecoder::decodeGpu(Operation *op) {
   if (auto broadcast = dyn_cast<gpu::SubgroupBroadcastOp>(op))
     return elementwise(op, {broadcast.getLane() ? Opcode::ReadLane : Opcode::ReadFirstLane});
   return decodeId(op);
-}
-
-Slots MlirDecoder::decodeNvvmOrRocdl(Operation *op) {
-  llvm::StringRef name = op->getName().getStringRef();
-  if (name == "nvvm.barrier0" || name == "rocdl.barrier" || name == "amdgpu.lds_barrier") {
-    builder.barrier({.global = name != "amdgpu.lds_barrier"});
-    return {};
-  }
-  std::optional<Id> id =
-      llvm::StringSwitch<std::optional<Id>>(name)
-          .Cases({"nvvm.read.ptx.sreg.tid.x", "rocdl.workitem.id.x"}, Id::ThreadX)
-          .Cases({"nvvm.read.ptx.sreg.tid.y", "rocdl.workitem.id.y"}, Id::ThreadY)
-          .Cases({"nvvm.read.ptx.sreg.tid.z", "rocdl.workitem.id.z"}, Id::ThreadZ)
-          .Case("nvvm.read.ptx.sreg.laneid", Id::Lane)
-          .Default(std::nullopt);
-  if (!id || op->hasAttr("range"))
-    notModelled(op);
-  return {builder.id(*id, scalarTypeOf(op->getResult(0).getType()))};
 }
 
 } // namespace lanecheck::reference

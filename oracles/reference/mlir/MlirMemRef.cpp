@@ -31,11 +31,6 @@ uint64_t rowBytesOf(mlir::Type type) {
   return llvm::PowerOf2Ceil(llvm::divideCeil(rowLengthOf(type) * scalarTypeOf(type).width, 8));
 }
 
-uint64_t elementBytesOf(MemRefType type) {
-  mlir::Type element = type.getElementType();
-  return lengthOf(element) / rowLengthOf(element) * rowBytesOf(element);
-}
-
 struct Layout {
   llvm::SmallVector<int64_t> strides;
   int64_t offset = 0;
@@ -106,6 +101,11 @@ llvm::StringRef atomicKindOf(Operation *op) {
   return stringifyEnum(cast<memref::AtomicRMWOp>(op).getKind());
 }
 
+uint64_t elementBytesOf(MemRefType type) {
+  mlir::Type element = type.getElementType();
+  return lengthOf(element) / rowLengthOf(element) * rowBytesOf(element);
+}
+
 uint64_t bytesOf(MemRefType type) {
   Layout layout = staticLayoutOf(type);
   uint64_t elements = layout.offset + 1;
@@ -115,6 +115,14 @@ uint64_t bytesOf(MemRefType type) {
     elements = llvm::SaturatingMultiplyAdd<uint64_t>(size - 1, stride, elements);
   }
   return llvm::SaturatingMultiply(elements, elementBytesOf(type));
+}
+
+std::vector<uint64_t> descriptorOf(MemRefType type) {
+  Layout layout = staticLayoutOf(type);
+  std::vector<uint64_t> numbers = {static_cast<uint64_t>(layout.offset)};
+  llvm::append_range(numbers, type.getShape());
+  llvm::append_range(numbers, layout.strides);
+  return numbers;
 }
 
 uint64_t alignmentOf(MemRefType type) { return rowBytesOf(type.getElementType()); }

@@ -31,8 +31,13 @@ Parameter parameterOf(mlir::Type type, std::string name) {
             .addressSpace = addressSpaceOf(memref),
             .knownBytes = bytesOf(memref),
             .alignment = alignmentOf(memref),
-            .mayBeNull = false};
-  return {std::move(name), scalarTypeOf(type), lengthOf(type), llvm::isa<mlir::VectorType>(type)};
+            .mayBeNull = false,
+            .descriptor = descriptorOf(memref)};
+  return {.name = std::move(name),
+          .element = scalarTypeOf(type),
+          .length = lengthOf(type),
+          .isVector = llvm::isa<mlir::VectorType>(type),
+          .addressSpace = addressSpaceOfPointer(type)};
 }
 
 Parameter::Extension extensionIn(mlir::DictionaryAttr attributes) {
@@ -74,7 +79,7 @@ public:
   /// `text` has the names of the parameters, which the parser drops.
   MlirFunction(FunctionOpInterface function, llvm::SourceMgr &text) : function(function) {
     signature.name = function.getName();
-    signature.isKernel = function->hasAttr("gpu.kernel");
+    signature.isKernel = isKernel(function);
     findTarget(function->getParentOp(), *this);
     findLaunchBounds();
     findReductions();
@@ -100,15 +105,15 @@ private:
   }
 
   void fillSignature(llvm::SourceMgr &text) {
-    if (!llvm::isa<mlir::FunctionType>(function.getFunctionType()))
-      undecided(function->getName().getStringRef() +
-                " is modelled only in a module that translates to LLVM IR as it is");
     for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
+      if (function.getArgAttr(index, "llvm.byval") || function.getArgAttr(index, "llvm.byref"))
+        undecided("a byval or byref parameter is modelled only in a module that is all LLVM");
       std::string name = nameOf(function.getArgument(index), text);
       if (name.empty() || llvm::any_of(signature.parameters,
                                        [&](const Parameter &other) { return other.name == name; }))
         name = "arg" + std::to_string(index);
       Parameter &parameter = signature.parameters.emplace_back(parameterOf(type, name));
+      parameter.mayHoldPoison = type.isIntOrIndexOrFloat();
       parameter.extension = extensionIn(function.getArgAttrDict(index));
       parameter.isUniform = static_cast<bool>(function.getArgAttr(index, "llvm.inreg"));
       parameter.isNoAlias = static_cast<bool>(function.getArgAttr(index, "llvm.noalias"));
@@ -118,8 +123,8 @@ private:
     }
 
     for (mlir::Type type : function.getResultTypes()) {
-      if (llvm::isa<mlir::MemRefType>(type))
-        undecided("a returned memref is not modelled");
+      if (llvm::isa<mlir::MemRefType>(type) || addressSpaceOfPointer(type))
+        undecided("a returned memref or pointer is not modelled");
       Parameter row = parameterOf(type, "result");
       unsigned length = row.length;
       if (auto vector = dyn_cast<mlir::VectorType>(type); vector && vector.getRank() > 1)
@@ -133,6 +138,8 @@ private:
 
   void findLaunchBounds() {
     findSize("known_block_size", exactBlock);
+    findSize("nvvm.reqntid", exactBlock);
+    findSize("rocdl.reqd_work_group_size", exactBlock);
     findSize("known_grid_size", signature.exactGrid);
   }
 
@@ -162,6 +169,7 @@ private:
       vendor = Vendor::Nvidia;
     if (name.starts_with("rocdl.") || name.starts_with("amdgpu."))
       vendor = Vendor::Amd;
+    constructs.waveReduceOrAtomic |= name == "llvm.atomicrmw";
     if (name != "gpu.all_reduce" && name != "gpu.subgroup_reduce" && name != "vector.reduction" &&
         name != "vector.multi_reduction" && name != "memref.atomic_rmw")
       return;
@@ -213,7 +221,7 @@ public:
         if (entry->second)
           return mlir::WalkResult::skip();
       }
-      if (!function.isExternal() && (function.isPublic() || function->hasAttr("gpu.kernel")))
+      if (!function.isExternal() && (isVisible(function) || isKernel(function)))
         list.push_back(std::make_unique<MlirFunction>(function, text));
       return mlir::WalkResult::skip();
     });

@@ -68,6 +68,10 @@ void copyUsedSymbols(Operation *user, Operation *host, SymbolTable &destination)
 
 void outline(gpu::LaunchOp launch, FunctionOpInterface host, StringRef name) {
   sinkWhatIsStatic(launch);
+  // Only within the launch does upstream see that all threads reach these, and mark them `uniform`.
+  for (Operation &op : launch.getBody().front())
+    if (SmallVector<OpFoldResult> results; isa<gpu::AllReduceOp, gpu::SubgroupReduceOp>(op))
+      (void)op.fold(results);
   SmallVector<Value> operands;
   gpu::GPUFuncOp kernel = outlineKernelFunc(launch, name, operands);
   // One workgroup runs, whatever the grid.

@@ -43,6 +43,13 @@ bool isMultipleOfOneTerm(TermBuilder &terms, const Register &value) {
          !llvm::find_if(counts, remains)->first.is(oneBits(sum.format));
 }
 
+/// Steps of `h = h * a + b` are composed by multiplying `(h * a + b) * c` out.
+bool isStepOfRecurrence(const Register &value) {
+  constexpr size_t mostTerms = 3;
+  return isMadeBy(value, Op::FAdd) && (value.origin->flags & Origin::hasFusedProduct) &&
+         value.origin->elements.size() <= mostTerms;
+}
+
 /// `x * 0 + y * 0` differs from `(x + y) * 0` only if that sum overflows.
 bool mayOverflowInSum(Format format, Term a) {
   constexpr double longestSum = 4096;
@@ -151,7 +158,7 @@ void Arithmetic::lookForAlgebra(Origin &result, ArrayRef<Register> operands) {
       continue;
     if (result.step != Op::FAdd) {
       invitesAlgebra = isMadeBy(operand, Op::FDiv) || isSumWithLiteral(operand) ||
-                       isMultipleOfOneTerm(terms, operand) ||
+                       isMultipleOfOneTerm(terms, operand) || isStepOfRecurrence(operand) ||
                        (result.step == Op::FDiv && isMadeBy(operand, Op::FMul));
       continue;
     }

@@ -1,5 +1,7 @@
 #include "oracles/reference/program/Arithmetic.h"
 
+#include "oracles/terms/Ranges.h"
+
 #include "llvm/Support/SaveAndRestore.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -7,6 +9,14 @@
 using llvm::ArrayRef;
 
 namespace lanecheck::reference {
+
+Arithmetic::Arithmetic(const Program &program, Run &run)
+    : denormals(program, run), run(run), terms(run.terms) {
+  if (run.memory.side() == Memory::Side::Emitted)
+    ranges = std::make_unique<Ranges>();
+}
+
+Arithmetic::~Arithmetic() = default;
 
 Term Arithmetic::poisonOf(ArrayRef<Register> operands) {
   Term poison = Term::boolean(false);
@@ -66,10 +76,10 @@ Value Arithmetic::integerStep(Meaning meaning, Term a, Term b) {
   bool isShift = step == Op::Shl || step == Op::LShr || step == Op::AShr;
   if (isShift)
     poisonIf(terms.compare(IntPredicate::UGe, b, terms.constant(b.width(), b.width())));
-  if (meaning.has(NoSignedWrap))
-    poisonIf(overflows(step, /*isSigned=*/true, a, b));
-  if (meaning.has(NoUnsignedWrap))
-    poisonIf(overflows(step, /*isSigned=*/false, a, b));
+  for (bool isSigned : {true, false})
+    if (meaning.has(isSigned ? NoSignedWrap : NoUnsignedWrap) &&
+        (!ranges || result.bits.isConstant() || !ranges->neverOverflows(step, isSigned, a, b)))
+      poisonIf(overflows(step, isSigned, a, b));
   if (meaning.has(Exact))
     poisonIf(terms.compare(IntPredicate::Ne,
                            terms.binary(isShift ? Op::Shl : Op::Mul, result.bits, b), a));
@@ -81,6 +91,9 @@ Value Arithmetic::integerStep(Meaning meaning, Term a, Term b) {
 Value Arithmetic::resize(Meaning meaning, Term a, unsigned width) {
   Value result{terms.extend(a, width, meaning.has(Signed))};
   auto poisonIfChanged = [&](bool isSigned) {
+    if (ranges && width < a.width() &&
+        (isSigned ? ranges->of(a).getMinSignedBits() : ranges->of(a).getActiveBits()) <= width)
+      return;
     Term restored = terms.extend(result.bits, a.width(), isSigned);
     result.poison = either(result.poison, terms.compare(IntPredicate::Ne, restored, a));
   };

@@ -8,6 +8,10 @@
 
 #include <deque>
 
+namespace lanecheck {
+class Ranges;
+} // namespace lanecheck
+
 namespace lanecheck::reference {
 
 /// The elements of a float sum, product, minimum or maximum, kept so that a later op can take them
@@ -59,7 +63,8 @@ struct Register : Value {
 
 class Arithmetic {
 public:
-  Arithmetic(const Program &program, Run &run) : denormals(program, run), run(run), terms(run.terms) {}
+  Arithmetic(const Program &program, Run &run);
+  ~Arithmetic();
 
   Register evaluate(const Instruction &instruction, llvm::ArrayRef<Register> operands);
   /// The operands reduced by `meaning.step`.
@@ -123,6 +128,8 @@ private:
 
   Run &run;
   TermBuilder &terms;
+  /// Only for lowered IR, whose promises must be shown to hold.
+  std::unique_ptr<Ranges> ranges;
   std::deque<Origin> origins;
   /// The products that a sum may take in unrounded, and so unflushed.
   llvm::DenseSet<Term> fusableProducts;

@@ -1,8 +1,10 @@
 #include "oracles/reference/program/DecodedFunction.h"
 
 #include "oracles/reference/program/Executor.h"
+#include "oracles/simt/LoweredIr.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using llvm::Twine;
 
@@ -46,7 +48,13 @@ void DecodedFunction::execute(Run &run) const {
   decodeOnce();
   if (!program)
     undecided(refusal);
+  run.signatureOfIr = &signature;
+  if (run.memory.side() == Memory::Side::Source)
+    return reference::execute(*program, run);
+  llvm::SaveAndRestore keepsChoices(run.terms.keepsChoicesOpen, true);
+  startLoweredIr(run, signature);
   reference::execute(*program, run);
+  finishLoweredIr(run);
 }
 
 void DecodedFunction::describe(unsigned line, llvm::function_ref<void()> fill) {

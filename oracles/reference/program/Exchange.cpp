@@ -1,6 +1,7 @@
 #include "oracles/reference/program/Exchange.h"
 
 #include "oracles/reference/Source.h"
+#include "oracles/simt/FewValues.h"
 
 #include "llvm/ADT/bit.h"
 
@@ -82,12 +83,34 @@ private:
   const Register &operand(unsigned index, unsigned lane) {
     return registers.at(instruction.operands[index], lane);
   }
-  uint32_t control(unsigned index, unsigned lane) {
+  Term controlBits(unsigned index, unsigned lane) {
     const Register &value = operand(index, lane);
     if (value.poison.isTrue())
       undefined("a lane number or mask that is poison");
     run.undefinedIf = arithmetic.either(run.undefinedIf, value.poison);
-    return concrete(value.bits, "a lane number or mask");
+    return value.bits;
+  }
+  uint32_t control(unsigned index, unsigned lane) {
+    return concrete(controlBits(index, lane), "a lane number or mask");
+  }
+  /// For a lane number that may depend on data.
+  Register byValueOf(Term number, llvm::function_ref<Register(uint64_t)> resultOf) {
+    if (number.isConstant())
+      return resultOf(number.value());
+    auto [bits, isPoison] = selectByValue(terms, number, "a lane number", [&](uint64_t value) {
+      Register result = resultOf(value);
+      return Outcome{result.bits, result.poison};
+    });
+    return {{bits, isPoison}};
+  }
+  /// The operand of a lane, which is poison if the lane is not active or not there.
+  Register readLane(Term number) {
+    Term inWave = terms.trunc(number, llvm::Log2_32(waveSize));
+    Register result = byValueOf(
+        inWave, [&](uint64_t source) { return isActive(source) ? operand(0, source) : poison(); });
+    result.poison = arithmetic.either(
+        result.poison, terms.bitNot(terms.eq(terms.zext(inWave, number.width()), number)));
+    return result;
   }
   uint32_t uniformControl(unsigned index, unsigned lane) {
     if (control(index, lane) != control(index, llvm::countr_zero(active)))
@@ -172,7 +195,21 @@ private:
 
   /// `gpu.shuffle`.
   Register shuffle(unsigned lane) {
-    int64_t offset = static_cast<int32_t>(control(1, lane));
+    Term offset = controlBits(1, lane);
+    if (offset.isConstant())
+      return shuffle(lane, static_cast<int32_t>(offset.value()));
+    // All offsets past the wave do the same, and so do the negative ones but in `up` and `down`.
+    auto mode = static_cast<ShuffleMode>(instruction.number);
+    bool isRelative = mode == ShuffleMode::Up || mode == ShuffleMode::Down;
+    Term inWave = terms.trunc(offset, llvm::Log2_32(waveSize));
+    if (isRelative && !terms.bit(offset, offset.width() - 1).isFalse())
+      control(1, lane);
+    return arithmetic.select(terms.eq(terms.zext(inWave, offset.width()), offset),
+                             byValueOf(inWave, [&](uint64_t near) { return shuffle(lane, near); }),
+                             shuffle(lane, 2 * waveSize));
+  }
+
+  Register shuffle(unsigned lane, int64_t offset) {
     uint32_t width = uniformControl(2, lane);
     if (width > waveSize || (lowBits(width) & ~Bits(active)))
       undefined("a shuffle whose first `width` lanes are not all active");
@@ -188,6 +225,9 @@ private:
     if (source >= 0 && source < width)
       return wantsValidity ? Register{{Term::boolean(true)}} : operand(0, source);
     bool isDocumented = offset >= 0 && (mode == ShuffleMode::Up || mode == ShuffleMode::Down);
+    // What the documentation leaves out is not held against lowered IR.
+    if (run.memory.side() == Memory::Side::Emitted)
+      return wantsValidity ? zero() : isDocumented ? poison() : unspecified();
     if (!isDocumented)
       run.notes.insert("gpu.shuffle does not say what a lane past the width gives to an xor or "
                        "idx shuffle: any result is allowed");
@@ -199,8 +239,16 @@ private:
     // Checking once for each run of lanes with one mask keeps this linear.
     if (!(lastMembers >> lane & 1))
       lastMembers = members(0, lane);
-    int offset = control(2, lane) & 31, clamp = control(3, lane) & 31;
-    int segmentBits = control(3, lane) >> 8 & 31, own = lane;
+    Term bounds = controlBits(3, lane);
+    Term fields = terms.concat({terms.trunc(controlBits(2, lane), 5), terms.trunc(bounds, 5),
+                                terms.extract(bounds, 8, 5)});
+    return byValueOf(fields, [&](uint64_t value) {
+      return shuffleMembers(lane, value & 31, value >> 5 & 31, value >> 10);
+    });
+  }
+
+  Register shuffleMembers(unsigned lane, int offset, int clamp, int segmentBits) {
+    int own = lane;
     int first = own & segmentBits, bound = first | (clamp & ~segmentBits);
 
     auto mode = static_cast<ShuffleMode>(instruction.number);
@@ -232,12 +280,14 @@ private:
   }
 
   Register backwardPermute(unsigned lane) {
-    unsigned source = control(0, lane) / 4 % waveSize;
     // These generations permute each half of a wave64 by itself.
     unsigned generation = run.launch.target.chip->generation();
-    if (generation == 10 || generation == 11)
-      source = (lane & 32) | (source & 31);
-    return isActive(source) ? operand(1, source) : zero();
+    unsigned span = generation == 10 || generation == 11 ? 32 : waveSize;
+    return byValueOf(terms.extract(controlBits(0, lane), 2, llvm::Log2_32(span)),
+                     [&](uint64_t place) {
+                       unsigned source = lane - lane % span + place;
+                       return isActive(source) ? operand(1, source) : zero();
+                     });
   }
 
   Register swizzle(unsigned lane) {
@@ -283,13 +333,13 @@ private:
     case Opcode::Ballot:
       return ballot(group);
     case Opcode::ReadLane: {
-      uint32_t source = uniformControl(1, lane);
-      return isActive(source) ? operand(0, source) : poison();
+      Term number = controlBits(1, lane);
+      return readLane(number == controlBits(1, llvm::countr_zero(active))
+                          ? number
+                          : terms.constant(32, uniformControl(1, lane)));
     }
-    case Opcode::ReadAnyLane: {
-      uint32_t source = control(1, lane) % waveSize;
-      return isActive(source) ? operand(0, source) : poison();
-    }
+    case Opcode::ReadAnyLane:
+      return readLane(terms.trunc(controlBits(1, lane), llvm::Log2_32(waveSize)));
     case Opcode::ReadFirstLane:
       return operand(0, lane);
     case Opcode::MoveDpp:

@@ -2,7 +2,9 @@
 
 #include "oracles/reference/program/Buffers.h"
 #include "oracles/reference/program/Exchange.h"
+#include "oracles/simt/Arguments.h"
 #include "oracles/simt/LatitudeNotes.h"
+#include "oracles/simt/LoweredIr.h"
 #include "oracles/simt/Paths.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -86,10 +88,7 @@ public:
     for (unsigned lane = 0; lane < registers.lanes; ++lane)
       start.guards.push_back(Term::boolean(run.launch.isActive(firstThread + lane)));
     enter(std::move(start));
-    for (unsigned lane : lanes)
-      for (const Program::Argument &argument : program.arguments)
-        registers.at(argument.slot, lane) = {
-            {run.launch.argument(argument.parameter, firstThread + lane, argument.element)}};
+    takeArguments();
   }
 
   Pause resume() override {
@@ -122,6 +121,27 @@ public:
 private:
   unsigned threadsOfWave() const {
     return std::min(run.launch.waveSize(), run.launch.threadCount() - firstThread);
+  }
+
+  bool isLowered() const { return run.memory.side() == Memory::Side::Emitted; }
+
+  void takeArguments() {
+    Launch &launch = run.launch;
+    ArrayRef<Parameter> all = launch.signature.parameters;
+    bool lacksAdded = run.signatureOfIr && run.signatureOfIr->parameters.size() < all.size();
+    llvm::SmallVector<unsigned> places;
+    for (auto [place, parameter] : llvm::enumerate(all))
+      if (!parameter.isAdded || !lacksAdded)
+        places.push_back(place);
+    for (unsigned lane : lanes)
+      for (auto [slot, parameter, element] : program.arguments) {
+        Value &value = registers.at(slot, lane);
+        if (parameter < places.size())
+          value = {launch.argument(places[parameter], firstThread + lane, element),
+                   launch.argumentPoison(places[parameter], firstThread + lane, element)};
+        else
+          value = {trailingArgument(terms, run.signatureOfIr->parameters[parameter].element.width)};
+      }
   }
 
   void enter(Path entered) {
@@ -171,7 +191,7 @@ private:
     // Another turn overwrites registers, so the lane must not also be waiting past the loop.
     if (edge.target <= path.position && !guard.isTrue() &&
         (!loopGuards.contains(edge.target) || guard != loopGuards[edge.target][lane]))
-      needConcreteInputs("the loop at line " + Twine(line) + " depends on data");
+      needConcreteInputs("the loop at line " + Twine(line) + " depends on data", guard);
 
     gather(edge.arguments, lane);
     bool hasArrivedBefore = waiting[edge.target] >> lane & 1;
@@ -218,7 +238,7 @@ private:
     if (condition.isFalse())
       return;
     condition = terms.bitAnd(path.guards[lane], condition);
-    if (condition.isTrue() && !run.launch.isConcrete())
+    if (condition.isTrue() && (isLowered() || !run.launch.isConcrete()))
       fault(what + ", at line " + Twine(line));
     run.undefinedIf = arithmetic.either(run.undefinedIf, condition);
   }
@@ -321,7 +341,26 @@ private:
       undecidedForCount("an address far from its buffer, at line " + Twine(line));
     if (passesPlacementOn(instruction, operands))
       result.origin = &placement;
+    if (instruction.opcode == Opcode::Offset && run.launch.environment.judgesIr)
+      result.poison = arithmetic.either(result.poison, breaksPromise(instruction, result));
+    if (isLowered() && result.poison.isTrue() &&
+        llvm::none_of(operands, [](const Register &operand) { return operand.poison.isTrue(); }))
+      run.poisonLines.insert(line);
     return result;
+  }
+
+  /// Assembly cannot rely on these promises of an address, so only a trial of IR looks at them.
+  Term breaksPromise(const Instruction &offset, const Register &result) {
+    Term step = operands[1].bits;
+    if (offset.has(InBounds) && result.poison.isFalse()) {
+      if (result.bits.isConstant() && operands[0].bits.isConstant()) {
+        if (!run.memory.staysInObject(operands[0].bits.value(), result.bits.value()))
+          return Term::boolean(true);
+      } else if (isLowered() && program.looksAtAddresses) {
+        concrete(result.bits, "whether an address is in bounds");
+      }
+    }
+    return offset.has(NoUnsignedWrap) ? terms.bit(step, step.width() - 1) : Term::boolean(false);
   }
 
   Register executeInLane(const Instruction &instruction, unsigned lane) {
@@ -333,9 +372,10 @@ private:
     case Opcode::Allocate: {
       std::optional<uint64_t> &address = group.addresses[instruction.number];
       const Global &global = program.globals[instruction.number];
-      if (!address)
-        address = instruction.opcode == Opcode::Allocate ? run.memory.allocate(global)
-                                                         : run.launch.declare(global);
+      if (!address && instruction.opcode == Opcode::Allocate)
+        address = isLowered() ? allocateForIr(run, global) : run.memory.allocate(global);
+      else if (!address)
+        address = isLowered() ? placeVariableOfIr(run, global) : run.launch.declare(global);
       bool liesAlike = global.isOutput && global.space == Space::Global &&
                        global.persistence == Global::Persistence::None;
       return {{terms.constant(64, *address)}, liesAlike ? nullptr : &placement};

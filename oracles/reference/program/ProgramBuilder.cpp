@@ -113,10 +113,10 @@ Slot ProgramBuilder::resize(Slot value, ScalarType type, uint32_t flags) {
   return typeOf(value) == type ? value : emit({Opcode::Resize, Op::Constant, flags}, type, value);
 }
 
-Slot ProgramBuilder::offset(Slot base, Slot index, int64_t scale) {
+Slot ProgramBuilder::offset(Slot base, Slot index, int64_t scale, uint32_t flags) {
   if (scale == 0 || constantOf(index) == 0)
     return base;
-  return emit(variant(Opcode::Offset, scale), addressType, {base, index});
+  return emit(variant(Opcode::Offset, scale, flags), addressType, {base, index});
 }
 
 Slot ProgramBuilder::identity(Meaning meaning, ScalarType type) {

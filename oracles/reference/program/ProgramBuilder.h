@@ -74,7 +74,7 @@ public:
     return emit({Opcode::Select}, typeOf(ifTrue), {condition, ifTrue, ifFalse});
   }
   Slot resize(Slot value, ScalarType type, uint32_t flags = 0);
-  Slot offset(Slot base, Slot index, int64_t scale);
+  Slot offset(Slot base, Slot index, int64_t scale, uint32_t flags = 0);
   /// From an address within its space.
   Slot genericAddress(Slot pointer, unsigned addressSpace) {
     return offset(resize(pointer, addressType), address(windowOf(spaceNumbered(addressSpace))), 1);
