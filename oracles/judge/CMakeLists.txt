@@ -7,6 +7,6 @@ add_library(lanecheck-judge
   refinement/SomeReadings.cpp
   proof/Choices.cpp proof/FloatRules.cpp proof/FoldedConstants.cpp
   proof/Groups.cpp proof/Inquiry.cpp proof/IntegerRules.cpp proof/Lifter.cpp proof/LinearForm.cpp
-  proof/Merger.cpp proof/NormalForm.cpp proof/Prover.cpp proof/Shape.cpp proof/SignallingNaNs.cpp
+  proof/Merger.cpp proof/NormalForm.cpp proof/OpenValues.cpp proof/Prover.cpp proof/Shape.cpp proof/SignallingNaNs.cpp
   proof/Simplifier.cpp proof/Smt.cpp proof/SmtLib.cpp proof/TreeMatcher.cpp)
 target_link_libraries(lanecheck-judge PUBLIC lanecheck-simt)

@@ -8,6 +8,7 @@ add_library(lanecheck-reference
   llvmir/LlvmLoops.cpp
   llvmir/LlvmMemory.cpp
   llvmir/LlvmParameters.cpp
+  llvmir/LlvmPtx.cpp
   llvmir/LlvmSource.cpp
   llvmir/LlvmVariables.cpp
   llvmir/LlvmWholeWave.cpp
@@ -35,6 +36,9 @@ add_library(lanecheck-reference
   program/MathFunctions.cpp
   program/NvidiaExpansions.cpp
   program/ProgramBuilder.cpp
+  program/PtxArithmetic.cpp
   program/Tidy.cpp
+  ptx/InlinePtx.cpp
+  ptx/PtxEffects.cpp
 )
-target_link_libraries(lanecheck-reference PUBLIC lanecheck-config lanecheck-simt PRIVATE MLIR LLVM)
+target_link_libraries(lanecheck-reference PUBLIC lanecheck-config lanecheck-simt PRIVATE lanecheck-ptx MLIR LLVM)

@@ -189,7 +189,9 @@ private:
 
   /// Accesses of different threads that a barrier parts in the source, and not in the code.
   void compareBarriers() {
-    if (sides[0]->ordering.epoch() == 0)
+    // Barriers for some of the waves make no phases, so they may part any two accesses.
+    bool mayPartAny = sides[0]->ordering.hasPartialBarrier();
+    if (sides[0]->ordering.epoch() == 0 && !mayPartAny)
       return;
     struct Phases {
       Span barriers;
@@ -220,7 +222,7 @@ private:
           continue;
         auto parts = partsOf(other.barriers, stored.barriers);
         // The first of one and the last of the other are likely to be of different threads.
-        if ((parts.first || parts.second) && parts != partsOf(gotOther, gotStores))
+        if (mayPartAny || ((parts.first || parts.second) && parts != partsOf(gotOther, gotStores)))
           add(overlaps.reordered, *other.first, *stored.last);
       }
   }

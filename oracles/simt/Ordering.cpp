@@ -102,6 +102,46 @@ void Ordering::barrier(Fenced fenced) {
   barriers.push_back(std::move(barrier));
 }
 
+static void join(Ordering::WaveClocks &clocks, const Ordering::WaveClocks &others) {
+  for (auto [own, other] : llvm::zip_equal(clocks, others))
+    own = std::max(own, other);
+}
+
+void Ordering::releaseInto(WaveClocks &released, unsigned wave) const {
+  released.resize(threadsInWorkgroup / waveSize);
+  if (const auto &acquired = waves[firstThread / waveSize + wave].acquired; !acquired.empty())
+    join(released, acquired.back().second);
+  released[wave] = clock;
+}
+
+Time Ordering::acquireFrom(const WaveClocks &released, llvm::ArrayRef<unsigned> waiting) {
+  hasPartialMeeting = true;
+  ++clock;
+  for (unsigned wave : waiting) {
+    auto &acquired = waves[firstThread / waveSize + wave].acquired;
+    WaveClocks known = released;
+    if (!acquired.empty())
+      join(known, acquired.back().second);
+    acquired.emplace_back(clock, std::move(known));
+  }
+  return clock;
+}
+
+bool Ordering::comesAfter(unsigned wave, unsigned other, Time time) const {
+  const auto &acquired = waves[firstThread / waveSize + wave].acquired;
+  return !acquired.empty() && acquired.back().second[other] >= time;
+}
+
+bool Ordering::metAtPartialBarrier(Event earlier, Event later) const {
+  if (!hasPartialMeeting || workgroupOf(earlier) != workgroupOf(later))
+    return false;
+  const auto &acquired = waves[waveOf(later)].acquired;
+  auto next =
+      llvm::partition_point(acquired, [&](const auto &entry) { return entry.first < later.time; });
+  return next != acquired.begin() &&
+         std::prev(next)->second[earlier.thread % threadsInWorkgroup / waveSize] >= earlier.time;
+}
+
 void Ordering::record(std::vector<Meeting> &meetings, uint64_t lanes) const {
   if (meetings.empty() || meetings.back().time != clock || meetings.back().lanes != lanes)
     meetings.push_back({clock, lanes});
@@ -172,7 +212,7 @@ unsigned Ordering::barriersBeforeRelease(Event event) const {
 
 bool Ordering::isOrdered(Event earlier, Event later) const {
   return earlier.thread == later.thread || isReleasedBy(later.barriers, earlier) ||
-         met(&WaveHistory::barriers, earlier, later);
+         met(&WaveHistory::barriers, earlier, later) || metAtPartialBarrier(earlier, later);
 }
 
 bool Ordering::hasExchangeBetween(Event earlier, Event later) const {

@@ -42,6 +42,18 @@ public:
   /// `fenced` is what it orders for the waves that did not call `arrive`.
   void barrier(Fenced fenced);
   void waveBarrier(unsigned wave, uint64_t lanes);
+
+  // A barrier for only some of the waves, which count within the running workgroup.
+
+  /// By wave: its events up to this time come before.
+  using WaveClocks = llvm::SmallVector<Time, 32>;
+  void releaseInto(WaveClocks &released, unsigned wave) const;
+  /// Returns the time of the meeting.
+  Time acquireFrom(const WaveClocks &released, llvm::ArrayRef<unsigned> waiting);
+  /// Whether such barriers put the wave's next event after those of the other up to `time`.
+  bool comesAfter(unsigned wave, unsigned other, Time time) const;
+  bool hasPartialBarrier() const { return hasPartialMeeting; }
+
   void noteExchange(unsigned wave, uint64_t lanes);
   void noteAtomic(Event event, uint64_t address, bool writes);
 
@@ -90,6 +102,8 @@ private:
   };
   struct WaveHistory {
     std::vector<Meeting> barriers, exchanges;
+    /// What it comes after, from each barrier for some of the waves on.
+    std::vector<std::pair<Time, WaveClocks>> acquired;
   };
   struct FenceEvent : Fence {
     Event event;
@@ -133,6 +147,7 @@ private:
   Time releasedOnArrival(unsigned wave, Arrival arrival, bool isShared) const;
   void record(std::vector<Meeting> &meetings, uint64_t lanes) const;
   bool met(std::vector<Meeting> WaveHistory::*kind, Event earlier, Event later) const;
+  bool metAtPartialBarrier(Event earlier, Event later) const;
   bool hasFence(unsigned thread, Event earlier, Event later, Scope scope, bool Order::*kind,
                 bool mayHold, llvm::function_ref<bool(Event)> fits) const;
 
@@ -147,7 +162,7 @@ private:
   /// For global and for shared memory: the time of the last barrier that was a fence for it.
   std::array<Time, 2> lastFencingBarrier = {};
   Scope widestFenceScope = Scope::Thread;
-  bool hasRelease = false;
+  bool hasRelease = false, hasPartialMeeting = false;
   Time clock = callerTime;
 };
 

@@ -87,30 +87,4 @@ std::unique_ptr<Run> runToEnd(const Executable &code, Launch &launch, Memory::Si
   return run;
 }
 
-void runWaves(Run &run, ArrayRef<std::unique_ptr<Wave>> waves, function_ref<Fenced()> meet) {
-  constexpr unsigned maxPollingRounds = 1024;
-  SmallVector<Wave *, 32> ready(map_range(waves, [](const auto &wave) { return wave.get(); }));
-  SmallVector<Wave *, 32> atBarrier;
-  for (unsigned rounds = 0; !ready.empty();) {
-    erase_if(ready, [&](Wave *wave) {
-      run.memory.state().polls = 0;
-      Wave::Pause pause = wave->resume();
-      if (pause == Wave::Pause::AtBarrier)
-        atBarrier.push_back(wave);
-      return pause != Wave::Pause::Polling;
-    });
-    if (!ready.empty()) {
-      if (++rounds > maxPollingRounds)
-        undecidedForCount("a loop polls memory without end");
-    } else if (!atBarrier.empty()) {
-      run.noteUseOf(Circumstance::OtherThreads);
-      if (!run.launch.signature.isKernel)
-        run.noteUseOf(Circumstance::CallingWave);
-      run.memory.state().hasBarrier = true;
-      run.memory.barrier(meet ? meet() : Fenced());
-      std::swap(ready, atBarrier);
-    }
-  }
-}
-
 } // namespace lanecheck

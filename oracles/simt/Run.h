@@ -102,6 +102,16 @@ struct RunOptions {
 std::unique_ptr<Run> runToEnd(const Executable &code, Launch &launch, Memory::Side side,
                               const RunOptions &options = {});
 
+struct BarrierUse {
+  uint64_t number = 0;
+  /// Unset if it is for all threads of the workgroup.
+  std::optional<uint64_t> threads;
+  /// If not, the wave only arrives, and goes on.
+  bool waits = true;
+
+  bool operator==(const BarrierUse &) const = default;
+};
+
 /// A wave that can be suspended at a workgroup barrier.
 class Wave {
 public:
@@ -113,11 +123,14 @@ public:
   };
   virtual ~Wave() = default;
   virtual Pause resume() = 0;
+
+  /// Where it has paused last.
+  BarrierUse barrier;
 };
 
-/// Runs the waves to their ends. A barrier waits for the waves that have not finished. `meet`
-/// is called once all have arrived at one, and says which memory that barrier fences.
+/// Runs the waves to their ends. `meet` is called with a barrier's number once all have arrived at
+/// it, and says which memory it fences.
 void runWaves(Run &run, llvm::ArrayRef<std::unique_ptr<Wave>> waves,
-              llvm::function_ref<Fenced()> meet = {});
+              llvm::function_ref<Fenced(unsigned)> meet = {});
 
 } // namespace lanecheck

@@ -12,6 +12,7 @@ lanecheck_test(cli
     GivenAssemblyTest.cpp
     GivenInputTest.cpp
     GuidanceTest.cpp
+    InlinePtxTest.cpp
     InstallTest.cpp
     KernelSourcesTest.cpp
     LaunchesTest.cpp

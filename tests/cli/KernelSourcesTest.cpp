@@ -94,7 +94,7 @@ TEST_F(KernelSources, CubsHeadersAreFoundThroughNvcc) {
         *out = total;
     })");
   Invocation result = run("lanecheck check sum.cu --function sum --block 32 --json");
-  EXPECT_THAT(result.all("verdict"), SizeIs(1)) << result.errors;
+  EXPECT_THAT(result.all("verdict"), ElementsAre("proved")) << result.errors;
 }
 
 } // namespace

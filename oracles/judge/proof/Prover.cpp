@@ -2,6 +2,7 @@
 
 #include "oracles/judge/proof/Choices.h"
 #include "oracles/judge/proof/Merger.h"
+#include "oracles/judge/proof/OpenValues.h"
 #include "oracles/judge/proof/SignallingNaNs.h"
 #include "oracles/terms/Apply.h"
 
@@ -169,6 +170,7 @@ std::vector<Gap> Prover::compareGroup(const Group &group, Effort effort, size_t 
 }
 
 bool Prover::compareForms() {
+  outputs = withOpenValuesOfCode(terms, outputs);
   std::vector<Group> groups;
   for (Group &group : distinctGroups(outputs, undefinedIf)) {
     dropOpenOutputs(group);

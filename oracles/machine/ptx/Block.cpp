@@ -27,9 +27,9 @@ std::optional<llvm::StringRef> directiveAgainst(const Function &kernel, BlockSiz
 
 /// A barrier orders the accesses of the threads that take part, and here those of all others too.
 /// That is what chips tend to do, which is enough for a test.
-void Block::requireStorersAtBarrier() const {
+void Block::requireStorersAtBarrier(const Meeting &meeting) const {
   for (auto [warp, lanes] : llvm::enumerate(storersBeforeBarrier))
-    if (lanes && !run.launch.isConcrete())
+    if (lanes && meeting.warps >> warp & 1 && !run.launch.isConcrete())
       needConcreteInputs("thread " + llvm::Twine(warp * warpSize + llvm::countr_zero(lanes)) +
                          " stores, and exits without the barrier that others wait at");
 }
@@ -46,8 +46,8 @@ void Block::execute(Run &run, const Program &program) {
   warps.reserve(run.launch.waveCount());
   for (unsigned index = 0; index < run.launch.waveCount(); ++index)
     warps.push_back(std::make_unique<Warp>(block, index));
-  runWaves(run, warps, [&] {
-    block.requireStorersAtBarrier();
+  runWaves(run, warps, [&](unsigned number) {
+    block.requireStorersAtBarrier(*std::exchange(block.meetings[number], nullptr));
     return Fenced();
   });
 }

@@ -16,9 +16,10 @@ constexpr uint64_t constantSpaceBit = uint64_t(1) << 62;
 /// must not cut a generic address short in place of `cvta`. It is 0 if the source sees addresses.
 uint64_t originOf(const Launch &launch, Space space, bool isKernelParameter = false);
 
-/// One meeting of all warps at a barrier.
+/// One meeting of warps at a barrier.
 struct Meeting {
-  std::optional<uint64_t> barrierNumber;
+  /// A bit for each warp that it is for, so far.
+  uint32_t warps = 0;
   /// Where the first thread waits.
   const Instruction *instruction = nullptr;
   /// For `bar.red`, what the threads have contributed so far.
@@ -38,8 +39,8 @@ public:
   Run &run;
   const Program &program;
   Convention convention;
-  /// In the order in which they happen.
-  std::vector<Meeting> meetings;
+  /// Those that are under way, by the barrier's number.
+  std::map<uint64_t, std::shared_ptr<Meeting>> meetings;
   /// By warp: the lanes that have stored to memory that others can see, and met no barrier since.
   std::vector<uint32_t> storersBeforeBarrier;
 
@@ -57,7 +58,7 @@ private:
   Block(Run &run, const Program &program)
       : run(run), program(program), convention(run, program.entry),
         storersBeforeBarrier(run.launch.waveCount()) {}
-  void requireStorersAtBarrier() const;
+  void requireStorersAtBarrier(const Meeting &meeting) const;
   /// Unset if the source has no variable of this name that stands for it.
   std::optional<uint64_t> placeAsInSource(const ModuleVariable &variable, llvm::StringRef name);
   uint64_t place(const ModuleVariable &variable);

@@ -43,16 +43,12 @@ Term combined(const Sources &in, Term outcome) {
   return in.c ? in.terms.binary(combiningOp(in.form), outcome, in.c) : outcome;
 }
 
-/// The second result is the upper element's outcome, or for a scalar the opposite outcome.
 void setPredicate(Lane &lane) {
-  Type type = lane.form.type;
   Sources in{lane.terms, lane.form, lane.read(1), lane.read(2),
              lane.hasOperand(3) ? lane.read(3) : Term()};
-  Term outcome = compare(in, type, 0);
-  lane.write(0, combined(in, outcome));
+  lane.write(0, predicateOf(in, /*isSecond=*/false));
   if (lane.instruction.secondResult)
-    lane.writeSecond(
-        combined(in, type.count > 1 ? compare(in, type, 1) : lane.terms.bitNot(outcome)));
+    lane.writeSecond(predicateOf(in, /*isSecond=*/true));
 }
 
 Term set(const Sources &in) {
@@ -112,6 +108,13 @@ constexpr Opcode opcodes[] = {
 };
 
 } // namespace
+
+Term predicateOf(const Sources &in, bool isSecond) {
+  Type type = in.form.type;
+  bool isPacked = type.count > 1;
+  Term outcome = compare(in, type, isSecond && isPacked);
+  return combined(in, isSecond && !isPacked ? in.terms.bitNot(outcome) : outcome);
+}
 
 llvm::ArrayRef<Opcode> comparisonOpcodes() { return opcodes; }
 

@@ -4,14 +4,6 @@
 
 namespace lanecheck::ptx {
 
-static bool leavesRoundingOpen(const Form &form) {
-  return form.type.isFloat() && !form.sourceType.isFloat() && !form.has(Modifier::Rounded);
-}
-
-bool isFusableProduct(const Form &form) {
-  return leavesRoundingOpen(form) && form.name == "mul" && !form.has(Modifier::Sat);
-}
-
 /// Flips the sign of each element.
 static Term negated(TermBuilder &terms, Type type, Term value) {
   Bits sign = signBit(type.elementWidth);
@@ -44,7 +36,13 @@ Term Contraction::fuse(const Lane &lane, const Sources &sources, Term separate) 
     }
     Term isFused = lane.warp.block.compilerChoice(lane.instruction, operand,
                                                   "whether ptxas fuses a product into the sum");
-    result = terms.select(isFused, evaluate(fusedMultiplyAdd, fused), result);
+    // Element by element, so that each is a choice between two floats.
+    Term whole = evaluate(fusedMultiplyAdd, fused);
+    for (unsigned width = form.type.elementWidth, lowest = 0; lowest < whole.width();
+         lowest += width)
+      result = terms.insert(result, lowest,
+                            terms.select(isFused, terms.extract(whole, lowest, width),
+                                         terms.extract(result, lowest, width)));
   }
   return result;
 }
@@ -59,7 +57,7 @@ Term Contraction::adjust(const Lane &lane, const Sources &sources, Term result) 
   } else if (leavesRoundingOpen(form) && form.name == "neg") {
     if (std::optional<Product> product = productIn(lane, 1, sources.a))
       made = {result, negated(lane.terms, form.type, product->left), product->right};
-  } else if (leavesRoundingOpen(form) && (form.name == "add" || form.name == "sub")) {
+  } else if (isFusableSum(form)) {
     result = fuse(lane, sources, result);
   }
 

@@ -6,8 +6,6 @@
 
 namespace lanecheck::ptx {
 
-bool isFusableProduct(const Form &form);
-
 /// Follows the products of one warp through its registers.
 class Contraction {
 public:

@@ -49,6 +49,8 @@ std::optional<Modifier> modifierNamed(StringRef suffix) {
       .Case("to", To)
       .Cases({"volatile", "relaxed", "acquire", "release", "acq_rel"}, Strong)
       .Case("nc", NonCoherent)
+      .Case("arrive", Arrive)
+      .Case("trans", Transposed)
       .Case("aligned", Aligned)
       .Case("uni", Uniform)
       .Default(std::nullopt);
@@ -59,7 +61,9 @@ void applySuffix(Form &form, StringRef suffix) {
     (form.type.elementWidth ? form.sourceType : form.type) = *type;
     return;
   }
-  auto add = [&](Modifier modifier) { form.modifiers |= 1U << static_cast<unsigned>(modifier); };
+  auto add = [&](Modifier modifier) {
+    form.modifiers |= uint64_t(1) << static_cast<unsigned>(modifier);
+  };
   if (std::optional<Modifier> modifier = modifierNamed(suffix))
     add(*modifier);
   if (suffix == "volatile" || suffix == "mmio")
@@ -78,9 +82,11 @@ void applySuffix(Form &form, StringRef suffix) {
                       .Cases({"rm", "rmi"}, Rounding::Down)
                       .Cases({"rp", "rpi"}, Rounding::Up)
                       .Default(form.rounding);
-  form.vectorLength =
-      llvm::StringSwitch<unsigned>(suffix).Case("v2", 2).Case("v4", 4).Case("v8", 8).Default(
-          form.vectorLength);
+  form.vectorLength = llvm::StringSwitch<unsigned>(suffix)
+                          .Cases({"v2", "x2"}, 2)
+                          .Cases({"v4", "x4"}, 4)
+                          .Case("v8", 8)
+                          .Default(form.vectorLength);
   using enum FloatPredicate;
   form.comparison = llvm::StringSwitch<FloatPredicate>(suffix)
                         .Case("eq", OEq)

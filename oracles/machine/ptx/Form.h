@@ -33,7 +33,7 @@ enum class Modifier : uint8_t {
   Ftz, Sat, Relu, NaN, Abs, XorSign, Rounded, Integral, CarryOut, High, Wide, Clamp, ShiftAmount,
   And, Or, Xor, Add, Min, Max, Popcount,
   Global, Constant, Shared, Local, Param, To, Strong, Volatile, Aligned, Uniform,
-  NonCoherent,
+  NonCoherent, Arrive, Transposed,
   // clang-format on
 };
 
@@ -91,7 +91,7 @@ struct Form {
   const Opcode *opcode = nullptr;
 
   Type type, sourceType;
-  uint32_t modifiers = 0;
+  uint64_t modifiers = 0;
   Rounding rounding = Rounding::NearestEven;
   /// Set by a comparison's suffix. An integer comparison uses the ordered predicates.
   FloatPredicate comparison = FloatPredicate::False;
@@ -107,6 +107,9 @@ struct Form {
   bool isElementwise = false;
 
   bool has(Modifier modifier) const { return modifiers >> static_cast<unsigned>(modifier) & 1; }
+  bool chainsCarry() const {
+    return has(Modifier::CarryOut) || name == "addc" || name == "subc" || name == "madc";
+  }
   bool is(Control control) const {
     const Control *own = opcode ? std::get_if<Control>(&opcode->handler) : nullptr;
     return own && *own == control;

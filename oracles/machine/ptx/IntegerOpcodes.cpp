@@ -110,22 +110,17 @@ Term readCarry(const Lane &lane, bool isBorrow) {
   return read(Function::carryRegister);
 }
 
-template <Op Operation, bool TakesCarry>
 void carryChain(Lane &lane) {
-  constexpr bool isBorrow = Operation == Op::Sub;
   TermBuilder &terms = lane.terms;
-  Term a = lane.read(1), b = lane.read(2);
-  if (lane.hasOperand(3)) {
-    a = multiply({terms, lane.form, a, b});
-    b = lane.read(3);
-  }
-  Term carryIn = TakesCarry ? readCarry(lane, isBorrow) : Term::boolean(false);
-  Term result = terms.binary(Operation, a, b);
-  lane.write(0, terms.binary(Operation, result, terms.zext(carryIn, result.width())));
+  bool isBorrow = lane.form.name.starts_with("sub");
+  Sources in{terms, lane.form, lane.read(1), lane.read(2),
+             lane.hasOperand(3) ? lane.read(3) : Term()};
+  auto [sum, carry] = sumAndCarry(in, lane.form.name.ends_with("c") ? readCarry(lane, isBorrow)
+                                                                    : Term::boolean(false));
+  lane.write(0, sum);
   if (!lane.form.has(Modifier::CarryOut))
     return;
-  Term carryOut = isBorrow ? terms.borrow(a, b, carryIn) : terms.carry(a, b, carryIn);
-  lane.cell(Function::carryRegister).write(terms, lane.guard, carryOut);
+  lane.cell(Function::carryRegister).write(terms, lane.guard, carry);
   lane.cell(Function::borrowedRegister).write(terms, lane.guard, Term::boolean(isBorrow));
 }
 
@@ -154,15 +149,23 @@ constexpr Opcode opcodes[] = {
     {"dp2a lo|hi u32|s32 u32|s32", "uuuu", dotProduct<2>},
     {"cvt sat? $int|u8|s8 $int|u8|s8", "ts", convert},
 
-    {"add cc $word", "ttt", carryChain<Op::Add, false>},
-    {"addc cc? $word", "ttt", carryChain<Op::Add, true>},
-    {"sub cc $word", "ttt", carryChain<Op::Sub, false>},
-    {"subc cc? $word", "ttt", carryChain<Op::Sub, true>},
-    {"mad lo|hi cc $word", "tttt", carryChain<Op::Add, false>},
-    {"madc lo|hi cc? $word", "tttt", carryChain<Op::Add, true>},
+    {"add cc $word", "ttt", carryChain},
+    {"addc cc? $word", "ttt", carryChain},
+    {"sub cc $word", "ttt", carryChain},
+    {"subc cc? $word", "ttt", carryChain},
+    {"mad lo|hi cc $word", "tttt", carryChain},
+    {"madc lo|hi cc? $word", "tttt", carryChain},
 };
 
 } // namespace
+
+std::array<Term, 2> sumAndCarry(const Sources &in, Term carryIn) {
+  TermBuilder &terms = in.terms;
+  Op op = in.form.name.starts_with("sub") ? Op::Sub : Op::Add;
+  Term a = in.c ? multiply({terms, in.form, in.a, in.b}) : in.a, b = in.c ? in.c : in.b;
+  return {terms.binary(op, terms.binary(op, a, b), terms.zext(carryIn, a.width())),
+          op == Op::Sub ? terms.borrow(a, b, carryIn) : terms.carry(a, b, carryIn)};
+}
 
 llvm::ArrayRef<Opcode> integerOpcodes() { return opcodes; }
 

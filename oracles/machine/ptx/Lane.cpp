@@ -1,5 +1,7 @@
 #include "oracles/machine/ptx/Lane.h"
 
+#include "oracles/machine/ptx/Semantics.h"
+
 #include <numeric>
 
 namespace lanecheck::ptx {
@@ -56,7 +58,7 @@ std::optional<uint64_t> Lane::special(const Operand &operand) const {
     return run.launch.environment.grid.sizes()[operand.value];
   case Special::Zero:
   case Special::One:
-    run.assumptions.insert("the launch has no clusters of several blocks");
+    run.assumptions.emplace(noClusterAssumption);
     return special == Special::One;
   case Special::LaneId:
     return id;

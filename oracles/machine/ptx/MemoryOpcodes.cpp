@@ -167,6 +167,57 @@ void store(Lane &lane) {
   }
 }
 
+/// `ldmatrix` and `stmatrix`. Lanes 8m to 8m + 7 give the rows of matrix m, of eight 16-bit
+/// elements each. Four lanes in turn hold a row, or with `.trans` a column.
+void moveMatrices(Group &group) {
+  constexpr unsigned rowBytes = 16;
+  const Lane &first = *group.members.front();
+  bool loads = group.form.name == "ldmatrix";
+  for (const Lane *member : group.members)
+    concrete(member->guard, "who reaches a matrix load or store");
+  if (group.members.size() < warpSize)
+    first.misbehave("is without some lanes of its warp");
+
+  llvm::SmallVector<uint64_t, warpSize> rows;
+  for (const Lane *giver : llvm::ArrayRef(group.members).take_front(8 * group.form.vectorLength)) {
+    rows.push_back(genericAddress(*giver, giver->instruction.operands[loads]));
+    if (rows.back() % rowBytes != 0 || spaceOfAddress(rows.back()) != Space::Shared)
+      giver->misbehave("gives a row that is not 16 aligned bytes of shared memory");
+    const ModuleVariable *variable = first.warp.block.variableAt(rows.back());
+    if (variable && variable->alignment < rowBytes)
+      undecided(first.place() + " needs an alignment of 16, and '" + variable->name +
+                "' declares only " + llvm::Twine(variable->alignment));
+  }
+  for (const Lane *member : group.members) {
+    const Operand &fragments = member->instruction.operands[!loads];
+    if (fragments.elements.size() != group.form.vectorLength)
+      member->refuse("the vector operand '" + fragments.text + "'");
+    for (auto [matrix, fragment] : llvm::enumerate(fragments.elements)) {
+      Term bits = loads ? Term() : member->read(fragment, {Type::Kind::Untyped, 32});
+      std::array<Term, 2> halves;
+      for (unsigned half : {0, 1}) {
+        unsigned row = member->id / 4, column = member->id % 4 * 2 + half;
+        if (group.form.has(Modifier::Transposed))
+          std::swap(row, column);
+        Access access{.thread = member->thread(),
+                      .address = rows[8 * matrix + row] + 2 * column,
+                      .type = ScalarType::integer(16),
+                      .guard = member->guard,
+                      .line = member->instruction.line,
+                      .alignment = column == 0 ? rowBytes : 1};
+        if (loads) {
+          halves[half] = group.run.memory.load(access).bits;
+        } else {
+          noteStore(*member, access);
+          group.run.memory.store(access, {group.terms.extract(bits, 16 * half, 16)});
+        }
+      }
+      if (loads)
+        member->write(fragment, group.terms.concat(halves));
+    }
+  }
+}
+
 /// LLVM declares a vector of i1 with a bit for each element, and passes a byte for each. Between
 /// functions ptxas carries those bytes along, but a launch copies only what is declared.
 bool mayExceedDeclaration(const Lane &lane, unsigned slot) {
@@ -322,15 +373,11 @@ void testSpace(Lane &lane) {
       0, Term::boolean(spaceOfAddress(concrete(address, "an address")) == *namedSpace(lane.form)));
 }
 
-void fence(Lane &lane) {
-  // `membar` is `fence.sc`, and a `fence` that says nothing else is `fence.acq_rel`.
-  Order order = lane.form.order;
-  if (order == Order())
-    order = {.acquires = true, .releases = true, .isSequential = lane.form.name == "membar"};
-  lane.run.memory.fence(lane.thread(), {*lane.form.scope, order}, lane.guard);
-}
+void fence(Lane &lane) { lane.run.memory.fence(lane.thread(), fenceOf(lane.form), lane.guard); }
 
 void nothing(Lane &) {}
+
+void controlDependentGrid(Lane &lane) { lane.run.assumptions.emplace(loneGridAssumption); }
 
 constexpr Opcode opcodes[] = {
     {"ld $param $vector? $data", "ta", loadParameter},
@@ -340,6 +387,8 @@ constexpr Opcode opcodes[] = {
     {"st mmio relaxed sys global $data", "at", store},
     {"ldu global? $vector? $data", "ta", loadUniform},
     {"st $space? $order? $scope? $cache? $vector? $data", "at", store},
+    {"ldmatrix sync aligned m8n8 x1|x2|x4 trans? shared|shared::cta? b16", "xa", moveMatrices},
+    {"stmatrix sync aligned m8n8 x1|x2|x4 trans? shared|shared::cta? b16", "ax", moveMatrices},
 
     {"atom $space? $order? $scope? $logic b32|b64", "tat", atomicCombine},
     {"atom $space? $order? $scope? add|min|max $word", "tat", atomicCombine},
@@ -362,6 +411,7 @@ constexpr Opcode opcodes[] = {
     {"membar cta|gl|sys", "", fence},
     {"fence sc|acq_rel|acquire|release? $scope", "", fence},
     {"prefetch|prefetchu global|local? L1|L2", "a", nothing},
+    {"griddepcontrol wait|launch_dependents", "", controlDependentGrid},
     {"nanosleep u32", "t", nothing},
 };
 

@@ -1,6 +1,6 @@
 #include "oracles/machine/ptx/Program.h"
 
-#include "oracles/machine/ptx/Contraction.h"
+#include "oracles/machine/ptx/Semantics.h"
 #include "oracles/simt/Stop.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -7,6 +7,11 @@
 
 namespace lanecheck::ptx {
 
+constexpr llvm::StringLiteral
+    loneGridAssumption =
+        "the launch does not overlap another grid, so griddepcontrol has no effect",
+    noClusterAssumption = "the launch has no clusters of several blocks";
+
 /// Applies a pure handler, to each element if the form is packed.
 inline Term evaluate(Pure handler, const Sources &sources) {
   if (!sources.form.isElementwise)
@@ -60,6 +65,27 @@ inline Term flushed(TermBuilder &terms, const Form &form, Format format, Term va
   return form.has(Modifier::Ftz) ? terms.flushDenormal(format, value) : value;
 }
 
+inline bool leavesRoundingOpen(const Form &form) {
+  return form.type.isFloat() && !form.sourceType.isFloat() && !form.has(Modifier::Rounded);
+}
+/// ptxas may fuse the one into the other.
+inline bool isFusableProduct(const Form &form) {
+  return leavesRoundingOpen(form) && form.name == "mul" && !form.has(Modifier::Sat);
+}
+inline bool isFusableSum(const Form &form) {
+  return leavesRoundingOpen(form) && (form.name == "add" || form.name == "sub");
+}
+
+/// `membar` is `fence.sc`, and a `fence` that says nothing else is `fence.acq_rel`.
+inline Fence fenceOf(const Form &form) {
+  Order implied{.acquires = true, .releases = true, .isSequential = form.name == "membar"};
+  return {*form.scope, form.order == Order() ? implied : form.order};
+}
+
 Term fusedMultiplyAdd(const Sources &in);
+/// Of `setp`. The second is the upper element's outcome, or for a scalar the opposite outcome.
+Term predicateOf(const Sources &in, bool isSecond);
+/// Of an instruction that `chainsCarry`.
+std::array<Term, 2> sumAndCarry(const Sources &in, Term carryIn);
 
 } // namespace lanecheck::ptx

@@ -102,6 +102,8 @@ bool Warp::releaseGroups() {
   auto maskOf = [&](const Lane &lane) {
     if (size_t index = lane.form.operandLetters.find('m'); index != std::string::npos)
       return lane.read(index);
+    if (lane.form.has(Modifier::Aligned))
+      return terms.allOnes(warpSize);
     if (hasIndependentLanes(block.run) && lane.form.name != "ldu")
       lane.refuse("from sm_70 on, the lack of `.sync`");
     Lanes guards(warpSize, Term::boolean(false));
@@ -125,7 +127,8 @@ bool Warp::releaseGroups() {
     Group group{block.run, terms, leader.form, state.index};
     for (auto [lane, ownMask] : llvm::zip_equal(arrivals, masks))
       if (ownMask == mask &&
-          (&lane.step == &leader.step || (joinsInstructions && &lane.form == &leader.form))) {
+          (&lane.step == &leader.step || (joinsInstructions && &lane.form == &leader.form &&
+                                          !lane.form.has(Modifier::Aligned)))) {
         group.members.push_back(&lane);
         ownMask = {};
       }
@@ -165,70 +168,76 @@ static bool isAligned(const Run &run, const Form &barrier) {
   return barrier.name == "bar" || barrier.has(Modifier::Aligned) || !hasIndependentLanes(run);
 }
 
-static void checkPlace(const Lane &lane, const Meeting &meeting) {
-  constexpr uint64_t barrierCount = 16;
+static void checkPlace(const Lane &lane, BarrierUse use, const Meeting &meeting) {
   const Run &run = lane.run;
-  if (*meeting.barrierNumber >= barrierCount)
-    lane.misbehave("waits at a barrier that does not exist");
   if (run.launch.isConcrete())
     return;
-  if (*meeting.barrierNumber != 0 && !run.launch.signature.isKernel)
+  if ((use.number != 0 || use.threads) && !run.launch.signature.isKernel)
     needConcreteInputs("other functions may wait for " + lane.place() +
                        ", and its number is not compared with the source's");
-  // Chips tend to count whole warps wherever they are, which is enough for a test.
-  if (&lane.instruction != meeting.instruction && hasIndependentLanes(run) &&
+  // Chips tend to count whole warps wherever they are, which is enough for a test. The manual's own
+  // examples have warps meet from different places at a barrier with a count.
+  if (&lane.instruction != meeting.instruction && hasIndependentLanes(run) && !use.threads &&
       (isAligned(run, lane.form) || isAligned(run, *meeting.instruction->form)))
     needConcreteInputs("warps meet at different aligned barriers, one being " + lane.place());
 }
 
+static BarrierUse useOfBarrier(const Lane &lane) {
+  bool isReduction = reduces(lane.form);
+  llvm::ArrayRef<Operand> operands =
+      lane.instruction.operands.drop_front(isReduction).drop_back(isReduction);
+  auto numberAt = [&](unsigned index) {
+    return concrete(lane.read(operands[index], {Type::Kind::Unsigned, 32}), "a barrier's operand");
+  };
+  return {numberAt(0), operands.size() > 1 ? std::optional(numberAt(1)) : std::nullopt,
+          !lane.form.has(Modifier::Arrive)};
+}
+
 void Warp::enterBarrier() {
   Arrivals arrivals = takeAll(atBarrier);
-  if (block.meetings.size() == barriersPassed)
-    block.meetings.emplace_back();
-  Meeting &meeting = block.meetings[barriersPassed];
-
   llvm::SmallVector<const Lane *, warpSize> lanes;
   for (const Lane &lane : arrivals) {
     concrete(lane.guard, "who reaches a barrier");
     lanes.push_back(&lane);
     block.storersBeforeBarrier[state.index] &= ~(1U << lane.id);
   }
+  const Lane &first = arrivals.front();
+  barrier = useOfBarrier(first);
+  std::shared_ptr<Meeting> &open = block.meetings[barrier.number];
+  if (!open)
+    open = std::make_shared<Meeting>();
+  meeting = open;
+  bool isForAll =
+      barrier.waits && (!barrier.threads || *barrier.threads >= block.run.launch.threadCount());
+  meeting->warps |= isForAll ? ~0U : 1U << state.index;
+
   for (const Lane &lane : arrivals) {
-    const Lane &first = arrivals.front();
     if (&lane.step != &first.step &&
         (isAligned(block.run, lane.form) || isAligned(block.run, first.form)))
       lane.misbehave("is at another aligned barrier than thread " + llvm::Twine(first.thread()));
-
-    bool isReduction = reduces(lane.form);
-    llvm::ArrayRef<Operand> operands =
-        lane.instruction.operands.drop_front(isReduction).drop_back(isReduction);
-    auto numberAt = [&](unsigned index) {
-      return concrete(lane.read(operands[index], {Type::Kind::Unsigned, 32}),
-                      "a barrier's operand");
-    };
-    if (operands.size() > 1 && numberAt(1) != block.run.launch.waveCount() * warpSize)
-      lane.refuse("a barrier for only some of the warps");
-    bool isFirst = !meeting.barrierNumber;
-    if (!isFirst && *meeting.barrierNumber != numberAt(0))
-      lane.misbehave("waits at another barrier than the rest of its block");
-    meeting.barrierNumber = numberAt(0);
+    if (BarrierUse own = useOfBarrier(lane); own != barrier) {
+      if (!own.threads && !barrier.threads)
+        lane.misbehave("waits at another barrier than the rest of its block");
+      lane.refuse("another barrier than that of the rest of its warp");
+    }
+    bool isFirst = !meeting->instruction;
     if (isFirst)
-      meeting.instruction = &lane.instruction;
-    checkPlace(lane, meeting);
+      meeting->instruction = &lane.instruction;
+    checkPlace(lane, barrier, *meeting);
 
-    Term given = isReduction ? contribution(lane) : Term();
+    Term given = reduces(lane.form) ? contribution(lane) : Term();
     auto widthOrZero = [](Term term) { return term ? term.width() : 0; };
-    if (!isFirst && widthOrZero(given) != widthOrZero(meeting.reduction))
+    if (!isFirst && widthOrZero(given) != widthOrZero(meeting->reduction))
       lane.misbehave("mixes different kinds of barrier");
     if (given)
-      meeting.reduction =
-          isFirst ? given : terms.binary(combiningOp(lane.form), meeting.reduction, given);
+      meeting->reduction =
+          isFirst ? given : terms.binary(combiningOp(lane.form), meeting->reduction, given);
   }
   sendTo(atBarrier, lanes, /*isPast=*/false);
 }
 
 void Warp::leaveBarrier() {
-  Term reduction = block.meetings[barriersPassed++].reduction;
+  Term reduction = meeting->reduction;
   // Like memory, it comes from other warps, whose loops the probe does not see.
   if (reduction && loopProbe.hasStarted())
     reduction = terms.variable(VariableKind::Unknown, reduction.width());

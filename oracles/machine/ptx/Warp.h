@@ -55,7 +55,8 @@ private:
   Paths running, atCollective, atBarrier;
   /// True also for the lanes that a partial warp lacks. Empty before the start.
   Lanes exited;
-  unsigned barriersPassed = 0;
+  /// At its last barrier.
+  std::shared_ptr<Meeting> meeting;
   bool isPolling = false;
 
   struct Loop {

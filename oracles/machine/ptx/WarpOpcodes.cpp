@@ -181,6 +181,7 @@ constexpr Opcode opcodes[] = {
 
     {"bar warp sync", "m", warpBarrier},
     {"bar|barrier cta? sync aligned?", "u?u", Control::Barrier},
+    {"bar|barrier cta? arrive aligned?", "uu", Control::Barrier},
     {"bar|barrier cta? red popc aligned? u32", "tux?x", Control::Barrier},
     {"bar|barrier cta? red and|or aligned? pred", "tux?x", Control::Barrier},
 

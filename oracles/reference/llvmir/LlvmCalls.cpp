@@ -44,9 +44,10 @@ void LlvmDecoder::notModelled(llvm::CallInst &call) {
 
 Slots LlvmDecoder::decodeCall(llvm::CallInst &call) {
   llvm::Function *callee = call.getCalledFunction();
+  if (call.isInlineAsm())
+    return promise(decodeInlineAssembly(call), call.getRetAttributes());
   if (!callee)
-    undecided(call.isInlineAsm() ? "inline assembly is not modelled"
-                                 : "an indirect call is not modelled");
+    undecided("an indirect call is not modelled");
   Slots results;
   if (callee->isDeclaration()) {
     results = callee->isIntrinsic() ? decodeIntrinsic(call) : decodeLibraryCall(call);

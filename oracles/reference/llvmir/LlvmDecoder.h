@@ -3,6 +3,7 @@
 
 #include "oracles/reference/program/ProgramBuilder.h"
 #include "oracles/simt/Arguments.h"
+#include "oracles/reference/ptx/InlinePtx.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/IR/Instructions.h"
@@ -137,18 +138,20 @@ private:
   Slots decodeLibraryCall(llvm::CallInst &call);
   [[noreturn]] static void notModelled(llvm::CallInst &call);
 
+  // LlvmPtx.cpp
+  Slots decodeInlineAssembly(llvm::CallInst &call);
+  Slots decodeNvvm(llvm::CallInst &call);
+  Slots decodeAsPtx(llvm::CallInst &call, InlinePtx code);
+  PtxOperand ptxOperand(llvm::Value *value, unsigned width);
+  unsigned widthInRegister(llvm::Type *type) const;
+
   // LlvmIntrinsics.cpp
   Slots decodeIntrinsic(llvm::CallInst &call);
   Slot decodePredicatedReduction(llvm::CallInst &call);
   Slots decodePartialSum(llvm::CallInst &call);
-  Slots decodeNvvm(llvm::CallInst &call);
   Slots decodeAmdgcn(llvm::CallInst &call);
   Slot decodeMedian(llvm::CallInst &call);
-  Slots decodeVote(llvm::CallInst &call);
   Slot decodeWaveSubtraction(Slot value);
-  /// A mask of 64 bits: the lanes whose ids compare so with the executing lane's.
-  void noteBarrierIdentity(llvm::CallInst &call);
-  Slot laneMask(IntPredicate predicate);
   Slot scalar(llvm::User &op, unsigned operand) { return valueOf(op.getOperand(operand))[0]; }
 
   ProgramBuilder &builder;

@@ -125,7 +125,7 @@ std::optional<Id> idOf(ID intrinsic) {
   }
 }
 
-/// The op in the name of `redux.sync` or `wave.reduce`.
+/// The op in the name of `wave.reduce`.
 std::optional<Op> stepNamed(StringRef name) {
   return llvm::StringSwitch<std::optional<Op>>(name)
       .Case("add", Op::Add)
@@ -287,123 +287,6 @@ Slots LlvmDecoder::decodeIntrinsic(llvm::CallInst &call) {
   }
 }
 
-Slot LlvmDecoder::laneMask(IntPredicate predicate) {
-  Slot one = builder.address(1);
-  Slot own = builder.binary(Op::Shl, one, builder.id(Id::Lane, addressType));
-  if (predicate == IntPredicate::Eq)
-    return own;
-  Slot mask = builder.binary(Op::Sub, own, one);
-  if (predicate == IntPredicate::ULe || predicate == IntPredicate::UGt)
-    mask = builder.binary(Op::Or, mask, own);
-  bool isAbove = predicate == IntPredicate::UGe || predicate == IntPredicate::UGt;
-  return isAbove ? builder.binary(Op::Xor, mask, builder.address(-1)) : mask;
-}
-
-Slots LlvmDecoder::decodeVote(llvm::CallInst &call) {
-  auto reduce = [&](Op step) {
-    return builder.apply({Opcode::ReduceMembers, step}, {scalar(call, 1), scalar(call, 0)});
-  };
-  switch (call.getIntrinsicID()) {
-  case Intrinsic::nvvm_vote_all_sync:
-    return {reduce(Op::And)};
-  case Intrinsic::nvvm_vote_any_sync:
-    return {reduce(Op::Or)};
-  case Intrinsic::nvvm_vote_uni_sync:
-    return {builder.compare(IntPredicate::Eq, reduce(Op::And), reduce(Op::Or))};
-  case Intrinsic::nvvm_vote_ballot_sync:
-    return {builder.emit({Opcode::Ballot}, wordType, {scalar(call, 1), scalar(call, 0)})};
-  default:
-    notModelled(call);
-  }
-}
-
-/// In a kernel all who meet at a barrier are run. A plain function may meet threads that are
-/// elsewhere, for which its number matters, and that it is not aligned.
-void LlvmDecoder::noteBarrierIdentity(llvm::CallInst &call) {
-  if (callers.front()->hasKernelCallingConv())
-    return;
-  if (builder.constantOf(scalar(call, 0)) != 0)
-    builder.noteUnchecked("the number of a barrier");
-  else if (!call.getCalledFunction()->getName().contains(".aligned"))
-    builder.noteUnchecked("a barrier unaligned");
-}
-
-Slots LlvmDecoder::decodeNvvm(llvm::CallInst &call) {
-  StringRef name = call.getCalledFunction()->getName().drop_front(strlen("llvm.nvvm."));
-  if (name.starts_with("vote."))
-    return decodeVote(call);
-  if (name.starts_with("barrier.cta."))
-    noteBarrierIdentity(call);
-  if (name.consume_front("membar.")) {
-    builder.fence({name == "cta"  ? Scope::Workgroup
-                   : name == "gl" ? Scope::Device
-                                  : Scope::System,
-                   {.acquires = true, .releases = true, .isSequential = true}});
-    return {};
-  }
-
-  if (name.consume_front("shfl.sync.")) {
-    ShuffleMode mode = llvm::StringSwitch<ShuffleMode>(name)
-                           .StartsWith("bfly", ShuffleMode::Xor)
-                           .StartsWith("up", ShuffleMode::Up)
-                           .StartsWith("down", ShuffleMode::Down)
-                           .Default(ShuffleMode::Index);
-    Slots operands{scalar(call, 0), scalar(call, 1), scalar(call, 2), scalar(call, 3)};
-    Meaning shuffle = variant(Opcode::ShuffleMembers, mode);
-    Slots results{builder.emit(shuffle, builder.typeOf(operands[1]), operands)};
-    if (call.getType()->isStructTy())
-      results.push_back(builder.emit(shuffle.with(Validity), boolType, operands));
-    return results;
-  }
-
-  if (name.consume_front("redux.sync.")) {
-    bool propagatesNaN = name.consume_back(".NaN");
-    Slot value = scalar(call, 0);
-    if (name.consume_back(".abs"))
-      value = builder.apply({Opcode::FloatAbsolute}, value);
-    std::optional<Op> step = name == "fmin"   ? (propagatesNaN ? Op::FMinimum : Op::FMinimumNumber)
-                             : name == "fmax" ? (propagatesNaN ? Op::FMaximum : Op::FMaximumNumber)
-                                              : stepNamed(name);
-    if (!step)
-      notModelled(call);
-    return {builder.apply({Opcode::ReduceMembers, *step}, {value, scalar(call, 1)})};
-  }
-
-  if (name.consume_front("read.ptx.sreg.lanemask."))
-    return {builder.resize(laneMask(llvm::StringSwitch<IntPredicate>(name)
-                                        .Case("lt", IntPredicate::ULt)
-                                        .Case("le", IntPredicate::ULe)
-                                        .Case("gt", IntPredicate::UGt)
-                                        .Case("ge", IntPredicate::UGe)
-                                        .Default(IntPredicate::Eq)),
-                           wordType)};
-
-  switch (call.getIntrinsicID()) {
-  case Intrinsic::nvvm_activemask:
-    return {builder.emit(Meaning{Opcode::Ballot}.with(OfConvergedLanes), wordType,
-                         builder.constant(boolType, 1))};
-  case Intrinsic::nvvm_barrier_cta_sync_aligned_all:
-  case Intrinsic::nvvm_barrier_cta_sync_all:
-    builder.barrier();
-    return {};
-  case Intrinsic::nvvm_bar_warp_sync:
-    builder.emit({Opcode::WaveBarrier}, boolType, scalar(call, 0));
-    return {};
-  case Intrinsic::nvvm_barrier_cta_red_and_aligned_all:
-  case Intrinsic::nvvm_barrier_cta_red_and_all:
-    return {builder.apply({Opcode::ReduceWorkgroup, Op::And}, scalar(call, 1))};
-  case Intrinsic::nvvm_barrier_cta_red_or_aligned_all:
-  case Intrinsic::nvvm_barrier_cta_red_or_all:
-    return {builder.apply({Opcode::ReduceWorkgroup, Op::Or}, scalar(call, 1))};
-  case Intrinsic::nvvm_barrier_cta_red_popc_aligned_all:
-  case Intrinsic::nvvm_barrier_cta_red_popc_all:
-    return {builder.apply({Opcode::ReduceWorkgroup, Op::Add},
-                          builder.resize(scalar(call, 1), wordType))};
-  default:
-    notModelled(call);
-  }
-}
-
 Slot LlvmDecoder::decodeWaveSubtraction(Slot value) {
   builder.note(
       "wave.reduce.sub and .fsub are not documented: subtracting every lane from zero, and "
@@ -510,7 +393,9 @@ Slots LlvmDecoder::decodeAmdgcn(llvm::CallInst &call) {
     return exchange({Opcode::Ballot});
   case Intrinsic::amdgcn_mbcnt_lo:
   case Intrinsic::amdgcn_mbcnt_hi: {
-    Slot below = builder.bitcast(laneMask(IntPredicate::ULt),
+    Slot one = builder.address(1);
+    Slot own = builder.binary(Op::Shl, one, builder.id(Id::Lane, addressType));
+    Slot below = builder.bitcast(builder.binary(Op::Sub, own, one),
                                  wordType)[intrinsic == Intrinsic::amdgcn_mbcnt_hi];
     Slot count = builder.apply({Opcode::CountBits, Op::Popcount},
                                builder.binary(Op::And, below, scalar(call, 0)));

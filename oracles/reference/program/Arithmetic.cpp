@@ -11,7 +11,7 @@ using llvm::ArrayRef;
 namespace lanecheck::reference {
 
 Arithmetic::Arithmetic(const Program &program, Run &run)
-    : denormals(program, run), run(run), terms(run.terms) {
+    : denormals(program, run), program(program), run(run), terms(run.terms) {
   if (run.memory.side() == Memory::Side::Emitted)
     ranges = std::make_unique<Ranges>();
 }
@@ -185,6 +185,8 @@ Register Arithmetic::evaluate(const Instruction &instruction, ArrayRef<Register>
   switch (instruction.opcode) {
   case Opcode::Combine:
     return combine(instruction, instruction.type, operands);
+  case Opcode::Ptx:
+    return evaluatePtx(instruction, operands);
   case Opcode::Copy:
     return relax(instruction.flags, instruction.type.format, operands[0]);
   case Opcode::Select: {

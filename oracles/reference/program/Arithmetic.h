@@ -102,7 +102,13 @@ private:
 
   // MathFunctions.cpp
   /// `plain` is the exact result, or the library's.
-  Term withExpansions(const Instruction &instruction, llvm::ArrayRef<Register> operands, Term plain);
+  Term withExpansions(const Instruction &instruction, llvm::ArrayRef<Register> operands,
+                      Term plain);
+
+  // PtxArithmetic.cpp
+  Register evaluatePtx(const Instruction &instruction, llvm::ArrayRef<Register> operands);
+  Register withContraction(const ptx::Form &form, llvm::ArrayRef<Register> operands, Term separate);
+  Register elementOf(const ptx::Form &form, const Register &packed, unsigned index);
 
   // FloatChains.cpp
   Register combineFloats(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
@@ -126,6 +132,7 @@ private:
   /// Looks at a sum, product or quotient with `reassoc` or `contract`, and fills in its `factors`.
   void lookForAlgebra(Origin &result, llvm::ArrayRef<Register> operands);
 
+  const Program &program;
   Run &run;
   TermBuilder &terms;
   /// Only for lowered IR, whose promises must be shown to hold.
@@ -133,6 +140,8 @@ private:
   std::deque<Origin> origins;
   /// The products that a sum may take in unrounded, and so unflushed.
   llvm::DenseSet<Term> fusableProducts;
+  /// The origins of the halves of inline PTX's packed products.
+  llvm::DenseMap<Term, const Origin *> packedProducts;
   size_t keptElements = 0;
   /// A value has been negated, so any sum may hold a term and its negation.
   bool hasNegated = false;

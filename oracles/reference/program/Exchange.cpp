@@ -193,6 +193,18 @@ private:
     return {{terms.concat(bits), anyPoison}};
   }
 
+  Register match(unsigned lane) {
+    llvm::SmallVector<Term, 32> bits(wordType.width, Term::boolean(false));
+    Term allAgree = Term::boolean(true), anyPoison = Term::boolean(false);
+    for (unsigned other : lanesIn(members(1, lane))) {
+      bits[other] = terms.eq(operand(0, lane).bits, operand(0, other).bits);
+      if (instruction.has(Validity))
+        allAgree = terms.bitAnd(allAgree, bits[other]);
+      anyPoison = arithmetic.either(anyPoison, operand(0, other).poison);
+    }
+    return {{instruction.has(Validity) ? allAgree : terms.concat(bits), anyPoison}};
+  }
+
   /// `gpu.shuffle`.
   Register shuffle(unsigned lane) {
     Term offset = controlBits(1, lane);
@@ -332,6 +344,8 @@ private:
       return shuffleMembers(lane);
     case Opcode::Ballot:
       return ballot(group);
+    case Opcode::Match:
+      return match(lane);
     case Opcode::ReadLane: {
       Term number = controlBits(1, lane);
       return readLane(number == controlBits(1, llvm::countr_zero(active))

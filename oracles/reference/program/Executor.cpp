@@ -63,7 +63,8 @@ struct Workgroup {
   Arithmetic arithmetic;
   std::vector<std::optional<uint64_t>> addresses;
   std::map<Id, uint64_t> launchRecords;
-  std::vector<Gathering> gatherings;
+  /// Those that are under way, by the barrier's number.
+  std::map<uint64_t, std::shared_ptr<Gathering>> gatherings;
   unsigned storeCount = 0;
   /// Memory holds no origins, yet a compiler sees through a store and a load. By address and owner.
   llvm::DenseMap<std::pair<uint64_t, unsigned>, Register> storedOrigins;
@@ -567,6 +568,21 @@ private:
     }
   }
 
+  BarrierUse barrierUse(ArrayRef<Slot> identity) {
+    llvm::SmallVector<uint64_t, 2> numbers;
+    for (Slot slot : identity) {
+      numbers.push_back(concrete(registers.at(slot, 0).bits, "a barrier's operand"));
+      for (unsigned lane : lanes) {
+        undefinedIf(registers.at(slot, lane).poison, lane, "a barrier's operand that is poison");
+        if (registers.at(slot, lane).bits != registers.at(slot, 0).bits)
+          undecided("lanes of one wave at different barriers are not modelled, at line " +
+                    Twine(line));
+      }
+    }
+    return {numbers.empty() ? 0 : numbers[0],
+            numbers.size() > 1 ? std::optional(numbers[1]) : std::nullopt};
+  }
+
   /// At a barrier, or at a workgroup reduction.
   void arrive(const Instruction &instruction) {
     if (activeLanes() != registers.allLanes())
@@ -574,26 +590,30 @@ private:
     group.fenced = instruction.effect.memory;
     if (group.fenced != Fenced())
       run.memory.arriveAtBarrier(index, /*horizon=*/nullptr);
-    if (instruction.opcode == Opcode::Barrier)
+    bool reduces = instruction.opcode == Opcode::ReduceWorkgroup;
+    barrier = barrierUse(ArrayRef(instruction.operands).drop_front(reduces));
+    barrier.waits = !instruction.has(OnlyArrives);
+    if (!reduces)
       return;
-    if (reductionsDone == group.gatherings.size())
-      group.gatherings.push_back({&instruction});
-    Workgroup::Gathering &gathering = group.gatherings[reductionsDone];
+    std::shared_ptr<Workgroup::Gathering> &open = group.gatherings[barrier.number];
+    if (!open)
+      open = std::make_shared<Workgroup::Gathering>(&instruction);
+    gathered = open;
+    Workgroup::Gathering &gathering = *open;
     if (gathering.instruction != &instruction)
       fault("threads wait at different workgroup reductions, one at line " + Twine(line));
     for (unsigned lane : lanes)
       gathering.elements.push_back({registers.at(instruction.operands[0], lane)});
     for (Register &element : llvm::MutableArrayRef(gathering.elements).take_back(lanes.size()))
       element.origin = nullptr;
-    gathered = true;
   }
 
   void finishWorkgroupReduction() {
-    gathered = false;
-    Workgroup::Gathering &gathering = group.gatherings[reductionsDone++];
+    std::shared_ptr<Workgroup::Gathering> own = std::move(gathered);
+    Workgroup::Gathering &gathering = *own;
     const Instruction &instruction = *gathering.instruction;
     if (!gathering.result) {
-      if (gathering.elements.size() != run.launch.threadCount())
+      if (gathering.elements.size() != barrier.threads.value_or(run.launch.threadCount()))
         fault("only some threads reach the workgroup reduction at line " + Twine(line));
       gathering.result =
           arithmetic.combine(instruction.with(Unordered), instruction.type, gathering.elements);
@@ -625,8 +645,8 @@ private:
   unsigned line = 0;
   llvm::SmallVector<Register, 8> operands;
 
-  size_t reductionsDone = 0;
-  bool gathered = false;
+  /// The workgroup reduction at which it waits.
+  std::shared_ptr<Workgroup::Gathering> gathered;
 };
 
 } // namespace
@@ -639,6 +659,8 @@ void execute(const Program &program, Run &run) {
     needConcreteInputs("it is not checked that the code keeps " + program.unchecked);
   for (llvm::StringRef note : program.notes)
     run.notes.emplace(note);
+  for (llvm::StringRef clause : program.assumptions)
+    run.assumptions.emplace(clause);
   if (program.looksAtAddresses)
     run.noteUseOf(Circumstance::Addresses);
   run.areDisjoint = [&program](unsigned a, unsigned b) {
@@ -648,7 +670,10 @@ void execute(const Program &program, Run &run) {
   llvm::SmallVector<std::unique_ptr<Wave>> waves;
   for (unsigned index = 0; index < run.launch.waveCount(); ++index)
     waves.push_back(std::make_unique<SourceWave>(group, index));
-  runWaves(run, waves, [&] { return group.fenced; });
+  runWaves(run, waves, [&](unsigned number) {
+    group.gatherings.erase(number);
+    return group.fenced;
+  });
   if (group.arithmetic.invitesAlgebra)
     run.notes.emplace(algebraNote);
   if (group.computesWithUndef)

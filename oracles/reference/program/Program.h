@@ -11,6 +11,10 @@
 
 #include <set>
 
+namespace lanecheck::ptx {
+struct Form;
+} // namespace lanecheck::ptx
+
 namespace lanecheck::reference {
 
 /// Names one scalar in each lane. It is written by one instruction, or is a block's parameter.
@@ -46,6 +50,7 @@ enum class Opcode : uint8_t {
   Freeze,
   Unspecified,
   OneOf,
+  Ptx, ///< `number` is twice an index into `Program::ptxForms`, plus 1 for the second result.
   FloatNegate,
   FloatAbsolute,
   CopySign,
@@ -77,6 +82,7 @@ enum class Opcode : uint8_t {
   Shuffle,         ///< value, offset, width. `number` is a `ShuffleMode`.
   ShuffleMembers,  ///< member mask, value, offset, segment and clamp. Likewise.
   Ballot,          ///< predicate, and perhaps a member mask.
+  Match,           ///< value, member mask. The lanes with this lane's value.
   ReadLane,        ///< value, lane.
   ReadAnyLane,     ///< value, a lane that may differ between lanes and wraps round.
   ReadFirstLane,   ///< value.
@@ -97,9 +103,9 @@ enum class Opcode : uint8_t {
   Assume,  ///< Undefined behaviour unless the operand holds. `number` indexes `Program::faults`.
   Aligned, ///< address. The source promises that it is a multiple of `number`.
   Fence,
-  WaveBarrier, ///< Perhaps a member mask.
-  Barrier,     ///< It is a fence for `Effect::memory`.
-  ReduceWorkgroup,
+  WaveBarrier,     ///< Perhaps a member mask.
+  Barrier,         ///< Perhaps its number, and its threads. It is a fence for `Effect::memory`.
+  ReduceWorkgroup, ///< value, and likewise.
 };
 
 constexpr bool isArithmetic(Opcode opcode) { return opcode < Opcode::Id; }
@@ -141,7 +147,8 @@ enum Flag : uint32_t {
   OfConvergedLanes = 1 << 19,
   /// All lanes of the wave must take part, or none.
   Uniform = 1 << 20,
-  /// A shuffle gives whether its source lane was valid, instead of the value.
+  /// A shuffle gives whether its source lane was valid, instead of the value. A `Match` gives
+  /// whether all have one value.
   Validity = 1 << 21,
   /// Some lowerings of this op assume that every lane of the wave takes part.
   ExpectsFullWave = 1 << 22,
@@ -151,6 +158,8 @@ enum Flag : uint32_t {
   Guarded = 1 << 24,
   /// The operands of an `Approximation` hold no data, so a compiler may work it out in its own way.
   MayBeFolded = 1 << 25,
+  /// The wave does not wait at the barrier.
+  OnlyArrives = 1 << 26,
 };
 
 enum class Id : uint8_t {
@@ -274,8 +283,10 @@ struct Program {
   Slots results;
   std::vector<Global> globals;
   std::vector<llvm::StringRef> faults;
+  std::vector<std::shared_ptr<const ptx::Form>> ptxForms;
   /// The contested readings that it allows.
   std::vector<llvm::StringRef> notes;
+  std::set<llvm::StringRef> assumptions;
   /// If not empty, something that it means and that no run compares, so that it has no proof.
   std::string unchecked;
   /// Pairs of classes, the lower first, whose accesses never meet if one of them stores.

@@ -244,13 +244,17 @@ void ProgramBuilder::store(Slot pointer, ArrayRef<Slot> elements, uint64_t align
          {offset(pointer, address(index), type.bytes()), elements[index]});
 }
 
-Slot ProgramBuilder::castToSpace(Slot pointer, Space space) {
+Slot ProgramBuilder::isInSpace(Slot pointer, Space space) {
   Slot high = emit(variant(Opcode::Extract, 32), wordType, pointer);
-  Slot isInSpace = space == Space::Global
-                       ? compare(IntPredicate::ULt, high, constant(wordType, sharedWindow >> 32))
-                       : compare(IntPredicate::Eq, high, constant(wordType, windowOf(space) >> 32));
+  return space == Space::Global
+             ? compare(IntPredicate::ULt, high, constant(wordType, sharedWindow >> 32))
+             : compare(IntPredicate::Eq, high, constant(wordType, windowOf(space) >> 32));
+}
+
+Slot ProgramBuilder::castToSpace(Slot pointer, Space space) {
   Slot isNull = compare(IntPredicate::Eq, pointer, address(0));
-  return apply({Opcode::PoisonUnless}, {pointer, binary(Op::Or, isInSpace, isNull)});
+  return apply({Opcode::PoisonUnless},
+               {pointer, binary(Op::Or, isInSpace(pointer, space), isNull)});
 }
 
 void ProgramBuilder::fence(Fence fence) {

@@ -81,6 +81,11 @@ public:
   }
   /// A generic address, or poison if it is not null and lies in another space.
   Slot castToSpace(Slot pointer, Space space);
+  Slot isInSpace(Slot pointer, Space space);
+  unsigned addPtxForm(std::shared_ptr<const ptx::Form> form) {
+    program.ptxForms.push_back(std::move(form));
+    return program.ptxForms.size() - 1;
+  }
   Slot id(Id id, ScalarType type) { return emit(variant(Opcode::Id, id), type); }
   /// What leaves any value unchanged under `meaning`, and keeps the promises of its flags.
   Slot identity(Meaning meaning, ScalarType type);
@@ -108,6 +113,8 @@ public:
   void assume(Slot condition, llvm::StringRef fault);
   void trapUnless(Slot condition, llvm::StringRef fault);
   void note(llvm::StringRef text);
+  /// See `Run::assumptions`. It must be a literal.
+  void takeForGranted(llvm::StringRef clause) { program.assumptions.insert(clause); }
   /// See `Program::unchecked`.
   void noteUnchecked(const llvm::Twine &what) { program.unchecked = what.str(); }
 

@@ -68,6 +68,7 @@ void orderBlocks(Program &program) {
 bool namesItsLanes(const Instruction &instruction) {
   switch (instruction.opcode) {
   case Opcode::ReduceMembers:
+  case Opcode::Match:
     return true;
   case Opcode::Shuffle:
   case Opcode::ShuffleMembers:
