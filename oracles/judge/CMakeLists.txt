@@ -7,6 +7,10 @@ add_library(lanecheck-judge
   refinement/SomeReadings.cpp
   proof/Choices.cpp proof/FloatRules.cpp proof/FoldedConstants.cpp
   proof/Groups.cpp proof/Inquiry.cpp proof/IntegerRules.cpp proof/Lifter.cpp proof/LinearForm.cpp
-  proof/Merger.cpp proof/NormalForm.cpp proof/OpenValues.cpp proof/Prover.cpp proof/Shape.cpp proof/SignallingNaNs.cpp
-  proof/Simplifier.cpp proof/Smt.cpp proof/SmtLib.cpp proof/TreeMatcher.cpp)
+  proof/Merger.cpp proof/NormalForm.cpp proof/OpenValues.cpp proof/Prover.cpp proof/Shape.cpp
+  proof/SignallingNaNs.cpp
+  proof/Simplifier.cpp proof/Smt.cpp proof/SmtLib.cpp proof/TreeMatcher.cpp
+  proof/Samples.cpp proof/folds/Abstraction.cpp proof/folds/FoldParser.cpp proof/folds/FoldProof.cpp
+  proof/folds/LoopFold.cpp proof/folds/PromisedFolds.cpp proof/folds/StepLemmas.cpp
+  proof/folds/StepMerger.cpp)
 target_link_libraries(lanecheck-judge PUBLIC lanecheck-simt)

@@ -211,6 +211,7 @@ private:
     if (isSuspect)
       found = refuter.tryHostileInputs(0, samples);
     allowWork();
+    prover.inputs = launch.inputs();
     bool isProved = !found && attempt(prover, &Prover::compareForms);
     if (!found && !isProved && !isSuspect)
       found = refuter.tryHostileInputs(0, samples);

@@ -19,6 +19,8 @@ struct Lemmas {
   SmtOracle oracle;
   /// By a shape of code and a meaning: the lowest bit of the result that the code gives, if any.
   llvm::StringMap<std::optional<unsigned>> known;
+  /// What the diagrams have answered on a step of a fold, by its shape.
+  llvm::StringMap<Answer::Kind> ofTuples;
 };
 
 class Lifter {

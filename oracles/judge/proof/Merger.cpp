@@ -1,7 +1,5 @@
 #include "oracles/judge/proof/Merger.h"
 
-#include "oracles/judge/HostileInputs.h"
-#include "oracles/terms/Apply.h"
 #include "oracles/terms/Walk.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -21,67 +19,32 @@ DenseSet<Term> commonTerms(TermPool &terms, Term a, Term b) {
 }
 
 Merger::Merger(NormalForm &normalForm, Inquiry &inquiry, ArrayRef<Term> source)
-    : normalForm(normalForm), terms(normalForm.terms), inquiry(inquiry) {
+    : normalForm(normalForm), terms(normalForm.terms), inquiry(inquiry),
+      formats(formatsOf(postOrder(source))), samples(terms, formats) {
+  formats.insert(formats.begin(), Format::None);
   std::vector<Term> order = postOrder(source);
   sourceTerms.insert_range(order);
   // Only the ends of chains can be met again: the emitted code may group their links otherwise.
   DenseSet<Term> ends(from_range, source);
-  for (Term term : order) {
-    if (!is_contained(formats, term.format()))
-      formats.push_back(term.format());
+  for (Term term : order)
     for (Term operand : term.operands())
       if (operand.op() != term.op())
         ends.insert(operand);
-  }
   for (Term term : order)
     if (ends.contains(term) && !term.containsChoice())
       if (std::optional<uint64_t> signature = signatureOf(term, resultFormatOf(term)))
         sourceBySignature.emplace(*signature, term);
 }
 
-const Merger::Samples &Merger::samplesOf(Term root) {
-  SmallVector<const Samples *, 4> known;
-  SmallVector<Bits, 4> values;
-  for (Term term : postOrder(root, [&](Term term) { return samples.contains(term); })) {
-    auto [entry, isNew] = samples.try_emplace(term);
-    if (!isNew)
-      continue;
-    terms.spend(sampleCount / 4);
-    known.clear();
-    for (Term operand : term.operands())
-      known.push_back(operand.isConstant() ? nullptr : &samples.at(operand));
-    // A variable's type is not known here, so it takes turns as an integer and as a float.
-    ScalarType integer = ScalarType::integer(term.width()), floating = integer;
-    for (Format format : drop_begin(formats))
-      if (widthOf(format) == term.width())
-        floating = ScalarType::floating(format);
-    for (auto [sample, result] : enumerate(entry->second)) {
-      values.clear();
-      for (auto [operand, operandSamples] : zip(term.operands(), known))
-        values.push_back(operandSamples ? (*operandSamples)[sample] : operand.value());
-      // Half of the samples give each variable a pattern of its own, which tells them apart.
-      unsigned pattern = sample % 2 ? scramble(sample << 24 | term.id()) % 1024 : sample / 2 + 1;
-      result = term.op() == Op::Variable
-                   ? hostileValue(pattern, sample % 8 >= 6 ? integer : floating, term.id())
-                   : apply(term.op(), term.width(), term.attributes(), term.operands(), values);
-    }
-  }
-  return samples.at(root);
-}
-
 /// Nothing if the samples are all alike, and so tell nothing.
 std::optional<uint64_t> Merger::signatureOf(Term term, Format format) {
-  const Samples &values = samplesOf(term);
+  Samples::Values values = samples.of(term);
   if (all_equal(values))
     return std::nullopt;
-  uint64_t signature = term.width();
-  for (Bits value : values) {
+  for (Bits &value : values)
     if (format != Format::None && isNaN(format, value))
       value = quietNaNBits(format);
-    signature = scramble(scramble(signature ^ static_cast<uint64_t>(value)) ^
-                         static_cast<uint64_t>(value >> 64));
-  }
-  return signature;
+  return hashOfSamples(values, term.width());
 }
 
 bool Merger::isEqual(Term term, Term meant, Format format) {

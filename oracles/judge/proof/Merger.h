@@ -4,6 +4,7 @@
 
 #include "oracles/judge/proof/Inquiry.h"
 #include "oracles/judge/proof/NormalForm.h"
+#include "oracles/judge/proof/Samples.h"
 
 #include <map>
 
@@ -18,10 +19,6 @@ public:
   Term merge(Term term);
 
 private:
-  static constexpr unsigned sampleCount = 32;
-  using Samples = std::array<Bits, sampleCount>;
-
-  const Samples &samplesOf(Term term);
   std::optional<uint64_t> signatureOf(Term term, Format format);
   bool isEqual(Term term, Term meant, Format format);
 
@@ -29,8 +26,8 @@ private:
   TermBuilder &terms;
   Inquiry &inquiry;
   llvm::DenseSet<Term> sourceTerms;
-  llvm::SmallVector<Format, 3> formats = {Format::None};
-  std::map<Term, Samples> samples;
+  llvm::SmallVector<Format, 3> formats;
+  Samples samples;
   std::map<uint64_t, Term> sourceBySignature;
 };
 

@@ -4,6 +4,7 @@
 #include "oracles/judge/proof/Merger.h"
 #include "oracles/judge/proof/OpenValues.h"
 #include "oracles/judge/proof/SignallingNaNs.h"
+#include "oracles/judge/proof/folds/FoldProof.h"
 #include "oracles/terms/Apply.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -169,16 +170,52 @@ std::vector<Gap> Prover::compareGroup(const Group &group, Effort effort, size_t 
   return fewest;
 }
 
+bool Prover::holdsWithoutFolds(const Group &group) {
+  SmallVector<Output> own(map_range(group, [&](size_t index) { return outputs[index]; }));
+  std::optional<std::vector<Output>> rest =
+      withoutFolds({terms, lemmas, ration, inputs, undefinedIf}, own);
+  if (!rest)
+    return false;
+  if (all_of(*rest, [](const Output &output) {
+        return output.expected.bits == output.actual() && !isOpen(output.actual());
+      }))
+    return true;
+  Prover ofRest(terms, lemmas, *rest, undefinedIf, ration);
+  ofRest.looksForFolds = false;
+  if (!ofRest.compareForms())
+    return false;
+  assumesNoSignallingNaN |= ofRest.assumesNoSignallingNaN;
+  return true;
+}
+
+std::vector<Prover::Group> Prover::partsThatNeedMoreThanRules(const Group &group) {
+  SmallVector<Term> expected(
+      map_range(group, [&](size_t index) { return outputs[index].expected.bits; }));
+  bool isAsInSource = all_of(zip(group, expected), [&](auto entry) {
+    return outputs[get<0>(entry)].actual() == get<1>(entry) && !isOpen(get<1>(entry));
+  });
+  if (isAsInSource)
+    return {};
+  FoldLikeness likeness = looksForFolds ? foldLikenessOf(expected) : FoldLikeness::None;
+  if (likeness == FoldLikeness::Much && holdsWithoutFolds(group))
+    return {};
+  std::vector<Group> parts;
+  for (Group &part : splitByAssumption(group))
+    if (!part.empty() && !holds(part, Effort::Rules))
+      parts.push_back(std::move(part));
+  if (!parts.empty() && likeness == FoldLikeness::Some && holdsWithoutFolds(group))
+    return {};
+  return parts;
+}
+
 bool Prover::compareForms() {
   outputs = withOpenValuesOfCode(terms, outputs);
   std::vector<Group> groups;
   for (Group &group : distinctGroups(outputs, undefinedIf)) {
     dropOpenOutputs(group);
-    append_range(groups, splitByAssumption(group));
+    append_range(groups, partsThatNeedMoreThanRules(group));
   }
   for (const Group &group : groups) {
-    if (group.empty() || holds(group, Effort::Rules))
-      continue;
     MapVector<Term, Group> byPoison;
     for (size_t index : group)
       byPoison[outputs[index].expected.poison].push_back(index);

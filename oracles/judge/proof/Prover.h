@@ -24,13 +24,17 @@ class Prover {
 public:
   Prover(TermBuilder &terms, Lemmas &lemmas, llvm::ArrayRef<Output> outputs, Term undefinedIf,
          SolverRation &ration)
-      : terms(terms), lemmas(lemmas), inquiry(lemmas.oracle, ration), outputs(outputs),
-        undefinedIf(undefinedIf) {}
+      : terms(terms), lemmas(lemmas), ration(ration), inquiry(lemmas.oracle, ration),
+        outputs(outputs), undefinedIf(undefinedIf) {}
 
   /// Whether the normal forms are equal. If not, `gaps` holds those that are not.
   bool compareForms();
   /// Whether the solver closes all the gaps. It is worth asking once the inputs have found nothing.
   bool closeGaps();
+
+  /// Those of the launch. Without them, no plain loop is seen to be a fold over tuples.
+  llvm::ArrayRef<Input> inputs;
+  bool looksForFolds = true;
 
   std::vector<Gap> gaps;
   /// Why there is no proof.
@@ -48,6 +52,8 @@ private:
   /// Stops once it has `enough` gaps.
   std::vector<Gap> compareGroup(const Group &group, Effort effort, size_t enough);
   bool holds(const Group &group, Effort effort) { return compareGroup(group, effort, 1).empty(); }
+  bool holdsWithoutFolds(const Group &group);
+  std::vector<Group> partsThatNeedMoreThanRules(const Group &group);
   std::vector<Term> assumeNoPoison(Simplifier &simplifier, Term poison);
   void assumeNoSignallingNaN(Simplifier &simplifier, const Group &group) const;
   bool holdsInBothCases(size_t output, Term condition);
@@ -57,6 +63,7 @@ private:
 
   TermBuilder &terms;
   Lemmas &lemmas;
+  SolverRation &ration;
   Inquiry inquiry;
   /// The given ones, then what they become in the cases of a split.
   std::vector<Output> outputs;

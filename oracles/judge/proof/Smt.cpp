@@ -60,7 +60,8 @@ Answer SmtOracle::askDiagrams(const Question &question) {
   constexpr size_t maxKept = 1 << 16;
   auto isLeaf = [&](Term term) { return question.isFree(term); };
   // The top bit stays clear of the set's own markers.
-  uint64_t shape = (xxh3_64bits(shapeOf(question.goal, isLeaf)) >> 2) * 2 + question.wantsModel;
+  uint64_t shape = (xxh3_64bits(shapeOf(question.goal, isLeaf)) >> 3) * 4 +
+                   question.isOfTuples * 2 + question.wantsModel;
   if (hardShapes.contains(shape))
     return {};
   Answer answer = decideBitByBit(question);
