@@ -7,6 +7,7 @@
 #include "oracles/judge/OrderWitness.h"
 #include "oracles/judge/RunTimeValues.h"
 #include "oracles/judge/Winners.h"
+#include "oracles/judge/proof/Choices.h"
 #include "oracles/judge/refinement/Refinement.h"
 #include "oracles/simt/FloatAtomics.h"
 #include "oracles/simt/LatitudeNotes.h"
@@ -239,6 +240,8 @@ private:
     if (!isProved) {
       comparison.requireAcceptedExpansions();
       requireKnownHardware(terms, actualTerms(outputs.values));
+      if (holdsLawlessFold(expectedTerms(outputs.values)))
+        return judgeOnConstants(code, prover.obstacle);
       return tested(refuter, prover.obstacle);
     }
 

@@ -35,9 +35,12 @@ add_library(lanecheck-reference
   program/FloatChains.cpp
   program/MathFunctions.cpp
   program/NvidiaExpansions.cpp
+  program/FoldBuilder.cpp
+  program/Folds.cpp
   program/ProgramBuilder.cpp
   program/PtxArithmetic.cpp
   program/Tidy.cpp
+  program/TreeAgreement.cpp
   ptx/InlinePtx.cpp
   ptx/PtxEffects.cpp
 )

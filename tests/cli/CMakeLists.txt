@@ -8,6 +8,7 @@ lanecheck_test(cli
     ExpectedVerdictsTest.cpp
     FindingsTest.cpp
     FloatLatitudeTest.cpp
+    FoldsTest.cpp
     GateCommandTest.cpp
     GivenAssemblyTest.cpp
     GivenInputTest.cpp

@@ -1,3 +1,4 @@
-lanecheck_test(judge SOURCES BitLevelTest.cpp InputTextTest.cpp JudgeTest.cpp NormalFormTest.cpp
+lanecheck_test(judge SOURCES BitLevelTest.cpp FoldProofTest.cpp
+  InputTextTest.cpp JudgeTest.cpp NormalFormTest.cpp
   ProverTest.cpp RulesTest.cpp SmtTest.cpp
-  LIBRARIES random-terms lanecheck-judge lanecheck-process lanecheck-solver)
+  LIBRARIES random-terms lanecheck-judge lanecheck-process lanecheck-reference lanecheck-solver)

@@ -412,12 +412,49 @@ TEST(AllReduce, ARegionIsRecognisedInAnySpelling) {
   EXPECT_EQ(stopOf(regionOf("%c = arith.maxnumf %b, %a : f32", "f32")), "");
 }
 
-TEST(AllReduce, ARegionThatDependsOnTheOrderIsUndecided) {
-  for (const std::string &text :
-       {regionOf("%c = arith.subi %a, %b : i32"), regionOf("%c = arith.addi %a, %a : i32"),
-        regionOf("%c = arith.addi %a, %b overflow<nsw> : i32"),
-        regionOf("%p = arith.cmpf ogt, %a, %b : f32 %c = arith.select %p, %a, %b : f32", "f32")})
-    EXPECT_THAT(stopOf(text), StartsWith("undecided: the region of gpu.all_reduce")) << text;
+TEST(AllReduce, AnyOtherRegionHasOneResultWhereItsTreesAgree) {
+  auto resultOf = [](const std::string &text, const Numbers &elements) {
+    auto setup = given(elements);
+    setup.block = {static_cast<unsigned>(elements.size())};
+    Interpreted run(text, setup);
+    return run.run->memory.load(
+        {.address = concrete(run.launch->argument(1, 0), "a buffer"), .type = {32}});
+  };
+  std::string lawful = regionOf("%s = arith.addi %a, %b : i32 %p = arith.muli %a, %b : i32 "
+                                "%c = arith.addi %s, %p : i32");
+  EXPECT_TRUE(resultOf(lawful, {1, 2, 3, 4}).bits.is(119));
+  std::string larger =
+      regionOf("%p = arith.cmpf ogt, %a, %b : f32 %c = arith.select %p, %a, %b : f32", "f32");
+  EXPECT_TRUE(resultOf(larger, {f32(1), f32(3), f32(2)}).bits.is(f32(3)));
+  Value withNaN = resultOf(larger, {f32(1), 0x7fc00000, f32(2)});
+  EXPECT_TRUE(Interpreted::allows(withNaN, f32(1)) && Interpreted::allows(withNaN, f32(2)));
+  std::string difference = regionOf("%c = arith.subi %a, %b : i32");
+  EXPECT_TRUE(resultOf(difference, {0, 0, 0}).bits.is(0));
+  EXPECT_TRUE(Interpreted::allows(resultOf(difference, {5, 3}), -2U));
+}
+
+TEST(AllReduce, ARegionThatMayBeUndefinedIsUndecided) {
+  EXPECT_THAT(stopOf(regionOf("%c = arith.divui %a, %b : i32")),
+              StartsWith("undecided: a combiner with"));
+}
+
+TEST(VectorScan, OnlyAnExclusiveOneStartsFromItsInitialValue) {
+  auto scanOf = [](bool isInclusive, unsigned dimension) {
+    return Interpreted(formatv(R"(func.func @f() -> (vector<2x2xi32>, vector<2xi32>) {{
+      %v = arith.constant dense<[[1, 2], [30, 40]]> : vector<2x2xi32>
+      %s = arith.constant dense<[500, 600]> : vector<2xi32>
+      %r:2 = vector.scan <add>, %v, %s {{inclusive = {0}, reduction_dim = {1}}
+        : vector<2x2xi32>, vector<2xi32>
+      return %r#0, %r#1 : vector<2x2xi32>, vector<2xi32>
+    })",
+                               isInclusive, dimension)
+                           .str())
+        .results();
+  };
+  EXPECT_THAT(scanOf(true, 0), ElementsAre(1, 2, 31, 42, 31, 42));
+  EXPECT_THAT(scanOf(true, 1), ElementsAre(1, 3, 30, 70, 3, 70));
+  EXPECT_THAT(scanOf(false, 0), ElementsAre(500, 600, 501, 602, 501, 602));
+  EXPECT_THAT(scanOf(false, 1), ElementsAre(500, 501, 600, 630, 501, 630));
 }
 
 TEST(SubgroupReduce, ClustersAdvanceByTheirStride) {

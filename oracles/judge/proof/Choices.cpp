@@ -31,6 +31,11 @@ static std::vector<Term> settle(TermBuilder &terms, ArrayRef<Term> roots,
   });
 }
 
+bool holdsLawlessFold(ArrayRef<Term> roots) {
+  return any_of(postOrder(roots, isSettled),
+                [](Term term) { return term.op() == Op::Sequence && term.operand(0).isTrue(); });
+}
+
 std::vector<Term> firstReading(TermBuilder &terms, ArrayRef<Term> roots) {
   return settle(terms, roots, [&](Term choice, ArrayRef<Term> operands) {
     return choice.op() == Op::AnyOrder ? leftToRight(terms, choice, operands) : operands[0];

@@ -35,6 +35,9 @@ private:
   unsigned reading;
 };
 
+/// Whether they hold a fold that has no laws. Only a run on constants can tell if its trees agree.
+bool holdsLawlessFold(llvm::ArrayRef<Term> roots);
+
 /// The roots with every choice taken in its first reading, and reductions from left to right.
 std::vector<Term> firstReading(TermBuilder &terms, llvm::ArrayRef<Term> roots);
 

@@ -33,8 +33,8 @@ Bits Samples::valueOfVariable(Term variable, unsigned sample) const {
       floating = ScalarType::floating(format);
   uint64_t noise = scramble(sample << 24 | variable.id());
   if (kind == Kind::Mild)
-    return floating.isFloat() ? fromDouble(floating.format, static_cast<double>(noise % 8))
-                              : noise % 8 & lowBits(integer.width);
+    return floating.isFloat() ? fromDouble(floating.format, static_cast<double>(noise % 4))
+                              : noise % 4 & lowBits(integer.width);
   // Half of the samples give each variable a pattern of its own, which tells them apart.
   unsigned pattern = sample % 2 ? noise % 1024 : sample / 2 + 1;
   return hostileValue(pattern, sample % 8 >= 6 ? integer : floating, variable.id());

@@ -93,7 +93,7 @@ private:
   Slots decodeGpu(mlir::Operation *op);
   Slots decodeId(mlir::Operation *op);
   /// The op of an `all_reduce` region.
-  static Meaning combinerOf(mlir::Region &region, ScalarType type);
+  Meaning combinerOf(mlir::Region &region, ScalarType type);
 
   // MlirMemRef.cpp
   Slots decodeMemRef(mlir::Operation *op);
@@ -117,6 +117,7 @@ private:
   /// `mask` is empty if there is none.
   Slots decodeReduction(mlir::Operation *op, llvm::ArrayRef<Slot> mask);
   Slots decodeContraction(mlir::Operation *op, llvm::ArrayRef<Slot> mask);
+  Slots decodeScan(mlir::Operation *op);
   /// Either zero, for a sum of floats that has no accumulator of its own.
   Slot startOfSum(ScalarType type);
   Slot reduce(Meaning meaning, Slots start, llvm::ArrayRef<Slot> elements,

@@ -2,7 +2,6 @@
 
 #include "oracles/reference/mlir/MlirDecoder.h"
 
-#include "oracles/reference/program/Combiner.h"
 #include "oracles/simt/Stop.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -52,14 +51,10 @@ unsigned addressSpaceOf(mlir::MemRefType type) {
 }
 
 Meaning MlirDecoder::combinerOf(mlir::Region &region, ScalarType type) {
-  ProgramBuilder builder;
-  Parameter parameter{.element = type};
-  Slots arguments{builder.argument(0, parameter)[0], builder.argument(1, parameter)[0]};
-  Slots result = MlirDecoder(builder).inlineRegion(region, arguments);
-  std::optional<Meaning> meaning = recogniseCombiner(builder.finish(result), type);
-  if (!meaning)
-    undecided("the region of gpu.all_reduce is not known to be associative and commutative");
-  return *meaning;
+  return builder.combiner(type, /*mayCommute=*/true,
+                          [&](ProgramBuilder &inner, llvm::ArrayRef<Slot> arguments) {
+                            return MlirDecoder(inner).inlineRegion(region, arguments);
+                          });
 }
 
 Slots MlirDecoder::decodeId(Operation *op) {

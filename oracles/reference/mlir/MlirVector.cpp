@@ -115,6 +115,28 @@ Slots MlirDecoder::decodeReduction(Operation *op, ArrayRef<Slot> mask) {
   return results;
 }
 
+/// Only an exclusive scan uses the initial value. The second result is the last of each row.
+Slots MlirDecoder::decodeScan(Operation *op) {
+  auto scan = cast<vector::ScanOp>(op);
+  Slots elements = valueOf(scan.getSource()), lasts = valueOf(scan.getInitialValue());
+  Meaning step = reductionNamed(stringifyEnum(scan.getKind()), builder.typeOf(elements[0]));
+  ArrayRef<int64_t> shape = shapeOf(scan.getSource());
+  size_t length = shape[scan.getReductionDim()];
+  size_t stride = mlir::computeStrides(shape)[scan.getReductionDim()];
+  for (auto [row, last] : llvm::enumerate(lasts)) {
+    size_t first = row / stride * stride * length + row % stride;
+    std::vector<Slots> inRow;
+    if (!scan.getInclusive())
+      inRow.push_back({last});
+    for (size_t index = first; inRow.size() < length; index += stride)
+      inRow.push_back({elements[index]});
+    for (auto [position, result] : llvm::enumerate(builder.scan(step, inRow)))
+      last = elements[first + position * stride] = result[0];
+  }
+  elements.append(lasts);
+  return elements;
+}
+
 Slots MlirDecoder::decodeContraction(Operation *op, ArrayRef<Slot> mask) {
   auto contraction = cast<vector::ContractionOp>(op);
   Slots left = valueOf(contraction.getLhs()), right = valueOf(contraction.getRhs());
@@ -324,6 +346,8 @@ Slots MlirDecoder::decodeVector(Operation *op) {
     return decodeReduction(op, /*mask=*/{});
   if (isa<vector::ContractionOp>(op))
     return decodeContraction(op, /*mask=*/{});
+  if (isa<vector::ScanOp>(op))
+    return decodeScan(op);
   if (auto masking = dyn_cast<vector::MaskOp>(op)) {
     Operation *masked = masking.getMaskableOp();
     if (llvm::isa_and_present<vector::ContractionOp>(masked))

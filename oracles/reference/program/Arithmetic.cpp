@@ -11,7 +11,8 @@ using llvm::ArrayRef;
 namespace lanecheck::reference {
 
 Arithmetic::Arithmetic(const Program &program, Run &run)
-    : denormals(program, run), program(program), run(run), terms(run.terms) {
+    : denormals(program, run), program(program), run(run), terms(run.terms),
+      folds(program, run, *this) {
   if (run.memory.side() == Memory::Side::Emitted)
     ranges = std::make_unique<Ranges>();
 }
@@ -162,6 +163,8 @@ Value Arithmetic::evaluateInteger(const Instruction &instruction, ArrayRef<Regis
 }
 
 Register Arithmetic::combine(Meaning meaning, ScalarType type, ArrayRef<Register> operands) {
+  if (meaning.step >= Op::AnyTree)
+    return {folds.evaluate(meaning, llvm::SmallVector<Value>(operands.begin(), operands.end()))};
   if (meaning.step >= Op::FAdd)
     return combineFloats(meaning, type.format, operands);
   Value result{operands[0].bits, poisonOf(operands)};

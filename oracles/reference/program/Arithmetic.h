@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracles/reference/program/Denormals.h"
+#include "oracles/reference/program/Folds.h"
 #include "oracles/simt/Memory.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -135,6 +136,7 @@ private:
   const Program &program;
   Run &run;
   TermBuilder &terms;
+  Folds folds;
   /// Only for lowered IR, whose promises must be shown to hold.
   std::unique_ptr<Ranges> ranges;
   std::deque<Origin> origins;

@@ -9,6 +9,7 @@
 
 #include "llvm/ADT/SmallVector.h"
 
+#include <memory>
 #include <set>
 
 namespace lanecheck::ptx {
@@ -263,6 +264,18 @@ struct Block {
   bool canEnd = false;
 };
 
+struct Program;
+
+/// An op's own function for folding tuples. A `Combine` whose step is `Sequence` takes perhaps a
+/// sequence, and then an element, and gives the longer sequence; `number` indexes
+/// `Program::combiners`. One whose step is `AnyTree` gives component `number` of a sequence's fold.
+struct FoldCombiner {
+  /// Its parameters are the components of the left operand, and then those of the right.
+  std::shared_ptr<const Program> body;
+  llvm::SmallVector<ScalarType, 4> types;
+  bool mayCommute = false;
+};
+
 struct Program {
   struct Constant {
     Slot slot;
@@ -282,6 +295,7 @@ struct Program {
   std::vector<Argument> arguments;
   Slots results;
   std::vector<Global> globals;
+  std::vector<FoldCombiner> combiners;
   std::vector<llvm::StringRef> faults;
   std::vector<std::shared_ptr<const ptx::Form>> ptxForms;
   /// The contested readings that it allows.

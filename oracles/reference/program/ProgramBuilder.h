@@ -95,6 +95,22 @@ public:
   Slots extractAt(llvm::ArrayRef<Slot> elements, Slot index, unsigned length = 1);
   Slots insertAt(llvm::ArrayRef<Slot> elements, Slot index, llvm::ArrayRef<Slot> inserted);
 
+  /// Decodes a combiner in the builder that it is given. It takes the components of the left
+  /// operand and then those of the right, and returns those of the result.
+  using CombinerBody = llvm::function_ref<Slots(ProgramBuilder &, llvm::ArrayRef<Slot>)>;
+  /// The step of an op that promises that `body` is associative, and perhaps that it commutes. It
+  /// serves the next two, and for one component also a `ReduceWorkgroup`.
+  Meaning combiner(llvm::ArrayRef<ScalarType> types, bool mayCommute, CombinerBody body);
+  /// Of at least one tuple, in any tree. `step` may also be a single op on tuples of one.
+  Slots fold(Meaning step, llvm::ArrayRef<Slots> elements) {
+    return foldPrefixes(step, elements, elements.size())[0];
+  }
+  /// The fold of each prefix. Reverse the elements for a reverse scan, and put the start in front
+  /// of them for an exclusive one.
+  std::vector<Slots> scan(Meaning step, llvm::ArrayRef<Slots> elements) {
+    return foldPrefixes(step, elements, /*shortest=*/1);
+  }
+
   /// Vectors are packed bit by bit, as LLVM lays them out.
   Slots load(Slot pointer, ScalarType type, unsigned length, uint64_t alignment = 1);
   void store(Slot pointer, llvm::ArrayRef<Slot> elements, uint64_t alignment = 1);
@@ -134,6 +150,7 @@ public:
 
 private:
   Slot addSlot(ScalarType type);
+  std::vector<Slots> foldPrefixes(Meaning step, llvm::ArrayRef<Slots> elements, size_t shortest);
   Slot indexEquals(Slot index, uint64_t value);
   Slot indexIsBelow(Slot index, uint64_t count);
 

@@ -6,26 +6,26 @@ using namespace llvm;
 
 namespace lanecheck {
 
-Range Range::whole(unsigned width) {
+SignedRange SignedRange::whole(unsigned width) {
   return {toSigned(signBit(width), width), static_cast<SignedBits>(signBit(width) - 1)};
 }
 
-static Range exactly(Term constant) {
+static SignedRange exactly(Term constant) {
   SignedBits value = toSigned(constant.value(), constant.width());
   return {value, value};
 }
 
-static Range upToBits(unsigned count) { return {0, static_cast<SignedBits>(lowBits(count))}; }
+static SignedRange upToBits(unsigned count) { return {0, static_cast<SignedBits>(lowBits(count))}; }
 
-Range Ranges::compute(Term term) {
+SignedRange SignedRanges::compute(Term term) {
   Op op = term.op();
-  Range whole = Range::whole(term.width());
+  SignedRange whole = SignedRange::whole(term.width());
   if (op == Op::Variable)
     return whole;
-  SmallVector<Range, 4> operands;
+  SmallVector<SignedRange, 4> operands;
   for (Term operand : term.operands())
     operands.push_back(operand.isConstant() ? exactly(operand) : known.at(operand));
-  if (all_of(operands, std::mem_fn(&Range::isExact))) {
+  if (all_of(operands, std::mem_fn(&SignedRange::isExact))) {
     SmallVector<Term, 4> constants;
     for (auto [operand, range] : zip(term.operands(), operands))
       constants.push_back(terms.constant(operand.width(), range.low));
@@ -35,9 +35,9 @@ Range Ranges::compute(Term term) {
     return isSure ? exactly(folded) : whole;
   }
 
-  ArrayRef<Range> arms = ArrayRef(operands).drop_front(op == Op::Select);
-  Range hull = arms[0];
-  for (Range arm : arms)
+  ArrayRef<SignedRange> arms = ArrayRef(operands).drop_front(op == Op::Select);
+  SignedRange hull = arms[0];
+  for (SignedRange arm : arms)
     hull = {std::min(hull.low, arm.low), std::max(hull.high, arm.high)};
   if (op == Op::Select || isIntegerMinMax(op) || op == Op::SignExtend)
     return hull;
@@ -50,7 +50,7 @@ Range Ranges::compute(Term term) {
   return whole;
 }
 
-Range Ranges::of(Term root) {
+SignedRange SignedRanges::of(Term root) {
   if (root.isConstant())
     return exactly(root);
   auto isKnown = [&](Term term) { return known.contains(term); };
@@ -66,7 +66,7 @@ bool mayBePosition(Term constant) {
          constant.value() < std::min(signBit(constant.width()), Bits(1) << 29);
 }
 
-Term Abstraction::add(unsigned width, Range range) {
+Term Abstraction::add(unsigned width, SignedRange range) {
   Term standIn = range.isExact() ? terms.constant(width, range.low) : Term();
   if (!standIn || (freesPositions && mayBePosition(standIn))) {
     // A few sizes stand for all, so that the steps still share their lemmas.
@@ -90,7 +90,7 @@ Term Abstraction::add(unsigned width, Range range) {
   return standIn;
 }
 
-Term Abstraction::add(Term term, Range range) {
+Term Abstraction::add(Term term, SignedRange range) {
   if (!contains(term))
     standIns[term] = add(term.width(), range);
   return standIns.at(term);

@@ -7,26 +7,26 @@
 namespace lanecheck {
 
 /// Bounds on a term's signed value.
-struct Range {
+struct SignedRange {
   SignedBits low = 0, high = 0;
 
-  static Range whole(unsigned width);
+  static SignedRange whole(unsigned width);
   bool isExact() const { return low == high; }
-  auto operator<=>(const Range &) const = default;
+  auto operator<=>(const SignedRange &) const = default;
 };
 
 /// Follows the indices that an argmax passes on, and the flags of a segmented scan.
-class Ranges {
+class SignedRanges {
 public:
-  explicit Ranges(TermBuilder &terms) : terms(terms) {}
-  void assume(Term term, Range range) { known[term] = range; }
-  Range of(Term term);
+  explicit SignedRanges(TermBuilder &terms) : terms(terms) {}
+  void assume(Term term, SignedRange range) { known[term] = range; }
+  SignedRange of(Term term);
 
 private:
-  Range compute(Term term);
+  SignedRange compute(Term term);
 
   TermBuilder &terms;
-  llvm::SmallDenseMap<Term, Range, 32> known;
+  llvm::SmallDenseMap<Term, SignedRange, 32> known;
 };
 
 /// Whether it looks like the index of an element, which differs from step to step.
@@ -39,9 +39,9 @@ public:
       : lemmas(lemmas), terms(lemmas.terms), freesPositions(freesPositions) {}
 
   /// The stand-in for a value in this range, with its order against the earlier ones assumed.
-  Term add(unsigned width, Range range);
+  Term add(unsigned width, SignedRange range);
   /// The same for a term, which has that stand-in from now on.
-  Term add(Term term, Range range);
+  Term add(Term term, SignedRange range);
   void addConstant(Term constant);
   bool contains(Term term) const { return standIns.contains(term); }
 
@@ -59,7 +59,7 @@ private:
   StepLemmas &lemmas;
   TermBuilder &terms;
   bool freesPositions;
-  llvm::SmallVector<std::pair<Term, Range>, 4> values;
+  llvm::SmallVector<std::pair<Term, SignedRange>, 4> values;
   llvm::SmallVector<std::pair<Bits, Term>, 2> positions;
   llvm::SmallDenseMap<Term, Term, 8> standIns;
 };

@@ -113,7 +113,7 @@ unsigned FoldParser::join(unsigned left, unsigned right) {
   if (!isNew)
     return entry->second;
   const Combiner &combiner = rules.combiner;
-  Ranges inStep(terms);
+  SignedRanges inStep(terms);
   for (auto [variable, range] : zip_equal(combiner.left, parts[left].ranges))
     inStep.assume(variable, range);
   for (auto [variable, range] : zip_equal(combiner.right, parts[right].ranges))
@@ -122,7 +122,7 @@ unsigned FoldParser::join(unsigned left, unsigned right) {
   for (Term result : combiner.results)
     part.ranges.push_back(inStep.of(result));
   // Where the trees may disagree, the ranges of one say nothing of another.
-  std::vector<Range> distinguishing;
+  std::vector<SignedRange> distinguishing;
   if (!rules.treesAgree)
     append_range(distinguishing, part.ranges);
   auto [index, isNewPart] = partIndices.try_emplace({part.runs, distinguishing}, parts.size());

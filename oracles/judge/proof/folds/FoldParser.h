@@ -37,6 +37,7 @@ public:
     bool isInverted = false, isSigned = false;
 
     Term of(TermBuilder &terms, llvm::ArrayRef<Term> tuple, unsigned width) const;
+    bool operator==(const View &) const = default;
   };
   /// The parts that one step combines, from left to right.
   using Row = llvm::SmallVector<unsigned, 4>;
@@ -65,7 +66,7 @@ public:
 private:
   struct Part {
     Runs runs;
-    llvm::SmallVector<Range, 2> ranges;
+    llvm::SmallVector<SignedRange, 2> ranges;
     /// Only of a single element.
     Tuple element, atoms;
     Tuple symbols;
@@ -98,11 +99,11 @@ private:
   StepLemmas &lemmas;
   TermBuilder &terms;
   const FoldRules &rules;
-  Ranges ranges;
+  SignedRanges ranges;
   /// The values from outside that the combiner uses.
   llvm::DenseSet<Term> captured;
   std::deque<Part> parts;
-  std::map<std::pair<Runs, std::vector<Range>>, unsigned> partIndices;
+  std::map<std::pair<Runs, std::vector<SignedRange>>, unsigned> partIndices;
   llvm::DenseMap<std::pair<unsigned, unsigned>, unsigned> joins;
   TermTable<State> states;
   llvm::DenseMap<Term, llvm::SmallVector<Label, 1>> labels;

@@ -316,7 +316,7 @@ private:
     auto &[a, b] = elements;
     Term assumed = terms.bitAnd(rules.invariantOf(terms, a), rules.invariantOf(terms, b));
     for (Term position : positions)
-      if (widestShift > 0 && widestShift <= Range::whole(position.width()).high)
+      if (widestShift > 0 && widestShift <= SignedRange::whole(position.width()).high)
         assumed = terms.bitAnd(assumed, terms.compare(IntPredicate::Ne, variables[0][position],
                                                       variables[1][position]));
     return all_of(zip(rules.combiner.apply(terms, a, b), rules.combiner.apply(terms, b, a)),

@@ -91,6 +91,31 @@ private:
                       [&](Term term) { return is_contained(atoms, term) ? twinOf(term) : Term(); });
   }
 
+  /// The lanes of a butterfly may race to store their trees, and any of those will do.
+  bool isRaceOfTrees(Term use) const {
+    if (use.op() != Op::Select || use.operand(0).op() != Op::Variable ||
+        !use.operand(0).contains(VariableKind::Schedule))
+      return false;
+    return all_of(use.operands().drop_front(), [&, whole = labelOfWhole(use)](Term arm) {
+      const FoldParser::Label *label = labelOfWhole(arm);
+      return label && label->part == whole->part && label->view == whole->view;
+    });
+  }
+
+  bool comeFromOneTree(unsigned part, ArrayRef<Term> uses) {
+    const Term *race = find_if(uses, [&](Term use) { return isRaceOfTrees(use); });
+    if (race == uses.end())
+      return parser.comeFromOneTree(part, uses);
+    terms.spend(uses.size());
+    return all_of(std::array{1, 2}, [&](unsigned arm) {
+      SmallVector<Term> settled(uses);
+      for (Term &use : settled)
+        if (isRaceOfTrees(use) && use.operand(0) == race->operand(0))
+          use = use.operand(arm);
+      return comeFromOneTree(part, settled);
+    });
+  }
+
   const FoldParser::Label *labelOfWhole(Term term) const {
     for (const FoldParser::Label &label : parser.labelsOf(term))
       if (sequences.contains(parser.runsOf(label.part)))
@@ -107,7 +132,7 @@ private:
     return all_of(uses, [&](const auto &entry) {
       const auto &[part, labelled] = entry;
       return chosenParts.try_emplace(sequences.at(parser.runsOf(part)), part).second &&
-             parser.comeFromOneTree(part, labelled);
+             comeFromOneTree(part, labelled);
     });
   }
 
@@ -150,8 +175,8 @@ void resolvePromisedFolds(StepLemmas &lemmas, std::vector<Output> &outputs) {
        postOrder(expectedTerms(outputs), [](Term term) { return !term.containsChoice(); }))
     if (term.op() == Op::Sequence)
       combiners.insert(term.attributes().number);
-  // The later folds first, whose elements may hold the earlier ones.
-  for (unsigned combiner : reverse(combiners))
+  // The earlier folds first, which the elements of the later ones may hold.
+  for (unsigned combiner : combiners)
     PromisedFolds(lemmas, outputs, combiner).resolve();
 }
 

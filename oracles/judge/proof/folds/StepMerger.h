@@ -30,7 +30,7 @@ private:
 
   StepLemmas &lemmas;
   TermBuilder &terms;
-  Ranges ranges;
+  SignedRanges ranges;
   /// The most operands that a lemma may have.
   size_t maxCut = 0;
   TermTable<bool> offered;

@@ -26,7 +26,7 @@ DEVICE int readLane(int value, int lane) { return __nvvm_shfl_sync_idx_i32(-1, v
 DEVICE void barrier() { __syncthreads(); }
 #endif
 
-enum Fault { none, tie, swapped, carry };
+enum Fault { none, tie, swapped, carry, keeps_nan };
 #ifndef FAULT
 #define FAULT none
 #endif
@@ -116,6 +116,8 @@ KERNEL argmax_f32(IN(float, x), OUT(float, value), OUT(int, at)) {
     if (x[i] > best.value)
       best.value = x[i], best.at = i;
 #ifndef LOOP
+  if (FAULT == keeps_nan && x[thread()] != x[thread()])
+    best.value = x[thread()];
   best = foldBlock(best);
 #endif
   if (thread() == 0)
