@@ -1,15 +1,18 @@
 #include "harness/check/Clang.h"
 
 #include "harness/process/ChildProcess.h"
+#include "harness/support/FunctionNames.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
@@ -94,6 +97,27 @@ static std::unique_ptr<TargetMachine> reflectingMachine(const Module &module, St
           ->createTargetMachine(triple, chip, /*Features=*/"", TargetOptions(), std::nullopt));
 }
 
+/// CUDA defines `atomicAdd` and its kin as relaxed and for the device. clang's headers make them of
+/// `__iAtomicAdd` and the like, whose builtins promise `seq_cst` for the system.
+static void relaxCudaAtomics(Module &module) {
+  const Regex isWrapper("^__[a-z]+Atomic[A-Za-z]+$");
+  SyncScope::ID device = module.getContext().getOrInsertSyncScopeID("device");
+  for (Function &function : module) {
+    if (!isWrapper.match(bareNameOf(function.getName())))
+      continue;
+    for (Instruction &instruction : instructions(function)) {
+      if (auto *update = dyn_cast<AtomicRMWInst>(&instruction)) {
+        update->setOrdering(AtomicOrdering::Monotonic);
+        update->setSyncScopeID(device);
+      } else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+        exchange->setSuccessOrdering(AtomicOrdering::Monotonic);
+        exchange->setFailureOrdering(AtomicOrdering::Monotonic);
+        exchange->setSyncScopeID(device);
+      }
+    }
+  }
+}
+
 /// clang keeps every variable in memory, where a loop's counter under a branch on data would no
 /// longer be a constant. These passes leave the arithmetic and its promises as they are.
 static void promoteVariables(Module &module, StringRef chip) {
@@ -143,6 +167,8 @@ Expected<std::string> compileDeviceCode(StringRef path, KernelLanguage language,
   if (!module)
     return createStringError("with these flags, clang makes no LLVM IR of " + path + ": " +
                              problem.getMessage());
+  if (!target.isAmd())
+    relaxCudaAtomics(*module);
   promoteVariables(*module, target.chip->name);
   return to_string(*module);
 }

@@ -97,5 +97,21 @@ TEST_F(KernelSources, CubsHeadersAreFoundThroughNvcc) {
   EXPECT_THAT(result.all("verdict"), ElementsAre("proved")) << result.errors;
 }
 
+TEST_F(KernelSources, CudasAtomicsAreRelaxedAndForTheDevice) {
+  if (!hasNvcc())
+    GTEST_SKIP() << "no nvcc";
+  write("count.cu", R"(__global__ void count(int *seen, unsigned *total) {
+    seen[blockIdx.x] = 1;
+    atomicAdd(total, 1);
+  })");
+  auto verdictAfter = [&](const std::string &edit) {
+    return run("nvcc -arch=sm_90 -ptx count.cu -o - | sed '" + edit +
+               "' > count.ptx && lanecheck check count.cu --asm count.ptx --block 1 --json")
+        .all("verdict");
+  };
+  EXPECT_THAT(verdictAfter(""), ElementsAre("proved"));
+  EXPECT_THAT(verdictAfter("s/atom.global/&.cta/"), ElementsAre("race"));
+}
+
 } // namespace
 } // namespace lanecheck
