@@ -1,5 +1,7 @@
 #include "harness/gate/Difference.h"
 
+#include "harness/gate/IrListing.h"
+
 #include <csignal>
 #include <cstring>
 #include <map>
@@ -56,6 +58,21 @@ static Error retryBadAccess(Checker &checker, const SourceModule &module, const 
   return Error::success();
 }
 
+void Sides::keepComparable(Language language, std::vector<Case> &cases) const {
+  for (Checker *side : {&base, &patched}) {
+    const ToolchainOptions &options = side->toolchain().options;
+    CaseSettings wanted;
+    // Only code that the user gives can contradict the settings.
+    cantFail(options.narrow(wanted, language, allTargets()));
+    erase_if(cases, [&](const Case &subject) {
+      const Configuration &configuration = subject.configuration;
+      return (language == Language::Mlir && (!options.llc.empty() || !options.compiler.empty())) ||
+             (wanted.isNativeOnly && configuration.strategy != Strategy::Native) ||
+             (!wanted.targets.empty() && !is_contained(wanted.targets, configuration.target));
+    });
+  }
+}
+
 Expected<std::vector<Difference>> Sides::compare(const SourceModule &module,
                                                  ArrayRef<Case> cases) const {
   std::vector<Lowering> before, after;
@@ -75,19 +92,34 @@ Expected<std::vector<Difference>> Sides::compare(const SourceModule &module,
   auto listingOf = [&](const Lowering &lowering) -> const Listing & {
     return listings.try_emplace(lowering.assembly.get(), *lowering.assembly).first->second;
   };
+  std::map<const std::string *, IrListing> irListings;
+  auto hasSameIr = [&](const SharedIr &first, const SharedIr &second, StringRef function) {
+    auto essenceIn = [&](const SharedIr &ir) {
+      return irListings.try_emplace(ir.text.get(), ir).first->second.essenceOf(function);
+    };
+    if (*first.text == *second.text)
+      return true;
+    std::string essence = essenceIn(first);
+    return !essence.empty() && essence == essenceIn(second);
+  };
   auto isLowered = [](const Lowering &side) { return side.status == Lowering::Status::Lowered; };
   auto isSame = [&](const Lowering &first, const Lowering &second, StringRef function) {
     if (isBadAccess(first) && isBadAccess(second))
       return first.lastStep.value_or(Step()).pass == second.lastStep.value_or(Step()).pass;
     if (!isLowered(first) || !isLowered(second))
       return first.status == second.status && first.message == second.message;
+    if (!first.assembly || !second.assembly)
+      return !first.assembly && !second.assembly && hasSameIr(first.ir, second.ir, function);
+    // A flag too many need not change the assembly.
+    if (first.ir.text && second.ir.text && !hasSameIr(first.ir, second.ir, function))
+      return false;
     if (*first.assembly == *second.assembly)
       return true;
     std::string essence = listingOf(first).essenceOf(function);
     return !essence.empty() && essence == listingOf(second).essenceOf(function);
   };
   auto sizeOf = [&](const Lowering &side, StringRef function) {
-    return isLowered(side) ? listingOf(side).sizeOf(function) : CodeSize();
+    return isLowered(side) && side.assembly ? listingOf(side).sizeOf(function) : CodeSize();
   };
 
   std::vector<Difference> differences;

@@ -35,6 +35,9 @@ struct Difference {
 struct Sides {
   Checker &base, &patched;
 
+  /// Of a file's cases, leaves those that mean the same to both toolchains.
+  void keepComparable(Language language, std::vector<Case> &cases) const;
+
   llvm::Expected<std::vector<Difference>> compare(const SourceModule &module,
                                                   llvm::ArrayRef<Case> cases) const;
 };

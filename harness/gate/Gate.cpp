@@ -14,7 +14,7 @@ using namespace llvm;
 namespace lanecheck {
 
 /// Of the budget. The rest goes near the cases that changed.
-static constexpr uint64_t slicePercent = 70, randomPercent = 12;
+static constexpr uint64_t kindsPercent = 40, slicePercent = 70, walkPercent = 12, randomPercent = 8;
 /// A patch that breaks everything must not make the gate slow.
 static constexpr size_t maxGroupsToShrink = 24;
 
@@ -49,6 +49,7 @@ private:
 
   Error forEach(size_t count, Step step);
   Error compareCorpus();
+  Error compareGenerated();
   Error compareBatches(Expected<std::vector<gen::Batch>> batches);
   void commit(const Compared &compared);
   void addToGroup(const Compared &compared, const Difference &difference, StringRef lowering);
@@ -61,6 +62,7 @@ private:
   const GateOptions &options;
   GateObserver &observer;
   GateOutcome outcome;
+  std::optional<MatrixWalk> walk;
   /// Into the outcome's groups.
   StringMap<size_t> groupByKey;
   /// One for each kind of change, lowering and target. The key starts with the number of targets
@@ -94,7 +96,12 @@ Error Gate::forEach(size_t count, Step step) {
 Error Gate::compareCorpus() {
   auto compareFile = [&](Sides sides, size_t index) -> Expected<Pipeline::Commit> {
     std::vector<Compared> modules;
-    auto compareModule = [&](const ModuleCases &planned) {
+    auto compareModule = [&](ModuleCases planned) {
+      sides.keepComparable(planned.module.language, planned.cases);
+      // A saved hang is small. Most are met on both sides, in every run.
+      for (Case &subject : planned.cases)
+        if (planned.options.found == Verdict::Hang)
+          subject.patience = Patience::Least;
       modules.push_back({.file = planned.fileName.str(),
                          .text = withoutHeader(planned.module.source->textToLower()),
                          .language = planned.module.language,
@@ -168,6 +175,7 @@ void Gate::commit(const Compared &compared) {
 }
 
 void Gate::addLead(Change change, const std::string &lowering, const Lead &lead) {
+  walk->noteChange(lead);
   std::set<std::string> &targets = targetsWithLead[{change, lowering}];
   if (targets.insert(lead.configuration.target.name()).second)
     leads[{targets.size(), change, lowering}] = lead;
@@ -281,23 +289,42 @@ void Gate::mergeGroups() {
   outcome.groups = std::move(merged);
 }
 
+Error Gate::compareGenerated() {
+  gen::Filters filters = options.filters;
+  const uint64_t seed = options.seed, start = outcome.compared, end = start + options.cases;
+  auto left = [&] { return end - std::min(end, outcome.compared); };
+  auto share = [&](uint64_t percent) {
+    return std::min(left(), divideCeil(options.cases * percent, 100));
+  };
+  // Then the answer is known, and ops that have not changed would only put it off.
+  auto hasFailed = [&] { return outcome.casesWith(Change::Regression) && !leads.empty(); };
+
+  if (Error error = compareBatches(walk->kindsAndTypes(share(kindsPercent))))
+    return error;
+  uint64_t ofKinds = outcome.compared - start;
+  if (Error error = compareBatches(walk->whereThePatchActs(share(walkPercent))))
+    return error;
+  if (hasFailed())
+    filters.ops = walk->changedOps();
+  uint64_t ofSizes = share(slicePercent) - std::min(share(slicePercent), ofKinds);
+  if (Error error = compareBatches(walk->sizes(filters.ops, ofSizes)))
+    return error;
+  if (Error error = compareBatches(randomCases(filters, seed, 0, share(randomPercent))))
+    return error;
+  if (hasFailed())
+    return Error::success();
+  if (Error error = compareBatches(walk->whereThePatchActs(left() / 2)))
+    return error;
+  return compareBatches(leads.empty() ? randomCases(filters, seed, 1, left())
+                                      : casesNear(leadsInOrder(), filters, seed, left()));
+}
+
 Expected<GateOutcome> Gate::run() {
-  const gen::Filters &filters = options.filters;
-  uint64_t seed = options.seed;
+  if (Error error = MatrixWalk::over(options.filters, options.seed).moveInto(walk))
+    return error;
   if (Error error = compareCorpus())
     return error;
-  uint64_t end = outcome.compared + options.cases;
-  auto share = [&](uint64_t percent) { return divideCeil(options.cases, 100) * percent; };
-  auto left = [&] { return end - std::min(end, outcome.compared); };
-  if (Error error =
-          compareBatches(coveringSlice(filters, seed, std::min(left(), share(slicePercent)))))
-    return error;
-  if (Error error =
-          compareBatches(randomCases(filters, seed, 0, std::min(left(), share(randomPercent)))))
-    return error;
-  if (Error error =
-          compareBatches(leads.empty() ? randomCases(filters, seed, 1, left())
-                                       : casesNear(leadsInOrder(), filters, seed, left())))
+  if (Error error = compareGenerated())
     return error;
   if (Error error = shrinkRegressions())
     return error;

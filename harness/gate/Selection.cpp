@@ -5,7 +5,6 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -19,20 +18,31 @@ static constexpr size_t recipesPerBatch = 16;
 static constexpr uint64_t streamLength = uint64_t(1) << 32;
 static constexpr uint64_t streamOfVariations = 1000;
 
-static std::string sizeKeyOf(const Recipe &recipe, Target target) {
+static std::string sizeOf(const Recipe &recipe) {
   const Reduction &reduction = recipe.reductions.front();
-  bool combinesLanes = infoOf(reduction.op).reach != Reach::Thread;
-  return formatv("{0} {1} {2} {3}x{4} {5} {6} {7} {8}", nameOf(reduction.op),
-                 combinesLanes ? target.name() : std::to_string(target.isAmd()),
-                 recipe.block.name(), reduction.clusterSize, reduction.clusterStride,
-                 iterator_range(reduction.shape), reduction.reducedDims, reduction.isSharedCell,
-                 join(featuresOf(recipe), ","));
+  return formatv("{0} {1}x{2} {3} {4} {5}", recipe.block.name(), reduction.clusterSize,
+                 reduction.clusterStride, iterator_range(reduction.shape), reduction.reducedDims,
+                 reduction.isSharedCell);
 }
 
-static std::string typeKeyOf(const Recipe &recipe, Target target) {
+/// Lowerings tend to go one way for a power of two, and to pad or split any other size.
+static std::string sizeClassOf(const Recipe &recipe) {
   const Reduction &reduction = recipe.reductions.front();
-  return formatv("{0} {1} {2} {3} {4}", nameOf(reduction.op), target.isAmd(),
-                 nameOf(reduction.kind), reduction.type.name(), reduction.fastMath & Reassoc);
+  return formatv("{0} {1} {2} {3}", isPowerOf2_32(recipe.block.threads()),
+                 reduction.clusterSize > 0, isPowerOf2_32(std::max(1U, reduction.length())),
+                 reduction.length() > 8);
+}
+
+/// A sum of floats is another operation than one of integers.
+static std::string kindOf(const Recipe &recipe) {
+  const Reduction &reduction = recipe.reductions.front();
+  return (reduction.type.isFloat() ? "f" : "") + nameOf(reduction.kind).str();
+}
+
+static std::string operationOf(const Recipe &recipe) {
+  const Reduction &reduction = recipe.reductions.front();
+  return formatv("{0} {1} {2} {3}", nameOf(reduction.op), nameOf(reduction.kind),
+                 reduction.type.name(), reduction.fastMath & Reassoc);
 }
 
 /// A sum shows an element that is lost or counted twice, and every lowering takes 32 bits.
@@ -41,39 +51,126 @@ static bool showsFaultsOfSize(const Recipe &recipe) {
   return reduction.kind == Kind::Add && reduction.type == ScalarType::integer(32);
 }
 
-Expected<std::vector<Batch>> coveringSlice(const Filters &filters, uint64_t seed, uint64_t cases) {
-  Expected<std::vector<Batch>> matrix = sweepBatches(filters);
-  if (!matrix)
-    return matrix.takeError();
-  std::vector<std::pair<const Batch *, const Recipe *>> candidates;
-  for (const Batch &batch : *matrix)
+Expected<MatrixWalk> MatrixWalk::over(const Filters &filters, uint64_t seed) {
+  MatrixWalk walk;
+  if (Error error = sweepBatches(filters).moveInto(walk.matrix))
+    return error;
+  for (const Batch &batch : walk.matrix)
     for (const Recipe &recipe : batch.recipes)
-      candidates.emplace_back(&batch, &recipe);
+      walk.cells.push_back({&batch, &recipe, batch.strategies});
   Random random(seed, 0);
-  for (size_t index = candidates.size(); index > 1; --index)
-    std::swap(candidates[index - 1], candidates[random.below(index)]);
-  std::ranges::partition(candidates, [](auto pair) { return showsFaultsOfSize(*pair.second); });
+  for (size_t index = walk.cells.size(); index > 1; --index)
+    std::swap(walk.cells[index - 1], walk.cells[random.below(index)]);
+  std::ranges::partition(walk.cells,
+                         [](const Cell &cell) { return showsFaultsOfSize(*cell.recipe); });
+  return walk;
+}
 
-  std::vector<Batch> slice;
-  StringSet<> covered;
+static void addTo(std::vector<Batch> &batches, Configuration configuration,
+                  const SmallVector<Strategy, 4> &strategies, const Recipe &recipe) {
+  configuration.strategy = strategies.front();
+  auto batch = find_if(batches, [&](const Batch &batch) {
+    return batch.configuration == configuration && batch.language == recipe.language() &&
+           batch.strategies == strategies && batch.recipes.size() < 2 * recipesPerBatch;
+  });
+  if (batch == batches.end())
+    batch = batches.insert(batch, {configuration, recipe.language(), strategies});
+  batch->recipes.push_back(recipe);
+}
+
+/// The first cell of each key, with all its strategies. An empty key is not wanted.
+std::vector<Batch> MatrixWalk::cover(uint64_t cases,
+                                     function_ref<std::string(const Cell &)> keyOf) {
+  std::vector<Batch> batches;
   uint64_t count = 0;
-  for (auto [from, recipe] : candidates) {
-    Target target = from->configuration.target;
-    bool isNewSize = covered.insert(sizeKeyOf(*recipe, target)).second;
-    if (!covered.insert(typeKeyOf(*recipe, target)).second && !isNewSize)
-      continue;
-    auto batch = find_if(slice, [&](const Batch &batch) {
-      return batch.configuration == from->configuration && batch.language == from->language &&
-             batch.strategies == from->strategies && batch.recipes.size() < 2 * recipesPerBatch;
-    });
-    if (batch == slice.end())
-      batch = slice.insert(batch, {from->configuration, from->language, from->strategies});
-    batch->recipes.push_back(*recipe);
-    count += from->strategies.size();
+  for (Cell &cell : cells) {
     if (count >= cases)
       break;
+    std::string key = keyOf(cell);
+    if (key.empty() || !covered.insert(key).second || cell.strategies.empty())
+      continue;
+    count += cell.strategies.size();
+    addTo(batches, cell.batch->configuration, std::exchange(cell.strategies, {}), *cell.recipe);
   }
-  return slice;
+  return batches;
+}
+
+std::vector<Batch> MatrixWalk::kindsAndTypes(uint64_t cases) {
+  return cover(cases, [](const Cell &cell) {
+    return operationOf(*cell.recipe) + (cell.batch->configuration.target.isAmd() ? " amd" : "");
+  });
+}
+
+std::vector<Batch> MatrixWalk::sizes(ArrayRef<Op> ops, uint64_t cases) {
+  return cover(cases, [&](const Cell &cell) -> std::string {
+    Op op = cell.recipe->reductions.front().op;
+    Target target = cell.batch->configuration.target;
+    if (!ops.empty() && !is_contained(ops, op))
+      return "";
+    return join_items(' ', nameOf(op),
+                      infoOf(op).reach != Reach::Thread ? target.name() : utostr(target.isAmd()),
+                      sizeOf(*cell.recipe), join(featuresOf(*cell.recipe), ","));
+  });
+}
+
+void MatrixWalk::noteChange(const Lead &lead) {
+  const auto &[recipe, configuration] = lead;
+  const Reduction &reduction = recipe.reductions.front();
+  Changes &known =
+      changes
+          .try_emplace({reduction.op, configuration.strategy, configuration.target.chip->vendor},
+                       Changes{configuration})
+          .first->second;
+  known.kinds.insert(kindOf(recipe));
+  known.targets.insert(configuration.target.name());
+  known.sizes.insert(sizeOf(recipe));
+}
+
+std::vector<Op> MatrixWalk::changedOps() const {
+  std::vector<Op> ops;
+  for (const auto &key : make_first_range(changes))
+    ops.push_back(std::get<Op>(key));
+  ops.erase(llvm::unique(ops), ops.end());
+  return ops;
+}
+
+std::vector<Batch> MatrixWalk::whereThePatchActs(uint64_t cases) {
+  enum class Round { SizeClasses, OtherKinds, Sizes, Lowerings };
+  std::vector<Batch> batches;
+  uint64_t count = 0;
+  auto consider = [&](Round round, Cell &cell, Strategy strategy) {
+    const Recipe &recipe = *cell.recipe;
+    Target target = cell.batch->configuration.target;
+    auto found = changes.find({recipe.reductions.front().op, strategy, target.chip->vendor});
+    if (count >= cases || found == changes.end())
+      return;
+    const Changes &known = found->second;
+    if (known.kinds.contains(kindOf(recipe)) == (round == Round::OtherKinds) ||
+        !known.targets.contains(target.name()) ||
+        (round == Round::OtherKinds && !known.sizes.contains(sizeOf(recipe))))
+      return;
+    std::string detail = round == Round::SizeClasses  ? sizeClassOf(recipe)
+                         : round == Round::OtherKinds ? "again"
+                                                      : sizeOf(recipe);
+    if (round == Round::Lowerings)
+      detail += join_items(' ', "", nameOf(strategy), target.name());
+    if (!covered.insert(operationOf(recipe) + " " + detail).second)
+      return;
+    // The patch may act only at the lead's level or with its selector.
+    Configuration configuration = known.configuration;
+    configuration.target = target;
+    addTo(batches, configuration, {strategy}, recipe);
+    erase(cell.strategies, strategy);
+    ++count;
+  };
+  for (Round round : {Round::SizeClasses, Round::OtherKinds, Round::Sizes, Round::Lowerings})
+    for (auto [index, cell] : enumerate(cells)) {
+      SmallVector<Strategy, 4> strategies = cell.strategies;
+      // So that no strategy is always the first to be asked.
+      for (size_t turn = 0; turn < strategies.size(); ++turn)
+        consider(round, cell, strategies[(index + turn) % strategies.size()]);
+    }
+  return batches;
 }
 
 Expected<std::vector<Batch>> randomCases(const Filters &filters, uint64_t seed, uint64_t stream,
@@ -145,7 +242,7 @@ Expected<std::vector<Batch>> casesNear(ArrayRef<Lead> leads, const Filters &filt
       repair(variation, configuration.target);
       if (batch.recipes.size() < wanted && variation != recipe &&
           !is_contained(batch.recipes, variation) &&
-          is_contained(strategiesFor(variation.constructs(), configuration.target),
+          is_contained(filters.choicesFor(variation.constructs(), configuration.target),
                        configuration.strategy))
         batch.recipes.push_back(std::move(variation));
     }
