@@ -24,13 +24,16 @@ Explanation explainResult(const SourceModule &module, const Result &result,
   const Executable *code = nullptr;
   if (Error error = parsed->find(subject.function).moveInto(code))
     return {.obstacle = "the assembly " + toString(std::move(error))};
-  const SourceFunction *function = module.find(subject.function);
-  return explain({.signature = &function->signature,
-                  .source = function,
-                  .target = target,
-                  .block = subject.block,
-                  .environment = result.environment},
-                 *code, *assembly, result);
+  return explain(trialOf(module, result), *code, *assembly, result);
+}
+
+Trial trialOf(const SourceModule &module, const Result &result) {
+  const SourceFunction *function = module.find(result.subject.function);
+  return {.signature = &function->signature,
+          .source = function,
+          .target = result.subject.configuration.target,
+          .block = result.subject.block,
+          .environment = result.environment};
 }
 
 std::string titleOf(const Result &result) {

@@ -10,6 +10,9 @@ namespace lanecheck {
 Explanation explainResult(const SourceModule &module, const Result &result,
                           const std::string *assembly);
 
+/// The launch that the result speaks of, with no candidate.
+Trial trialOf(const SourceModule &module, const Result &result);
+
 /// `@sum on gfx942, dpp, block 64: proved`.
 std::string titleOf(const Result &result);
 

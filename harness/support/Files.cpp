@@ -106,6 +106,14 @@ Expected<bool> writeFolder(const Twine &path, ArrayRef<NamedFile> files, StringR
   return true;
 }
 
+std::string absolutePath(StringRef path) {
+  SmallString<128> absolute = path;
+  // It fails only if there is no working folder, and then no relative path names anything.
+  std::ignore = sys::fs::make_absolute(absolute);
+  sys::path::remove_dots(absolute);
+  return absolute.str().str();
+}
+
 Expected<std::vector<std::string>> listFolder(const Twine &path) {
   std::vector<std::string> paths;
   std::error_code code;

@@ -29,6 +29,9 @@ struct NamedFile {
 llvm::Expected<bool> writeFolder(const llvm::Twine &path, llvm::ArrayRef<NamedFile> files,
                                  llvm::StringRef draftFolder = "");
 
+/// It need not exist. An empty path is the working folder.
+std::string absolutePath(llvm::StringRef path);
+
 /// The sorted paths in a folder, without those whose name starts with a dot.
 llvm::Expected<std::vector<std::string>> listFolder(const llvm::Twine &path);
 

@@ -31,6 +31,8 @@ std::string shellWord(StringRef text) {
   return "'" + join(pieces, "'\\''") + "'";
 }
 
+std::string oneLine(StringRef text) { return filledIn(printable(text), {{"\n", "\\x0a"}}); }
+
 std::string filledIn(StringRef text, ArrayRef<std::pair<StringRef, StringRef>> replacements) {
   std::string filled;
   while (!text.empty()) {

@@ -11,6 +11,9 @@ namespace lanecheck {
 /// Valid UTF-8, with control characters other than line feed and tab written as `\x1b`.
 std::string printable(llvm::StringRef text);
 
+/// The same, and a line feed too.
+std::string oneLine(llvm::StringRef text);
+
 /// One word of a POSIX shell command. It is quoted only if it has to be.
 std::string shellWord(llvm::StringRef text);
 std::string shellCommand(llvm::ArrayRef<std::string> words);

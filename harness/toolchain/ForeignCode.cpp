@@ -25,6 +25,8 @@ std::optional<Language> languageOfCode(StringRef text) {
   return mlir.match(text) ? std::optional(Language::Mlir) : std::nullopt;
 }
 
+static const std::string anyChip = "(sm_[0-9]+[af]?|gfx[0-9a-f]+|gfx[-0-9]+generic)";
+
 static std::optional<Target> targetCalled(StringRef chip, bool isWave64) {
   std::optional<Target> target = expectedToOptional(Target::parse(chip));
   if (target && target->chip->hasBothWaveSizes && isWave64)
@@ -33,8 +35,7 @@ static std::optional<Target> targetCalled(StringRef chip, bool isWave64) {
 }
 
 std::optional<Target> targetNamedIn(StringRef assembly) {
-  static const Regex directive("^[ \t]*\\.(amdgcn_)?target[ \t:].*(sm_[0-9]+[af]?|gfx[0-9a-f]+)",
-                               Regex::Newline),
+  static const Regex directive("^[ \t]*\\.(amdgcn_)?target[ \t:].*" + anyChip, Regex::Newline),
       wave64("\\.amdhsa_wavefront_size32[ \t]+0|\\.wavefront_size:[ \t]*64");
   SmallVector<StringRef> match;
   if (!directive.match(assembly, &match))
@@ -48,7 +49,7 @@ bool runsOn(Target ofCode, Target target) {
 }
 
 std::vector<Target> targetsMentionedIn(StringRef text, ArrayRef<Target> usual) {
-  static const Regex chip("(^|[=\" ])(sm_[0-9]+[af]?|gfx[0-9a-f]+)");
+  static const Regex chip("(^|[=\" ])" + anyChip);
   std::vector<Target> targets;
   SmallVector<StringRef> match;
   bool isWave64 = text.contains("+wavefrontsize64");

@@ -19,6 +19,8 @@ struct Step {
   /// With `keepStages`: the stock command that does the same, from the file `{in}` to `{out}`.
   /// Empty if there is none.
   std::vector<std::string> command;
+  /// What that command gives to `opt -passes` or `mlir-opt --pass-pipeline`.
+  std::string passes;
   enum class Fidelity {
     Exact,
     /// The command is the nearest that there is, and may make something else.

@@ -20,15 +20,15 @@ static void addMlirSteps(protocol::Pipeline &pipeline, const StrategyInfo &strat
     addPatterns(multiReduction, "");
 
   std::string gpuConversion =
-      isAmd ? "convert-gpu-to-rocdl{chipset=" + pipeline.cpu + " " : "convert-gpu-to-nvvm{";
+      isAmd ? "convert-gpu-to-rocdl{chipset=" + pipeline.chipset + " " : "convert-gpu-to-nvvm{";
   if (!strategy.conversionOption.empty())
     gpuConversion += strategy.conversionOption.str() + " ";
   gpuConversion += "index-bitwidth=64 use-bare-ptr-memref-call-conv}";
   // The GPU conversion also converts the other dialects, but not the vector ops that must be taken
   // apart first.
-  for (const char *pass : {"expand-strided-metadata", "lower-affine", "convert-scf-to-cf",
-                           "convert-vector-to-llvm", gpuConversion.c_str(),
-                           "reconcile-unrealized-casts"})
+  for (const char *pass :
+       {"expand-strided-metadata", "lower-affine", "convert-scf-to-cf", "convert-vector-to-llvm",
+        gpuConversion.c_str(), "reconcile-unrealized-casts"})
     pipeline.steps.push_back({StageKind::Conversion, pass});
 }
 
@@ -39,11 +39,17 @@ protocol::Pipeline pipelineFor(const Configuration &configuration, const Toolcha
   protocol::Pipeline pipeline = {
       .triple = target.isAmd() ? "amdgcn-amd-amdhsa" : "nvptx64-nvidia-cuda",
       .cpu = target.chip->name.str(),
+      .chipset = target.chip->name.ends_with("-generic")
+                     ? "gfx" + utohexstr(target.chip->version, /*LowerCase=*/true)
+                     : target.chip->name.str(),
       .waveSize = target.waveSize,
       .optLevel = configuration.optLevel,
       .flags = tweaks.flags,
       .skippedPasses = tweaks.skippedPasses};
 
+  // These chips came with PTX 9.0, which not every ptxas in use reads.
+  if (ptxVersion == newestPtxVersion && is_contained({88U, 110U}, target.chip->version))
+    ptxVersion = 90;
   SmallVector<std::string> features;
   if (!target.isAmd() && ptxVersion)
     features.push_back("+ptx" + utostr(ptxVersion));

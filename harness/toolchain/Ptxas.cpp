@@ -16,8 +16,7 @@ namespace lanecheck {
 
 static constexpr double secondsForPtxas = 60;
 
-/// The chip, or else the next that `ptxas` knows. Empty if there is none, or no `ptxas`.
-static StringRef nearestKnownChip(const Chip &chip) {
+StringRef ptxasArchitectureFor(const Chip &chip) {
   static const std::string help =
       expectedToOptional(runProgram({"ptxas", "--help"})).value_or(Exit()).output;
   auto isKnown = [](const Chip &candidate) {
@@ -36,7 +35,7 @@ static StringRef nearestKnownChip(const Chip &chip) {
   return next ? StringRef(next->name) : "";
 }
 
-bool hasPtxasFor(const Chip &chip) { return !nearestKnownChip(chip).empty(); }
+bool hasPtxasFor(const Chip &chip) { return !ptxasArchitectureFor(chip).empty(); }
 
 /// `add.s32 %r1, %r2, 5;` becomes `add.s32 %r,%r,0`: registers keep their class, numbers become 0,
 /// and names become `_`.
@@ -169,7 +168,7 @@ static Outcome runPtxas(std::string text, const std::string &architecture, bool 
 std::vector<protocol::Rejection> rejectionsOfPtxas(StringRef ptx, const Chip &chip,
                                                    bool onlyNewForms) {
   static AcceptedForms acceptedForms;
-  std::string architecture = nearestKnownChip(chip).str();
+  std::string architecture = ptxasArchitectureFor(chip).str();
   if (architecture.empty())
     return {};
 

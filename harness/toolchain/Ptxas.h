@@ -10,6 +10,8 @@ namespace lanecheck {
 /// Each of its messages starts so.
 constexpr llvm::StringLiteral ptxasPrefix = "ptxas: ";
 
+/// The chip, or else the next that `ptxas` knows. Empty if there is none, or no `ptxas`.
+llvm::StringRef ptxasArchitectureFor(const Chip &chip);
 /// Whether there is a `ptxas` that can check code for this chip.
 bool hasPtxasFor(const Chip &chip);
 

@@ -22,7 +22,7 @@ static constexpr const char *translation =
 Step stockStepFor(const protocol::Snapshot &snapshot, const Stage *before, Strategy strategy,
                   const protocol::Pipeline &pipeline, const protocol::ToolArguments &arguments) {
   using Fidelity = Step::Fidelity;
-  Step step = {snapshot.stage, snapshot.pass};
+  Step step = {.kind = snapshot.stage, .pass = snapshot.pass, .passes = snapshot.stockPasses};
   std::vector<std::string> &command = step.command;
   // Stock tools cannot take the functions out of the modules round them, as the worker has done.
   bool isAfterOwnPipeline = before && before->kind == StageKind::MlirPipeline;
@@ -68,7 +68,7 @@ Step stockStepFor(const protocol::Snapshot &snapshot, const Stage *before, Strat
     command.push_back("-passes=" + snapshot.stockPasses);
     break;
   case StageKind::BackEnd:
-    command = {"llc", "-verify-machineinstrs"};
+    command = {"llc", "-asm-verbose=false"};
     append_range(command, llcOptionsFor(pipeline));
     append_range(command, arguments.llc);
     break;
@@ -84,10 +84,16 @@ Step stockStepFor(const protocol::Snapshot &snapshot, const Stage *before, Strat
 
 std::string shellLineOf(const Step &step, StringRef in, StringRef out) {
   SmallVector<std::string> words;
-  for (StringRef word : step.command)
-    words.push_back(word == "{in}"    ? in.str()
-                    : word == "{out}" ? out.str()
-                                      : shellWord(filledIn(word, {{"{in}", in}, {"{out}", out}})));
+  for (StringRef word : step.command) {
+    // The text round a file's name is quoted, and the name is not quoted again.
+    std::string &quoted = words.emplace_back(word.empty() ? "''" : "");
+    while (!word.empty()) {
+      StringRef text = word.take_front(std::min(word.find("{in}"), word.find("{out}")));
+      word = word.drop_front(text.size());
+      quoted += text.empty() ? "" : shellWord(text);
+      quoted += word.consume_front("{in}") ? in : word.consume_front("{out}") ? out : "";
+    }
+  }
   auto names = [&](StringRef file) {
     return any_of(step.command, [&](StringRef word) { return word.contains(file); });
   };

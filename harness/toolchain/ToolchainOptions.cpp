@@ -6,8 +6,6 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -56,15 +54,10 @@ std::vector<std::string> recordOf(const ToolchainOptions &options) {
     complete.compilerFolder = ".";
   std::vector<std::string> words;
   for (const ToolchainOption &option : toolchainOptions())
-    for (SmallString<128> value : map_range(option.valuesIn(complete), [](StringRef text) {
-           return SmallString<128>(text);
-         })) {
-      if (option.kind == ToolchainOption::Kind::Path ||
-          (option.kind == ToolchainOption::Kind::Program && value.str().contains('/'))) {
-        std::ignore = sys::fs::make_absolute(value);
-        sys::path::remove_dots(value);
-      }
-      words.push_back(("--" + option.name + "=" + value).str());
+    for (const std::string &value : option.valuesIn(complete)) {
+      bool isPath = option.kind == ToolchainOption::Kind::Path ||
+                    (option.kind == ToolchainOption::Kind::Program && is_contained(value, '/'));
+      words.push_back("--" + option.name.str() + "=" + (isPath ? absolutePath(value) : value));
     }
   return words;
 }
@@ -121,8 +114,8 @@ Error ToolchainOptions::narrow(CaseSettings &settings, Language language,
                                  target.name());
   }
   if (settings.targets.empty())
-    settings.targets = targetsMentionedIn(given ? *given->text : compiler + mlirPipeline,
-                                          usualTargets);
+    settings.targets =
+        targetsMentionedIn(given ? *given->text : compiler + mlirPipeline, usualTargets);
   return Error::success();
 }
 

@@ -1,6 +1,7 @@
 #include "harness/toolchain/Worker.h"
 
 #include "harness/process/ChildProcess.h"
+#include "harness/support/Files.h"
 #include "harness/toolchain/WorkerBuild.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -19,11 +20,6 @@ void Worker::warmUp() {
     consumeError(start());
 }
 
-/// The loader looks for a bare name among the system's libraries.
-static std::string asPath(const std::string &file) {
-  return StringRef(file).contains('/') ? file : "./" + file;
-}
-
 Error Worker::start() {
   if (process)
     return Error::success();
@@ -31,9 +27,9 @@ Error Worker::start() {
   if (Error error = workerFor(options.llvmPrefix).moveInto(command[0]))
     return error;
   for (const std::string &plugin : options.passPlugins)
-    command.push_back("-load-pass-plugin=" + asPath(plugin));
+    command.push_back("-load-pass-plugin=" + absolutePath(plugin));
   for (const std::string &plugin : options.mlirPlugins)
-    command.push_back("-load-mlir-plugin=" + asPath(plugin));
+    command.push_back("-load-mlir-plugin=" + absolutePath(plugin));
   append_range(command, options.backendFlags);
   return ChildProcess::start(command).moveInto(process);
 }
@@ -54,8 +50,8 @@ Expected<Reply> Worker::run(const Job &job) {
                     : !options.mlirPipeline.empty() && job.task == Task::PrepareMlir
                         ? StageKind::MlirPipeline
                         : StageKind::MiddleEnd;
-  return Reply{.failure =
-                   Failure{.fault = exit.ranOutOfTime ? Fault::Hang : Fault::Killed, .stage = stage}};
+  return Reply{
+      .failure = Failure{.fault = exit.ranOutOfTime ? Fault::Hang : Fault::Killed, .stage = stage}};
 }
 
 } // namespace lanecheck

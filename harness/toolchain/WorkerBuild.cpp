@@ -100,6 +100,10 @@ static bool isBuiltIn(StringRef prefix) {
          });
 }
 
+std::string toolsFolderOf(StringRef prefix) {
+  return (prefix.empty() ? LANECHECK_LLVM_PREFIX : absolutePath(prefix)) + "/bin";
+}
+
 Expected<std::string> workerFor(StringRef prefix) {
   if (prefix.empty())
     return installedPath("bin/lanecheck-worker");

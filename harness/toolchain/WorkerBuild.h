@@ -12,4 +12,7 @@ namespace lanecheck {
 /// way. Threads and processes may ask at once. A failed build's error holds the tools' own words.
 llvm::Expected<std::string> workerFor(llvm::StringRef prefix);
 
+/// Where `opt`, `llc` and the other stock tools of that prefix are.
+std::string toolsFolderOf(llvm::StringRef prefix);
+
 } // namespace lanecheck

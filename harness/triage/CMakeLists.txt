@@ -17,7 +17,11 @@ add_library(lanecheck-triage
   reduce/LlvmPlainEdits.cpp
   reduce/MlirEditor.cpp
   reduce/Shrink.cpp
+  write/BugReport.cpp
+  write/Exhibit.cpp
   write/Finding.cpp
-  write/FindingJson.cpp)
+  write/FindingJson.cpp
+  write/HostCaller.cpp
+  write/Reproducer.cpp)
 target_link_libraries(lanecheck-triage PUBLIC lanecheck-check lanecheck-generators
   PRIVATE lanecheck-process MLIR)

@@ -1,5 +1,6 @@
 #include "oracles/explain/Departure.h"
 
+#include "oracles/explain/Experiment.h"
 #include "oracles/judge/Comparison.h"
 #include "oracles/judge/GuidedSearch.h"
 #include "oracles/judge/InputText.h"
@@ -13,44 +14,9 @@
 using namespace llvm;
 
 namespace lanecheck {
-namespace {
 
 /// The most terms that one search evaluates, over all its inputs.
-constexpr size_t maxEvaluations = 50'000'000;
-
-/// Evaluates terms on a value for each input. What the hardware leaves undefined is 0.
-class Experiment : public Evaluator {
-public:
-  Experiment(const Trace &trace, ArrayRef<Term> roots, Schedule schedule)
-      : Evaluator(roots), schedule(schedule) {
-    for (auto [index, input] : enumerate(trace.launch.inputs()))
-      indexOf[input.term] = index;
-  }
-
-  void runOn(ArrayRef<Bits> values) {
-    run([&](Term variable) { return valueIn(values, variable); });
-  }
-  void allowOn(ArrayRef<Bits> values) {
-    runOnSets([&](Term variable) {
-      return variable.contains(VariableKind::Unspecified)
-                 ? Allowed::anything(variable.width())
-                 : Allowed::exactly(valueIn(values, variable));
-    });
-  }
-
-  Schedule schedule;
-
-private:
-  Bits valueIn(ArrayRef<Bits> values, Term variable) const {
-    if (variable.contains(VariableKind::Input))
-      return values[indexOf.lookup(variable)];
-    return variable.contains(VariableKind::Schedule) && schedule.valueOf(variable);
-  }
-
-  DenseMap<Term, unsigned> indexOf;
-};
-
-} // namespace
+static constexpr size_t maxEvaluations = 50'000'000;
 
 FailingRun failingRunOf(const Trace &trace, const Judgement &judgement) {
   FailingRun run{.isWrong = std::vector<bool>(trace.outputs.size())};

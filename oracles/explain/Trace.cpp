@@ -1,6 +1,7 @@
 #include "oracles/explain/Trace.h"
 
 #include "oracles/judge/Replay.h"
+#include "oracles/simt/Arguments.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
@@ -51,12 +52,13 @@ static void copyInputs(Launch &scout, Launch &launch) {
 }
 
 Trace::Trace(const Trial &trial, const Executable &code)
-    : launch(terms, *trial.signature, trial.target, trial.block, {}, trial.environment) {
+    : signature(withDescriptors(*trial.signature, code).value_or(*trial.signature)),
+      launch(terms, signature, trial.target, trial.block, {}, trial.environment) {
   // The source decides the buffers, so it must run first. But a term that it shares with the code
   // would then be older than the instruction that computes it. So that run has terms of its own.
   {
     TermBuilder scoutTerms;
-    Launch scout(scoutTerms, *trial.signature, trial.target, trial.block, {}, trial.environment);
+    Launch scout(scoutTerms, signature, trial.target, trial.block, {}, trial.environment);
     runSource(trial, scout);
     copyInputs(scout, launch);
   }

@@ -15,6 +15,8 @@ public:
   unsigned momentOf(Term term) const;
   unsigned lineAt(unsigned moment) const { return moment ? lines[moment - 1] : 0; }
 
+  /// As the code takes its arguments.
+  const Signature signature;
   TermBuilder terms;
   Launch launch;
   std::vector<Output> outputs;

@@ -136,7 +136,7 @@ std::string describe(const Record &record) {
             kind + " " + name)
         .str();
   return ("the " + Twine(record.access.isAtomic ? "atomic " : "") + kind + " " + name +
-          " at line " + Twine(record.access.line))
+          " at line " + Twine(record.access.line) + " of the source")
       .str();
 }
 

@@ -1,6 +1,7 @@
 lanecheck_test(cli
   SOURCES
     AmdBuffersTest.cpp
+    AdaptersTest.cpp
     CampaignCommandTest.cpp
     CheckCommandTest.cpp
     Cli.cpp
@@ -19,12 +20,15 @@ lanecheck_test(cli
     LaunchesTest.cpp
     ObserversTest.cpp
     OldFolderTest.cpp
+    OwnToolchainTest.cpp
     ReportCommandTest.cpp
+    ReproducerTest.cpp
     ShrinkCommandTest.cpp
     SoundnessTest.cpp
   LIBRARIES lanecheck-process lanecheck-support)
 target_compile_definitions(cli-tests PRIVATE LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}"
-  LLVM_PREFIX="${LLVM_INSTALL_PREFIX}" FAULTY_PLUGIN="$<TARGET_FILE:faulty-plugin>")
-add_dependencies(cli-tests lanecheck lanecheck-fuzzer faulty-plugin)
+  LLVM_PREFIX="${LLVM_INSTALL_PREFIX}" FAULTY_PLUGIN="$<TARGET_FILE:faulty-plugin>"
+  MLIR_PLUGIN="$<TARGET_FILE:mlir-plugin>")
+add_dependencies(cli-tests lanecheck lanecheck-fuzzer faulty-plugin mlir-plugin)
 set_property(SOURCE InstallTest.cpp PROPERTY COMPILE_DEFINITIONS
   CMAKE_COMMAND="${CMAKE_COMMAND}" BUILD_DIR="${PROJECT_BINARY_DIR}")

@@ -53,8 +53,10 @@ Cli::~Cli() { EXPECT_TRUE(cantFail(runProgram({"rm", "-rf", folder.str().str()})
 
 Invocation Cli::run(const Twine &script) const {
   std::string path = shellWord(installedPath("bin") + ":" LLVM_TOOLS_DIR) + ":$PATH";
-  return {cantFail(runProgram(
-      {"bash", "-c", ("cd " + shellWord(folder) + "; PATH=" + path + "\n" + script).str()}))};
+  return {cantFail(runProgram({"bash", "-c",
+                               ("cd " + shellWord(folder) +
+                                "; export XDG_CACHE_HOME=$PWD/.cache PATH=" + path + "\n" + script)
+                                   .str()}))};
 }
 
 void Cli::write(StringRef name, StringRef contents) const {

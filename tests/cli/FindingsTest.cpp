@@ -16,9 +16,11 @@ TEST_F(Findings, CasesOfOneFaultGiveOneFolderThatStockToolsReproduce) {
   EXPECT_EQ(run(wrongSums + "--known none --out out").status, 1);
   EXPECT_EQ(run("ls out/findings | wc -l").output, "1\n");
   EXPECT_EQ(run("cd out/findings/* && LC_ALL=C ls | xargs").output,
-            "assembly.s case.mlir conversion.mlir finding.json lanes.svg lit-test.mlir "
-            "middle-end.ll patterns.mlir report.md reproduce.sh source.mlir translation.ll\n");
-  Invocation stock = run("cd out/findings/* && sh reproduce.sh && grep -c ds_bpermute out.s");
+            "assembly.s before.mlir case.mlir conversion.mlir finding.json lanes.svg lit-test.mlir "
+            "lower.sh middle-end.ll patterns.mlir report.md reproduce.sh source.mlir "
+            "translation.ll wrong.check\n");
+  EXPECT_EQ(run("sh out/findings/*/reproduce.sh").status, 1);
+  Invocation stock = run("cd out/findings/* && sh lower.sh && grep -c ds_bpermute out.s");
   EXPECT_EQ(stock.status, 0) << stock.errors;
   Invocation lit = run("cd out/findings/* && "
                        "sed -n '1s|%s|lit-test.mlir|g; 1s|// RUN: ||p' lit-test.mlir | sh -e");

@@ -39,14 +39,33 @@ TEST_F(GateCommand, AMiscompileFailsWithAShrunkCaseThatOnlyThePatchGetsWrong) {
   EXPECT_THAT(read("out/summary.md"), AllOf(HasSubstr("## Regressions"), HasSubstr("plant-faults"),
                                             HasSubstr("```llvm"), Not(HasSubstr("not shrunk"))));
   EXPECT_THAT(read("out/junit.xml"), HasSubstr("<failure"));
-  std::string replay = "lanecheck check out/regressions";
-  EXPECT_EQ(run(replay).status, 0);
-  EXPECT_EQ(run(replay + " --pass-plugin " FAULTY_PLUGIN " --llvm-flag=-plant=miscompile").status,
-            1);
+  EXPECT_EQ(run("lanecheck check out/regressions").status, 1);
+  EXPECT_EQ(run("lanecheck check out/regressions --llvm-flag=-plant=none").status, 0);
 
   write("out/regressions/mine/notes", "kept");
   EXPECT_EQ(gate("--cases 1 --out out").status, 0);
   EXPECT_EQ(run("ls out/regressions").output, "mine\n");
+}
+
+TEST_F(GateCommand, AFlagTooManyFailsThoughNoAssemblyChanges) {
+  Invocation worse = gate("--cases 10 --json" + plant("patched", "nsw"));
+  EXPECT_EQ(worse.status, 1) << worse.errors;
+  EXPECT_THAT(read("lanecheck-gate/summary.md"), HasSubstr("middle-end (plant-faults)"));
+}
+
+TEST_F(GateCommand, AFaultOfAnMlirPassInOneTypeAndSomeLengthsIsWalkedToBlamedAndReplayed) {
+  std::string command =
+      "lanecheck gate --op vector.reduction --kind add --target sm_90 --cases 200 "
+      "--patched-mlir-plugin " MLIR_PLUGIN
+      " --patched-mlir-pipeline 'gpu.module(unroll-reductions)'";
+  Invocation right = run(command);
+  EXPECT_EQ(right.status, 0) << right.output << right.errors;
+  EXPECT_THAT(right.output, HasSubstr("came out differently"));
+
+  EXPECT_EQ(run(command + " --patched-llvm-flag=-unroll-fault=odd-i16").status, 1);
+  EXPECT_THAT(read("lanecheck-gate/summary.md"), HasSubstr("mlir-pipeline (unroll-reductions)"));
+  EXPECT_THAT(run("lanecheck check lanecheck-gate/regressions").output,
+              HasSubstr(" still failing, 0 fixed"));
 }
 
 TEST_F(GateCommand, AFaultOnOneInputInBillionsFails) {

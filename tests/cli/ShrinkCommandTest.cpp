@@ -95,7 +95,7 @@ TEST_F(Shrink, BlamesThePassThatAllowsTheWrongResultAndNotTheOneThatPicksIt) {
   Invocation shrink = run("lanecheck shrink --json -o small.ll --finding bug " LANECHECK_SOURCE_DIR
                           "/corpus/known/vectorize-minimumnum/case.ll");
   EXPECT_THAT(shrink.all("pass"), ElementsAre("loop-vectorize"));
-  EXPECT_THAT(read("bug/report.md"), HasSubstr("allows this result"));
+  EXPECT_THAT(read("bug/report.md"), HasSubstr("must not add any"));
 }
 
 TEST_F(Shrink, DoesNotBlameABrokenRangeForARegisterThatIsNeverWritten) {

@@ -2,6 +2,8 @@ lanecheck_test(process SOURCES ProcessTest.cpp LIBRARIES lanecheck-process lanec
 
 add_library(faulty-plugin MODULE FaultyPlugin.cpp)
 target_compile_options(faulty-plugin PRIVATE -O0)
+add_library(mlir-plugin MODULE MlirPlugin.cpp)
+target_compile_options(mlir-plugin PRIVATE -O0)
 add_library(counting-plugin MODULE CountingPlugin.cpp)
 target_compile_options(counting-plugin PRIVATE -O0 -fsanitize-coverage=inline-8bit-counters)
 

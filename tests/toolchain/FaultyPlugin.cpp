@@ -7,6 +7,7 @@
 #include "llvm/Plugins/PassPlugin.h"
 
 #include <csignal>
+#include <sys/stat.h>
 
 using namespace llvm;
 
@@ -23,6 +24,8 @@ struct PlantFaults : PassInfoMixin<PlantFaults> {
     if (name.contains("segfault") ||
         (name.contains("in_company") && function.getParent()->size() > 1))
       raise(SIGSEGV);
+    if (name.contains("killed_once") && mkdir("killed", S_IRWXU) == 0)
+      raise(SIGKILL);
     if (name.contains("fatal"))
       report_fatal_error("planted fatal error");
     for (volatile bool spin = name.contains("spin"); spin;) {
@@ -32,6 +35,8 @@ struct PlantFaults : PassInfoMixin<PlantFaults> {
         instruction.setOperand(0, &instruction);
       if (name.contains("miscompile") && instruction.getOpcode() == Instruction::Mul)
         instruction.setOperand(0, instruction.getOperand(1));
+      if (name.contains("nsw") && instruction.getOpcode() == Instruction::Mul)
+        instruction.setHasNoSignedWrap();
       if (name.contains("rarely") && instruction.getOpcode() == Instruction::Mul) {
         IRBuilder<> builder(&instruction);
         Value *factor = instruction.getOperand(0);
@@ -48,6 +53,12 @@ struct PlantFaults : PassInfoMixin<PlantFaults> {
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "plant-faults", "1", [](PassBuilder &builder) {
+            builder.registerPipelineParsingCallback(
+                [](StringRef name, FunctionPassManager &passes, auto) {
+                  if (name == PlantFaults::name())
+                    passes.addPass(PlantFaults());
+                  return name == PlantFaults::name();
+                });
             builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, auto...) {
               passes.addPass(createModuleToFunctionPassAdaptor(PlantFaults()));
             });

@@ -1,5 +1,6 @@
 #include "harness/process/ChildProcess.h"
 #include "harness/support/Files.h"
+#include "harness/toolchain/ForeignCode.h"
 #include "harness/toolchain/StockCommands.h"
 #include "tests/toolchain/Lower.h"
 
@@ -57,6 +58,17 @@ TEST(Lowering, EveryTargetTakesASubgroupReductionAtItsOwnWaveSize) {
   }
 }
 
+TEST(Lowering, ChipsThatNoCampaignSamplesAreLoweredToo) {
+  Toolchain toolchain;
+  for (const Chip &chip : allChips()) {
+    Lowering lowering = cantFail(toolchain.lower(
+        requestFor(subgroupSum, chip.name,
+                   chip.vendor == Vendor::Amd ? Strategy::Dpp : Strategy::Shuffle)))[0];
+    ASSERT_EQ(lowering.status, Status::Lowered) << chip.name.str() << ": " << lowering.message;
+    EXPECT_EQ(targetNamedIn(*lowering.assembly).value_or(Target()).chip, &chip) << chip.name.str();
+  }
+}
+
 TEST(Lowering, SubgroupStrategiesUseTheirOwnInstructions) {
   EXPECT_THAT(assemblyOf(requestFor(subgroupSum, "sm_80", Strategy::Redux)),
               AllOf(HasSubstr("redux.sync.add"), Not(HasSubstr("shfl"))));
@@ -68,7 +80,8 @@ TEST(Lowering, SubgroupStrategiesUseTheirOwnInstructions) {
 
 TEST(Lowering, TreePairsNeighboursAndSplitPairsHalvesAfterPaddingWithTheIdentity) {
   std::string tree = stageText(requestFor(vectorSum, "sm_90", Strategy::Tree), StageKind::Strategy);
-  std::string split = stageText(requestFor(vectorSum, "sm_90", Strategy::Split), StageKind::Strategy);
+  std::string split =
+      stageText(requestFor(vectorSum, "sm_90", Strategy::Split), StageKind::Strategy);
   EXPECT_THAT(tree, HasSubstr("<i32 1, i32 poison, i32 3, i32 poison>"));
   EXPECT_THAT(split, HasSubstr("<i32 2, i32 3, i32 poison, i32 poison>"));
   EXPECT_THAT(split, AllOf(HasSubstr("splat (float -0.0"), HasSubstr("fadd reassoc float %start")));
@@ -93,8 +106,9 @@ define float @largest(<4 x float> %v) {
 }
 
 TEST(Lowering, MultiReductionStrategiesDiffer) {
-  EXPECT_THAT(stageText(requestFor(rowSums, "sm_90", Strategy::InnerReduction), StageKind::Patterns),
-              HasSubstr("vector.reduction"));
+  EXPECT_THAT(
+      stageText(requestFor(rowSums, "sm_90", Strategy::InnerReduction), StageKind::Patterns),
+      HasSubstr("vector.reduction"));
   EXPECT_THAT(stageText(requestFor(rowSums, "sm_90", Strategy::InnerParallel), StageKind::Patterns),
               AllOf(HasSubstr("arith.addi"), Not(HasSubstr("vector.reduction"))));
 }
@@ -187,10 +201,11 @@ gpu.module @shared {
 
 TEST(Lowering, StagesFollowThePipelineAndPassesAreKeptOnlyIfTheyChangeSomething) {
   LoweringRequest request = requestFor(subgroupSum, "gfx942", Strategy::Dpp);
-  EXPECT_THAT(stagesOf(request),
-              ElementsAre(Field(&Stage::kind, StageKind::Source), Field(&Stage::kind, StageKind::Patterns),
-                          Field(&Stage::kind, StageKind::Conversion), Field(&Stage::kind, StageKind::Translation),
-                          Field(&Stage::kind, StageKind::MiddleEnd)));
+  EXPECT_THAT(stagesOf(request), ElementsAre(Field(&Stage::kind, StageKind::Source),
+                                             Field(&Stage::kind, StageKind::Patterns),
+                                             Field(&Stage::kind, StageKind::Conversion),
+                                             Field(&Stage::kind, StageKind::Translation),
+                                             Field(&Stage::kind, StageKind::MiddleEnd)));
   request.keepPasses = true;
   std::vector<Stage> stages = stagesOf(request);
   EXPECT_THAT(stages, Contains(Field(&Stage::pass, "instcombine")));

@@ -1,4 +1,5 @@
 #include "harness/process/ChildProcess.h"
+#include "harness/support/Files.h"
 #include "harness/toolchain/Batch.h"
 #include "harness/toolchain/Diagnosis.h"
 #include "harness/toolchain/Pipeline.h"
@@ -101,7 +102,9 @@ Expected<std::vector<Lowering>> LlcAdapter::lower(const LoweringRequest &request
     return allEndIn(request, Lowering::Status::Declined, "this llc does not know " + chip);
 
   Pipeline pipeline = pipelineFor(request.configuration, options, request.tweaks, ptxVersion);
-  std::vector<std::string> command = {options.llc, "-asm-verbose=false", "-disable-symbolication"};
+  std::vector<std::string> command = {is_contained(options.llc, '/') ? absolutePath(options.llc)
+                                                                     : options.llc,
+                                      "-asm-verbose=false", "-disable-symbolication"};
   append_range(command, llcOptionsFor(pipeline));
   append_range(command, options.backendFlags);
 

@@ -87,7 +87,8 @@ public:
 
 private:
   /// Whether the functions go into a new `gpu.module`, or into copies of the modules round them.
-  enum class Home { New, Own };
+  /// The last is their own if that is a `gpu.module`.
+  enum class Home { New, Own, AnyGpuModule };
 
   void gather(IndexedModule &source, Home home);
   Operation *copyOfContainer(Operation *container);
@@ -198,7 +199,7 @@ void Lowering::gather(IndexedModule &source, Home home) {
     }
     if (!container) {
       container = function->getParentOp();
-      if (home == Home::Own)
+      if (home == Home::Own || (home == Home::AnyGpuModule && isa<gpu::GPUModuleOp>(container)))
         module = copyOfContainer(container);
       builder.setInsertionPointToEnd(&module->getRegion(0).front());
     }
@@ -302,7 +303,11 @@ std::unique_ptr<llvm::Module> Lowering::translate(llvm::LLVMContext &llvmContext
 std::unique_ptr<llvm::Module> Lowering::lower(ParsedSource &source,
                                               llvm::LLVMContext &llvmContext) {
   std::vector<protocol::Step> own = attempt.stepsOf(StageKind::MlirPipeline);
-  gather(source, own.empty() && !attempt.job.onlyExtracts ? Home::New : Home::Own);
+  // Passes for device code would pass over a function that stands outside.
+  bool isForDevice = !own.empty() && StringRef(own.front().pass).contains("gpu.module(");
+  gather(source, isForDevice                                ? Home::AnyGpuModule
+                 : own.empty() && !attempt.job.onlyExtracts ? Home::New
+                                                            : Home::Own);
   if (attempt.keepsStages())
     keepSnapshot(textOf(*top), /*isMlir=*/true);
   if (attempt.job.onlyExtracts)

@@ -32,7 +32,8 @@ static RewritePatternSet breakDownPatterns(MLIRContext &context) {
 }
 
 static Patterns greedily(StringRef op, RewritePatternSet patterns) {
-  return {op, [frozen = FrozenRewritePatternSet(std::move(patterns))](FunctionOpInterface function) {
+  return {op,
+          [frozen = FrozenRewritePatternSet(std::move(patterns))](FunctionOpInterface function) {
             // Whether they converged does not matter: what they leave does.
             (void)applyPatternsGreedily(function, frozen);
           }};
@@ -48,7 +49,7 @@ static const MlirRewrite shuffle("subgroup-reduce-to-shuffle", toShuffles);
 
 static Patterns toDpp(const Step &, const Pipeline &pipeline, MLIRContext &context) {
   RewritePatternSet patterns = breakDownPatterns(context);
-  amdgpu::Chipset chipset = *amdgpu::Chipset::parse(pipeline.cpu);
+  amdgpu::Chipset chipset = *amdgpu::Chipset::parse(pipeline.chipset);
   populateGpuLowerSubgroupReduceToDPPPatterns(patterns, pipeline.waveSize, chipset);
   populateGpuLowerClusteredSubgroupReduceToDPPPatterns(patterns, pipeline.waveSize, chipset);
   return greedily("gpu.subgroup_reduce", std::move(patterns));

@@ -34,7 +34,10 @@ struct Step {
 
 /// A configuration in the words of the stock tools. The worker knows no chips and no strategies.
 struct Pipeline {
-  std::string triple, cpu, features;
+  std::string triple, cpu;
+  /// The same for MLIR, which knows no generic chips.
+  std::string chipset;
+  std::string features;
   unsigned waveSize = 0;
   /// What leads from the source to the back end, in order.
   std::vector<Step> steps;
@@ -45,7 +48,8 @@ struct Pipeline {
   std::vector<std::string> skippedPasses;
 
   auto fields() {
-    return std::tie(triple, cpu, features, waveSize, steps, optLevel, flags, skippedPasses);
+    return std::tie(triple, cpu, chipset, features, waveSize, steps, optLevel, flags,
+                    skippedPasses);
   }
 };
 
@@ -180,8 +184,8 @@ struct Reply {
   std::vector<std::string> machinePasses;
 
   auto fields() {
-    return std::tie(output, product, optimised, remark, lastStep, toolArguments, refusals, deferred, failure, rejections, snapshots, events,
-                    machinePasses);
+    return std::tie(output, product, optimised, remark, lastStep, toolArguments, refusals, deferred,
+                    failure, rejections, snapshots, events, machinePasses);
   }
 };
 
