@@ -67,7 +67,8 @@ static std::vector<std::string> commandFor(KernelLanguage language, lanecheck::T
     if (target.isAmd())
       add({"--target=amdgcn-amd-amdhsa", "-mcpu=" + chip, "-nogpulib"});
     else
-      add({"--target=nvptx64-nvidia-cuda", "-march=" + chip});
+      add({"--target=nvptx64-nvidia-cuda", "-march=" + chip, "-Dcl_khr_subgroups",
+           "-D__opencl_c_work_group_collective_functions"});
   } else {
     add({"--offload-device-only", "--offload-arch=" + chip});
     if (target.isAmd()) {

@@ -1,5 +1,7 @@
 #include "harness/check/Pipeline.h"
 
+#include "oracles/terms/MemoryBudget.h"
+
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/thread.h"
 
@@ -109,6 +111,10 @@ Error Pipeline::run() const {
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
   unsigned threadCount = hardware_concurrency(jobs).compute_thread_count();
+  // A limit such as `ulimit -v` counts each thread's stack, and must leave it room for a case.
+  while (threadCount > 1 &&
+         !MemoryBudget::systemHasRoomFor(size_t{3} * *checkerStackBytes * threadCount))
+    --threadCount;
   Execution execution(*this, threadCount);
   std::deque<llvm::thread> threads;
   while (threads.size() < threadCount)

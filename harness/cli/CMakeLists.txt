@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(lanecheck
+  Allocator.cpp
   CampaignCommands.cpp
   CheckCommand.cpp
   CommandLine.cpp

@@ -14,6 +14,8 @@ int main(int argc, char **argv) {
     llvm::errs() << "lanecheck: error: " << reason << "\n";
     std::_Exit(static_cast<int>(ExitStatus::BadUsage));
   });
+  // As in the standard library, so that only the case that ran out of memory ends.
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { throw std::bad_alloc(); });
   // A write past the file size limit is then an error like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
 

@@ -4,6 +4,7 @@
 #include "oracles/judge/Launches.h"
 #include "oracles/simt/Arguments.h"
 #include "oracles/simt/LatitudeNotes.h"
+#include "oracles/terms/MemoryBudget.h"
 #include "oracles/terms/TermTable.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -13,7 +14,8 @@ using namespace llvm;
 namespace lanecheck {
 
 struct Judge::State {
-  explicit State(Solver &solver) : lemmas(solver) {}
+  explicit State(Solver &solver) : solver(solver), lemmas(solver) {}
+  Solver &solver;
   Lemmas lemmas;
 };
 
@@ -172,7 +174,7 @@ static Judgement judgeAs(const Signature &signature, Trial trial, const Candidat
   return Launches(trial, lemmas).judgeAll().front();
 }
 
-std::vector<Judgement> Judge::judge(const Trial &trial) {
+static std::vector<Judgement> judgeCandidates(const Trial &trial, Lemmas &lemmas) {
   auto takesDescriptors = [&](const Candidate &candidate) {
     return withDescriptors(*trial.signature, *candidate.code) && candidate.code->argumentBytes();
   };
@@ -180,19 +182,33 @@ std::vector<Judgement> Judge::judge(const Trial &trial) {
   erase_if(bare.candidates, takesDescriptors);
   std::vector<Judgement> judgements;
   if (!bare.candidates.empty())
-    judgements = Launches(bare, state->lemmas).judgeAll();
+    judgements = Launches(bare, lemmas).judgeAll();
   for (auto [index, candidate] : enumerate(trial.candidates)) {
     std::optional<Signature> expanded = withDescriptors(*trial.signature, *candidate.code);
     if (expanded && candidate.code->argumentBytes()) {
-      judgements.insert(judgements.begin() + index,
-                        judgeAs(*expanded, trial, candidate, state->lemmas));
+      judgements.insert(judgements.begin() + index, judgeAs(*expanded, trial, candidate, lemmas));
     } else if (expanded && judgements[index].verdict > Verdict::Tested) {
       // A plain function in AMDGCN does not declare its parameters.
-      Judgement other = judgeAs(*expanded, trial, candidate, state->lemmas);
+      Judgement other = judgeAs(*expanded, trial, candidate, lemmas);
       other.assumes.emplace_back("callers pass each memref as a descriptor");
       if (other.verdict <= Verdict::Tested)
         judgements[index] = std::move(other);
     }
+  }
+  return judgements;
+}
+
+std::vector<Judgement> Judge::judge(const Trial &trial) {
+  MemoryBudget budget;
+  std::vector<Judgement> judgements;
+  try {
+    judgements = judgeCandidates(trial, state->lemmas);
+  } catch (const std::bad_alloc &) {
+    // It may have come in the middle of anything, even of a question to the solver.
+    state->solver.restart();
+    state = std::make_unique<State>(state->solver);
+    judgements.assign(trial.candidates.size(),
+                      {Verdict::Undecided, "the system has too little memory for the case"});
   }
   SpareTables::dropLargeOnes();
   return judgements;

@@ -12,6 +12,8 @@ add_library(lanecheck-reference
   llvmir/LlvmSource.cpp
   llvmir/LlvmVariables.cpp
   llvmir/LlvmWholeWave.cpp
+  llvmir/OpenClCollectives.cpp
+  llvmir/OpenClLibrary.cpp
   mlir/LlvmDialect.cpp
   mlir/MlirAffine.cpp
   mlir/MlirAmdgpu.cpp
@@ -24,6 +26,7 @@ add_library(lanecheck-reference
   mlir/MlirVector.cpp
   mlir/Normalise.cpp
   program/Algebra.cpp
+  program/AmdExpansions.cpp
   program/Arithmetic.cpp
   program/Buffers.cpp
   program/Combiner.cpp
@@ -33,6 +36,7 @@ add_library(lanecheck-reference
   program/Executor.cpp
   program/FloatArithmetic.cpp
   program/FloatChains.cpp
+  program/LongChains.cpp
   program/MathFunctions.cpp
   program/NvidiaExpansions.cpp
   program/FoldBuilder.cpp

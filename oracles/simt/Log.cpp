@@ -1,5 +1,7 @@
 #include "oracles/simt/Log.h"
 
+#include "oracles/terms/MemoryBudget.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -60,6 +62,7 @@ void Log::addCaller(Memory::State &memory, bool isReturn) {
 }
 
 void Log::add(const Record &record) {
+  MemoryBudget::check();
   records.push_back(&record);
   unsigned bytes = cellOf(record).first ? record.access.type.bytes() : 1;
   for (unsigned byte : seq(bytes))

@@ -183,9 +183,9 @@ struct Memory::State {
 
   std::deque<Horizon> horizons;
   std::deque<Store> stores;
-  std::vector<Load> loadsSinceBarrier;
+  std::deque<Load> loadsSinceBarrier;
   /// Earlier loads, which a store after the barrier or of another workgroup may still overtake.
-  std::vector<Load> openLoads;
+  std::deque<Load> openLoads;
   /// The places, and the threads that have stored there among rivals since the last barrier.
   llvm::DenseSet<std::tuple<const Contents *, uint64_t, unsigned>> storers;
   /// The variables of the races that only decide which of some stores wins.

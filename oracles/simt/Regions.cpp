@@ -1,6 +1,7 @@
 // Where the memory of a run lies, and how far an access may go.
 #include "oracles/simt/MemoryState.h"
 #include "oracles/simt/Stop.h"
+#include "oracles/terms/MemoryBudget.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -86,6 +87,8 @@ static uint64_t granuleOf(const Buffer &buffer, const Access &access, uint64_t o
 }
 
 Place Memory::State::locate(const Access &access, bool isStore) {
+  if (const char *reason = MemoryBudget::shortage())
+    undecidedForCount(reason + (", at line " + Twine(access.line)));
   uint64_t size = access.type.bytes();
   auto fail = [&](const Twine &where) {
     if (mayHaveMoreShared && access.address - sharedWindow < maxSegmentBytes)

@@ -2,6 +2,7 @@
 
 #include "oracles/terms/Apply.h"
 #include "oracles/terms/Intervals.h"
+#include "oracles/terms/MemoryBudget.h"
 #include "oracles/terms/Walk.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -12,6 +13,7 @@ namespace lanecheck {
 
 Evaluator::Evaluator(ArrayRef<Term> roots, function_ref<bool(Term)> isLeaf)
     : order(postOrder(roots, isLeaf)), isVariable(order.size()), values(order.size()) {
+  MemoryBudget::check();
   TermTable<uint32_t> placed;
   auto place = [&](Term term) {
     return term.isConstant() ? slotForConstant(term.value()) : placed.lookup(term);

@@ -1,5 +1,7 @@
 #include "oracles/terms/TermPool.h"
 
+#include "oracles/terms/MemoryBudget.h"
+
 #include "llvm/Support/StringSaver.h"
 
 #include <bit>
@@ -19,6 +21,8 @@ Term TermPool::allocate(Node header, ArrayRef<Term> words) {
   constexpr size_t maxMebibytes = 512;
   if (arena.getBytesAllocated() > maxMebibytes << 20)
     throw TermError("more than " + std::to_string(maxMebibytes) + " MiB of terms");
+  if (const char *reason = MemoryBudget::shortage())
+    throw TermError(reason);
   header.id = size();
   void *memory = arena.Allocate(sizeof(Node) + words.size() * sizeof(Term), alignof(Node));
   Node *node = new (memory) Node(header);

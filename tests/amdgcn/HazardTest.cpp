@@ -55,6 +55,8 @@ TEST(WaitStates, EachRuleNeedsExactlyItsNumber) {
       {"gfx942", "v_mov_b32 v3, s32\ns_nop 0\nv_readlane_b32 s4, v3, 0",
        "scratch_store_dword off, v0, s4", 5},
       {"gfx900", "s_mov_b32 m0, 1", "s_movrels_b32 s4, s5", 1},
+      {"gfx900", "v_cmp_eq_u32 vcc, v0, v1", "v_div_fmas_f32 v3, v0, v1, v2", 4},
+      {"gfx942", "v_exp_f32 v3, v0", "v_mov_b32 v4, v3", 1},
       {"gfx90a", "s_mov_b64 exec, 0\nbuffer_store_dwordx3 v[4:6], off, s[0:3], s32",
        "v_mov_b32 v6, 0\ns_mov_b64 exec, -1", 0},
       {"gfx90a", wideStore, "v_mov_b32 v6, 0", 1},

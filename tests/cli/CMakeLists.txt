@@ -2,6 +2,7 @@ lanecheck_test(cli
   SOURCES
     AmdBuffersTest.cpp
     AdaptersTest.cpp
+    AmdMathTest.cpp
     CampaignCommandTest.cpp
     CheckCommandTest.cpp
     Cli.cpp
@@ -19,11 +20,13 @@ lanecheck_test(cli
     KernelSourcesTest.cpp
     LaunchesTest.cpp
     ObserversTest.cpp
+    OpenClTest.cpp
     OldFolderTest.cpp
     OwnToolchainTest.cpp
     ReportCommandTest.cpp
     ReproducerTest.cpp
     ShrinkCommandTest.cpp
+    SizeTest.cpp
     SoundnessTest.cpp
   LIBRARIES lanecheck-process lanecheck-support)
 target_compile_definitions(cli-tests PRIVATE LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}"

@@ -198,6 +198,7 @@ TEST_F(Rules, EveryFloatRuleKeepsTheValue) {
     check(terms.floatBinary(FAdd, format, a, number(-0.0)));
     for (double factor : {1.0, -1.0, 2.0, double(NAN)})
       check(terms.floatBinary(FMul, format, a, number(factor)));
+    check(terms.floatBinary(FDiv, format, a, number(-4)));
     check(terms.fma(format, a, number(1), b));
     check(terms.fma(format, a, number(-1), b));
     check(terms.fma(format, a, b, number(-0.0)));

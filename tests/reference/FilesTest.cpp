@@ -80,10 +80,10 @@ TEST(Files, OneFunctionThatIsNotModelledDoesNotStopTheRest) {
 }
 
 TEST(Files, AFunctionThatIsTooLargeSaysSoBeforeItRuns) {
-  std::unique_ptr<Source> source = read("define void @large(<5000 x i8> %v) { ret void }\n"
+  std::unique_ptr<Source> source = read("define void @large(<20000 x i8> %v) { ret void }\n"
                                         "define void @odd(fp128 %v) { ret void }");
   EXPECT_EQ(source->functions()[0]->limitPassed(),
-            "more than 4096 elements in one value, at line 1");
+            "more than 16384 elements in one value, at line 1");
   EXPECT_EQ(source->functions()[1]->limitPassed(), std::nullopt);
 }
 

@@ -263,7 +263,7 @@ TEST(LlvmIr, WhatIsNotModelledIsNamedWithItsLine) {
             "undecided: llvm.asin.f32 is not modelled, at line 2");
   EXPECT_THAT(stopOf("define void @f() { call void @f() ret void }"), HasSubstr("recursive"));
   EXPECT_THAT(stopOf("define void @f(<100000 x i8> %v) { ret void }"),
-              HasSubstr("more than 4096 elements"));
+              HasSubstr("more than 16384 elements"));
   EXPECT_THAT(stopOf("define void @f() { br label %a a: br label %a }"),
               StartsWith("undecided: no end"));
 }

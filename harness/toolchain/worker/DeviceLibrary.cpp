@@ -1,9 +1,10 @@
 // The conversions and clang leave calls to the vendors' device libraries, which are not part of
-// LLVM. These definitions stand in for the few that ask for an id or are one exact operation.
+// LLVM. These definitions stand in for the few that ask for an id or are one operation.
 
 #include "Llvm.h"
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -77,6 +78,14 @@ static constexpr std::pair<StringLiteral, Intrinsic::ID> operations[] = {
     {"ceil", Intrinsic::ceil},   {"trunc", Intrinsic::trunc},       {"rint", Intrinsic::rint},
 };
 
+/// AMD's library leaves these to the back end, except in f64.
+static constexpr std::pair<StringLiteral, Intrinsic::ID> expandedForAmd[] = {
+    {"exp", Intrinsic::exp},
+    {"exp2", Intrinsic::exp2},
+    {"log", Intrinsic::log},
+    {"log2", Intrinsic::log2},
+};
+
 static IRBuilder<> startBody(Function &function) {
   function.setLinkage(GlobalValue::InternalLinkage);
   function.removeFnAttr(Attribute::NoInline);
@@ -111,6 +120,22 @@ static void defineOperation(Function &function, Intrinsic::ID intrinsic) {
   builder.CreateRet(builder.CreateIntrinsic(intrinsic, {type}, arguments));
 }
 
+/// With these flags the back end makes one approximate instruction of it.
+static void defineReciprocalRoot(Function &function) {
+  Type *type = function.getReturnType();
+  if (!type->isFloatingPointTy() ||
+      function.getFunctionType() != FunctionType::get(type, type, /*isVarArg=*/false))
+    return;
+  IRBuilder<> builder = startBody(function);
+  FastMathFlags flags;
+  flags.setAllowContract();
+  builder.setFastMathFlags(flags);
+  builder.setDefaultFPMathTag(MDBuilder(function.getContext()).createFPMath(2));
+  builder.CreateRet(
+      builder.CreateFDiv(ConstantFP::get(type, 1),
+                         builder.CreateIntrinsic(Intrinsic::sqrt, {type}, {function.getArg(0)})));
+}
+
 /// OpenCL's `barrier`, ordering all memory whatever its flags ask for.
 static void defineBarrier(Function &function) {
   IRBuilder<> builder = startBody(function);
@@ -134,6 +159,14 @@ static void define(Function &function) {
   for (auto [stem, query] : queries)
     if (name == ("__ockl_" + stem).str() || name == ("_Z" + Twine(stem.size()) + stem + "j").str())
       return defineQuery(function, query);
+
+  if (name.starts_with("__ocml_rsqrt_f"))
+    return defineReciprocalRoot(function);
+  if (name.starts_with("__ocml_sqrt_f"))
+    return defineOperation(function, Intrinsic::sqrt);
+  for (auto [stem, intrinsic] : expandedForAmd)
+    if (name == ("__ocml_" + stem + "_f32").str() || name == ("__ocml_" + stem + "_f16").str())
+      return defineOperation(function, intrinsic);
 
   if (name == "__nv_abs" && function.arg_size() == 1 && function.getReturnType()->isIntegerTy()) {
     IRBuilder<> builder = startBody(function);

@@ -162,6 +162,20 @@ static Term arithmeticIdentity(Simplifier &simplifier, Term term) {
   return {};
 }
 
+/// x / 4 -> x * 0.25
+static Term divisionByPowerOfTwo(Simplifier &simplifier, Term term) {
+  Format format = term.format();
+  APFloat inverse(semanticsOf(format));
+  if (!term.operand(1).isConstant() ||
+      !APFloat(semanticsOf(format), toAPInt(term.operand(1).value(), term.width()))
+           .getExactInverse(&inverse))
+    return {};
+  TermBuilder &terms = simplifier.terms;
+  return terms.floatBinary(Op::FMul, format, term.operand(0),
+                           terms.constant(term.width(), toBits(inverse.bitcastToAPInt())),
+                           term.attributes().rounding);
+}
+
 /// fma(a, 1, c) -> a + c, fma(a, -1, c) -> c - a, and fma(a, b, -0) -> a * b
 static Term degenerateFma(Simplifier &simplifier, Term term) {
   TermBuilder &terms = simplifier.terms;
@@ -291,7 +305,8 @@ static Term harmlessDoubleRounding(Simplifier &simplifier, Term term) {
       !roundsToNearest(term) || !roundsToNearest(wide))
     return {};
   SmallVector<Term, 3> operands = narrowedOperands(simplifier.terms, wide, narrow);
-  return operands.empty() ? Term() : simplifier.terms.build(wide.op(), term.width(), operands, {narrow});
+  return operands.empty() ? Term()
+                          : simplifier.terms.build(wide.op(), term.width(), operands, {narrow});
 }
 
 /// Nothing is above infinity, or below its negative. Nothing is above or below NaN.
@@ -316,6 +331,7 @@ ArrayRef<Rule> floatRules() {
       {"nothing to flush", opSet(FlushDenormal), nothingToFlush},
       {"flush first", opSet(FlushDenormal), flushFirst},
       {"arithmetic identity", opSet(FAdd, FMul), arithmeticIdentity},
+      {"division by a power of two", opSet(FDiv), divisionByPowerOfTwo},
       {"degenerate fma", opSet(Fma), degenerateFma},
       {"min or max identity", selecting | opSet(FMinNum, FMaxNum), minMaxIdentity},
       {"sign out of product", opSet(FMul, Fma), signOutOfProduct},

@@ -326,7 +326,8 @@ Term TreeMatcher::findLastOf(Format format, ArrayRef<Term> floats) {
   if (!places) {
     places.emplace();
     for (auto [place, term] : enumerate(postOrder(emitted)))
-      if (resultFormatOf(term) != Format::None)
+      if (resultFormatOf(term) != Format::None || term.op() == Op::Select ||
+          term.op() == Op::Concat)
         (*places)[normalForm.of(term)] = place + 1;
   }
   auto placeOf = [&](Term term) {

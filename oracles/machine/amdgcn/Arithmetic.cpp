@@ -40,14 +40,15 @@ static Term clampToUnit(const Alu &x, Format format, Term value) {
 
 Term Alu::evaluate() {
   Term *sources[] = {&a, &b, &c};
-  for (unsigned index = 0; index < 3; ++index)
+  bool obeysMode = !opcode().has(FlushesByItself);
+  for (unsigned index = 0; index < 3 && obeysMode; ++index)
     if (Type type = opcode().sources[index]; type.isFloat() && mode.flushesSources(type.format))
       *sources[index] = terms.flushDenormal(type.format, *sources[index]);
   Term value = opcode().compute(*this);
   Format format = resultType().format;
   if (format == Format::None)
     return value;
-  if (mode.flushesResults(format))
+  if (obeysMode && mode.flushesResults(format))
     value = terms.flushDenormal(format, value);
   if (instruction.outputScale)
     value = scaleOutput(*this, format, value);

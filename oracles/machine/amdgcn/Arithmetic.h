@@ -13,6 +13,8 @@ struct Alu {
   const Instruction &instruction;
   Mode mode;
   unsigned generation;
+  /// Null outside the vector unit.
+  Wavefront *wave = nullptr;
   unsigned lane = 0;
   /// Of a packed instruction.
   bool isHighHalf = false;

@@ -4,7 +4,7 @@ add_library(lanecheck-amdgcn
   CrossLaneOpcodes.cpp Dpp.cpp FunctionCall.cpp KernelLaunch.cpp Linker.cpp MemoryOpcodes.cpp
   Caches.cpp MemoryOrder.cpp Addressing.cpp ScalarCache.cpp SharedLoads.cpp
   HazardErrata.cpp HazardRoles.cpp HazardRules.cpp Hazards.cpp
-  Module.cpp Opcode.cpp Registers.cpp ScalarOpcodes.cpp Statement.cpp Transfer.cpp
+  MathOpcodes.cpp Module.cpp Opcode.cpp Registers.cpp ScalarOpcodes.cpp Statement.cpp Transfer.cpp
   VectorComparisonOpcodes.cpp VectorFloatOpcodes.cpp VectorIntegerOpcodes.cpp VectorUnit.cpp
   WaitOpcodes.cpp Wavefront.cpp)
 target_link_libraries(lanecheck-amdgcn PUBLIC lanecheck-simt)

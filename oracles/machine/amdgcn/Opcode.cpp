@@ -17,6 +17,7 @@ const Opcode *OpcodeTable::find(StringRef mnemonic) {
     addAtomicOpcodes(rows);
     addControlOpcodes(rows);
     addCrossLaneOpcodes(rows);
+    addMathOpcodes(rows);
     addMemoryOpcodes(rows);
     addScalarOpcodes(rows);
     addVectorComparisonOpcodes(rows);

@@ -54,6 +54,8 @@ enum Trait : uint32_t {
   SeesOtherLanes = 1 << 19,
   /// It has no operands, so even its first word is a modifier.
   OnlyModifiers = 1 << 20,
+  /// `compute` deals with the denormal mode.
+  FlushesByItself = 1 << 21,
 };
 
 using Compute = Term (*)(Alu &);
@@ -96,6 +98,7 @@ private:
 void addAtomicOpcodes(OpcodeTable &table);
 void addControlOpcodes(OpcodeTable &table);
 void addCrossLaneOpcodes(OpcodeTable &table);
+void addMathOpcodes(OpcodeTable &table);
 void addMemoryOpcodes(OpcodeTable &table);
 void addScalarOpcodes(OpcodeTable &table);
 void addVectorComparisonOpcodes(OpcodeTable &table);

@@ -3,6 +3,7 @@
 #include "oracles/machine/amdgcn/Statement.h"
 #include "oracles/machine/amdgcn/VectorUnit.h"
 #include "oracles/machine/amdgcn/Wavefront.h"
+#include "oracles/terms/Exponents.h"
 
 #include <cmath>
 
@@ -29,37 +30,9 @@ static Term thenNarrow(Alu &x) {
   return conversion(x);
 }
 
-/// Null unless the exponent is a constant, or a choice of two, and the format holds the power.
-static Term powerOfTwo(TermBuilder &terms, Format format, Term exponent) {
-  if (exponent.op() == Op::Select && exponent.operand(1).isConstant() &&
-      exponent.operand(2).isConstant()) {
-    Term first = powerOfTwo(terms, format, exponent.operand(1));
-    Term second = powerOfTwo(terms, format, exponent.operand(2));
-    return first && second ? terms.select(exponent.operand(0), first, second) : Term();
-  }
-  if (!exponent.isConstant())
-    return {};
-  double power = std::ldexp(1.0, static_cast<int>(toSigned(exponent.value(), exponent.width())));
-  bool fits =
-      power != 0 && std::isfinite(power) && toDouble(format, fromDouble(format, power)) == power;
-  return fits ? terms.floatConstant(format, power) : Term();
-}
-
-static Term scaleByPowerOfTwo(Alu &x) {
-  TermBuilder &terms = x.terms;
+static Term scale(Alu &x) {
   Format format = x.sourceType().format;
-  if (Term factor = powerOfTwo(terms, format, x.b))
-    return x.combine(Op::FMul, x.a, factor);
-  if (format == Format::F64) {
-    concrete(x.b, "an exponent");
-    undecided("the exponent at line " + Twine(x.instruction.line) + " is too large to model");
-  }
-  // In f64 the product is exact, for every exponent that makes a difference.
-  Term exponent = terms.sext(saturate(terms, x.b, /*isSigned=*/true, {10, Format::None, true}), 12);
-  Term factor = terms.concat({terms.zero(52), terms.add(exponent, x.constant(12, 1023))});
-  Term exact =
-      terms.floatBinary(Op::FMul, Format::F64, terms.convert(format, Format::F64, x.a), factor);
-  return terms.convert(Format::F64, format, exact, x.mode.rounding(format));
+  return scaleByPowerOfTwo(x.terms, format, x.a, x.terms.sext(x.b, 32), x.mode.rounding(format));
 }
 
 static Term reciprocal(Alu &x) {
@@ -117,7 +90,7 @@ static void addFloatArithmetic(OpcodeTable &table) {
     table.add("v_mul_%", twoOf(t, binary<Op::FMul>), t);
     table.add("v_fma_%", threeOf(t, fusedMultiplyAdd), t);
     table.add("v_fmac_%", threeOf(t, fusedMultiplyAdd, Accumulates), t);
-    table.add("v_ldexp_%", row(t, {t, t.width == 16 ? i16 : i32}, scaleByPowerOfTwo), t);
+    table.add("v_ldexp_%", row(t, {t, t.width == 16 ? i16 : i32}, scale), t);
     table.add("v_ceil_%", unary(t, roundToIntegral<Rounding::Up>), t);
     table.add("v_floor_%", unary(t, roundToIntegral<Rounding::Down>), t);
     table.add("v_trunc_%", unary(t, roundToIntegral<Rounding::TowardZero>), t);

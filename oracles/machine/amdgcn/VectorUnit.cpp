@@ -159,7 +159,7 @@ public:
   VectorStep(Wavefront &wave, const Instruction &instruction)
       : wave(wave), terms(wave.terms), instruction(instruction), opcode(*instruction.opcode),
         sourceCount(opcode.sourceCount()),
-        alu{wave.terms, instruction, wave.mode(), wave.generation} {
+        alu{wave.terms, instruction, wave.mode(), wave.generation, &wave} {
     if (opcode.has(ReadsCarry))
       carriesIn = wave.readMask(instruction.operands[CarryIn]);
     for (unsigned index = 0; index < sourceCount; ++index)
@@ -358,6 +358,20 @@ static void executeIndexed(Wavefront &wave, const Instruction &instruction, Inde
     operand.index = range.first;
   }
   VectorStep(wave, moved).commit();
+}
+
+void bindUniformVector(Statement &statement, Instruction &instruction) {
+  const Opcode &opcode = *instruction.opcode;
+  instruction.operands[Result] = statement.take(Operand::Scalar, u32);
+  statement.allowSignModifiers();
+  instruction.operands[Source0] = statement.take(Statement::anyScalar, opcode.sources[0]);
+  takeOutputModifiers(statement, instruction);
+}
+
+void executeUniformVector(Wavefront &wave, const Instruction &instruction) {
+  Alu alu{wave.terms, instruction, wave.mode(), wave.generation, &wave};
+  alu.a = wave.read(instruction.operands[Source0]);
+  wave.writeScalar(instruction.operands[Result], alu.evaluate());
 }
 
 void executeVector(Wavefront &wave, const Instruction &instruction) {

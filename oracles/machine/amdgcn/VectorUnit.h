@@ -8,6 +8,9 @@ namespace lanecheck::amdgcn {
 
 void bindVector(Statement &statement, Instruction &instruction);
 void executeVector(Wavefront &wave, const Instruction &instruction);
+/// For the `v_s_` instructions, which go from one scalar to another whatever EXEC is.
+void bindUniformVector(Statement &statement, Instruction &instruction);
+void executeUniformVector(Wavefront &wave, const Instruction &instruction);
 
 // Rows of the opcode table.
 

@@ -22,6 +22,8 @@ struct Workgroup {
   Linker linker;
   VectorStores vectorStores;
   HazardRules hazardRules;
+  /// The unknown results of the helpers of division, by their kind and operands.
+  llvm::DenseMap<std::tuple<unsigned, Term, Term, Term, Term>, Term> divisionSteps;
   /// How many numbered registers each wave has.
   uint64_t vectorRoom = firstAccumulator, scalarRoom = VccLow;
 };

@@ -1,5 +1,6 @@
 #include "oracles/reference/llvmir/LlvmDecoder.h"
 
+#include "oracles/reference/llvmir/OpenClLibrary.h"
 #include "oracles/simt/Stop.h"
 
 using llvm::StringRef;
@@ -74,6 +75,8 @@ Slots LlvmDecoder::decodeCall(llvm::CallInst &call) {
 Slots LlvmDecoder::decodeLibraryCall(llvm::CallInst &call) {
   if (std::optional<Meaning> meaning = mathFunctionOf(call))
     return elementwise(call, *meaning, call.arg_size());
+  if (std::optional<Collective> collective = Collective::calledBy(call))
+    return {decodeCollective(call, *collective)};
   StringRef name = call.getCalledFunction()->getName();
   if (name == "_Z7barrierj" || name.starts_with("_Z18work_group_barrierj")) {
     // Its first operand has CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE.

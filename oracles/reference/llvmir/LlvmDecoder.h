@@ -15,6 +15,8 @@ class AsmParserContext;
 
 namespace lanecheck::reference {
 
+struct Collective;
+
 /// Of a scalar, or of the elements of a vector. It refuses what is not modelled.
 ScalarType scalarTypeOf(llvm::Type *type);
 /// Of a scalar or a vector.
@@ -132,6 +134,9 @@ private:
   /// Between generic addresses and the bits of pointers of `type`.
   Slots pointerBits(Slots addresses, llvm::Type *type);
   Slots pointersFrom(Slots bits, llvm::Type *type);
+
+  // OpenClCollectives.cpp
+  Slot decodeCollective(llvm::CallInst &call, const Collective &collective);
 
   // LlvmCalls.cpp
   Slots decodeCall(llvm::CallInst &call);

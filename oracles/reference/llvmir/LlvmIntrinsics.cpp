@@ -44,6 +44,14 @@ std::optional<Meaning> elementwiseMeaningOf(ID intrinsic) {
   case Intrinsic::fma:          return Meaning{Opcode::FusedMultiplyAdd};
   case Intrinsic::fmuladd:      return Meaning{Opcode::MultiplyAdd};
   case Intrinsic::canonicalize: return Meaning{Opcode::Canonicalize};
+  case Intrinsic::ldexp:        return Meaning{Opcode::ScaleByPowerOfTwo};
+  case Intrinsic::amdgcn_frexp_mant: return Meaning{Opcode::Mantissa};
+  case Intrinsic::amdgcn_frexp_exp:  return Meaning{Opcode::Exponent};
+  case Intrinsic::amdgcn_rcp:   return variant(Opcode::Approximation, MathFunction::Reciprocal);
+  case Intrinsic::amdgcn_rsq:   return variant(Opcode::Approximation, MathFunction::Rsqrt);
+  case Intrinsic::amdgcn_sqrt:  return variant(Opcode::Approximation, MathFunction::Sqrt);
+  case Intrinsic::amdgcn_exp2:  return variant(Opcode::Approximation, MathFunction::Exp2);
+  case Intrinsic::amdgcn_log:   return variant(Opcode::Approximation, MathFunction::Log2);
   case Intrinsic::sqrt:         return Meaning{Opcode::SquareRoot};
   case Intrinsic::exp:          return variant(Opcode::MathCall, MathFunction::Exp);
   case Intrinsic::exp2:         return variant(Opcode::MathCall, MathFunction::Exp2);
@@ -226,6 +234,17 @@ Slots LlvmDecoder::decodeIntrinsic(llvm::CallInst &call) {
     return elementwise(call, {Opcode::CountBits, Op::LeadingZeros, immediate() ? NonZero : 0U}, 1);
   case Intrinsic::cttz:
     return elementwise(call, {Opcode::CountBits, Op::TrailingZeros, immediate() ? NonZero : 0U}, 1);
+  case Intrinsic::frexp: {
+    Slots values = valueOf(call.getOperand(0));
+    Slots results = builder.map({Opcode::Mantissa}, builder.typeOf(values[0]), values);
+    results.append(builder.map({Opcode::Exponent},
+                               scalarTypeOf(call.getType()->getStructElementType(1)), values));
+    return results;
+  }
+  case Intrinsic::amdgcn_class:
+    if (!builder.constantOf(scalar(call, 1)))
+      notModelled(call);
+    [[fallthrough]];
   case Intrinsic::is_fpclass:
     return elementwise(call, variant(Opcode::IsInClass, immediate()), 1);
   case Intrinsic::vector_partial_reduce_add:

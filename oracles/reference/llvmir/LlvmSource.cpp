@@ -1,6 +1,7 @@
 #include "oracles/reference/llvmir/LlvmSource.h"
 
 #include "oracles/reference/llvmir/LlvmDecoder.h"
+#include "oracles/reference/llvmir/OpenClLibrary.h"
 #include "oracles/reference/program/DecodedFunction.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -18,6 +19,7 @@
 #include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 #include <mutex>
 
@@ -232,13 +234,18 @@ public:
     if (llvm::verifyModule(*module, &stream, &hasInvalidDebugInfo))
       return llvm::createStringError(text->getBufferIdentifier() + ":" + firstBrokenPlace() +
                                      ": error: " + StringRef(message).rtrim());
+    if (expandSimpleBuiltins(*module, lines) || hasCollectives(*module)) {
+      std::unique_ptr<llvm::Module> copy = llvm::CloneModule(*module);
+      expandCollectives(*copy);
+      withBuiltins = llvm::to_string(*copy);
+    }
     for (llvm::Function &function : *module)
       if (isEntryPoint(function))
         list.push_back(std::make_unique<LlvmFunction>(function, lines));
     return llvm::Error::success();
   }
 
-  StringRef textToLower() const override { return text->getBuffer(); }
+  StringRef textToLower() const override { return withBuiltins.empty() ? text->getBuffer() : withBuiltins; }
 
 private:
   /// `line:column` of the first function that the verifier rejects.
@@ -251,6 +258,8 @@ private:
   }
 
   std::unique_ptr<llvm::MemoryBuffer> text;
+  /// If it calls the library of OpenCL: the text with code in place of those calls.
+  std::string withBuiltins;
   /// A context never frees a type or a constant, so each module has its own.
   llvm::LLVMContext context;
   llvm::AsmParserContext lines;

@@ -178,6 +178,8 @@ Register Arithmetic::combine(Meaning meaning, ScalarType type, ArrayRef<Register
 Register Arithmetic::select(Term condition, const Register &ifTrue, const Register &ifFalse) {
   if (condition.isConstant())
     return condition.isTrue() ? ifTrue : ifFalse;
+  if ((ifTrue.origin && ifTrue.origin->link) || (ifFalse.origin && ifFalse.origin->link))
+    return select(condition, whole(ifTrue), whole(ifFalse));
   return {{terms.select(condition, ifTrue.bits, ifFalse.bits),
            terms.select(condition, ifTrue.poison, ifFalse.poison)},
           originOfChoice(condition, ifTrue, ifFalse)};
@@ -190,8 +192,12 @@ Register Arithmetic::evaluate(const Instruction &instruction, ArrayRef<Register>
     return combine(instruction, instruction.type, operands);
   case Opcode::Ptx:
     return evaluatePtx(instruction, operands);
-  case Opcode::Copy:
-    return relax(instruction.flags, instruction.type.format, operands[0]);
+  case Opcode::Copy: {
+    bool addsFreedom =
+        operands[0].origin && instruction.flags & ~operands[0].origin->flags & NoSignedZeros;
+    return relax(instruction.flags, instruction.type.format,
+                 addsFreedom ? whole(operands[0]) : operands[0]);
+  }
   case Opcode::Select: {
     Register chosen = select(operands[0].bits, operands[1], operands[2]);
     chosen.poison = either(chosen.poison, operands[0].poison);

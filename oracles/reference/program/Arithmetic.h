@@ -15,6 +15,8 @@ class Ranges;
 
 namespace lanecheck::reference {
 
+struct Link;
+
 /// The elements of a float sum, product, minimum or maximum, kept so that a later op can take them
 /// apart again. The term cannot tell: it may have been folded, and does not have the flags.
 struct Origin {
@@ -28,6 +30,8 @@ struct Origin {
   llvm::SmallVector<Term, 0> factors;
   /// That of its function. Steps in different modes make no chain.
   std::optional<Flushing> flushing;
+  /// Set for a turn of a long chain, which has no elements until `Arithmetic::whole` is asked.
+  Link *link = nullptr;
 
   /// Whether it still describes bits that are taken as `type`. An integer only carries them.
   bool survivesAs(ScalarType type) const {
@@ -62,6 +66,15 @@ struct Register : Value {
   const Origin *origin = nullptr;
 };
 
+/// See LongChains.cpp.
+struct Link {
+  Meaning meaning;
+  FloatMode mode;
+  Register before;
+  llvm::SmallVector<Register, 1> added;
+  std::optional<Register> whole;
+};
+
 class Arithmetic {
 public:
   Arithmetic(const Program &program, Run &run);
@@ -73,6 +86,11 @@ public:
   /// The new contents of a cell. The operands are those after the address.
   Register update(const Instruction &atomic, Register cell, llvm::ArrayRef<Register> operands);
   Register select(Term condition, const Register &ifTrue, const Register &ifFalse);
+
+  /// Whether an op needs `whole` operands. Those that may extend a long chain see to it themselves.
+  bool needsWholeOperands(const Instruction &instruction) const;
+  /// The value with all the freedom of its chain.
+  Register whole(const Register &value);
 
   Term either(Term a, Term b) { return a.isFalse() ? b : b.isFalse() ? a : terms.bitOr(a, b); }
 
@@ -111,8 +129,13 @@ private:
   Register withContraction(const ptx::Form &form, llvm::ArrayRef<Register> operands, Term separate);
   Register elementOf(const ptx::Form &form, const Register &packed, unsigned index);
 
-  // FloatChains.cpp
+  // LongChains.cpp
   Register combineFloats(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
+  std::optional<Register> extendLongChain(Meaning meaning, Format format,
+                                          llvm::ArrayRef<Register> operands);
+
+  // FloatChains.cpp
+  Register combineWholeFloats(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   Register combineInAnyOrder(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   /// The term for a chain with these elements, its denormals flushed as the mode says.
   Term reduce(const Origin &chain, llvm::ArrayRef<Term> elements);
@@ -140,6 +163,7 @@ private:
   /// Only for lowered IR, whose promises must be shown to hold.
   std::unique_ptr<Ranges> ranges;
   std::deque<Origin> origins;
+  std::deque<Link> links;
   /// The products that a sum may take in unrounded, and so unflushed.
   llvm::DenseSet<Term> fusableProducts;
   /// The origins of the halves of inline PTX's packed products.

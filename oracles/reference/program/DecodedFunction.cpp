@@ -36,6 +36,8 @@ void DecodedFunction::decodeOnce() const {
     program = builder.finish(extendResult(builder, signature, decode(builder)));
   } catch (const Stop &stop) {
     refuse(stop, builder.line);
+  } catch (const std::bad_alloc &) {
+    refuse(PastLimit("the system has too little memory for the function"), builder.line);
   }
 }
 

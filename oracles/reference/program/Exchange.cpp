@@ -338,6 +338,10 @@ private:
     case Opcode::ReduceCluster:
     case Opcode::ReduceMembers:
       return reduce(group);
+    case Opcode::ScanWave:
+      if (active != registers.allLanes())
+        undefined("a scan that only some lanes reach");
+      return reduce(lowBits(std::max<unsigned>(lane + 1 - instruction.number, 1)));
     case Opcode::Shuffle:
       return shuffle(lane);
     case Opcode::ShuffleMembers:

@@ -6,6 +6,7 @@
 #include "oracles/simt/LatitudeNotes.h"
 #include "oracles/simt/LoweredIr.h"
 #include "oracles/simt/Paths.h"
+#include "oracles/terms/MemoryBudget.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
@@ -102,6 +103,10 @@ public:
         line = instruction.line;
         arithmetic.denormals.mode = instruction.floatMode;
         run.step(line);
+        if (arithmetic.needsWholeOperands(instruction))
+          for (Slot slot : instruction.operands)
+            for (unsigned lane = 0; lane < registers.width; ++lane)
+              registers.at(slot, lane) = arithmetic.whole(registers.at(slot, lane));
         if (instruction.opcode >= Opcode::Barrier) {
           arrive(instruction);
           return Pause::AtBarrier;
@@ -215,7 +220,7 @@ private:
           fault("a lane never returns");
         if (holdsPlacement(registers.at(result, lane)))
           refusePlacement();
-        run.returned[firstThread + lane].push_back(registers.at(result, lane));
+        run.returned[firstThread + lane].push_back(arithmetic.whole(registers.at(result, lane)));
       }
   }
 
@@ -590,7 +595,8 @@ private:
     group.fenced = instruction.effect.memory;
     if (group.fenced != Fenced())
       run.memory.arriveAtBarrier(index, /*horizon=*/nullptr);
-    bool reduces = instruction.opcode == Opcode::ReduceWorkgroup;
+    bool reduces = instruction.opcode == Opcode::ReduceWorkgroup ||
+                   instruction.opcode == Opcode::ScanWorkgroup;
     barrier = barrierUse(ArrayRef(instruction.operands).drop_front(reduces));
     barrier.waits = !instruction.has(OnlyArrives);
     if (!reduces)
@@ -602,6 +608,9 @@ private:
     Workgroup::Gathering &gathering = *open;
     if (gathering.instruction != &instruction)
       fault("threads wait at different workgroup reductions, one at line " + Twine(line));
+    if (instruction.opcode == Opcode::ScanWorkgroup && gathering.elements.size() != firstThread)
+      undecided("waves that reach a scan out of their order are not modelled, at line " +
+                Twine(line));
     for (unsigned lane : lanes)
       gathering.elements.push_back({registers.at(instruction.operands[0], lane)});
     for (Register &element : llvm::MutableArrayRef(gathering.elements).take_back(lanes.size()))
@@ -612,9 +621,19 @@ private:
     std::shared_ptr<Workgroup::Gathering> own = std::move(gathered);
     Workgroup::Gathering &gathering = *own;
     const Instruction &instruction = *gathering.instruction;
+    if (!gathering.result &&
+        gathering.elements.size() != barrier.threads.value_or(run.launch.threadCount()))
+      fault("only some threads reach the workgroup reduction at line " + Twine(line));
+    if (instruction.opcode == Opcode::ScanWorkgroup) {
+      for (unsigned lane : lanes) {
+        size_t count = std::max<size_t>(firstThread + lane + 1 - instruction.number, 1);
+        Register prefix = arithmetic.combine(instruction.with(Unordered), instruction.type,
+                                             ArrayRef(gathering.elements).take_front(count));
+        registers.at(instruction.result, lane) = {{prefix.bits, prefix.poison}};
+      }
+      return;
+    }
     if (!gathering.result) {
-      if (gathering.elements.size() != barrier.threads.value_or(run.launch.threadCount()))
-        fault("only some threads reach the workgroup reduction at line " + Twine(line));
       gathering.result =
           arithmetic.combine(instruction.with(Unordered), instruction.type, gathering.elements);
       gathering.result->origin = nullptr;
@@ -652,9 +671,11 @@ private:
 } // namespace
 
 void execute(const Program &program, Run &run) {
-  constexpr uint64_t maxRegisters = 32'000'000;
-  if (uint64_t(program.slotCount) * run.launch.threadCount() > maxRegisters)
+  constexpr uint64_t maxRegisters = 24'000'000;
+  uint64_t registers = uint64_t(program.slotCount) * run.launch.threadCount();
+  if (registers > maxRegisters)
     undecided("more than " + Twine(maxRegisters) + " scalar values in one workgroup");
+  MemoryBudget::check(registers * sizeof(Register));
   if (!program.unchecked.empty() && !run.launch.isConcrete())
     needConcreteInputs("it is not checked that the code keeps " + program.unchecked);
   for (llvm::StringRef note : program.notes)

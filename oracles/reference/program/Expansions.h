@@ -38,6 +38,9 @@ struct Accepted {
   llvm::StringRef assumption;
 };
 
+Accepted amdExpansions(const MathOp &op);
+/// What `llvm.amdgcn.rcp` and its like may give. `flushes` is the mode.
+Term amdInstruction(TermBuilder &terms, MathFunction function, Format format, Term a, bool flushes);
 Accepted nvidiaExpansions(const MathOp &op);
 
 } // namespace lanecheck::reference

@@ -1,5 +1,7 @@
 // What one float op gives, and what its flags promise. Chains of ops are in FloatChains.cpp.
 #include "oracles/reference/program/Arithmetic.h"
+#include "oracles/reference/program/Expansions.h"
+#include "oracles/terms/Exponents.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -84,11 +86,19 @@ Term Arithmetic::floatStep(const Instruction &instruction, ArrayRef<Term> operan
   case Opcode::SquareRoot:
     return terms.squareRoot(from, a);
   case Opcode::MathCall:
-    return terms.elementary({static_cast<MathFunction>(instruction.number), Provider::Library}, from, a);
+    return terms.elementary({static_cast<MathFunction>(instruction.number), Provider::Library},
+                            from, a);
   case Opcode::Approximation:
     return terms.elementary(Elementary::numbered(instruction.number), from, operands);
   case Opcode::FusedMultiplyAdd:
     return terms.fma(from, a, operands[1], operands[2]);
+  case Opcode::ScaleByPowerOfTwo:
+    return scaleByPowerOfTwo(terms, from, a,
+                             terms.sext(operands[1], std::max(operands[1].width(), 32U)));
+  case Opcode::Mantissa:
+    return mantissaOf(terms, from, a);
+  case Opcode::Exponent:
+    return terms.sext(exponentOf(terms, from, a), instruction.type.width);
   case Opcode::Canonicalize:
     return terms.quiet(from, a);
   case Opcode::RoundToIntegral:
@@ -106,6 +116,11 @@ Term Arithmetic::floatStep(const Instruction &instruction, ArrayRef<Term> operan
   }
 }
 
+/// The one operand of a float op that is an integer.
+static bool isExponent(const Instruction &instruction, size_t operand) {
+  return instruction.opcode == Opcode::ScaleByPowerOfTwo && operand == 1;
+}
+
 Term Arithmetic::floatStepInMode(const Instruction &instruction, ArrayRef<Term> operands) {
   Format from = instruction.operandType.format, to = instruction.type.format;
   Flushing::Inputs inputs = denormals.ofOperands(instruction, operands).inputs;
@@ -116,8 +131,9 @@ Term Arithmetic::floatStepInMode(const Instruction &instruction, ArrayRef<Term> 
     readings.append({mayFlushResult ? terms.flushDenormal(to, result) : result, result});
   };
   if (inputs != Flushing::Inputs::Kept)
-    addReadings(
-        llvm::map_to_vector(operands, [&](Term x) { return terms.flushDenormal(from, x); }));
+    addReadings(llvm::map_to_vector(operands, [&](const Term &x) {
+      return isExponent(instruction, &x - operands.data()) ? x : terms.flushDenormal(from, x);
+    }));
   if (inputs != Flushing::Inputs::Flushed)
     addReadings(operands);
   // Chips that flush neither are commoner than those that flush results alone.
@@ -157,7 +173,7 @@ Register Arithmetic::evaluateFloat(const Instruction &instruction, ArrayRef<Regi
   Term poison = poisonOf(operands);
   for (const Register &operand : operands) {
     bits.push_back(operand.bits);
-    if (from != Format::None)
+    if (from != Format::None && !isExponent(instruction, bits.size() - 1))
       poison = either(poison, breaksPromise(flags, from, operand.bits));
   }
   if (opcode == Opcode::FloatToInt && !instruction.has(Saturating))
@@ -170,7 +186,10 @@ Register Arithmetic::evaluateFloat(const Instruction &instruction, ArrayRef<Regi
   Term result = readsOnlyBits ? floatStep(instruction, bits) : floatStepInMode(instruction, bits);
   if (opcode >= Opcode::FloatDivide && opcode <= Opcode::MathCall)
     result = withExpansions(instruction, operands, result);
-  if (opcode == Opcode::Approximation && instruction.has(MayBeFolded))
+  if (opcode == Opcode::Approximation && run.launch.target.isAmd())
+    result = amdInstruction(terms, Elementary::numbered(instruction.number).function, to, bits[0],
+                            denormals.of(to).isAny());
+  else if (opcode == Opcode::Approximation && instruction.has(MayBeFolded))
     result = terms.expansions(to, result, Accuracy::Open);
   Register relaxed = relax(flags, to, {{result, poison}});
   relaxed.origin = originOfStep(instruction, operands, result);

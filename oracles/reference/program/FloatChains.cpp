@@ -152,8 +152,8 @@ llvm::SmallVector<Term> afterCancelling(TermBuilder &terms, Format format,
 } // namespace
 
 const Origin *Arithmetic::keep(Origin origin) {
-  // Each turn of a loop copies its sum's elements, so an endless one would fill the memory.
-  constexpr size_t maxElements = 64'000'000;
+  // A loop that uses its sum in each turn copies the elements, which `MemoryBudget` does not see.
+  constexpr size_t maxElements = 24'000'000;
   keptElements += origin.elements.size();
   if (keptElements > maxElements)
     noEnd(Stop::Kind::Undecided,
@@ -164,6 +164,7 @@ const Origin *Arithmetic::keep(Origin origin) {
 }
 
 Register Arithmetic::negate(Register a) {
+  a = whole(a);
   Register result{{terms.fneg(a.bits), a.poison}};
   if (!a.origin)
     return result;
@@ -350,7 +351,8 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
   return result;
 }
 
-Register Arithmetic::combineFloats(Meaning meaning, Format format, ArrayRef<Register> operands) {
+Register Arithmetic::combineWholeFloats(Meaning meaning, Format format,
+                                        ArrayRef<Register> operands) {
   bool rounds = meaning.step == Op::FAdd || meaning.step == Op::FMul;
   if (meaning.step == Op::FMul)
     for (const Register &operand : operands)

@@ -15,7 +15,7 @@ MathFunction functionOf(const Instruction &instruction) {
 }
 
 Accepted expansionsOf(const MathOp &op) {
-  return op.target.isAmd() ? Accepted() : nvidiaExpansions(op);
+  return op.target.isAmd() ? amdExpansions(op) : nvidiaExpansions(op);
 }
 
 /// A format of 16 bits may be computed in f32, and rounded at the end.
@@ -31,7 +31,8 @@ void addWidened(const MathOp &op, Flushing ofWide, Accepted &accepted) {
           op.flushing.mustFlushInputs() ? terms.flushDenormal(op.format, *operand) : *operand);
   Accepted inWide = expansionsOf(wide);
   if (!op.b && op.function != MathFunction::Sqrt)
-    inWide.results.push_back(terms.elementary({op.function, Provider::Library}, wide.format, wide.a));
+    inWide.results.push_back(
+        terms.elementary({op.function, Provider::Library}, wide.format, wide.a));
   for (Term result : inWide.results)
     accepted.results.push_back(terms.convert(Format::F32, op.format, result));
   if (accepted.assumption.empty())
@@ -60,7 +61,8 @@ Term Arithmetic::withExpansions(const Instruction &instruction, ArrayRef<Registe
   invitesAlgebra |= !divides && instruction.has(Reassociate);
 
   Accepted accepted = expansionsOf(op);
-  if (widthOf(format) == 16)
+  // AMD's table has its own entries for f16.
+  if (format == Format::BF16 || (format == Format::F16 && !op.target.isAmd()))
     addWidened(op, denormals.of(Format::F32), accepted);
   if (!isOpen && accepted.results.empty())
     return plain;

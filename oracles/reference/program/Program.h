@@ -61,7 +61,10 @@ enum class Opcode : uint8_t {
   MathCall,      ///< `number` is a `MathFunction`, whose accuracy is open.
   Approximation, ///< An instruction of the target. `number` is an `Elementary`.
   FusedMultiplyAdd,
-  MultiplyAdd, ///< Fused or not.
+  MultiplyAdd,       ///< Fused or not.
+  ScaleByPowerOfTwo, ///< value, exponent.
+  Mantissa,          ///< The two results of `frexp`.
+  Exponent,
   Canonicalize,
   RoundToIntegral, ///< `number` is a `Rounding`.
   ConvertFloat,    ///< `number` is a `Rounding`.
@@ -79,6 +82,7 @@ enum class Opcode : uint8_t {
 
   // Between the active lanes of a wave: see Exchange.cpp.
   ReduceCluster,   ///< `number` has the bits in which the ids of a cluster's lanes differ.
+  ScanWave,        ///< Over the lanes up to its own. If `number` is 1, without that but in lane 0.
   ReduceMembers,   ///< value, member mask.
   Shuffle,         ///< value, offset, width. `number` is a `ShuffleMode`.
   ShuffleMembers,  ///< member mask, value, offset, segment and clamp. Likewise.
@@ -107,6 +111,7 @@ enum class Opcode : uint8_t {
   WaveBarrier,     ///< Perhaps a member mask.
   Barrier,         ///< Perhaps its number, and its threads. It is a fence for `Effect::memory`.
   ReduceWorkgroup, ///< value, and likewise.
+  ScanWorkgroup,   ///< value. As `ScanWave`.
 };
 
 constexpr bool isArithmetic(Opcode opcode) { return opcode < Opcode::Id; }

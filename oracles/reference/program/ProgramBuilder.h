@@ -11,9 +11,9 @@ namespace lanecheck::reference {
 
 namespace limits {
 /// Scalars in one vector or aggregate.
-constexpr uint64_t elements = 4096;
+constexpr uint64_t elements = 1 << 14;
 /// Scalar values and blocks in one function, with its calls inlined.
-constexpr unsigned slots = 200'000;
+constexpr unsigned slots = 500'000;
 constexpr unsigned blocks = 10'000;
 constexpr unsigned callDepth = 64;
 /// Bytes in one global or stack variable.
