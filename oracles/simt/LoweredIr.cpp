@@ -125,7 +125,16 @@ uint64_t placeVariableOfIr(Run &run, const Global &variable) {
   if (isSharedWithSource(run, variable.name))
     return shareWithSource(run, variable.name, variable.size ? variable.size : UINT64_MAX,
                            declaration.bytes);
-  return allocateForIr(run, variable);
+  // A source may access a variable with more alignment than it declares, as CUB does.
+  Global promised = variable;
+  for (const Buffer &own : run.launch.buffers)
+    if (!own.isArgument && own.name == variable.name && own.alignment > alignmentOf(own) &&
+        alignmentOf(variable) >= own.declaredAlignment) {
+      promised.declaredAlignment = std::max(own.alignment, variable.declaredAlignment);
+      run.assumptions.emplace("a variable has the alignment that the source's accesses state, "
+                              "which is more than it declares");
+    }
+  return allocateForIr(run, promised);
 }
 
 } // namespace lanecheck

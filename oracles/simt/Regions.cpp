@@ -58,6 +58,8 @@ std::pair<Region *, uint64_t> Memory::State::regionAt(uint64_t address) {
 
 void Memory::State::noteAlignment(Region &region, const Access &access) {
   Buffer &buffer = *region.buffer;
+  if (!buffer.isArgument && side == Side::Source)
+    buffer.alignment = std::max<uint64_t>(buffer.alignment, access.alignment);
   if (!buffer.isArgument || access.alignment <= buffer.sureAlignment)
     return;
   if (side == Side::Source) {

@@ -97,6 +97,29 @@ TEST_F(KernelSources, CubsHeadersAreFoundThroughNvcc) {
   EXPECT_THAT(result.all("verdict"), ElementsAre("proved")) << result.errors;
 }
 
+TEST_F(KernelSources, AnAssertionRulesOutTheLaunchesOnWhichItFails) {
+  if (!hasNvcc())
+    GTEST_SKIP() << "no nvcc";
+  write("copy.cu", R"(#include <cassert>
+    __global__ void copy(int *out) { assert(blockDim.x % 32 == 0); out[threadIdx.x] = 1; })");
+  Invocation result = run("lanecheck check copy.cu --json");
+  EXPECT_THAT(result.all("verdict"), ElementsAre("proved"));
+  EXPECT_THAT(result.output, HasSubstr("on which an assertion fails are left out"));
+  EXPECT_THAT(run("lanecheck check copy.cu --block 24 --json").all("verdict"),
+              ElementsAre("undecided"));
+}
+
+TEST_F(KernelSources, AnAccessMayStateMoreAlignmentThanItsVariable) {
+  write("cast.cu", R"(struct alignas(32) Wide { int first; };
+    __attribute__((global)) void cast(int *out) {
+      __attribute__((shared, aligned(16))) int storage[8];
+      storage[__nvvm_read_ptx_sreg_tid_x()] = *out;
+      __syncthreads();
+      out[1 + __nvvm_read_ptx_sreg_tid_x()] = reinterpret_cast<Wide *>(storage)->first;
+    })");
+  EXPECT_THAT(check("cast.cu --block 8").all("verdict"), ElementsAre("proved"));
+}
+
 TEST_F(KernelSources, CudasAtomicsAreRelaxedAndForTheDevice) {
   if (!hasNvcc())
     GTEST_SKIP() << "no nvcc";

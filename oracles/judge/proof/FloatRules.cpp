@@ -238,7 +238,7 @@ static Term minMaxAbsorbed(Simplifier &, Term term) {
   return isNumber(format, other, isFloatMin(term.op()) ? -INFINITY : INFINITY) ? other : Term();
 }
 
-/// (-a) * b -> -(a * b), and fma(-a, b, c) has its sign on the younger factor.
+/// (-a) * b -> -(a * b), a quotient likewise, and fma(-a, b, c) has its sign on the younger factor.
 static Term signOutOfProduct(Simplifier &simplifier, Term term) {
   TermBuilder &terms = simplifier.terms;
   SmallVector<Term, 3> operands(term.operands());
@@ -257,8 +257,8 @@ static Term signOutOfProduct(Simplifier &simplifier, Term term) {
     younger = terms.fneg(younger);
   }
   Term product = terms.rebuild(term, operands);
-  return term.op() == Op::FMul && isNegated ? terms.quiet(term.format(), terms.fneg(product))
-                                            : product;
+  return term.op() != Op::Fma && isNegated ? terms.quiet(term.format(), terms.fneg(product))
+                                           : product;
 }
 
 /// max(widen(a), widen(b)) -> widen(max(a, b)), and the like for comparisons.
@@ -334,7 +334,7 @@ ArrayRef<Rule> floatRules() {
       {"division by a power of two", opSet(FDiv), divisionByPowerOfTwo},
       {"degenerate fma", opSet(Fma), degenerateFma},
       {"min or max identity", selecting | opSet(FMinNum, FMaxNum), minMaxIdentity},
-      {"sign out of product", opSet(FMul, Fma), signOutOfProduct},
+      {"sign out of product", opSet(FMul, FDiv, Fma), signOutOfProduct},
       {"min or max absorbed", selecting, minMaxAbsorbed},
       {"min or max repeated", selecting, minMaxRepeated},
       {"unify min or max", opSet(FMinNum, FMaxNum, FMinimum, FMaximum), unifyMinMax},

@@ -1,5 +1,6 @@
 #include "oracles/machine/ptx/Block.h"
 
+#include "oracles/machine/ptx/Semantics.h"
 #include "oracles/machine/ptx/Warp.h"
 #include "oracles/simt/Variables.h"
 
@@ -122,10 +123,7 @@ const ModuleVariable *Block::variableAt(uint64_t address) const {
 
 uint64_t Block::reservedSharedMemory() {
   if (!reservedAddress)
-    reservedAddress = run.memory.allocate({.name = "reserved shared memory",
-                                           .space = Space::Shared,
-                                           .size = 1024,
-                                           .isOutput = false});
+    reservedAddress = run.memory.allocate(ptx::reservedSharedMemory());
   return *reservedAddress;
 }
 

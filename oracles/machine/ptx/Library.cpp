@@ -1,5 +1,5 @@
-// MLIR lowers some float ops to calls into libdevice, which is linked in only later. Those that are an
-// instruction or two there are defined here, and the elementary functions as unknown ones.
+// MLIR lowers some float ops to calls into libdevice, which is linked in only later. Those that are
+// an instruction or two there are defined here, and the elementary functions as unknown ones.
 #include "oracles/machine/ptx/Module.h"
 
 #include "llvm/Support/raw_ostream.h"
@@ -52,7 +52,8 @@ void define(llvm::raw_ostream &out, const LibraryFunction &function) {
 }
 
 std::string libraryText() {
-  std::string text = ".address_size 64 ";
+  std::string text = ".address_size 64 .func __assertfail(.param.b64 message, .param.b64 file, "
+                     ".param.b32 line, .param.b64 function, .param.b64 size) { trap; }";
   llvm::raw_string_ostream out(text);
   for (const LibraryFunction &function : libraryFunctions)
     define(out, function);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracles/machine/ptx/Form.h"
+#include "oracles/simt/Launch.h"
 
 #include "llvm/ADT/SmallVector.h"
 
@@ -11,6 +12,12 @@ constexpr llvm::StringLiteral
     loneGridAssumption =
         "the launch does not overlap another grid, so griddepcontrol has no effect",
     noClusterAssumption = "the launch has no clusters of several blocks";
+
+/// What CUDA keeps for `cooperative_groups`.
+inline Global reservedSharedMemory() {
+  return {
+      .name = "reserved shared memory", .space = Space::Shared, .size = 1024, .isOutput = false};
+}
 
 /// Applies a pure handler, to each element if the form is packed.
 inline Term evaluate(Pure handler, const Sources &sources) {

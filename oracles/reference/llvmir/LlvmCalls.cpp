@@ -49,6 +49,11 @@ Slots LlvmDecoder::decodeCall(llvm::CallInst &call) {
     return promise(decodeInlineAssembly(call), call.getRetAttributes());
   if (!callee)
     undecided("an indirect call is not modelled");
+  if (callee->isDeclaration() && callee->getName() == "__assertfail") {
+    builder.assume(builder.constant(boolType, 0), "an assertion that fails");
+    builder.takeForGranted("inputs and launches on which an assertion fails are left out");
+    return {};
+  }
   Slots results;
   if (callee->isDeclaration()) {
     results = callee->isIntrinsic() ? decodeIntrinsic(call) : decodeLibraryCall(call);

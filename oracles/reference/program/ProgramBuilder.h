@@ -46,6 +46,8 @@ public:
   Effect effect;
   /// The mode of the function that it stands in.
   FloatMode floatMode;
+  /// The variable that all inline PTX of the function means by `%reserved_smem_offset_1`.
+  std::optional<Slot> reservedSharedMemory;
   /// See `Instruction::isWholeWave`. Instructions with side effects stay in the active lanes.
   bool isWholeWave = false;
 

@@ -197,6 +197,11 @@ Slot PtxDecoder::special(const Operand &operand) {
   case ptx::Special::One:
     builder.takeForGranted(ptx::noClusterAssumption);
     return word(static_cast<ptx::Special>(operand.index) == ptx::Special::One);
+  case ptx::Special::ReservedShared:
+    if (!builder.reservedSharedMemory)
+      builder.reservedSharedMemory =
+          builder.variable(Opcode::Allocate, ptx::reservedSharedMemory());
+    return builder.resize(*builder.reservedSharedMemory, wordType);
   case ptx::Special::LaneId:
     return builder.id(Id::Lane, wordType);
   case ptx::Special::LaneMask: {

@@ -176,7 +176,8 @@ void PtxDecoder::convertAddress() {
   Slot address = read(source, form().type);
   if (space == 0)
     return write(address);
-  builder.noteUseOfAddress();
+  if (form().has(Modifier::To))
+    builder.noteUseOfAddress();
   write(builder.offset(address, builder.address(windowOf(spaceNumbered(space))),
                        form().has(Modifier::To) ? -1 : 1));
 }
