@@ -24,7 +24,7 @@ Explanation explainResult(const SourceModule &module, const Result &result,
   const Executable *code = nullptr;
   if (Error error = parsed->find(subject.function).moveInto(code))
     return {.obstacle = "the assembly " + toString(std::move(error))};
-  return explain(trialOf(module, result), *code, *assembly, result);
+  return explain(trialOf(module, result), *code, *assembly, parsed->effects(), result);
 }
 
 Trial trialOf(const SourceModule &module, const Result &result) {

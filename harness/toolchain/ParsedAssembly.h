@@ -17,6 +17,7 @@ public:
   /// there is only one. An error goes on from the file's name: "does not define this function".
   llvm::Expected<std::string> symbolFor(llvm::StringRef function);
   llvm::Expected<const Executable *> find(llvm::StringRef function);
+  std::vector<Effects> effects() const { return assembly->effects(); }
 
 private:
   llvm::StringRef text;

@@ -8,24 +8,12 @@ namespace lanecheck {
 
 class ExecutedCode {
 public:
-  enum class Role {
-    Other,
-    Load,
-    /// Each lane reads another lane of its own.
-    Exchange,
-    /// One lane's value goes to all: a read of one lane, or a store to shared memory.
-    Broadcast,
-  };
-
-  struct Instruction {
-    unsigned line = 0;
-    llvm::StringRef mnemonic;
-    Role role = Role::Other;
-    std::vector<std::string> reads, writes;
-  };
+  using Instruction = Effects;
+  using Role = Effects::Role;
 
   /// `lines` holds line numbers, in any order and with repeats. The text must outlive this.
-  ExecutedCode(llvm::StringRef assembly, Vendor vendor, llvm::ArrayRef<unsigned> lines);
+  ExecutedCode(llvm::StringRef assembly, llvm::ArrayRef<Effects> effects,
+               llvm::ArrayRef<unsigned> lines);
 
   llvm::ArrayRef<Instruction> instructions() const { return table; }
   /// Nothing if there is no such line.
@@ -42,8 +30,6 @@ public:
   std::vector<const Instruction *> dependentsOf(unsigned line) const;
 
 private:
-  void add(unsigned line, llvm::StringRef statement);
-
   llvm::SmallVector<llvm::StringRef, 0> text;
   std::vector<Instruction> table;
 };

@@ -271,12 +271,12 @@ private:
 } // namespace
 
 Explanation explain(const Trial &trial, const Executable &code, StringRef assembly,
-                    const Judgement &judgement) {
+                    ArrayRef<Effects> effects, const Judgement &judgement) {
   try {
     Trace trace(trial, code);
     if (trace.outputs.empty())
       return {.obstacle = "the function has no output"};
-    ExecutedCode executed(assembly, trial.target.chip->vendor, trace.lines);
+    ExecutedCode executed(assembly, effects, trace.lines);
     return Explainer(trace, executed, judgement).explain();
   } catch (const Stop &stop) {
     bool needsValues = stop.kind == Stop::Kind::NeedsConcreteInputs;

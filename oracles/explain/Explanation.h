@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracles/judge/Judge.h"
+#include "oracles/simt/Effects.h"
 
 namespace lanecheck {
 
@@ -76,9 +77,9 @@ struct Explanation {
   Picture picture;
 };
 
-/// `code` is a function of the text `assembly`, and `judgement` is what the judge made of it in
-/// this trial, whose candidates are not used.
+/// `code` is a function of the text `assembly`, whose instructions have those `effects`, and
+/// `judgement` is what the judge made of it in this trial, whose candidates are not used.
 Explanation explain(const Trial &trial, const Executable &code, llvm::StringRef assembly,
-                    const Judgement &judgement);
+                    llvm::ArrayRef<Effects> effects, const Judgement &judgement);
 
 } // namespace lanecheck

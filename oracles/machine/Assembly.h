@@ -2,6 +2,7 @@
 // executing it stops the run as undecided, with its name and line.
 #pragma once
 
+#include "oracles/simt/Effects.h"
 #include "oracles/simt/Run.h"
 
 #include "llvm/Support/MemoryBufferRef.h"
@@ -17,6 +18,8 @@ public:
   virtual const Executable *find(llvm::StringRef function) const = 0;
   /// The function's lines, from its header to its end. Empty if there is no such function.
   virtual llvm::StringRef textOf(llvm::StringRef function) const = 0;
+  /// Of the instructions of all functions. They must not outlive this.
+  virtual std::vector<Effects> effects() const = 0;
 };
 
 /// The text must outlive the result. Malformed text gives `name:line:column: error: ...`.

@@ -1,6 +1,7 @@
 // The AMDGCN side of `Assembly`.
 #include "oracles/machine/Assembly.h"
 #include "oracles/machine/amdgcn/Abi.h"
+#include "oracles/machine/amdgcn/RegisterUse.h"
 #include "oracles/machine/amdgcn/Statement.h"
 #include "oracles/simt/Arguments.h"
 
@@ -74,6 +75,7 @@ public:
   StringRef textOf(StringRef function) const override {
     return module.functions.lookup(function).text;
   }
+  std::vector<Effects> effects() const override { return effectsOf(module); }
 
 private:
   std::shared_ptr<std::string> copy;

@@ -6,5 +6,5 @@ add_library(lanecheck-amdgcn
   HazardErrata.cpp HazardRoles.cpp HazardRules.cpp Hazards.cpp
   MathOpcodes.cpp Module.cpp Opcode.cpp Registers.cpp ScalarOpcodes.cpp Statement.cpp Transfer.cpp
   VectorComparisonOpcodes.cpp VectorFloatOpcodes.cpp VectorIntegerOpcodes.cpp VectorUnit.cpp
-  WaitOpcodes.cpp Wavefront.cpp)
+  RegisterUse.cpp WaitOpcodes.cpp Wavefront.cpp)
 target_link_libraries(lanecheck-amdgcn PUBLIC lanecheck-simt)

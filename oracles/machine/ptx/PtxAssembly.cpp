@@ -1,6 +1,7 @@
 // The PTX machine behind the `Assembly` interface.
 #include "oracles/machine/Assembly.h"
 #include "oracles/machine/ptx/Block.h"
+#include "oracles/machine/ptx/RegisterUse.h"
 #include "oracles/simt/Arguments.h"
 
 #include <mutex>
@@ -58,6 +59,8 @@ public:
     auto found = module->functions.find(function);
     return found == module->functions.end() ? "" : found->second.text;
   }
+
+  std::vector<Effects> effects() const override { return ptx::effectsOf(*module); }
 
 private:
   std::unique_ptr<ptx::Module> module;
