@@ -10,6 +10,10 @@ jobs:
   fuzz:
     runs-on: ubuntu-latest
     steps:
+      # The actions read `base_os_version` from the checkout, before they fetch the sources themselves.
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
       - uses: google/clusterfuzzlite/actions/build_fuzzers@v1
         with:
           language: c++

@@ -41,12 +41,7 @@ jobs:
           merge=$(git -C llvm-project rev-parse HEAD)
           for side in "base:$merge^" "patched:$merge"; do
             git -C llvm-project checkout --quiet "${side#*:}"
-            cmake -GNinja -S llvm-project/llvm -B llvm-build -DCMAKE_BUILD_TYPE=Release \
-              -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 -DLLVM_USE_LINKER=lld \
-              -DLLVM_ENABLE_PROJECTS=mlir -DLLVM_TARGETS_TO_BUILD='AMDGPU;NVPTX' \
-              -DLLVM_ENABLE_ASSERTIONS=ON -DLLVM_LINK_LLVM_DYLIB=ON -DLLVM_CCACHE_BUILD=ON
-            cmake --build llvm-build
-            cmake --install llvm-build --prefix "${side%%:*}" >/dev/null
+            lanecheck/ci/github/build-llvm llvm-project llvm-build "${side%%:*}"
           done
       - uses: ./lanecheck/ci/github/gate
         with:
