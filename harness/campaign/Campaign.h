@@ -11,7 +11,10 @@
 
 namespace lanecheck {
 
+struct CampaignState;
+
 struct CampaignOptions {
+  /// No case is started after this time.
   std::optional<double> seconds;
   /// Over all shards.
   std::optional<uint64_t> cases;
@@ -27,6 +30,10 @@ struct CampaignOptions {
   bool listUnproved = false;
   /// Once set, no more work is started, and the run is left unfinished.
   const std::atomic<bool> *interrupt = nullptr;
+  /// Called if work is still under way well after that, or after the time is up. A case cannot be
+  /// stopped halfway, so this must end the process. Unless it is given an error, all is saved, and
+  /// the next run takes up that work. If it is unset, the run waits.
+  std::function<void(llvm::Error, const CampaignState &)> endProcess;
 };
 
 struct CampaignState {
@@ -36,11 +43,13 @@ struct CampaignState {
   Tally tally;
   std::map<std::string, CampaignRecord::Finding> findings;
   double seconds = 0;
-  /// Summed over the threads: on all their work with batches, and on shrinking and filing.
-  double workSeconds = 0, triageSeconds = 0;
+  unsigned jobs = 1;
+  /// Summed over the threads: on all their work, on recognising, reducing and saving failures, and
+  /// on those of them that were known.
+  double workSeconds = 0, triageSeconds = 0, knownSeconds = 0;
 };
 
-/// Is called on the thread that runs the campaign, in the order of the cases.
+/// Is called on the thread that runs the campaign.
 class CampaignObserver {
 public:
   virtual ~CampaignObserver() = default;

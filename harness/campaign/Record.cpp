@@ -6,7 +6,10 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
+
+#include <chrono>
 
 using namespace llvm;
 
@@ -44,6 +47,35 @@ std::string CampaignRecord::fileName() const {
                  xxh3_64bits(campaign) >> 16, shard.index, shard.count);
 }
 
+bool CampaignRecord::isFileName(StringRef name) {
+  static const Regex form("^[a-z]+-[0-9a-f]{12}-[0-9]+-of-[0-9]+\\.json$");
+  return form.match(name);
+}
+
+bool CampaignRecord::hasNewFindings() const {
+  return any_of(findings,
+                [](const auto &entry) { return entry.second.status == Filing::Status::New; });
+}
+
+bool CampaignRecord::supersedes(const CampaignRecord &other) const {
+  return startedAt > other.savedAt && is_contained(follows, other.fileName());
+}
+
+int64_t CampaignRecord::now() {
+  using namespace std::chrono;
+  return duration_cast<microseconds>(system_clock::now().time_since_epoch()).count();
+}
+
+std::string describeCounts(function_ref<size_t(Filing::Status)> countOf) {
+  using enum Filing::Status;
+  std::string text = counted(countOf(New), "new finding");
+  if (countOf(Open))
+    text += formatv(", {0} open", countOf(Open));
+  if (countOf(InBase))
+    text += formatv(", {0} in the base too", countOf(InBase));
+  return formatv("{0}, {1} known", text, countOf(Known));
+}
+
 //===- JSON, in the spelling that llvm::json looks for --------------------===//
 
 using Cell = std::pair<Matrix::Key, VerdictCounts>;
@@ -67,7 +99,8 @@ static json::Value toJSON(const CampaignRecord::Finding &finding) {
   return json::Object{{"id", finding.id},
                       {"verdict", nameOf(finding.verdict)},
                       {"title", printable(finding.title)},
-                      {"known", finding.isKnown},
+                      {"status", nameOf(finding.status)},
+                      {"known", finding.status == Filing::Status::Known},
                       {"cases", finding.cases}};
 }
 
@@ -77,8 +110,16 @@ static bool fromJSON(const json::Value &value, CampaignRecord::Finding &finding,
   if (!mapper || !mapper.map("verdict", verdict) || !parseVerdict(verdict))
     return false;
   finding.verdict = *parseVerdict(verdict);
+  bool isKnown = false;
+  if (!mapper.map("known", isKnown))
+    return false;
+  // Up to 0.6.0 a finding was known or new.
+  std::string status = isKnown ? "known" : "new";
+  if (!mapper.mapOptional("status", status) || !is_contained(statusNames, status))
+    return false;
+  finding.status = static_cast<Filing::Status>(find(statusNames, status) - statusNames);
   return mapper.map("id", finding.id) && mapper.map("title", finding.title) &&
-         mapper.map("known", finding.isKnown) && mapper.map("cases", finding.cases);
+         mapper.map("cases", finding.cases);
 }
 
 static json::Value toJSON(const CampaignRecord::Sample &sample) {
@@ -112,7 +153,11 @@ static json::Value toJSON(const CampaignRecord &record) {
       {"cases_left", record.position.casesLeft},
       {"cases_asked", record.casesAsked},
       {"finished", record.isFinished},
-      {"failed", record.hasFailed},
+      {"failed", record.hasNewFindings()},
+      {"started_at", record.startedAt},
+      {"saved_at", record.savedAt},
+      {"follows", record.follows},
+      {"waiting", objectOf(record.waiting)},
       {"seconds", record.seconds},
       {"verdicts", record.tally.verdicts},
       {"reasons", objectOf(record.tally.reasons)},
@@ -147,7 +192,10 @@ static bool fromJSON(const json::Value &value, CampaignRecord &record, json::Pat
       mapper.map("next_batch", record.position.batch) &&
       mapper.map("cases_left", record.position.casesLeft) &&
       mapper.map("cases_asked", record.casesAsked) && mapper.map("finished", record.isFinished) &&
-      mapper.map("failed", record.hasFailed) && mapper.map("seconds", record.seconds) &&
+      mapper.mapOptional("started_at", record.startedAt) &&
+      mapper.mapOptional("saved_at", record.savedAt) &&
+      mapper.mapOptional("follows", record.follows) &&
+      mapper.mapOptional("waiting", record.waiting) && mapper.map("seconds", record.seconds) &&
       mapper.map("verdicts", record.tally.verdicts) &&
       mapper.map("reasons", record.tally.reasons) && mapper.map("matrix", cells) &&
       mapper.map("findings", record.findings) && mapper.map("fixed", record.fixed) &&

@@ -38,8 +38,10 @@ struct CampaignRecord {
   /// The last run's `--cases`, and whether it got to its end.
   std::optional<uint64_t> casesAsked;
   bool isFinished = true;
-  /// The last run, or the unfinished ones that it took up, met a finding that is not known.
-  bool hasFailed = false;
+  /// Of the last run, as `now` gives them.
+  int64_t startedAt = 0, savedAt = 0;
+  /// The files of the same command's other campaigns that were in the folder when it started.
+  std::vector<std::string> follows;
 
   double seconds = 0;
   Tally tally;
@@ -49,7 +51,11 @@ struct CampaignRecord {
   struct Finding : Filing {
     uint64_t cases = 0;
   };
+  /// One is new if the last run, or the unfinished ones that it took up, saw it first.
   std::map<std::string, Finding> findings;
+  /// The cases that are counted and wait to be reduced, by the id of their unreduced finding. See
+  /// `gen::textOf`.
+  std::map<std::string, std::string> waiting;
   /// The titles of the known findings whose cases no longer fail, by id.
   std::map<std::string, std::string> fixed;
   /// Where the known findings were, by id.
@@ -63,11 +69,21 @@ struct CampaignRecord {
   std::vector<Sample> timeline;
   void addSample();
 
+  bool hasNewFindings() const;
+  /// Whether a run of this campaign began after the last one of `other` was over, in its folder.
+  bool supersedes(const CampaignRecord &other) const;
+  /// Microseconds since 1970.
+  static int64_t now();
+
   /// The file's name in `OUT/campaigns`.
   std::string fileName() const;
+  static bool isFileName(llvm::StringRef name);
   /// Refuses another format.
   static llvm::Expected<CampaignRecord> load(llvm::StringRef path);
   llvm::Error save(llvm::StringRef outFolder) const;
 };
+
+/// "2 new findings, 1 open, 5 known". The rarer statuses are left out if they do not occur.
+std::string describeCounts(llvm::function_ref<size_t(Filing::Status)> countOf);
 
 } // namespace lanecheck

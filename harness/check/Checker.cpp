@@ -86,7 +86,7 @@ struct Checker::State {
             .target = subject.configuration.target,
             .block = subject.block,
             .knownInput = subject.knownInput,
-            .isThorough = isThorough,
+            .isThorough = isThorough && subject.usesSolver,
             .usesSolver = subject.usesSolver,
             .maxSourceSteps = subject.maxSourceSteps,
             .grid = subject.grid,

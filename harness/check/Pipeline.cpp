@@ -40,15 +40,17 @@ public:
     // A thread that gets no work starts no toolchain.
     std::optional<Checker> checker;
     std::unique_lock lock(mutex);
-    while (true) {
-      changed.wait(lock, [&] {
-        return isClosed || (slots.size() < jobs * maxWaitingPerThread &&
-                            (!pipeline.isNextReady || pipeline.isNextReady()));
-      });
-      Pipeline::Work work = isClosed ? nullptr : pipeline.next();
-      if (!work)
-        break;
-      Pipeline::Commit &slot = slots.emplace_back();
+    while (!isClosed) {
+      Pipeline::Commit *slot = nullptr;
+      Pipeline::Work work = takeWork(slot);
+      if (!work) {
+        isClosed = isExhausted && uncommitted == 0;
+        changed.notify_all();
+        size_t seen = commits;
+        changed.wait(lock, [&] { return isClosed || commits != seen; });
+        continue;
+      }
+      ++uncommitted;
       lock.unlock();
       if (!checker)
         checker.emplace(pipeline.checkerOptions);
@@ -57,31 +59,31 @@ public:
         commit = [message = toString(std::move(error))] { return createStringError(message); };
       releaseSpareMemory();
       lock.lock();
-      slot = std::move(commit);
+      (slot ? *slot : urgent.emplace_back()) = std::move(commit);
       changed.notify_all();
     }
-    isClosed = true;
-    changed.notify_all();
   }
 
-  Error commitInOrder() {
+  Error commitAll() {
     while (true) {
       std::unique_lock lock(mutex);
       bool isReady = changed.wait_for(lock, tickInterval, [&] {
-        return slots.empty() ? isClosed : static_cast<bool>(slots.front());
+        return isClosed || !urgent.empty() || (!slots.empty() && slots.front());
       });
-      if (isReady && slots.empty())
+      if (isClosed)
         return Error::success();
-      Pipeline::Commit commit;
       if (isReady) {
-        commit = std::move(slots.front());
-        slots.pop_front();
+        std::deque<Pipeline::Commit> &done = urgent.empty() ? slots : urgent;
+        Pipeline::Commit commit = std::move(done.front());
+        done.pop_front();
+        lock.unlock();
+        if (Error error = commit())
+          return error;
+        lock.lock();
+        --uncommitted;
+        ++commits;
+        changed.notify_all();
       }
-      lock.unlock();
-      if (Error error = commit ? commit() : Error::success())
-        return error;
-      lock.lock();
-      changed.notify_all();
       lock.unlock();
       if (Error error = pipeline.tick ? pipeline.tick() : Error::success())
         return error;
@@ -95,13 +97,30 @@ public:
   }
 
 private:
+  /// Null if there is none for now. `slot` gets its place in the order, unless it is urgent.
+  Pipeline::Work takeWork(Pipeline::Commit *&slot) {
+    if (Pipeline::Work work = pipeline.nextUrgent ? pipeline.nextUrgent() : nullptr)
+      return work;
+    if (isExhausted || slots.size() >= jobs * maxWaitingPerThread ||
+        (pipeline.isNextReady && !pipeline.isNextReady()))
+      return nullptr;
+    Pipeline::Work work = pipeline.next();
+    isExhausted = !work;
+    if (work)
+      slot = &slots.emplace_back();
+    return work;
+  }
+
   const Pipeline &pipeline;
   const unsigned jobs;
   std::mutex mutex;
   std::condition_variable changed;
   /// One for each piece of work that is handed out and not committed. Null while it runs.
   std::deque<Pipeline::Commit> slots;
-  bool isClosed = false;
+  /// Urgent work that is done.
+  std::deque<Pipeline::Commit> urgent;
+  size_t uncommitted = 0, commits = 0;
+  bool isExhausted = false, isClosed = false;
 };
 
 } // namespace
@@ -119,7 +138,7 @@ Error Pipeline::run() const {
   std::deque<llvm::thread> threads;
   while (threads.size() < threadCount)
     threads.emplace_back(checkerStackBytes, [&] { execution.work(); });
-  Error error = execution.commitInOrder();
+  Error error = execution.commitAll();
   execution.close();
   for (llvm::thread &thread : threads)
     thread.join();

@@ -24,6 +24,9 @@ struct Pipeline {
   std::function<Work()> next;
   /// If set, `next` waits until this holds. It must hold once all work handed out is committed.
   std::function<bool()> isNextReady;
+  /// If set, a free thread asks this first, and again after each commit. Its work is committed as
+  /// soon as it is done, so it holds up no other. The run does not end while it has more.
+  std::function<Work()> nextUrgent;
   /// If set, called after each commit and a few times a second, on the thread that called `run`.
   std::function<llvm::Error()> tick;
 

@@ -17,9 +17,12 @@ using namespace llvm;
 namespace lanecheck {
 namespace {
 
+using Status = Filing::Status;
+
 std::atomic<bool> isInterrupted;
 
-/// The first signal lets the batches under way finish. The second kills, which is safe too.
+/// The first signal gives the work under way a moment to finish. The second kills, which is safe
+/// too.
 void stopGentlyOnSignals() {
   struct sigaction action = {};
   action.sa_handler = [](int) { isInterrupted = true; };
@@ -64,7 +67,7 @@ public:
   }
 
   void onFinding(const Filing &filing) override {
-    if (filing.isKnown)
+    if (filing.status != Status::New)
       return;
     std::string folder = options.triage.outFolder + "/findings/" + filing.id;
     text() << printable(
@@ -109,6 +112,12 @@ public:
         text() << ", the rare ones in " << counted(guide.corpusSize(), "case");
       text() << "\n";
     }
+    if (state.workSeconds > 0)
+      text() << formatv("The workers were busy for {0:P0} of the time. Findings took {1:P1} of "
+                        "that, known ones {2:P1}\n",
+                        state.workSeconds / (state.seconds * state.jobs),
+                        state.triageSeconds / state.workSeconds,
+                        state.knownSeconds / state.workSeconds);
     printFindings(state);
     if (json)
       printJsonLine(summaryJson(verdicts, state.seconds));
@@ -116,22 +125,27 @@ public:
 
 private:
   void printFindings(const CampaignState &state) {
-    auto findings = to_vector(make_second_range(state.findings));
+    // An open finding is listed until its folder is deleted, whether or not this run met it.
+    std::map<std::string, CampaignRecord::Finding> listed = state.findings;
+    for (const auto &[id, finding] : state.record.findings)
+      if (finding.status != Status::Known)
+        listed.try_emplace(id, CampaignRecord::Finding{static_cast<const Filing &>(finding)});
+    auto findings = to_vector(make_second_range(listed));
     sort(findings, [](const CampaignRecord::Finding &a, const CampaignRecord::Finding &b) {
-      return std::tie(a.isKnown, b.cases, a.id) < std::tie(b.isKnown, a.cases, b.id);
+      return std::tie(a.status, b.cases, a.id) < std::tie(b.status, a.cases, b.id);
     });
-    size_t known = count_if(findings, std::mem_fn(&Filing::isKnown));
     text() << "\n"
-           << counted(findings.size() - known, "new finding") << ", " << known << " known\n";
+           << describeCounts([&](Status status) {
+                return count(map_range(findings, std::mem_fn(&Filing::status)), status);
+              })
+           << "\n";
     for (const CampaignRecord::Finding &finding : findings)
-      text() << printable(formatv("{0,-5} {1,7:N} x  {2}  {3}\n", finding.isKnown ? "known" : "new",
+      text() << printable(formatv("{0,-5} {1,7:N} x  {2}  {3}\n", nameOf(finding.status),
                                   finding.cases, finding.id, finding.title)
                               .str());
     for (const auto &[id, title] : state.record.fixed)
       text() << printable(formatv("{0,-15}  {1}  {2}\n", "fixed", id, title).str());
-    if (state.record.hasFailed && known == findings.size())
-      text() << "The interrupted run that this one completed had new findings.\n";
-    if (state.record.hasFailed)
+    if (state.record.hasNewFindings())
       text() << "\nReplay with: lanecheck check "
              << printable(shellWord(options.triage.outFolder + "/findings")) << "\n";
   }
@@ -157,7 +171,7 @@ public:
   using Command::Command;
 
   void declare(Syntax &syntax) override {
-    syntax.option("--time", "SECONDS", "Start no more cases after this long",
+    syntax.option("--time", "SECONDS", "Start no more cases after this long, and end soon after",
                   [&](StringRef text) -> Error {
                     if (text.getAsDouble(options.seconds.emplace()) || !(*options.seconds > 0))
                       return createStringError("'" + text + "' is not a number above 0");
@@ -171,9 +185,12 @@ public:
                   "Holds the findings and the place to resume (default " +
                       options.triage.outFolder + ")",
                   textInto(options.triage.outFolder));
-    syntax.option("--known", "DIR|none",
-                  "Findings that do not fail the run (default: those in corpus/known)",
-                  textInto(knownFolder));
+    declareKnown(syntax, knownFolder);
+    syntax.option("--base", "PREFIX",
+                  "An LLVM and MLIR to compare with: a finding that it has too is not new.\n"
+                  "It takes the options of a toolchain as --base-llvm-flag and so on",
+                  textInto(base.llvmPrefix));
+    declareToolchainOptions(syntax, base, "--base-");
     filterOptions.declare(syntax);
     declareCheckerOptions(syntax, options.checker);
     syntax.option("--shard", "I/N", "Part I of N of the work, from 1",
@@ -187,27 +204,40 @@ public:
   Expected<ExitStatus> run() final {
     if (Error error = filterOptions.getFor(options.checker.toolchain).moveInto(filters))
       return error;
-    if (knownFolder != "none")
-      if (Error error = loadKnownFindings(knownFolder).moveInto(options.triage.known))
-        return error;
+    if (Error error = loadKnownFindings(knownFolder).moveInto(options.triage.known))
+      return error;
     Expected<Schedule> schedule = plan();
     if (!schedule)
       return schedule.takeError();
 
     options.checker.toolchain.ptxas = ToolchainOptions::Ptxas::NewForms;
+    base.hangSeconds = options.checker.toolchain.hangSeconds;
+    if (Error error = base.validate())
+      return error;
+    if (!recordOf(base).empty() || !base.llvmPrefix.empty())
+      options.triage.base = base;
     stopGentlyOnSignals();
     options.interrupt = &isInterrupted;
     Display display(options, *schedule, json);
+    auto conclude = [&](const CampaignState &state) {
+      display.onEnd(state);
+      if (state.record.hasNewFindings())
+        return ExitStatus::Finding;
+      if (!state.record.isFinished)
+        return ExitStatus::Interrupted;
+      return state.tally.verdicts.judged() ? ExitStatus::Clean : ExitStatus::NotChecked;
+    };
+    options.endProcess = [&](Error error, const CampaignState &state) {
+      ExitStatus status = error ? ExitStatus::BadUsage : conclude(state);
+      if (error)
+        printError(std::move(error));
+      outs().flush();
+      std::_Exit(static_cast<int>(status));
+    };
     Expected<CampaignState> state = runCampaign(*schedule, options, display);
     if (!state)
       return state.takeError();
-    display.onEnd(*state);
-
-    if (state->record.hasFailed)
-      return ExitStatus::Finding;
-    if (!state->record.isFinished)
-      return ExitStatus::Interrupted;
-    return state->tally.verdicts.judged() ? ExitStatus::Clean : ExitStatus::NotChecked;
+    return conclude(*state);
   }
 
 protected:
@@ -219,7 +249,8 @@ protected:
 
 private:
   FilterOptions filterOptions;
-  std::string knownFolder = shippedCorpus().str() + "/known";
+  std::string knownFolder;
+  ToolchainOptions base;
   bool json = false;
 };
 
@@ -253,7 +284,7 @@ private:
     if (corpusFolder != "none") {
       if (Error error = findSourceFiles(corpusFolder).moveInto(options.seedFiles))
         return error;
-      for (const KnownFinding &known : options.triage.known)
+      for (const SavedFinding &known : options.triage.known)
         if (!is_contained(options.seedFiles, known.casePath))
           options.seedFiles.push_back(known.casePath);
     }

@@ -7,6 +7,7 @@
 #include "harness/cli/Commands.h"
 #include "harness/cli/SharedOptions.h"
 #include "harness/support/Text.h"
+#include "harness/triage/Triage.h"
 
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/WithColor.h"
@@ -27,6 +28,8 @@ struct PlannedModule {
   std::vector<std::string> recordedToolchain;
   std::vector<Case> cases;
   std::vector<Result> results;
+  /// For each result, the known finding that it is a case of, or null.
+  std::vector<const SavedFinding *> known;
 };
 
 /// The cases of one module on one target.
@@ -63,6 +66,8 @@ private:
   std::vector<std::string> paths;
   CaseOptions caseOptions{.followsRecordedToolchain = true};
   Pipeline pipeline{.checkerOptions = {.isThorough = true}};
+  std::string knownFolder;
+  std::vector<SavedFinding> knownFindings;
   bool json = false;
 
   std::optional<SourceReader> reader;
@@ -83,6 +88,7 @@ void CheckCommand::declare(Syntax &syntax) {
   declareFunctionOptions(syntax, caseOptions);
   declareGivenCode(syntax, pipeline.checkerOptions.toolchain);
   declareCheckerOptions(syntax, pipeline.checkerOptions);
+  declareKnown(syntax, knownFolder);
   declareJobs(syntax, pipeline.jobs);
   declareJson(syntax, json);
   syntax.examples("  lanecheck check sum.mlir --target gfx942 --block 24\n"
@@ -99,6 +105,8 @@ void CheckCommand::declare(Syntax &syntax) {
 Expected<ExitStatus> CheckCommand::run() {
   const ToolchainOptions &toolchain = pipeline.checkerOptions.toolchain;
   if (Error error = toolchain.validate())
+    return error;
+  if (Error error = loadKnownFindings(knownFolder).moveInto(knownFindings))
     return error;
   reader.emplace();
   if (const std::optional<GivenCode> &given = toolchain.given; given && given->language)
@@ -138,7 +146,8 @@ void CheckCommand::planPath(StringRef path) {
 }
 
 Error CheckCommand::planFile(StringRef path) {
-  Expected<std::vector<PreparedFile>> prepared = prepareFile(path, caseOptions, pipeline.checkerOptions.toolchain);
+  Expected<std::vector<PreparedFile>> prepared =
+      prepareFile(path, caseOptions, pipeline.checkerOptions.toolchain);
   if (!prepared)
     return prepared.takeError();
 
@@ -172,8 +181,9 @@ Error CheckCommand::planModule(const SourceFile &file, StringRef piece,
   if (cases->empty())
     return Error::success();
 
-  PlannedModule &module = modules.emplace_back(
-      PlannedModule{&file, piece, options.found, options.foundByPtxas, options.recordedToolchain, std::move(*cases)});
+  PlannedModule &module =
+      modules.emplace_back(PlannedModule{&file, piece, options.found, options.foundByPtxas,
+                                         options.recordedToolchain, std::move(*cases)});
   std::map<std::string, Unit> byTarget;
   for (auto [index, subject] : enumerate(module.cases))
     byTarget.try_emplace(subject.configuration.target.name(), Unit{&module})
@@ -200,8 +210,19 @@ Expected<Pipeline::Commit> CheckCommand::work(Checker &checker, const Unit &unit
     return results.takeError();
   if (module.foundByPtxas)
     doubtPassesWithoutPtxas(*results);
+  std::vector<const SavedFinding *> known(results->size());
+  for (auto [result, finding] : zip_equal(*results, known))
+    if (isFinding(result.verdict) && !pipeline.checkerOptions.toolchain.given)
+      if (Error error =
+              findKnown(checker, knownFindings,
+                        {withoutHeader(source->source->textToLower()), source->language, result})
+                  .moveInto(finding))
+        return error;
 
-  return [this, &unit, &module, results = std::move(*results)]() mutable -> Error {
+  return [this, &unit, &module, known, results = std::move(*results)]() mutable -> Error {
+    module.known.resize(module.cases.size());
+    for (auto [index, finding] : zip_equal(unit.caseIndices, known))
+      module.known[index] = finding;
     module.results.resize(module.cases.size());
     for (auto [index, result] : zip_equal(unit.caseIndices, results))
       module.results[index] = std::move(result);
@@ -218,15 +239,19 @@ void CheckCommand::report(const PlannedModule &module) {
     outs() << (verdicts.total() ? "\n" : "") << printable(module.file->name) << "\n";
   VerdictCounts ofModule;
   StringMap<VerdictCounts> byFunction;
-  for (const Result &result : module.results) {
+  for (auto [result, known] : zip_equal(module.results, module.known)) {
     ++ofModule[result.verdict];
     ++byFunction[result.subject.function][result.verdict];
     if (!json) {
       printResult(outs(), result);
+      if (known)
+        outs().indent(11) << printable("known: " + known->id + ", in " + known->folder) << "\n";
       continue;
     }
     json::Object object = toJson(result);
     object["file"] = printable(module.file->name);
+    if (known)
+      object["known"] = printable(known->id);
     if (module.found)
       object["saved_verdict"] = nameOf(*module.found);
     printJsonLine(std::move(object));

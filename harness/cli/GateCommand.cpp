@@ -4,7 +4,7 @@
 #include "harness/cli/SharedOptions.h"
 #include "harness/gate/Summary.h"
 #include "harness/support/Text.h"
-#include "harness/triage/identify/Known.h"
+#include "harness/triage/identify/SavedFinding.h"
 
 #include "llvm/Support/JSON.h"
 

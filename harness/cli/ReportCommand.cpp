@@ -23,20 +23,27 @@ public:
                   Syntax::Times::AtLeastOnce);
     syntax.option("--out", "DIR", "Gets report.html, report.md, junit.xml and the merged findings",
                   textInto(outFolder), Syntax::Times::Once);
+    declareKnown(syntax, knownFolder);
     declareJson(syntax, json);
-    syntax.examples("  lanecheck report lanecheck-out --out lanecheck-out\n"
-                    "  lanecheck report night-1 night-2 night-3 night-4 --out night\n\n"
-                    "Exit status: 1 if there is a new finding, else 3 if a shard is missing or\n"
-                    "did not finish, or if no case was judged.");
+    syntax.examples(
+        "  lanecheck report lanecheck-out --out lanecheck-out\n"
+        "  lanecheck report night-1 night-2 night-3 night-4 --out night\n\n"
+        "Exit status: 1 if the last runs saw a finding first, else 3 if a shard is missing\n"
+        "or did not finish, or if no case was judged.");
   }
 
   Expected<ExitStatus> run() override {
-    Expected<Report> report = Report::merge(folders);
+    Expected<std::vector<SavedFinding>> known = loadKnownFindings(knownFolder);
+    if (!known)
+      return known.takeError();
+    Expected<Report> report = Report::merge(folders, *known, knownFolder == "none");
     if (!report)
       return report.takeError();
     if (Error error = report->write(outFolder))
       return error;
 
+    for (const std::string &note : report->notes)
+      WithColor::note(errs(), "lanecheck") << printable(note) << "\n";
     for (const std::string &gap : report->gaps)
       WithColor::warning(errs(), "lanecheck") << printable(gap) << "\n";
     if (json) {
@@ -64,7 +71,7 @@ private:
   }
 
   std::vector<std::string> folders;
-  std::string outFolder;
+  std::string outFolder, knownFolder;
   bool json = false;
 };
 

@@ -95,6 +95,11 @@ void declareJobs(Syntax &syntax, unsigned &jobs) {
                 numberInto(jobs, 1, maxJobs));
 }
 
+void declareKnown(Syntax &syntax, std::string &folder) {
+  syntax.option("--known", "DIR|none", "Findings that are not new (default: those in corpus/known)",
+                textInto(folder));
+}
+
 void declareJson(Syntax &syntax, bool &json) {
   syntax.flag("--json", "JSON Lines on standard output, and nothing else there", json);
 }

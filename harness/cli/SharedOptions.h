@@ -24,6 +24,8 @@ void declareToolchainOptions(Syntax &syntax, ToolchainOptions &options,
 void declareGivenCode(Syntax &syntax, ToolchainOptions &options);
 void declareLimits(Syntax &syntax, CheckerOptions &options);
 void declareJobs(Syntax &syntax, unsigned &jobs);
+/// For `loadKnownFindings`.
+void declareKnown(Syntax &syntax, std::string &folder);
 void declareJson(Syntax &syntax, bool &json);
 
 /// `--op`, `--kind` and `--type`, and the case options, for the commands that generate cases.

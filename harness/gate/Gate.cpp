@@ -4,7 +4,9 @@
 #include "harness/check/FileCases.h"
 #include "harness/check/Pipeline.h"
 #include "harness/gate/Selection.h"
+#include "harness/triage/identify/Message.h"
 #include "harness/triage/reduce/Shrink.h"
+#include "harness/triage/write/FindingJson.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -244,15 +246,16 @@ Error Gate::shrinkGroup(Sides sides, ChangeGroup &group) {
   if (alone->verdict != group.patchedVerdict)
     return Error::success();
 
-  if (Error error = shrink(sides.patched, group.example, shrinkMemory, stillRegresses)
+  if (Error error = shrink(sides.patched, group.example, shrinkMemory, {stillRegresses})
                         .moveInto(group.example))
     return error;
   group.isShrunk = true;
   if (!isFinding(group.patchedVerdict))
     return Error::success();
-  group.title = titleOf(group.example);
-  return filesOf(sides.patched, group.example, group.title)
-      .moveInto(group.files);
+  FaultKey key = keyOf(group.example);
+  group.id = key.id();
+  group.title = key.title();
+  return folderOf(sides.patched, group.example, key).moveInto(group.files);
 }
 
 Error Gate::shrinkRegressions() {
@@ -276,7 +279,7 @@ Error Gate::shrinkRegressions() {
 void Gate::mergeGroups() {
   std::vector<ChangeGroup> merged;
   for (ChangeGroup &group : outcome.groups) {
-    if (group.change == Change::Regression)
+    if (group.change == Change::Regression && group.id.empty())
       group.id = idOf(group.patchedVerdict, group.title);
     auto same = find_if(merged, [&](const ChangeGroup &other) { return other.id == group.id; });
     if (group.id.empty() || same == merged.end()) {

@@ -189,9 +189,8 @@ Error removeSummary(StringRef folder) {
               ("\"gate.Regressions\" name=\"" + sys::path::filename(path) + "\"").str()))
         if (std::error_code code = sys::fs::remove_directories(path, /*IgnoreErrors=*/false))
           return createFileError(path, code);
-  for (std::error_code code :
-       {sys::fs::create_directories(folder), sys::fs::remove(folder + "/summary.md"),
-        sys::fs::remove(folder + "/junit.xml")})
+  for (std::error_code code : {createFolders(folder), sys::fs::remove(folder + "/summary.md"),
+                               sys::fs::remove(folder + "/junit.xml")})
     if (code)
       return createFileError(folder, code);
   return Error::success();

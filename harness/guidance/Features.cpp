@@ -2,7 +2,7 @@
 
 #include "generators/Generator.h"
 #include "harness/toolchain/Diagnosis.h"
-#include "harness/triage/identify/Cause.h"
+#include "harness/triage/identify/Message.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StableHashing.h"

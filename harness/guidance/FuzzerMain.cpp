@@ -17,6 +17,7 @@ static const ExitOnError orExit("lanecheck-fuzzer: ", /*DefaultErrorExitCode=*/2
 /// Never destroyed, since libFuzzer exits while they are in use.
 static Checker *checker;
 static Triage *triage;
+static Repeats *repeats;
 
 static constexpr StringLiteral help =
     R"(A libFuzzer program for GPU reductions. A finding that is not known is a crash.
@@ -61,8 +62,11 @@ static void check(const gen::Specimen &specimen) {
     counters[feature % std::size(counters)] = 1;
   if (!isFinding(result.verdict))
     return;
-  std::optional<Filing> filing = orExit(triage->file(*checker, recipe, result));
-  if (!filing || filing->isKnown)
+  Failure failure = failureOf(recipe, result);
+  std::optional<Filing> filing = orExit(triage->recognise(*checker, failure));
+  if (!filing)
+    filing = orExit(triage->settle(*checker, failure, *repeats)).filing;
+  if (!filing || filing->status == Filing::Status::Known)
     return;
   errs() << text;
   printResult(errs(), result);
@@ -78,7 +82,7 @@ static void check(const gen::Specimen &specimen) {
 extern "C" int LLVMFuzzerInitialize(const int *argc, char ***argv) {
   ToolchainOptions toolchain{.ptxas = ToolchainOptions::Ptxas::NewForms};
   TriageOptions options;
-  std::string knownFolder = shippedCorpus().str() + "/known";
+  std::string knownFolder;
   for (StringRef argument : ArrayRef(*argv, *argc).drop_front()) {
     if (argument == "--help") {
       outs() << help;
@@ -93,10 +97,10 @@ extern "C" int LLVMFuzzerInitialize(const int *argc, char ***argv) {
     else if (argument.starts_with("--"))
       orExit(createStringError("unknown option '" + argument + "'; run with --help"));
   }
-  if (knownFolder != "none")
-    options.known = orExit(loadKnownFindings(knownFolder));
+  options.known = orExit(loadKnownFindings(knownFolder));
   checker = new Checker({.toolchain = toolchain});
-  triage = new Triage(std::move(options), toolchain);
+  triage = new Triage(std::move(options));
+  repeats = new Repeats;
   return 0;
 }
 

@@ -88,7 +88,7 @@ static void writeFinding(raw_ostream &out, const ReportedFinding &finding, bool 
   if (!finding.laneDiagram.empty())
     out << R"(<img alt="How the emitted code combines the lanes" src="data:image/svg+xml;base64,)"
         << encodeBase64(finding.laneDiagram) << "\">\n";
-  if (finding.status == Status::New && !finding.folder.empty())
+  if (finding.isSaved)
     out << "<p>Replay, beside this page: <code>lanecheck check "
         << xmlText(shellWord("findings/" + finding.id)) << "</code></p>\n";
   out << "</details>\n";
@@ -206,6 +206,9 @@ std::string htmlOf(const Report &report) {
   for (const std::string &gap : report.gaps)
     out << "\n<p class=\"gap\"><b>Incomplete:</b> " << xmlText(gap) << "</p>\n";
   writeFindings(out, report, Status::New, "New findings");
+  writeFindings(out, report, Status::Open, "Open findings of earlier runs");
+  if (report.count(Status::InBase))
+    writeFindings(out, report, Status::InBase, "Findings that the base has too");
   writeFindings(out, report, Status::Known, "Known findings");
   writeFindings(out, report, Status::Fixed, "Fixed findings");
   writeVerdicts(out, report.tally);

@@ -36,9 +36,10 @@ std::string junitOf(StringRef suite, ArrayRef<JUnitTest> tests, double seconds) 
 }
 
 JUnitTest junitTestOf(const ReportedFinding &finding) {
-  constexpr Outcome byStatus[] = {Outcome::Failed, Outcome::Skipped, Outcome::Passed};
-  return {("findings." + nameOf(finding.status)).str(), finding.id,
-          byStatus[static_cast<unsigned>(finding.status)], finding.title,
+  Outcome outcome = finding.status == Filing::Status::New     ? Outcome::Failed
+                    : finding.status == Filing::Status::Fixed ? Outcome::Passed
+                                                              : Outcome::Skipped;
+  return {("findings." + nameOf(finding.status)).str(), finding.id, outcome, finding.title,
           finding.message + "\n\n" + finding.source};
 }
 

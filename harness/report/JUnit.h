@@ -18,7 +18,7 @@ struct JUnitTest {
 
 std::string junitOf(llvm::StringRef suite, llvm::ArrayRef<JUnitTest> tests, double seconds);
 
-/// A new finding fails, a known one is skipped, and a fixed one passes.
+/// A new finding fails, a fixed one passes, and any other is skipped.
 JUnitTest junitTestOf(const ReportedFinding &finding);
 
 /// A test for each finding, a failing one for each gap, and a passing one for each finished shard.

@@ -7,7 +7,7 @@ namespace lanecheck {
 
 /// A finding as a report shows it. Whatever is not known about it is empty.
 struct ReportedFinding {
-  enum class Status { New, Known, Fixed };
+  using Status = Filing::Status;
 
   Status status = Status::New;
   std::string id, title;
@@ -25,10 +25,9 @@ struct ReportedFinding {
   std::string laneDiagram;
   /// The folder that it was read from.
   std::string folder;
+  /// That is a campaign's, and not one of known findings.
+  bool isSaved = false;
 };
-
-/// "new", "known" or "fixed".
-llvm::StringRef nameOf(ReportedFinding::Status status);
 
 struct Report {
   /// By campaign, then shard. One that is in several folders counts once.
@@ -43,15 +42,22 @@ struct Report {
   /// case was judged at all.
   std::vector<std::string> gaps;
 
-  /// Fails on a folder that holds no campaign, or one in another format.
-  static llvm::Expected<Report> merge(llvm::ArrayRef<std::string> folders);
+  /// A sentence for each file that is neither a record nor a finding.
+  std::vector<std::string> notes;
+
+  /// Fails on a folder that holds no campaign, or one in another format. What a campaign knew stays
+  /// known, unless `knowsNothing`.
+  static llvm::Expected<Report> merge(llvm::ArrayRef<std::string> paths,
+                                      llvm::ArrayRef<SavedFinding> known,
+                                      bool knowsNothing = false);
 
   size_t count(ReportedFinding::Status status) const;
-  /// "2 new findings, 5 known, 0 fixed in 12,000 cases".
+  /// "2 new findings, 1 open, 5 known, 0 fixed in 12,000 cases".
   std::string headline() const;
 
   /// Writes `report.html`, `report.md` and `junit.xml`, and copies the findings and the records.
-  /// So the folder can be replayed, resumed and merged like a campaign's.
+  /// So the folder can be replayed, resumed and merged like a campaign's. It fails, and writes
+  /// nothing, if a record that it would replace cannot be read.
   llvm::Error write(llvm::StringRef folder) const;
 };
 

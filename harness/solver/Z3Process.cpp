@@ -14,7 +14,8 @@ namespace lanecheck {
 static constexpr uint64_t memoryLimit = uint64_t(4) << 30;
 
 static Error dump(StringRef script, StringRef folder) {
-  if (std::error_code code = sys::fs::create_directories(folder))
+  if (std::error_code code =
+          sys::fs::create_directories(folder, /*IgnoreExisting=*/true, sys::fs::all_all))
     return createFileError(folder, code);
   std::string name = utohexstr(xxh3_64bits(script), /*LowerCase=*/true, /*Width=*/16);
   return writeToOutput((folder + "/" + name + ".smt2").str(), [&](raw_ostream &file) {

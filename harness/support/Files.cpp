@@ -50,9 +50,13 @@ static SmallString<128> draftPathIn(StringRef folder) {
   return draft;
 }
 
+std::error_code createFolders(const Twine &path) {
+  return fs::create_directories(path, /*IgnoreExisting=*/true, fs::all_all);
+}
+
 static std::error_code createFoldersAbove(StringRef path) {
   StringRef folder = sys::path::parent_path(path);
-  return folder.empty() ? std::error_code() : fs::create_directories(folder);
+  return folder.empty() ? std::error_code() : createFolders(folder);
 }
 
 static std::error_code writeToDisk(StringRef path, StringRef contents) {
@@ -112,6 +116,15 @@ std::string absolutePath(StringRef path) {
   std::ignore = sys::fs::make_absolute(absolute);
   sys::path::remove_dots(absolute);
   return absolute.str().str();
+}
+
+Error removeFolder(const Twine &path, StringRef draftFolder) {
+  SmallString<128> draft = draftPathIn(draftFolder);
+  std::error_code code = fs::rename(path, draft);
+  if (!code)
+    code = fs::remove_directories(draft);
+  return code && code != std::errc::no_such_file_or_directory ? cannot("remove", path, code)
+                                                              : Error::success();
 }
 
 Expected<std::vector<std::string>> listFolder(const Twine &path) {

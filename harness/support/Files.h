@@ -32,6 +32,12 @@ llvm::Expected<bool> writeFolder(const llvm::Twine &path, llvm::ArrayRef<NamedFi
 /// It need not exist. An empty path is the working folder.
 std::string absolutePath(llvm::StringRef path);
 
+/// It vanishes whole, by way of a hidden name in `draftFolder`. It need not be there.
+llvm::Error removeFolder(const llvm::Twine &path, llvm::StringRef draftFolder);
+
+/// With those above it. Only the umask limits who may use them.
+std::error_code createFolders(const llvm::Twine &path);
+
 /// The sorted paths in a folder, without those whose name starts with a dot.
 llvm::Expected<std::vector<std::string>> listFolder(const llvm::Twine &path);
 

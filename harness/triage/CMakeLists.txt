@@ -1,27 +1,12 @@
 add_library(lanecheck-triage
-  Triage.cpp
-  blame/Blame.cpp
-  blame/Replay.cpp
-  identify/Cause.cpp
-  identify/Known.cpp
-  identify/Repeats.cpp
-  identify/Traits.cpp
-  identify/Underlying.cpp
-  reduce/Attempts.cpp
-  reduce/Edits.cpp
-  reduce/IrShrinker.cpp
-  reduce/LlvmBranchEdits.cpp
-  reduce/LlvmEditor.cpp
-  reduce/LlvmEdits.cpp
-  reduce/LlvmMutations.cpp
-  reduce/LlvmPlainEdits.cpp
-  reduce/MlirEditor.cpp
-  reduce/Shrink.cpp
-  write/BugReport.cpp
-  write/Exhibit.cpp
-  write/Finding.cpp
-  write/FindingJson.cpp
-  write/HostCaller.cpp
+  ParseMlir.cpp Triage.cpp
+  blame/Blame.cpp blame/Replay.cpp
+  identify/Cure.cpp identify/FaultKey.cpp identify/LlvmIngredients.cpp identify/Message.cpp
+  identify/Migration.cpp identify/MlirIngredients.cpp identify/Recognition.cpp identify/Repeats.cpp
+  identify/SavedFinding.cpp
+  reduce/Attempts.cpp reduce/IrShrinker.cpp reduce/LlvmEditor.cpp reduce/LlvmEdits.cpp
+  reduce/LlvmRetype.cpp reduce/MlirEditor.cpp reduce/Shrink.cpp
+  write/BugReport.cpp write/Exhibit.cpp write/Finding.cpp write/FindingJson.cpp write/HostCaller.cpp
   write/Reproducer.cpp)
 target_link_libraries(lanecheck-triage PUBLIC lanecheck-check lanecheck-generators
   PRIVATE lanecheck-process MLIR)

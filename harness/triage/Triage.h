@@ -1,11 +1,13 @@
-// Turns a campaign's failing cases into distinct findings, each shrunk, blamed and saved as a
-// folder `OUT/findings/ID/` that appears complete or not at all. The campaign counts the repeats.
+// Turns failing cases into distinct findings. A failure that is not recognised is saved at once as
+// it is, and later reduced, blamed and saved as `OUT/findings/ID/`. A folder appears complete or
+// not at all.
 #pragma once
 
-#include "harness/triage/identify/Known.h"
+#include "generators/Specimen.h"
+#include "harness/check/CaseOptions.h"
 #include "harness/triage/identify/Repeats.h"
+#include "harness/triage/identify/SavedFinding.h"
 #include "harness/triage/reduce/Shrink.h"
-#include "harness/triage/write/Finding.h"
 
 #include <map>
 
@@ -14,65 +16,73 @@ namespace lanecheck {
 struct TriageOptions {
   std::string outFolder = "lanecheck-out";
   /// These are counted, and not saved again.
-  std::vector<KnownFinding> known;
+  std::vector<SavedFinding> known;
+  /// A finding that this toolchain has too is not new.
+  std::optional<ToolchainOptions> base;
 };
 
-/// The finding that a case belongs to.
-struct Filing {
-  /// Its folder's name. One fault has one id in every run and shard.
-  std::string id;
-  Verdict verdict = Verdict::WrongCode;
-  /// One line.
-  std::string title;
-  /// A known finding does not fail the run.
-  bool isKnown = false;
+/// What came of a failure.
+struct Settlement {
+  /// Unset if it does not fail alone, or seemed to hang and is only slow.
+  std::optional<Filing> filing;
+  /// Set if a second look gave another verdict.
+  std::optional<Judgement> revised;
 };
 
-/// One serves all threads of a campaign, whose checkers all test `toolchain`.
+/// A generated case as a program of its own. `result` is from its batch.
+Failure failureOf(const gen::Recipe &recipe, Result result);
+
+/// One serves all threads of a campaign, whose checkers all test one toolchain. What it says of a
+/// failure depends only on its arguments, and on what was saved before the run.
 class Triage {
 public:
-  Triage(TriageOptions options, ToolchainOptions toolchain)
-      : options(std::move(options)), toolchain(std::move(toolchain)) {}
+  explicit Triage(TriageOptions options)
+      : options(std::move(options)), findings(this->options.known) {}
 
-  /// Unless the case repeats a finding: checks it again alone, shrinks it and saves it. Nothing if
-  /// it does not fail alone. A campaign may give its cases `Patience::Short`: a hang is then given
-  /// the whole time here, unless it repeats a finding, and if it is only slow, `result` is
-  /// replaced.
-  llvm::Expected<std::optional<Filing>> file(Checker &checker, const gen::Recipe &recipe,
-                                             Result &result);
+  /// Reads what earlier runs have saved in the output folder. Call it first, or never.
+  llvm::Expected<std::vector<SavedFinding>> openFolder();
 
-  /// The same for a case that has no recipe, and has failed alone.
-  llvm::Expected<Filing> file(Checker &checker, Failure failure);
+  /// The quick way, which reduces nothing.
+  llvm::Expected<std::optional<Filing>> recognise(Checker &checker, const Failure &failure) const;
+
+  /// `origin` sets it apart from all other cases.
+  llvm::Expected<Filing> saveUnreduced(const Failure &failure, llvm::StringRef origin) const;
+  llvm::Error removeUnreduced(llvm::StringRef id) const;
+
+  /// Unless it is a repeat: checks it again alone, reduces it and saves it. A hang that was given
+  /// less than the whole time is given that here.
+  llvm::Expected<Settlement> settle(Checker &checker, const Failure &failure, Repeats &repeats);
+  /// The same for one that an earlier run left unreduced. Its folder goes, unless another toolchain
+  /// failed on it and this one does not.
+  llvm::Expected<Settlement> settle(Checker &checker, const SavedFinding &unreduced,
+                                    Repeats &repeats, const CaseOptions &given = {});
+
+  std::string folderOf(llvm::StringRef id) const {
+    return options.outFolder + "/findings/" + id.str();
+  }
+
+  /// Which build of the toolchain is under test.
+  std::string build;
 
 private:
-  std::optional<Filing> filingOf(Verdict verdict, llvm::StringRef title);
-  /// By its message or, if the recipe is given, as a presumed repeat.
-  std::optional<Filing> recall(const Result &result, const gen::Recipe *recipe = nullptr);
-  llvm::Expected<std::optional<Filing>> knownByAnOlderTitle(Checker &checker, const Failure &small,
-                                                            llvm::StringRef title);
-  llvm::Expected<std::optional<Filing>> identify(Checker &checker, const Failure &shrunk,
-                                                 bool mayPresume);
-  llvm::Expected<std::optional<Filing>> fileUnknown(Checker &checker, Failure small,
-                                                    std::vector<std::string> titles);
-  /// From now on each of the titles leads to that filing.
-  Filing note(const Filing &filing, Verdict verdict, llvm::ArrayRef<std::string> titles);
-  llvm::Expected<std::optional<Filing>> fileLargeHang(Checker &checker, Failure large,
-                                                      Result &result);
-  llvm::Expected<Filing> save(Checker &checker, const Failure &failure, llvm::StringRef title,
-                              const std::optional<Failure> &longer = {});
+  class Task;
+
+  Filing filingOf(const SavedFinding &finding) const;
+  llvm::Expected<bool> failsInBase(Checker &checker, const Failure &failure);
 
   const TriageOptions options;
-  const ToolchainOptions toolchain;
+  /// The known ones, and then those that earlier runs have saved.
+  std::vector<SavedFinding> findings;
   ShrinkMemory memory;
 
   std::mutex mutex;
-  Repeats repeats;
-  /// By the id of each title that has led to them, provisional ones too.
-  std::map<std::string, Filing> filings;
-
-  std::mutex retitlingMutex;
-  /// For known findings of an older title scheme, by the path of the case. Empty if it passes.
-  std::map<std::string, std::string> presentTitles;
+  /// The base side of each thread's checker.
+  std::map<Checker *, Checker> bases;
 };
+
+/// The known finding that a failure is a case of, or null. It saves nothing, and reduces the
+/// failure only on a small budget.
+llvm::Expected<const SavedFinding *> findKnown(Checker &checker, llvm::ArrayRef<SavedFinding> known,
+                                               Failure failure);
 
 } // namespace lanecheck

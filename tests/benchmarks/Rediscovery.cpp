@@ -60,7 +60,7 @@ public:
     if (isOver)
       return;
     history.metAt[filing.id] = used();
-    history.unknownFindings += !filing.isKnown;
+    history.unknownFindings += filing.status != Filing::Status::Known;
   }
 
 private:
@@ -70,7 +70,7 @@ private:
   double lastSample = 0;
 };
 
-History runOne(uint64_t seed, bool isGuided, double seconds, ArrayRef<KnownFinding> known) {
+History runOne(uint64_t seed, bool isGuided, double seconds, ArrayRef<SavedFinding> known) {
   SmallString<128> folder;
   orExit(errorCodeToError(sys::fs::createUniqueDirectory("lanecheck-rediscovery", folder)));
   scope_exit cleanUp([&] { std::ignore = sys::fs::remove_directories(folder); });
@@ -92,7 +92,7 @@ double median(ArrayRef<History> runs, function_ref<double(const History &)> meas
   return values[values.size() / 2];
 }
 
-void compare(ArrayRef<History> guided, ArrayRef<History> unguided, ArrayRef<KnownFinding> known) {
+void compare(ArrayRef<History> guided, ArrayRef<History> unguided, ArrayRef<SavedFinding> known) {
   auto printRow = [&](const Twine &label, function_ref<double(const History &)> measure) {
     outs() << formatv("{0,-52}", label.str());
     for (double value : {median(guided, measure), median(unguided, measure)})
@@ -100,7 +100,7 @@ void compare(ArrayRef<History> guided, ArrayRef<History> unguided, ArrayRef<Know
     outs() << "\n";
   };
   outs() << formatv("{0,-52}{1,10}{2,10}\n", "Medians over the seeds", "guided", "unguided");
-  for (const KnownFinding &bug : known)
+  for (const SavedFinding &bug : known)
     printRow("seconds to " + sys::path::filename(sys::path::parent_path(bug.casePath)),
              [&](const History &run) { return run.timeOf(bug.id); });
   printRow("known bugs met, of " + Twine(known.size()),
@@ -118,7 +118,7 @@ void compare(ArrayRef<History> guided, ArrayRef<History> unguided, ArrayRef<Know
              [&](const History &run) { return run.timeToReach(count); });
 
   auto metByAny = [&](ArrayRef<History> runs) {
-    return count_if(known, [&](const KnownFinding &bug) {
+    return count_if(known, [&](const SavedFinding &bug) {
       return any_of(runs, [&](const History &run) { return run.metAt.contains(bug.id); });
     });
   };
@@ -140,7 +140,7 @@ int main(int argc, char **argv) {
     orExit(createStringError("usage: [SECONDS [SEEDS [FIRST_SEED]]], each a number above 0"));
 
   auto [seconds, seeds, firstSeed] = settings;
-  std::vector<KnownFinding> known = orExit(loadKnownFindings(shippedCorpus().str() + "/known"));
+  std::vector<SavedFinding> known = orExit(loadKnownFindings(shippedCorpus().str() + "/known"));
   std::vector<History> guided(seeds), unguided(seeds);
   for (uint64_t run = 0; run < seeds; ++run) {
     guided[run] = runOne(firstSeed + run, /*isGuided=*/true, seconds, known);

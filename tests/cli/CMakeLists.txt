@@ -19,6 +19,7 @@ lanecheck_test(cli
     InstallTest.cpp
     KernelSourcesTest.cpp
     LaunchesTest.cpp
+    NightlyTest.cpp
     ObserversTest.cpp
     OpenClTest.cpp
     OldFolderTest.cpp

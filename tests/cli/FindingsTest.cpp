@@ -69,41 +69,6 @@ TEST_F(Findings, AFaultPlantedInTheBackEndDoesNotHideBehindAKnownOneThere) {
   EXPECT_THAT(both.output, ContainsRegex("new .* umin: wrong value after NVPTX back-end"));
 }
 
-TEST_F(Findings, OneWithATitleOfTheFirstSchemeIsStillKnownAndStillReported) {
-  run("mkdir seeds");
-  write("seeds/minimum.ll", R"(; lanecheck: --target sm_60 --strategy tree
-define half @f(<4 x half> %v) {
-  %r = call nnan half @llvm.vector.reduce.fmin(<4 x half> %v)
-  ret half %r
-})");
-  Invocation known =
-      run(fuzzSeeds + "--known " LANECHECK_SOURCE_DIR "/tests/triage/scheme1 --out b");
-  EXPECT_EQ(known.status, 0);
-  EXPECT_THAT(known.output, ContainsRegex("known .* wrong-code-6bad452b"));
-  run("lanecheck report b --out b");
-  EXPECT_EQ(run("grep -q 'shuffle-chain minnum f16' b/*.html").status, 0);
-}
-
-TEST_F(Findings, OneWithATitleOfTheSecondSchemeIsStillKnown) {
-  run("mkdir seeds");
-  write("seeds/ones.ll", R"(; lanecheck: --target gfx1030 --backend-only
-define <2 x i32> @f(<2 x i32> %v) {
-  %r = or <2 x i32> %v, <i32 64, i32 -1>
-  ret <2 x i32> %r
-})");
-  Invocation known = run(fuzzSeeds + "--known " LANECHECK_SOURCE_DIR "/tests/triage/scheme2");
-  EXPECT_EQ(known.status, 0);
-  EXPECT_THAT(known.output, ContainsRegex("known .* wrong-code-d83e2a29"));
-}
-
-TEST_F(Findings, OneWithATitleOfTheThirdSchemeIsStillKnown) {
-  std::string folder = LANECHECK_SOURCE_DIR "/tests/triage/scheme3";
-  run("mkdir seeds; grep -v lanecheck-found " + folder + "/*/case.ll > seeds/carry.ll");
-  Invocation known = run(fuzzSeeds + "--known " + folder);
-  EXPECT_EQ(known.status, 0);
-  EXPECT_THAT(known.output, ContainsRegex("known .* invalid-b39e16cd"));
-}
-
 TEST_F(Findings, BrokenMachineCodeIsKnownWhateverVerdictItEndsIn) {
   run("mkdir seeds known; cp -r " LANECHECK_SOURCE_DIR "/corpus/known/carry-left-in-scc known/a;"
       "grep -v lanecheck-found known/a/case.ll > seeds/carry.ll;"
@@ -112,91 +77,13 @@ TEST_F(Findings, BrokenMachineCodeIsKnownWhateverVerdictItEndsIn) {
               ContainsRegex("0 new findings, 1 known.* crash-"));
 }
 
-TEST_F(Findings, AnIntrinsicWithNoLoweringIsOneFindingWhateverItsTypesStopFirst) {
-  run("mkdir seeds");
-  for (const char *type : {"i1", "i32"})
-    write(std::string("seeds/") + type + ".ll",
-          llvm::formatv("; lanecheck: --target gfx942 --isel global --backend-only\n"
-                        "define <2 x {0}> @f(<2 x {0}> %a, <4 x {0}> %v) {{\n"
-                        "  %r = call <2 x {0}> @llvm.vector.partial.reduce.add(<2 x {0}> %a, "
-                        "<4 x {0}> %v)\n  ret <2 x {0}> %r\n}\n",
-                        type)
-              .str());
-  EXPECT_THAT(run("lanecheck check seeds").output,
-              AllOf(HasSubstr("unable to legalize"), HasSubstr("unable to map")));
-  EXPECT_THAT(run(fuzzSeeds + "--known none").output,
-              ContainsRegex("1 new finding, .*unable to map"));
-}
-
-TEST_F(Findings, ANodeThatCannotBeSelectedIsOneFindingWhateverLaterStepsMakeOfIt) {
-  std::string corpus = LANECHECK_SOURCE_DIR "/corpus/known/";
-  run("mkdir seeds; for name in float-constant-node fminimum-v5f16-segfault; do "
-      "grep -v lanecheck-found " +
-      corpus + "$name/case.ll > seeds/$name.ll; done");
-  EXPECT_THAT(run("lanecheck check seeds").output,
-              AllOf(HasSubstr("Cannot select"), HasSubstr("Segmentation fault")));
-  EXPECT_THAT(run(fuzzSeeds + "--known none").output,
-              ContainsRegex("1 new finding, .*Cannot select"));
-}
-
-TEST_F(Findings, WrongCodeFromSuchANodeIsOneFindingMore) {
-  run("mkdir seeds; grep -v lanecheck-found " LANECHECK_SOURCE_DIR
-      "/corpus/known/extending-load-zero/case.ll > seeds/difference.ll");
-  write("seeds/absolute.ll", R"(; lanecheck: --target gfx1100 --block 1 --backend-only
-define amdgpu_kernel void @f(ptr addrspace(1) %out, <5 x half> %v) {
-  %wide = fpext <5 x half> %v to <5 x float>
-  %r = call <5 x float> @llvm.fabs(<5 x float> %wide)
-  store <5 x float> %r, ptr addrspace(1) %out
-  ret void
-})");
-  EXPECT_THAT(run("lanecheck check --json seeds").all("verdict"), Each("wrong-code"));
-  EXPECT_THAT(run(fuzzSeeds + "--known none").output,
-              ContainsRegex("1 new finding, .*wrong code from steps that alone give Cannot"));
-}
-
-TEST_F(Findings, OneThatNoSingleEditShortensIsCutAtRandomAndKeepsItsLongerForm) {
-  run("mkdir seeds");
-  write("seeds/loop.ll", R"(; lanecheck: --target gfx90a --block 1 --backend-only
-define amdgpu_kernel void @f(ptr addrspace(1) %out, i32 %k) {
-entry:
-  %x = call i32 @llvm.amdgcn.workitem.id.x()
-  %count = add i32 %x, %k
-  br label %loop
-loop:
-  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-  %sum = phi double [ 0x7FF0000000000000, %entry ], [ %more, %loop ]
-  %real = uitofp i32 %x to double
-  %term = fadd double %real, 0x7FF0000000000000
-  %more = fadd double %sum, %term
-  %next = add i32 %i, 1
-  %goesOn = icmp ult i32 %next, %count
-  br i1 %goesOn, label %loop, label %done
-done:
-  store double %more, ptr addrspace(1) %out
-  ret void
-})");
-  EXPECT_THAT(run(fuzzSeeds + "--known none --out out").output, HasSubstr("(s_mov_b64)"));
-  auto linesOf = [&](const std::string &name) {
-    return std::stoi(run("grep -vc '^;' out/findings/*/" + name).output);
-  };
-  EXPECT_LE(linesOf("case.ll"), 15);
-  EXPECT_GT(linesOf("longer-case.ll"), 15);
-  EXPECT_THAT(run("lanecheck check --json out/findings").all("verdict"), ElementsAre("invalid"));
-}
-
-TEST_F(Findings, AFaultOfTheConstantFolderIsOneFindingWhicheverPassCallsIt) {
-  run("mkdir seeds; (echo '; lanecheck: --target gfx942'; cat cases/wave_add_constant.ll) > "
-      "seeds/early.ll");
-  write("seeds/late.ll", R"(; lanecheck: --target gfx942 --strategy native
-define i32 @f(i32 %a) convergent {
-  %odd = or i32 %a, 1
-  %one = urem i32 %odd, 2
-  %r = call i32 @llvm.amdgcn.wave.reduce.add(i32 %one, i32 0)
-  ret i32 %r
-})");
-  EXPECT_THAT(run("lanecheck shrink --json seeds/late.ll -o small.ll").all("pass"),
-              ElementsAre("instcombine"));
-  EXPECT_THAT(run(fuzzSeeds + "--known none").output, ContainsRegex("1 new finding, .*early-cse"));
+TEST_F(Findings, CheckSaysWhichKnownOneAFailureIsAndStillFails) {
+  std::string check = "lanecheck check cases/all_reduce_add.mlir --target gfx942 --block 24 ";
+  Invocation known = run(check + "--json");
+  EXPECT_THAT(known.all("known"), ElementsAre("wrong-code-e45a103a"));
+  EXPECT_EQ(known.status, 1);
+  EXPECT_THAT(run(check).output, HasSubstr("corpus/known/rocdl-shuffle-width"));
+  EXPECT_THAT(run(check + "--json --known none").all("known"), IsEmpty());
 }
 
 TEST_F(Findings, AHangIsSavedOnlyAfterTheWholeTimeAndReplaysInATenthOfIt) {
@@ -243,13 +130,16 @@ TEST_F(Findings, AKnownFindingOfAnotherFormatIsRefused) {
   EXPECT_THAT(fuzz.errors, HasSubstr("another version of lanecheck"));
 }
 
-TEST_F(Findings, TheShippedOnesStillFailAndTheSeedsPass) {
+TEST_F(Findings, TheShippedOnesStillFailAndAreKnownAndTheSeedsPass) {
   Invocation known = run("lanecheck check --json " LANECHECK_SOURCE_DIR "/corpus/known");
   EXPECT_THAT(known.all("verdict"), Not(IsEmpty()));
   for (auto [verdict, saved, reason] :
        llvm::zip_equal(known.all("verdict"), known.all("saved_verdict"), known.all("reason")))
     EXPECT_TRUE(verdict == saved || llvm::StringRef(reason).starts_with("it takes ptxas"))
         << reason;
+  for (const llvm::json::Object &result : known.objects())
+    EXPECT_TRUE(result.get("known") || result.getString("verdict") == "undecided")
+        << result.getString("file").value_or("").str();
   EXPECT_EQ(run("lanecheck check " LANECHECK_SOURCE_DIR "/corpus/seeds").status, 0);
 }
 

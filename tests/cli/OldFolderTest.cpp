@@ -30,18 +30,25 @@ constexpr llvm::StringLiteral sweep =
 constexpr int64_t fuzzCases = 4, sweepCases = 73;
 
 TEST_F(OldFolder, IsReportedWhole) {
-  Invocation report = run("lanecheck report --json old --out report");
+  Invocation report = run("lanecheck report --json old --known none --out report");
   EXPECT_EQ(report.cases(), fuzzCases + sweepCases);
   EXPECT_THAT(report.output, HasSubstr(R"("cases":4,"id":"wrong-code-e45a103a","status":"new")"));
   EXPECT_THAT(run("lanecheck check --json report/findings").all("verdict"),
               ElementsAre("wrong-code"));
 }
 
-TEST_F(OldFolder, HasItsCampaignTakenUpAndItsFindingKnown) {
-  Invocation resumed = run(fuzz + "--cases 1 --known old --out old");
-  EXPECT_THAT(resumed.errors,
-              AllOf(HasSubstr("going on after 4 cases"), HasSubstr("0 new findings, 1 known")));
+TEST_F(OldFolder, HasItsCampaignTakenUp) {
+  EXPECT_THAT(run(fuzz + "--cases 1 --out old").errors, HasSubstr("going on after 4 cases"));
   EXPECT_EQ(run("lanecheck report --json old --out report").cases(), fuzzCases + 1 + sweepCases);
+}
+
+TEST_F(OldFolder, HasItsFindingRecognisedUnderItsOwnId) {
+  std::string meet = "lanecheck sweep --op gpu.all_reduce --kind add --type i32 --target gfx942 "
+                     "--block 24 --cases 1 ";
+  EXPECT_THAT(run(meet + "--known old").output,
+              ContainsRegex("0 new findings, 1 known.* 1 x  wrong-code-e45a103a"));
+  EXPECT_THAT(run(meet + "--known none --out old").output,
+              ContainsRegex("0 new findings, 1 open.* 1 x  wrong-code-e45a103a"));
 }
 
 TEST_F(OldFolder, HasAllOfAMatrixSweptThatHasGrownSince) {

@@ -196,16 +196,6 @@ TEST_F(Shrink, NamesTheMachinePassAndGivesItsFaultOneTitleInAnySetting) {
                 HasSubstr("\"or: wrong value after AMDGPU back-end (si-fold-operands)\""));
 }
 
-TEST_F(Shrink, NamesAMaskedReductionAsWhatTheBackEndExpandsItTo) {
-  write("masked.ll", R"(define i64 @f(<1 x i1> %mask) {
-  %r = call i64 @llvm.vp.reduce.smin(i64 -1, <1 x i64> splat (i64 -7), <1 x i1> %mask, i32 1)
-  ret i64 %r
-})");
-  run("lanecheck shrink masked.ll --target gfx950 --isel global --backend-only -o small.ll "
-      "--finding bug");
-  EXPECT_THAT(read("bug/finding.json"), HasSubstr("\"select: wrong value after AMDGPU back-end ("));
-}
-
 TEST_F(Shrink, KeepsAWrongValueThatASimplerInputWouldMakeAWrongZero) {
   write("clamp.ll", R"(; lanecheck-input: in[3]@0=1
 define float @f(<4 x float> %in, float %k) {
@@ -256,33 +246,6 @@ TEST_F(Shrink, NamesAFaultOfHalfRegistersByThatFeatureWhateverTheOperation) {
     EXPECT_THAT(read("bug/finding.json"), HasSubstr("\"any operation, real-true16, GlobalISel: "));
     EXPECT_THAT(read("bug/report.md"), HasSubstr("right with `-mattr=-real-true16`"));
   }
-}
-
-TEST_F(Shrink, CutsALoopWithABranchToFifteenLines) {
-  write("loop.ll", R"(define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(1) %in) {
-entry:
-  br label %loop
-loop:
-  %i = phi i32 [ 0, %entry ], [ %next, %join ]
-  %inside = icmp ult i32 %i, 3
-  br i1 %inside, label %then, label %join
-then:
-  %v = load i32, ptr addrspace(1) %in
-  br label %join
-join:
-  %maybe = phi i32 [ 7, %loop ], [ %v, %then ]
-  %next = add i32 %i, 2
-  %ends = icmp eq i32 %next, 4
-  br i1 %ends, label %done, label %loop
-done:
-  %r = select i1 %inside, i32 %maybe, i32 0
-  store i32 %r, ptr addrspace(1) %out
-  ret void
-})");
-  Invocation shrink = run("lanecheck shrink loop.ll --target gfx950 --isel global --backend-only "
-                          "--block 1 -o small.ll");
-  EXPECT_THAT(shrink.output, HasSubstr("G_PHI")) << shrink.errors;
-  EXPECT_LE(linesOfIr(read("small.ll")), 15U);
 }
 
 TEST_F(Shrink, LeavesOfADivergentPhiNeitherItsOperationsNorUndefinedBehaviour) {

@@ -43,6 +43,31 @@ TEST(Pipeline, CommitsInTheOrderOfHandingOutWhenTheFirstIsSlowest) {
   EXPECT_THAT(committed, ElementsAre(0, 1, 2, 3));
 }
 
+TEST(Pipeline, UrgentWorkHoldsUpNoOtherAndIsWaitedFor) {
+  constexpr unsigned count = 1000;
+  std::latch allAreCommitted(count);
+  bool isUrgentCommitted = false;
+  Pipeline pipeline{.jobs = 2};
+  pipeline.nextUrgent = [&, isTaken = false]() mutable -> Pipeline::Work {
+    if (std::exchange(isTaken, true))
+      return nullptr;
+    return [&](Checker &) -> Expected<Pipeline::Commit> {
+      allAreCommitted.wait();
+      return [&] {
+        isUrgentCommitted = true;
+        return Error::success();
+      };
+    };
+  };
+  cantFail(pipeline.runEach(count, [&](Checker &, size_t) -> Expected<Pipeline::Commit> {
+    return [&] {
+      allAreCommitted.count_down();
+      return Error::success();
+    };
+  }));
+  EXPECT_TRUE(isUrgentCommitted);
+}
+
 TEST(Pipeline, AnErrorEndsTheRunAndKeepsWhatCameBefore) {
   auto work = [](unsigned number) {
     return number == 2 ? createStringError("disk full") : Error::success();

@@ -43,7 +43,7 @@ TEST(Report, UsersTextStaysTextInMarkdown) {
 
 TEST(Report, OnlyANewFindingFailsInJUnit) {
   using enum ReportedFinding::Status;
-  Report report{.findings = {{New}, {Known}, {Known}, {Fixed}}};
+  Report report{.findings = {{New}, {Open}, {Known}, {Fixed}}};
   EXPECT_THAT(junitOf(report), HasSubstr(R"(tests="4" failures="1" errors="0" skipped="2")"));
 }
 

@@ -1,1 +1,4 @@
-lanecheck_test(triage SOURCES CauseTest.cpp EditsTest.cpp TraitsTest.cpp LIBRARIES lanecheck-triage)
+lanecheck_test(triage
+  SOURCES EditsTest.cpp FaultKeyTest.cpp MigrationTest.cpp SecondFaultTest.cpp
+  LIBRARIES lanecheck-triage)
+add_dependencies(triage-tests lanecheck)

@@ -4,12 +4,12 @@
 
 #include <gmock/gmock.h>
 
-#include <set>
-
 namespace lanecheck {
 namespace {
 
 using testing::AllOf;
+using testing::Contains;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 using testing::Optional;
@@ -57,55 +57,6 @@ TEST(Edits, ABranchGivesWayToOneSideAndItsConditionGoes) {
             "  %sum = add i32 %product, 7\n  ret i32 %sum\n}\n");
 }
 
-TEST(Edits, ABranchCanBecomeASelect) {
-  EXPECT_THAT(makeLlvmEditor("f")->apply(llvmSource, Edit::Flatten, 1, 1),
-              Optional(AllOf(HasSubstr("select i1 %p, i32 %sum, i32 0"), Not(HasSubstr("br ")))));
-}
-
-TEST(Edits, OneSideOfABranchCanEndTheFunction) {
-  EXPECT_THAT(makeLlvmEditor("f")->apply(llvmSource, Edit::EndEarly, 3, 1),
-              Optional(AllOf(HasSubstr("ret i32 %sum"), HasSubstr("ret i32 0"))));
-}
-
-TEST(Edits, ALoopOfTwoTripsNeedsNoCounterAndItsHintsTakeOneLine) {
-  constexpr llvm::StringLiteral loop = R"(define void @f() {
-entry:
-  br label %loop
-loop:
-  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-  %next = add i32 %i, 1
-  %ends = icmp eq i32 %next, 9
-  br i1 %ends, label %done, label %loop, !llvm.loop !0
-done:
-  ret void
-}
-!0 = distinct !{!0, !1, !2}
-!1 = !{!"llvm.loop.unroll.disable"}
-!2 = !{!"llvm.loop.vectorize.width", i32 2})";
-  EXPECT_THAT(
-      makeLlvmEditor("f")->apply(loop, Edit::TwoTrips, 4, 1),
-      Optional(AllOf(HasSubstr("br i1 %isFirst, label %loop, label %done"),
-                     HasSubstr("[ true, %entry ]"), Not(HasSubstr("add")),
-                     testing::EndsWith(R"(!0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}, )"
-                                       R"(!{!"llvm.loop.vectorize.width", i32 2}})"
-                                       "\n"))));
-}
-
-TEST(Edits, AHintThatRefersToAnotherStillParses) {
-  constexpr llvm::StringLiteral loop = R"(define void @f(i1 %more) {
-  br label %loop
-loop:
-  br i1 %more, label %loop, label %done, !llvm.loop !0
-done:
-  ret void
-}
-!0 = distinct !{!0, !1}
-!1 = !{!"llvm.loop.vectorize.followup_all", !2}
-!2 = !{!"llvm.loop.unroll.disable"})";
-  std::unique_ptr<Editor> editor = makeLlvmEditor("f");
-  EXPECT_EQ(editor->opCount(editor->apply(loop, Edit::Isolate, 0, 0).value_or("")), 3U);
-}
-
 TEST(Edits, ADenormalModeCanOutlastTheOtherAttributes) {
   constexpr llvm::StringLiteral flushing =
       R"(define void @f() "target-cpu"="sm_90" "denormal-fp-math"="preserve-sign" { ret void })";
@@ -142,66 +93,45 @@ TEST(Edits, NoneBringsInAnUndefinedValue) {
   }
 }
 
-TEST(Edits, RandomOnesStayValidAndBringInNoUndefinedValue) {
-  constexpr llvm::StringLiteral withFixedOperands = R"(
-define i32 @f(ptr %p, <2 x i32> %at, i32 %key) {
-  %field = getelementptr {i32, i64}, ptr %p, i32 %key, i32 1
-  %both = getelementptr i32, ptr %field, <2 x i32> %at
-  %first = extractelement <2 x ptr> %both, i32 0
-  %pair = cmpxchg ptr %first, i32 0, i32 %key monotonic monotonic
-  %old = extractvalue {i32, i1} %pair, 0
-  %size = call i32 @llvm.abs(i32 %old, i1 false)
-  switch i32 %size, label %other [i32 1, label %one]
-one:
-  ret i32 %key
-other:
-  ret i32 %size
-})";
-  gen::Random random(1, 0);
-  for (auto [language, source] :
-       {std::pair<Language, llvm::StringRef>(Language::LlvmIr, llvmSource),
-        {Language::LlvmIr, withFixedOperands},
-        {Language::Mlir, mlirSource}}) {
-    std::unique_ptr<Editor> editor = makeEditor(language, "f");
-    std::set<std::string> seen;
-    for (unsigned draw = 0; draw < 500; ++draw)
-      if (std::optional<std::string> text = editor->mutate(source, random)) {
-        EXPECT_THAT(*text, Not(testing::ContainsRegex("undef|poison")));
-        EXPECT_GT(editor->opCount(*text), 0U) << *text;
-        seen.insert(*text);
-      }
-    EXPECT_GT(seen.size(), 8U);
-  }
-}
-
-TEST(Edits, ARandomOneEndsWhereThereIsNothingToChange) {
-  gen::Random random(1, 0);
-  constexpr llvm::StringLiteral empty = "define void @f() {\n  ret void\n}\n";
-  EXPECT_THAT(makeLlvmEditor("f")->mutate(empty, random), Optional(empty.str()));
-}
-
-TEST(Edits, ShorterVectorsRenameTheirIntrinsicsAndStayPowersOfTwo) {
-  EXPECT_THAT(withShorterVectors("@r.v4i8(<4 x i8> %v4, i8 4)", Language::LlvmIr),
-              testing::ElementsAre("@r.v1i8(<1 x i8> %v4, i8 4)", "@r.v2i8(<2 x i8> %v4, i8 4)"));
+TEST(Edits, ShorterVectorsGetTheirOwnIntrinsicsAndStayPowersOfTwo) {
+  EXPECT_THAT(
+      makeLlvmEditor("f")->withShorterVectors(R"(define i8 @f(<4 x i8> %v4) {
+                %r = call i8 @llvm.vector.reduce.add(<4 x i8> %v4)
+                ret i8 %r })"),
+      ElementsAre(HasSubstr("add.v1i8(<1 x i8> %v4)"), HasSubstr("add.v2i8(<2 x i8> %v4)")));
 }
 
 TEST(Edits, ShorterVectorsKeepEitherEndOfAConstant) {
-  EXPECT_THAT(withShorterVectors("<2 x i8> <i8 1, i8 2>", Language::LlvmIr),
-              testing::ElementsAre("<1 x i8> <i8 1>", "<1 x i8> <i8 2>"));
+  EXPECT_THAT(makeLlvmEditor("f")->withShorterVectors(R"(define <2 x i8> @f(<2 x i8> %v) {
+                %r = mul <2 x i8> %v, <i8 3, i8 5>
+                ret <2 x i8> %r })"),
+              ElementsAre(HasSubstr("i8 3"), HasSubstr("i8 5")));
+}
+
+TEST(Edits, AShorterShuffleStillReadsBothOperands) {
+  EXPECT_THAT(
+      makeLlvmEditor("f")->withShorterVectors(R"(define <4 x i8> @f(<4 x i8> %a, <4 x i8> %b) {
+                %r = shufflevector <4 x i8> %a, <4 x i8> %b, <4 x i32> <i32 7, i32 2, i32 0, i32 0>
+                ret <4 x i8> %r })"),
+      Contains(HasSubstr("<2 x i32> <i32 3, i32 0>")));
+}
+
+TEST(Edits, ShorterVectorsOfMlirCutTheirConstantsToo) {
+  EXPECT_THAT(
+      makeMlirEditor("f")->withShorterVectors(R"(func.func @f(%v: vector<3xi8>) -> vector<3xi8> {
+                %k = arith.constant dense<[3, 5, 7]> : vector<3xi8>
+                %r = arith.muli %v, %k : vector<3xi8>
+                return %r : vector<3xi8> })"),
+      Contains(AllOf(HasSubstr("dense<[3, 5]> : vector<2xi8>"), Not(HasSubstr("3xi8")))));
 }
 
 TEST(Edits, APlainerTypeKeepsTheValuesOfConstantsAndLeavesNamesAlone) {
-  EXPECT_THAT(
-      withPlainerTypes("call half @llvm.minnum.f16(half %half, half 0xH8000)"),
-      testing::ElementsAre("call float @llvm.minnum(float %half, float 0x8000000000000000)"));
-}
-
-TEST(Edits, ABfloatDoesNotBecomeAHalfUnderADenormalMode) {
-  std::string function = "define void @f(bfloat %a) ";
-  auto hasHalf = testing::Contains(HasSubstr("half"));
-  EXPECT_THAT(withPlainerTypes(function + "{ ret void }"), hasHalf);
-  EXPECT_THAT(withPlainerTypes(function + R"("denormal-fp-math-f32"="preserve-sign" { ret void })"),
-              Not(hasHalf));
+  EXPECT_THAT(makeLlvmEditor("f")->withPlainerTypes(R"(define float @f(half %half) {
+                %least = call half @llvm.minnum(half %half, half 0xH8000)
+                %r = fpext half %least to float
+                ret float %r })"),
+              ElementsAre(AllOf(HasSubstr("@llvm.minnum.f32(float %half, float -0.0"),
+                                Not(HasSubstr("fpext")))));
 }
 
 TEST(Edits, AKernelBecomesAFunctionFromItsLoadsToOneValue) {
@@ -239,48 +169,12 @@ TEST(Edits, AnAddressLosesItsCasts) {
               Optional(AllOf(HasSubstr("%out, i32 %i"), Not(HasSubstr("zext")))));
 }
 
-TEST(Edits, AThreadIdGoesOnlyByItsOwnEdits) {
+TEST(Edits, AThreadIdGoesOnlyByItsOwnEdit) {
   constexpr llvm::StringLiteral source =
       "define i32 @f() { %x = call i32 @llvm.amdgcn.workitem.id.x() ret i32 %x }";
   EXPECT_FALSE(makeLlvmEditor("f")->apply(source, Edit::MakeZero, 0, 2));
   EXPECT_THAT(makeLlvmEditor("f")->apply(source, Edit::DropId, 0, 2),
               Optional(HasSubstr("ret i32 0")));
-  EXPECT_THAT(makeLlvmEditor("f")->apply(source, Edit::PassId, 0, 2),
-              Optional(HasSubstr("@f(i32 %id)")));
-}
-
-TEST(Edits, AnyIntegerOperationButASumBecomesAMinimum) {
-  EXPECT_THAT(
-      makeLlvmEditor("f")->apply(llvmSource, Edit::MakeMinimum, 0, 6),
-      Optional(AllOf(HasSubstr("%product = call i32 @llvm.smin"), HasSubstr("%sum = add"))));
-}
-
-TEST(Edits, AConstantOperandCanBecomeAnArgumentButADivisorCannot) {
-  EXPECT_THAT(makeLlvmEditor("f")->apply(llvmSource, Edit::DropConstants, 0, 6),
-              Optional(HasSubstr("add i32 %product, %k")));
-  EXPECT_FALSE(makeLlvmEditor("f")->apply(
-      "define i32 @f(i32 %a) { %r = udiv i32 %a, 3 ret i32 %r }", Edit::DropConstants, 0, 2));
-}
-
-constexpr llvm::StringLiteral oddSum = R"(define i24 @f(<3 x i24> %v) {
-  %r = call i24 @llvm.vector.reduce.add(<3 x i24> %v)
-  ret i24 %r
-})";
-
-TEST(Edits, AShortReductionUnrollsIntoItsSteps) {
-  std::string text = makeLlvmEditor("f")->apply(oddSum, Edit::Unroll, 0, 1).value_or("");
-  EXPECT_EQ(llvm::StringRef(text).count("= add i24"), 2U);
-  EXPECT_THAT(text, Not(HasSubstr("reduce")));
-}
-
-TEST(Edits, AnOpaqueVectorOfAnOddWidthIsCutFromAWiderArgument) {
-  EXPECT_THAT(makeLlvmEditor("f")->apply(oddSum, Edit::MakeOpaque, 0, 1),
-              Optional(AllOf(HasSubstr("trunc <3 x i32>"), HasSubstr("freeze <3 x i24>"))));
-}
-
-TEST(Edits, ALoneCallKeepsOnlyItsIntrinsic) {
-  EXPECT_THAT(makeLlvmEditor("f")->apply(oddSum, Edit::PlainCall, 0, 1),
-              Optional(HasSubstr("call i32 @llvm.vector.reduce.add.v2i32(<2 x i32> %0)")));
 }
 
 TEST(Edits, TheTripleGoesApartFromTheHintsOfALoop) {

@@ -65,7 +65,8 @@ struct StageAsSource final : Executable {
 static bool allowsAssembly(Checker &checker, const SourceModule &source, const Case &subject,
                            const Stage &stage, StringRef text) {
   Stage defined = withoutRanges(stage);
-  auto module = expectedToOptional(checker.read({defined.text, nameOf(stage.kind)}, stage.language));
+  auto module =
+      expectedToOptional(checker.read({defined.text, nameOf(stage.kind)}, stage.language));
   auto assembly = expectedToOptional(parseAssembly({text, "case"}, subject.configuration.target));
   const SourceFunction *function = module ? module->find(subject.function) : nullptr;
   const Executable *code = assembly ? (*assembly)->find(subject.function) : nullptr;
@@ -79,7 +80,8 @@ static bool allowsAssembly(Checker &checker, const SourceModule &source, const C
 static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &source,
                                        const Result &result, std::optional<StageKind> within = {}) {
   Case subject = onKnownInput(result);
-  Expected<std::vector<Lowering>> lowerings = checker.lower(source, subject, within ? Checker::Keep::Passes : Checker::Keep::Stages);
+  Expected<std::vector<Lowering>> lowerings =
+      checker.lower(source, subject, within ? Checker::Keep::Passes : Checker::Keep::Stages);
   if (!lowerings)
     return lowerings.takeError();
   ArrayRef<Stage> stages = lowerings->front().stages;
@@ -203,15 +205,6 @@ public:
     return outcome->verdict <= Verdict::Tested;
   }
 
-  Expected<bool> isWrongAfter(StringRef pass) {
-    Expected<std::vector<Lowering>> lowerings = lower({.passes = pass.str()});
-    if (!lowerings)
-      return lowerings.takeError();
-    const SharedIr &ir = lowerings->front().ir;
-    return ir.text && judgeStage(checker, source, subject, {{}, ir.language, *ir.text}).verdict ==
-                          wrongVerdict;
-  }
-
 private:
   struct Outcome {
     Verdict verdict;
@@ -240,14 +233,6 @@ private:
 };
 
 } // namespace
-
-Expected<bool> isWrongAfterPass(Checker &checker, StringRef text, const Result &result,
-                                StringRef pass) {
-  Expected<SourceModule> source = checker.read({text, "case"}, Language::LlvmIr);
-  if (!source)
-    return source.takeError();
-  return Retrial(checker, *source, result).isWrongAfter(pass);
-}
 
 Error narrowBackEndBlame(Checker &checker, StringRef text, Language language, const Result &result,
                          Blame &blame) {

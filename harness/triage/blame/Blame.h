@@ -40,10 +40,6 @@ Stage withoutRanges(Stage stage);
 llvm::Expected<Blame> findBlame(Checker &checker, llvm::StringRef text, Language language,
                                 const Result &result);
 
-/// Whether that pass of the middle end, run alone on this LLVM IR, makes it wrong.
-llvm::Expected<bool> isWrongAfterPass(Checker &checker, llvm::StringRef text, const Result &result,
-                                      llvm::StringRef pass);
-
 /// For a failure of the back end. Names the first pass after which the machine verifier objects.
 /// Failing that, for wrong code, it names the optional pass after instruction selection that turns
 /// right code into wrong as they are let run one by one. Failing that too, it may name a feature.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/check/CaseOptions.h"
-#include "harness/triage/identify/Cause.h"
+#include "harness/triage/Failure.h"
 
 namespace lanecheck {
 

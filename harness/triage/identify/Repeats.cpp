@@ -1,6 +1,7 @@
 #include "harness/triage/identify/Repeats.h"
 
 #include "generators/Generator.h"
+#include "harness/triage/identify/FaultKey.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -8,60 +9,50 @@ using namespace llvm;
 
 namespace lanecheck {
 
-/// A fault that has shown with this many kinds, or types, is taken not to depend on them.
-static constexpr size_t enoughToGeneralise = 4;
-
-template <typename T>
-static bool covers(const std::set<T> &seen, const T &value) {
-  return seen.size() >= enoughToGeneralise || seen.contains(value);
+static std::set<std::string> featuresOf(const Failure &failure, const gen::Recipe &recipe) {
+  std::set<std::string> features = featuresOf(failure.result.subject);
+  for (const std::string &feature : gen::featuresOf(recipe))
+    features.insert(feature);
+  for (const gen::Reduction &reduction : recipe.reductions)
+    features.insert(nameOf(reduction.op).str());
+  return features;
 }
 
-static std::string symptomOf(const Result &result) {
-  return join_items(' ', nameOf(result.verdict), nameOf(result.symptom), signatureOf(result));
+static std::string formOf(const Result &result, const gen::Recipe &recipe, bool withChip) {
+  std::string form = nameOf(kindOfSymptom(result.symptom)).str();
+  for (const gen::Reduction &reduction : recipe.reductions)
+    form = join_items(' ', form, nameOf(reduction.kind), gen::classOf(reduction.type));
+  return withChip ? form + " " + result.subject.configuration.target.name() : form;
 }
 
-static std::string targetOf(const Result &result, bool withChip) {
-  Target target = result.subject.configuration.target;
-  return withChip ? target.name() : target.isAmd() ? "amd" : "nvidia";
-}
-
-std::optional<std::string> Repeats::explain(const gen::Recipe &recipe, const Result &result) const {
-  std::vector<std::string> features = featuresOf(recipe, result.subject.configuration);
-  std::string symptom = symptomOf(result);
+std::optional<Filing> Repeats::explain(Checker &checker, const Failure &failure) const {
+  if (!failure.recipe)
+    return std::nullopt;
+  std::set<std::string> features = featuresOf(failure, *failure.recipe);
   for (const Pattern &pattern : patterns) {
-    if (!std::ranges::includes(features, pattern.features) || !pattern.symptoms.contains(symptom) ||
-        !pattern.targets.contains(targetOf(result, pattern.dependsOnChip)))
+    if (!std::ranges::includes(features, pattern.features))
       continue;
-    for (const gen::Reduction &reduction : recipe.reductions)
-      if (reduction.op == pattern.op && covers(pattern.kinds, reduction.kind) &&
-          covers(pattern.types, gen::classOf(reduction.type)))
-        return pattern.id;
+    Response response = tryCure(checker, failure, pattern.cure);
+    if (response == Response::Cured ||
+        (response == Response::Unclear &&
+         pattern.forms.contains(formOf(failure.result, *failure.recipe, pattern.dependsOnChip))))
+      return pattern.filing;
   }
   return std::nullopt;
 }
 
-void Repeats::learn(const gen::Recipe &recipe, const Result &result, const Failure &shrunk,
-                    StringRef id) {
-  // Of several reductions, it is not known which one failed.
-  if (recipe.reductions.size() > 1 || shrunk.recipe->reductions.size() > 1)
+void Repeats::learn(const Failure &failure, const Failure &shrunk, const Filing &filing,
+                    const Cure &cure) {
+  if (!failure.recipe || !shrunk.recipe)
     return;
-  gen::Op op = recipe.reductions.front().op;
-  std::vector<std::string> features =
-      featuresOf(*shrunk.recipe, shrunk.result.subject.configuration);
+  std::set<std::string> features = featuresOf(shrunk, *shrunk.recipe);
   auto pattern = find_if(patterns, [&](const Pattern &other) {
-    return other.id == id && other.op == op && other.features == features;
+    return other.filing.id == filing.id && other.features == features;
   });
   if (pattern == patterns.end())
-    pattern = patterns.insert(pattern, {id.str(), op, features, shrunk.blame.isBackEnd()});
-
-  auto note = [&](const gen::Reduction &reduction, const Result &failed) {
-    pattern->symptoms.insert(symptomOf(failed));
-    pattern->targets.insert(targetOf(failed, pattern->dependsOnChip));
-    pattern->kinds.insert(reduction.kind);
-    pattern->types.insert(gen::classOf(reduction.type));
-  };
-  note(recipe.reductions.front(), result);
-  note(shrunk.recipe->reductions.front(), shrunk.result);
+    pattern = patterns.insert(pattern, {filing, cure, features, shrunk.blame.isBackEnd()});
+  pattern->forms.insert(formOf(failure.result, *failure.recipe, pattern->dependsOnChip));
+  pattern->forms.insert(formOf(shrunk.result, *shrunk.recipe, pattern->dependsOnChip));
 }
 
 } // namespace lanecheck

@@ -1,10 +1,11 @@
-// Recognises further cases of a finding without shrinking them. A case counts as a repeat only if
-// it has every feature that the finding's shrunk form needs, and if cases with its op, symptom,
-// target, kind and type have been traced to that finding before. Such a case would fail whether or
-// not it holds a second fault, and a second fault also shows in cases that lack one of these.
+// Recognises further cases of a finding without reducing them. A case is a repeat if it has every
+// feature that the finding's reduced recipe needs, and if a case with its op, kind, type, symptom
+// and target has been traced to that finding before. Such a case would fail whether or not it holds
+// a second fault. So where the finding has a cure, that decides, and kinds and types may differ.
 #pragma once
 
-#include "harness/triage/identify/Cause.h"
+#include "harness/triage/Filing.h"
+#include "harness/triage/identify/Cure.h"
 
 #include <set>
 
@@ -12,22 +13,21 @@ namespace lanecheck {
 
 class Repeats {
 public:
-  /// The id of the finding that explains the failure.
-  std::optional<std::string> explain(const gen::Recipe &recipe, const Result &result) const;
+  /// Nothing for a failure that has no recipe.
+  std::optional<Filing> explain(Checker &checker, const Failure &failure) const;
 
-  /// Notes that the recipe's failure shrank to this finding.
-  void learn(const gen::Recipe &recipe, const Result &result, const Failure &shrunk,
-             llvm::StringRef id);
+  /// Notes that the failure was reduced to the recipe of `shrunk`, and that to this finding.
+  void learn(const Failure &failure, const Failure &shrunk, const Filing &filing, const Cure &cure);
 
 private:
   struct Pattern {
-    std::string id;
-    gen::Op op;
-    std::vector<std::string> features;
+    Filing filing;
+    Cure cure;
+    std::set<std::string> features;
     /// Only the back end tells the chips of one vendor apart.
     bool dependsOnChip;
-    std::set<std::string> symptoms, targets, types;
-    std::set<gen::Kind> kinds;
+    /// See `formOf`.
+    std::set<std::string> forms;
   };
   std::vector<Pattern> patterns;
 };

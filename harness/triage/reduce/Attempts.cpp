@@ -1,13 +1,14 @@
 #include "harness/triage/reduce/Attempts.h"
 
+#include "harness/triage/identify/FaultKey.h"
+#include "harness/triage/identify/Message.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace lanecheck {
 
-/// A step that hangs takes all the time that it is given.
-static constexpr int checksPerHang = 100, checksPerHurriedHang = 20;
 /// In bytes. Such a program compiles in a moment, or never.
 static constexpr size_t smallText = 16384;
 
@@ -28,23 +29,37 @@ Expected<T> ShrinkMemory::Table<T>::get(StringRef key, function_ref<Expected<T>(
   return value;
 }
 
-static std::string keyOf(const Failure &failure) {
+static std::string memoryKeyOf(const Failure &failure) {
   const Case &subject = failure.result.subject;
   return join_items(' ', optionsOf(subject), subject.usesSolver ? "z3" : "",
-                    utostr(static_cast<unsigned>(subject.patience)), utostr(subject.maxSourceSteps),
-                    subject.knownInput, failure.text);
+                    subject.judgesIr ? "ir" : "", utostr(static_cast<unsigned>(subject.patience)),
+                    utostr(subject.maxSourceSteps), subject.knownInput, failure.text);
+}
+
+int costOf(const Failure &step) {
+  constexpr int ofLongRun = 100, ofHurriedHang = 20, ofNoProof = 4;
+  constexpr size_t bytesPerCheck = 4096, termsPerCheck = 10'000;
+  const Result &result = step.result;
+  if (result.verdict == Verdict::Hang)
+    return result.subject.patience == Patience::Least ? ofHurriedHang : ofLongRun;
+  if (result.doesNotEnd && !isFinding(result.verdict) &&
+      result.subject.maxSourceSteps > stepsOfShortRun)
+    return ofLongRun;
+  return (result.verdict == Verdict::Tested ? ofNoProof : 1) +
+         static_cast<int>(step.text.size() / bytesPerCheck + result.size / termsPerCheck);
 }
 
 Expected<Blame> blameOf(Checker &checker, ShrinkMemory &memory, const Failure &failure) {
-  return memory.blames.get(keyOf(failure), [&] {
+  return memory.blames.get(memoryKeyOf(failure), [&] {
     return findBlame(checker, failure.text, failure.language, failure.result);
   });
 }
 
-Attempts::Attempts(Checker &checker, ShrinkMemory &memory, ShrinkCondition condition,
-                   Failure failure, bool blamesEachStep)
-    : checker(checker), best(std::move(failure)), memory(memory), condition(condition),
-      signature(signatureOf(best.result)), blamesEachStep(blamesEachStep),
+Attempts::Attempts(Checker &checker, ShrinkMemory &memory, ShrinkLimits limits, Failure failure,
+                   bool blamesEachStep)
+    : checker(checker), best(std::move(failure)), checksLeft(limits.checks), memory(memory),
+      condition(limits.condition), signature(signatureOf(best.result)),
+      blamesEachStep(blamesEachStep),
       patience(best.text.size() < smallText ? std::max(subject().patience, Patience::Short)
                                             : subject().patience) {}
 
@@ -73,8 +88,8 @@ Expected<Result> Attempts::judgeSource(const Failure &failure) {
                                          .configuration = {.target = target()},
                                          .block = failure.result.subject.block};
   subject.usesSolver = false;
-  subject.maxSourceSteps = shortRun.value_or(stepsOfLongRun);
-  return memory.sources.get(keyOf(bare), [&]() -> Expected<Result> {
+  subject.maxSourceSteps = maxSourceSteps;
+  return memory.sources.get(memoryKeyOf(bare), [&]() -> Expected<Result> {
     Expected<SourceModule> module = checker.read({bare.text, "case"}, bare.language);
     if (!module) {
       consumeError(module.takeError());
@@ -90,7 +105,7 @@ bool Attempts::staysDefined(const Failure &candidate) {
     return false;
   // Wrong code shows by itself that its source can be judged.
   auto isUnjudged = [&](const Result &result) {
-    return (shortRun || best.result.stage.has_value()) && result.verdict > Verdict::Tested;
+    return best.result.stage && result.verdict > Verdict::Tested;
   };
   if (!source.sourceMayBeUndefined && !isUnjudged(source))
     return true;
@@ -123,7 +138,8 @@ bool Attempts::failsAlike(const Result &result) const {
   if (best.recipe && isWrongValue(result) && isWrongValue(old))
     return true;
   // The symptom may be another, such as an element that is missing because a zero took its place.
-  return kindOfSymptom(result) == kindOfSymptom(old) || (result.confusesZeros && old.confusesZeros);
+  return kindOfSymptom(result.symptom) == kindOfSymptom(old.symptom) ||
+         (result.confusesZeros && old.confusesZeros);
 }
 
 void Attempts::hurryIfQuick() {
@@ -135,34 +151,39 @@ void Attempts::hurryIfQuick() {
 }
 
 void Attempts::keepRunsShort() {
-  constexpr uint64_t fewestSteps = 256;
-  Result source;
-  shortRun = fewestSteps;
-  while (*shortRun < stepsOfShortRun && take(judgeSource(best), source) &&
-         source.verdict > Verdict::Tested)
-    *shortRun *= 2;
+  constexpr uint64_t fewestSteps = 256, mostSteps = 4096;
+  for (maxSourceSteps = fewestSteps; maxSourceSteps <= mostSteps; maxSourceSteps *= 4)
+    if (Result source; best.result.stage
+                           ? take(judgeSource(best), source) && source.verdict <= Verdict::Tested
+                           : attempt([](Failure &, Case &) {})) {
+      // Some steps make a run longer.
+      maxSourceSteps *= 2;
+      return;
+    }
+  // A crash needs no run at all.
+  maxSourceSteps = best.result.stage ? fewestSteps : stepsOfLongRun;
 }
 
 bool Attempts::attempt(function_ref<void(Failure &, Case &)> change) {
-  if (checksLeft-- <= 0)
+  if (checksLeft <= 0)
     return false;
   Failure candidate = best;
   // Without an input, the cases of a recipe are the same ones that other shrinks try.
   candidate.result.subject.knownInput = best.recipe && !needsSolver ? "" : best.result.input;
   candidate.result.subject.usesSolver = needsSolver;
+  candidate.result.subject.judgesIr = best.result.isOnlyInIr;
   candidate.result.subject.patience = patience;
+  candidate.result.subject.maxSourceSteps = maxSourceSteps;
   change(candidate, candidate.result.subject);
-  if (shortRun && !staysDefined(candidate))
-    return false;
-  if (!take(memory.results.get(keyOf(candidate), [&] { return check(candidate); }),
+  if (!take(memory.results.get(memoryKeyOf(candidate), [&] { return check(candidate); }),
             candidate.result))
     return false;
+  checksLeft -= costOf(candidate);
   candidate.result.subject.patience = subject().patience;
-  if (candidate.result.verdict == Verdict::Hang) {
-    checksLeft -= patience == Patience::Least ? checksPerHurriedHang : checksPerHang;
-    if (best.text.size() < smallText && best.result.verdict != Verdict::Hang)
-      patience = Patience::Least;
-  }
+  candidate.result.subject.maxSourceSteps = subject().maxSourceSteps;
+  if (candidate.result.verdict == Verdict::Hang && best.text.size() < smallText &&
+      best.result.verdict != Verdict::Hang)
+    patience = Patience::Least;
   if (!failsAlike(candidate.result))
     return false;
   if (blamesEachStep && !(take(blameOf(checker, memory, candidate), candidate.blame) &&

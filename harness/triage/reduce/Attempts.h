@@ -10,7 +10,7 @@ llvm::Expected<Blame> blameOf(Checker &checker, ShrinkMemory &memory, const Fail
 
 class Attempts {
 public:
-  Attempts(Checker &checker, ShrinkMemory &memory, ShrinkCondition condition, Failure failure,
+  Attempts(Checker &checker, ShrinkMemory &memory, ShrinkLimits limits, Failure failure,
            bool blamesEachStep);
 
   /// Makes the changed case the best if it fails in the same way.
@@ -19,8 +19,8 @@ public:
   /// If the toolchain fails on the case at once, a step that hangs is not waited for.
   void hurryIfQuick();
 
-  /// For steps that often make a loop longer or endless. From now on each one's source is run
-  /// before all else, and must end about as soon as the present one does.
+  /// A loop's count may come from the input. If the case fails in a short run, no step is given a
+  /// long one.
   void keepRunsShort();
 
   /// An error ends the work, and stays in `problem`.
@@ -41,7 +41,7 @@ public:
   bool needsSolver = false;
   /// Refuses a step that brings in a race or undefined behaviour, on any input. A recipe has none.
   bool keepsDefined = false;
-  int checksLeft = 2000;
+  int checksLeft;
   std::string problem;
 
 private:
@@ -52,12 +52,12 @@ private:
   bool failsAlike(const Result &result) const;
 
   ShrinkMemory &memory;
-  const ShrinkCondition condition;
+  const decltype(ShrinkLimits::condition) condition;
   const std::string signature;
   const bool blamesEachStep;
   /// That of the steps. An edit may run into a hang that is not the failure's own.
   Patience patience;
-  std::optional<uint64_t> shortRun;
+  uint64_t maxSourceSteps = stepsOfLongRun;
 };
 
 } // namespace lanecheck

@@ -2,11 +2,14 @@
 // need not keep the program valid, since the shrinker reads and judges each result.
 #pragma once
 
-#include "generators/Random.h"
 #include "oracles/config/Configuration.h"
+
+#include "llvm/ADT/bit.h"
 
 #include <memory>
 #include <optional>
+#include <set>
+#include <vector>
 
 namespace lanecheck {
 
@@ -40,47 +43,21 @@ enum class Edit {
   MakeArgument,
   /// Replaces a result by zero.
   MakeZero,
-  /// Replaces a result that only phis use by one, which unlike zero differs from most other sides.
-  MakeOne,
   /// Drops fast-math flags and the like, and a loop's hints.
   DropFlags,
   /// Drops those that say which values do not occur, such as `nnan`.
   DropValueFlags,
   /// Replaces a result by the nearest earlier value of its type.
   Reuse,
-  /// Replaces a thread's id, or the like, by zero or by a new argument.
+  /// Replaces a thread's id, or the like, by zero.
   DropId,
-  PassId,
-  /// Runs the one side of a branch always, and selects its results.
-  Flatten,
-  /// Makes a loop end in its second trip, with no counter.
-  TwoTrips,
-  /// Replaces a jump by the function's end, with the block's last value as the output.
-  EndEarly,
-  /// Replaces a short reduction of integers by its steps, one after another.
-  Unroll,
-  /// Replaces the constant operands of a computation by new arguments.
-  DropConstants,
-  /// Replaces a computation by a `freeze` of a new argument, which no pattern sees through either.
-  /// A reduction becomes the first element of one.
-  MakeOpaque,
-  /// Replaces an operation by an addition.
-  MakeSum,
-  /// Replaces any computation that is no addition, or adds a constant, by a sum of new arguments.
-  MakeSumOfArguments,
-  /// Replaces a maximum, a lane exchange, or any integer operation but a sum, by the plain minimum.
-  MakeMinimum,
 
   // Of one op, whose result becomes the only output.
 
   /// A kernel becomes a plain function, and its loads become arguments.
   Return,
-  /// The same, but the loads stay.
-  ReturnFromMemory,
   /// A kernel's last store takes it.
   Store,
-  /// The function becomes one call of that target-independent intrinsic, on i32 or f32.
-  PlainCall,
 };
 
 /// Edits one function of a module.
@@ -92,9 +69,11 @@ public:
   /// Applies the edit to `count` ops from `first` on. Nothing if it suits none of them.
   virtual std::optional<std::string> apply(llvm::StringRef text, Edit edit, unsigned first,
                                            unsigned count) = 0;
-  /// Makes a few changes at random, out of the ops that are there. Nothing if the text is then not
-  /// valid.
-  virtual std::optional<std::string> mutate(llvm::StringRef text, gen::Random &random) = 0;
+  /// The text with all vectors of one length made shorter, for each length in it.
+  virtual std::vector<std::string> withShorterVectors(llvm::StringRef text) = 0;
+  /// The text with one of its types replaced by a more common one, for each type in it. They lead
+  /// to i32 and float, so a type that is left is one that the fault needs.
+  virtual std::vector<std::string> withPlainerTypes(llvm::StringRef) { return {}; }
 };
 
 std::unique_ptr<Editor> makeLlvmEditor(std::string function);
@@ -104,15 +83,14 @@ inline std::unique_ptr<Editor> makeEditor(Language language, std::string functio
   return (language == Language::Mlir ? makeMlirEditor : makeLlvmEditor)(std::move(function));
 }
 
-/// The text with all vectors of one length made shorter, for each length in it.
-std::vector<std::string> withShorterVectors(llvm::StringRef text, Language language);
-
-/// LLVM IR with all vectors of one length made twice as long, for each length in it. What a fault
-/// needs to run out of registers can then come from fewer values.
-std::vector<std::string> withLongerVectors(llvm::StringRef text);
-
-/// LLVM IR with one of its types replaced by a more common one, for each type in it. They lead to
-/// i32 and float.
-std::vector<std::string> withPlainerTypes(llvm::StringRef text);
+/// The boldest first. A power of two stays one, as other lengths have faults of their own.
+inline std::set<unsigned> shorterLengths(unsigned length) {
+  std::set<unsigned> lengths = {1, 2, 3, 4, length / 2, length - 1};
+  std::erase_if(lengths, [&](unsigned shorter) {
+    return !shorter || shorter >= length ||
+           (llvm::has_single_bit(length) && !llvm::has_single_bit(shorter));
+  });
+  return lengths;
+}
 
 } // namespace lanecheck

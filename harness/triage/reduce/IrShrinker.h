@@ -6,11 +6,6 @@
 
 namespace lanecheck {
 
-/// Shorter programs are not worth the edits that seldom help.
-bool isLong(llvm::StringRef text);
-/// Only longer ones are worth random steps.
-bool isTooLong(llvm::StringRef text);
-
 class IrShrinker {
 public:
   /// Starts by isolating the function.
@@ -20,14 +15,10 @@ public:
   bool strip();
   /// Drops ops, operands, flags, arguments and elements.
   bool prune();
-  /// For where no single edit helps: reshapes the function, and prunes that.
+  /// For a long function that no single edit shortens: runs a pass on it, and prunes that.
   bool takeDetours();
-  /// Leads to common types and operations. What is still there afterwards is needed by the fault,
-  /// and not by this case of it.
+  /// Replaces values by earlier ones, and types by common ones.
   bool makePlainer();
-  /// For where nothing else helps: takes random steps that keep the failure and add no line, until
-  /// it is no longer too long or the checks are used up.
-  bool wander(uint64_t seed);
 
 private:
   bool tryText(const std::string &text);
@@ -35,14 +26,11 @@ private:
   bool tryOnRanges(Edit edit);
   bool tryOnEarliest(Edit edit);
   bool tryAny(llvm::ArrayRef<std::string> texts);
-  std::optional<std::string> after(llvm::StringRef passes, llvm::StringRef start);
-  void tryRandomStep(gen::Random &random);
-  bool tryDetour(const std::optional<std::string> &text, bool mustGain = true);
+  std::optional<std::string> after(llvm::StringRef passes);
 
   Attempts &attempts;
   const Failure &best;
   const std::unique_ptr<Editor> editor;
-  bool hasExpanded = false, hasNarrowed = false;
 };
 
 } // namespace lanecheck

@@ -1,10 +1,9 @@
 #include "harness/triage/reduce/Edits.h"
 #include "harness/triage/reduce/LlvmEdits.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -54,34 +53,6 @@ static Function &rebuild(Function &function, const SignatureChange &change, bool
   return *rebuilt;
 }
 
-static Type *plainFormOf(Type *type) {
-  LLVMContext &context = type->getContext();
-  Type *element = type->isFPOrFPVectorTy() ? Type::getFloatTy(context) : Type::getInt32Ty(context);
-  return type->isVectorTy() ? FixedVectorType::get(element, 2) : element;
-}
-
-/// Replaces the function by one that only calls the intrinsic.
-static bool keepPlainCall(Function &function, unsigned index) {
-  auto *call = dyn_cast<IntrinsicInst>(&*std::next(inst_begin(function), index));
-  Function *callee = call ? call->getCalledFunction() : nullptr;
-  SmallVector<Type *> types;
-  // The lengths that a `vp` operation takes are not defined for all values.
-  if (!callee || callee->isTargetIntrinsic() || !callee->doesNotAccessMemory() ||
-      isa<VPIntrinsic>(call) || !function.use_empty() ||
-      !Intrinsic::getIntrinsicSignature(callee, types))
-    return false;
-  transform(types, types.begin(), plainFormOf);
-  callee = Intrinsic::getOrInsertDeclaration(function.getParent(), call->getIntrinsicID(), types);
-  Function *plain =
-      Function::Create(callee->getFunctionType(), function.getLinkage(), "", function.getParent());
-  plain->takeName(&function);
-  function.eraseFromParent();
-  IRBuilder<> builder(BasicBlock::Create(plain->getContext(), "", plain));
-  SmallVector<Value *> arguments(make_pointer_range(plain->args()));
-  builder.CreateRet(builder.CreateCall(callee, arguments, "r"));
-  return !verifyFunction(*plain);
-}
-
 static void dropAnnotations(Function &function) {
   for (Instruction &instruction : instructions(function)) {
     instruction.dropUnknownNonDebugMetadata(LLVMContext::MD_loop);
@@ -90,9 +61,7 @@ static void dropAnnotations(Function &function) {
       call->setTailCall(false);
     }
   }
-  // Its label takes a line, which helps the reader only where a small function branches.
-  constexpr size_t fewLines = 12;
-  if (function.size() == 1 || function.size() + function.getInstructionCount() > fewLines)
+  if (function.size() == 1)
     function.getEntryBlock().setName("");
   function.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
   // The case's header names the target.
@@ -131,34 +100,6 @@ static void dropUnusedGlobals(Module &module, StringRef kept) {
     }
 }
 
-/// `!0 = distinct !{!0, !1}` and `!1 = !{...}` become `!0 = distinct !{!0, !{...}}`.
-static std::string withHintsInline(StringRef text) {
-  StringMap<StringRef> hints;
-  auto isHint = [](StringRef line) {
-    // One that refers to further hints keeps its line, so that they can be written into it.
-    StringRef node = line.split(" = ").second;
-    return node.starts_with("!{!\"llvm.loop.") && !node.contains(", !");
-  };
-  for (StringRef line : split(text, '\n'))
-    if (isHint(line))
-      hints.insert(line.split(" = "));
-  std::string inlined;
-  for (StringRef line : split(text.rtrim(), '\n')) {
-    if (isHint(line))
-      continue;
-    if (!line.starts_with("!") || !line.consume_back("}")) {
-      inlined.append(line).append("\n");
-      continue;
-    }
-    SmallVector<StringRef> operands(split(line, ", "));
-    for (StringRef &operand : operands)
-      if (auto hint = hints.find(operand); hint != hints.end())
-        operand = hint->second;
-    inlined.append(join(operands, ", ")).append("}\n");
-  }
-  return inlined;
-}
-
 /// Leaves out a group that is unused, and writes a short one in place if only the function has it.
 static void addAttributeGroup(std::string &text, StringRef line) {
   constexpr size_t shortGroup = 64;
@@ -184,7 +125,27 @@ static std::string print(Module &module) {
     else if (!line.starts_with(";") && !isIntrinsic)
       text += line.split("; preds").first.rtrim().str() + "\n";
   }
-  return withHintsInline(text);
+  return text;
+}
+
+static SetVector<Type *> typesIn(Function &function) {
+  SetVector<Type *> types;
+  for (Instruction &instruction : instructions(function)) {
+    types.insert(instruction.getType());
+    types.insert_range(map_range(instruction.operand_values(), std::mem_fn(&Value::getType)));
+  }
+  return types;
+}
+
+static SmallVector<Type *, 2> plainerTypes(Type *type) {
+  LLVMContext &context = type->getContext();
+  if (type->isFloatingPointTy() && !type->isFloatTy())
+    return {Type::getFloatTy(context)};
+  if (!type->isIntegerTy() || type->isIntegerTy(1) || type->isIntegerTy(32))
+    return {};
+  if (type->isIntegerTy(64))
+    return {Type::getInt32Ty(context)};
+  return {Type::getInt32Ty(context), Type::getInt64Ty(context)};
 }
 
 namespace {
@@ -212,27 +173,56 @@ public:
     return print(*module);
   }
 
-  std::optional<std::string> mutate(StringRef text, gen::Random &random) override {
+  std::vector<std::string> withShorterVectors(StringRef text) override {
     LLVMContext context;
-    std::unique_ptr<Module> module = parse(text, context);
-    if (!module)
-      return std::nullopt;
-    constexpr unsigned mostDraws = 32;
-    unsigned left = random.oneOf({1, 1, 2, 2, 3});
-    for (unsigned draw = 0; draw < mostDraws && left; ++draw) {
-      SignatureChange signature;
-      Function &function = *module->getFunction(name);
-      if (!mutateInstruction(function, random, signature))
-        continue;
-      if (!finish(function, signature, /*dropsArguments=*/true))
-        return std::nullopt;
-      --left;
-    }
-    dropUnusedGlobals(*module, name);
-    return print(*module);
+    std::set<unsigned, std::greater<>> lengths;
+    for (Type *type : typesOf(text, context))
+      if (auto *vector = dyn_cast<FixedVectorType>(type))
+        lengths.insert(vector->getNumElements());
+    std::vector<std::string> texts;
+    for (unsigned length : lengths)
+      for (unsigned shorter : shorterLengths(length))
+        for (bool keepsFirst : {true, false})
+          addRetyped(texts, text, context, keepsFirst, [&](Type *type) -> Type * {
+            auto *vector = dyn_cast<FixedVectorType>(type);
+            return vector && vector->getNumElements() == length
+                       ? FixedVectorType::get(vector->getElementType(), shorter)
+                       : type;
+          });
+    return texts;
+  }
+
+  std::vector<std::string> withPlainerTypes(StringRef text) override {
+    LLVMContext context;
+    SetVector<Type *> scalars;
+    scalars.insert_range(map_range(typesOf(text, context), std::mem_fn(&Type::getScalarType)));
+    std::vector<std::string> texts;
+    for (Type *scalar : scalars)
+      for (Type *plainer : plainerTypes(scalar))
+        addRetyped(texts, text, context, /*keepsFirst=*/true, [&](Type *type) {
+          return type->getScalarType() == scalar ? type->getWithNewType(plainer) : type;
+        });
+    return texts;
   }
 
 private:
+  SetVector<Type *> typesOf(StringRef text, LLVMContext &context) const {
+    std::unique_ptr<Module> module = parse(text, context);
+    return module ? typesIn(*module->getFunction(name)) : SetVector<Type *>();
+  }
+
+  void addRetyped(std::vector<std::string> &texts, StringRef text, LLVMContext &context,
+                  bool keepsFirst, function_ref<Type *(Type *)> map) const {
+    std::unique_ptr<Module> module = parse(text, context);
+    SignatureChange signature;
+    retype(*module->getFunction(name), map, keepsFirst, signature);
+    if (!finish(*module->getFunction(name), signature, /*dropsArguments=*/false))
+      return;
+    dropUnusedGlobals(*module, name);
+    if (std::string retyped = print(*module); !is_contained(texts, retyped))
+      texts.push_back(std::move(retyped));
+  }
+
   std::unique_ptr<Module> parse(StringRef text, LLVMContext &context) const {
     SMDiagnostic diagnostic;
     std::unique_ptr<Module> module = parseIR({text, "case"}, diagnostic, context);
@@ -240,8 +230,6 @@ private:
   }
 
   static bool change(Function &function, Edit edit, unsigned first, unsigned count) {
-    if (edit == Edit::PlainCall)
-      return keepPlainCall(function, first);
     SignatureChange signature;
     if (edit == Edit::DropAnnotations)
       dropAnnotations(function);

@@ -1,6 +1,9 @@
 #include "harness/triage/reduce/LlvmEdits.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -19,7 +22,8 @@ static bool readsId(const Instruction &instruction) {
   return call && call->arg_empty() && isData(instruction);
 }
 
-bool isReplaceable(const Instruction &instruction) {
+/// Not a thread id, nor what may be an index or a divisor: not just any value will do for those.
+static bool isReplaceable(const Instruction &instruction) {
   return isData(instruction) && !readsId(instruction) &&
          none_of(instruction.users(), [](const User *user) {
            return isa<GEPOperator>(user) || cast<Instruction>(user)->isIntDivRem();
@@ -33,7 +37,9 @@ static bool maySitInSignature(const Type *type, bool ofKernel = false) {
   return !type->isVectorTy() || (has_single_bit(width) && (width >= 8 || !ofKernel));
 }
 
-Value *newArgument(Type *type, Instruction &user, StringRef name, SignatureChange &signature) {
+/// A value of that type for `user`. A vector of an odd width is cut from a wider argument.
+static Value *newArgument(Type *type, Instruction &user, StringRef name,
+                          SignatureChange &signature) {
   IRBuilder<> builder(user.getParent(), isa<PHINode>(user) ? user.getParent()->getFirstInsertionPt()
                                                            : user.getIterator());
   Type *passed = type;
@@ -44,7 +50,8 @@ Value *newArgument(Type *type, Instruction &user, StringRef name, SignatureChang
   return builder.CreateTrunc(signature.arguments.back(), type);
 }
 
-bool replace(Instruction &instruction, Value *value) {
+/// Erases the instruction. False, and no change, if the value is null or undefined.
+static bool replace(Instruction &instruction, Value *value) {
   const auto *constant = dyn_cast_or_null<Constant>(value);
   if (!value || value == &instruction ||
       (constant && (isa<UndefValue>(constant) || constant->containsUndefOrPoisonElement())))
@@ -57,7 +64,8 @@ bool replace(Instruction &instruction, Value *value) {
   return true;
 }
 
-Value *reducedVector(Instruction &instruction) {
+/// Null unless it is an `llvm.vector.reduce`.
+static Value *reducedVector(Instruction &instruction) {
   auto *call = dyn_cast<IntrinsicInst>(&instruction);
   if (!call || !call->getCalledFunction()->getName().starts_with("llvm.vector.reduce."))
     return nullptr;
@@ -82,7 +90,8 @@ static bool keepOperand(Instruction &instruction, bool keepsFirst) {
     kept = IRBuilder<>(&instruction).CreateExtractElement(vector, keepsFirst ? 0 : last);
   }
   auto *phi = dyn_cast<PHINode>(&instruction);
-  return kept && (!phi || isKnownBefore(*kept, *phi)) && replace(instruction, kept);
+  return kept && (!phi || DominatorTree(*phi->getFunction()).dominates(kept, phi)) &&
+         replace(instruction, kept);
 }
 
 /// An address takes an index of any width, so one need not be extended first.
@@ -137,17 +146,14 @@ static SmallVector<Kind *> all(Function &function) {
   return found;
 }
 
-static bool returnOnly(Instruction &result, bool keepsLoads, SignatureChange &signature) {
+static bool returnOnly(Instruction &result, SignatureChange &signature) {
   Function &function = *result.getFunction();
   if (!function.use_empty())
     return false;
-  SmallVector<StoreInst *> stores = all<StoreInst>(function);
-  if (keepsLoads && (stores.empty() || stores.back()->getValueOperand() != &result))
-    return false;
-  for (StoreInst *store : ArrayRef(stores).take_back(keepsLoads ? 1 : stores.size()))
+  for (StoreInst *store : all<StoreInst>(function))
     store->eraseFromParent();
   for (LoadInst *load : all<LoadInst>(function))
-    if (!keepsLoads && (isData(*load) || load == &result) && maySitInSignature(load->getType()))
+    if ((isData(*load) || load == &result) && maySitInSignature(load->getType()))
       signature.arguments.push_back(load);
   for (ReturnInst *exit : all<ReturnInst>(function)) {
     IRBuilder<>(exit).CreateRet(&result);
@@ -177,8 +183,7 @@ static bool storeOnly(Instruction &result) {
   return true;
 }
 
-bool editInstruction(Instruction &instruction, Edit edit, SignatureChange &signature) {
-  auto *branch = dyn_cast<BranchInst>(&instruction);
+static bool editInstruction(Instruction &instruction, Edit edit, SignatureChange &signature) {
   switch (edit) {
   case Edit::Erase:
     if (instruction.isTerminator() || !instruction.use_empty())
@@ -205,10 +210,6 @@ bool editInstruction(Instruction &instruction, Edit edit, SignatureChange &signa
   case Edit::MakeZero:
     return isReplaceable(instruction) &&
            replace(instruction, Constant::getNullValue(instruction.getType()));
-  case Edit::MakeOne:
-    return isData(instruction) && instruction.getType()->isIntOrIntVectorTy() &&
-           all_of(instruction.users(), IsaPred<PHINode>) &&
-           replace(instruction, ConstantInt::get(instruction.getType(), 1));
   case Edit::DropFlags:
   case Edit::DropValueFlags:
     return dropFlags(instruction, edit == Edit::DropValueFlags);
@@ -217,36 +218,35 @@ bool editInstruction(Instruction &instruction, Edit edit, SignatureChange &signa
   case Edit::DropId:
     return readsId(instruction) &&
            replace(instruction, Constant::getNullValue(instruction.getType()));
-  case Edit::PassId:
-    return readsId(instruction) && instruction.getFunction()->use_empty() &&
-           replace(instruction, newArgument(instruction.getType(), instruction, "id", signature));
-  case Edit::Flatten:
-    return branch && flatten(*branch);
-  case Edit::TwoTrips:
-    return branch && endInSecondTrip(*branch);
-  case Edit::EndEarly:
-    return branch && endEarly(*branch);
-  case Edit::MakeOpaque:
-    return makeOpaque(instruction, signature);
-  case Edit::MakeSumOfArguments:
-    return makeSumOfArguments(instruction, signature);
-  case Edit::MakeSum:
-    return makeSum(instruction);
-  case Edit::MakeMinimum:
-    return makeMinimum(instruction, signature);
-  case Edit::Unroll:
-    return unroll(instruction);
-  case Edit::DropConstants:
-    return dropConstants(instruction, signature);
   case Edit::Return:
-  case Edit::ReturnFromMemory:
     return isData(instruction) && maySitInSignature(instruction.getType()) &&
-           returnOnly(instruction, edit == Edit::ReturnFromMemory, signature);
+           returnOnly(instruction, signature);
   case Edit::Store:
     return isData(instruction) && storeOnly(instruction);
   default:
     return false;
   }
+}
+
+/// What decides when a loop ends. A change to it would mostly make the loop endless.
+static SetVector<Instruction *> loopControlOf(Function &function) {
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  SetVector<Instruction *> control;
+  auto addOperands = [&](Instruction *user) {
+    for (Value *operand : user->operand_values())
+      if (auto *instruction = dyn_cast<Instruction>(operand);
+          instruction && loops.getLoopFor(instruction->getParent()))
+        control.insert(instruction);
+  };
+  for (BasicBlock &block : function)
+    if (Loop *loop = loops.getLoopFor(&block); loop && loop->isLoopExiting(&block))
+      addOperands(block.getTerminator());
+  // The list grows meanwhile.
+  size_t next = 0;
+  while (next < control.size())
+    addOperands(control[next++]);
+  return control;
 }
 
 bool editInstructions(Function &function, Edit edit, unsigned first, unsigned count,

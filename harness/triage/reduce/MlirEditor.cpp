@@ -1,15 +1,13 @@
 #include "harness/triage/reduce/Edits.h"
 
+#include "harness/triage/ParseMlir.h"
+
 #include "mlir/IR/Builders.h"
-#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/IR/Verifier.h"
-#include "mlir/InitAllDialects.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
-#include "mlir/Parser/Parser.h"
-#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 
@@ -122,24 +120,6 @@ static bool change(FunctionOpInterface function, Operation *op, Edit edit) {
   }
 }
 
-/// Gives one operand of one op another value of its type. It may not be in scope there.
-static void rewire(FunctionOpInterface function, gen::Random &random) {
-  SmallVector<OpOperand *> operands;
-  SmallVector<Value> values(function.getArguments());
-  for (Operation *op : opsIn(function)) {
-    llvm::append_range(operands, llvm::make_pointer_range(op->getOpOperands()));
-    llvm::append_range(values, op->getResults());
-    for (Region &region : op->getRegions())
-      llvm::append_range(values, region.getArguments());
-  }
-  if (operands.empty())
-    return;
-  OpOperand &operand = *random.pick(operands);
-  llvm::erase_if(values, [&](Value value) { return value.getType() != operand.get().getType(); });
-  if (!values.empty())
-    operand.set(random.pick(values));
-}
-
 static void dropDeadCode(FunctionOpInterface function) {
   function.getFunctionBody().walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
     if (isOpTriviallyDead(op))
@@ -172,29 +152,35 @@ static void dropUnusedSymbols(ModuleOp module, Operation *function) {
   }
 }
 
-/// The printer gives an empty region two lines, and some ops two spaces after their name.
-static std::string tidy(std::string text) {
-  static const std::pair<llvm::Regex, StringRef> rewrites[] = {
-      {llvm::Regex("\\{\n *\\} :"), "{} :"}, {llvm::Regex("( gpu\\.[a-z_]+ ) "), "\\1"}};
-  for (const auto &[pattern, replacement] : rewrites)
-    while (pattern.match(text))
-      text = pattern.sub(replacement, text);
-  return text;
+/// In each vector whose first dimension has that length.
+static void shortenVectors(ModuleOp module, int64_t length, int64_t shorter) {
+  auto shortened = [&](VectorType type) -> VectorType {
+    if (!type.getRank() || type.getDimSize(0) != length)
+      return type;
+    return VectorType::Builder(type).setDim(0, shorter);
+  };
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([&](VectorType type) -> Type { return shortened(type); });
+  replacer.addReplacement([&](DenseElementsAttr elements) -> Attribute {
+    auto type = dyn_cast<VectorType>(elements.getType());
+    if (!type)
+      return elements;
+    SmallVector<Attribute> values(elements.getValues<Attribute>());
+    values.truncate(shortened(type).getNumElements());
+    return DenseElementsAttr::get(shortened(type), values);
+  });
+  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true, /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
 }
 
 namespace {
 
 class MlirEditor final : public Editor {
 public:
-  explicit MlirEditor(std::string name) : name(std::move(name)) {
-    registerAllDialects(context);
-    context.getOrLoadDialect("arith");
-    context.allowUnregisteredDialects();
-    context.getDiagEngine().registerHandler([](Diagnostic &) {});
-  }
+  explicit MlirEditor(std::string name) : name(std::move(name)) {}
 
   unsigned opCount(StringRef text) override {
-    OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(text, &context);
+    OwningOpRef<ModuleOp> module = parseMlir(text);
     FunctionOpInterface function = find(*module);
     return function ? opsIn(function).size() : 0;
   }
@@ -205,7 +191,7 @@ public:
                              Edit::MakeArgument, Edit::MakeZero, Edit::DropFlags, Edit::Reuse},
                             edit))
       return std::nullopt;
-    OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(text, &context);
+    OwningOpRef<ModuleOp> module = parseMlir(text);
     FunctionOpInterface function = find(*module);
     if (!function)
       return std::nullopt;
@@ -216,14 +202,23 @@ public:
     return changed ? finish(*module, function, edit != Edit::Isolate) : std::nullopt;
   }
 
-  std::optional<std::string> mutate(StringRef text, gen::Random &random) override {
-    OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(text, &context);
-    FunctionOpInterface function = find(*module);
-    if (!function)
-      return std::nullopt;
-    for (unsigned left = random.between(1, 2); left; --left)
-      rewire(function, random);
-    return finish(*module, function, /*dropsDeadCode=*/true);
+  std::vector<std::string> withShorterVectors(StringRef text) override {
+    std::set<int64_t, std::greater<>> lengths;
+    auto note = [&](VectorType type) { lengths.insert(type.getRank() ? type.getDimSize(0) : 1); };
+    if (OwningOpRef<ModuleOp> module = parseMlir(text))
+      module->walk([&](Operation *op) {
+        for (Type type : llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
+          type.walk(note);
+      });
+    std::vector<std::string> texts;
+    for (int64_t length : lengths)
+      for (unsigned shorter : shorterLengths(length)) {
+        OwningOpRef<ModuleOp> module = parseMlir(text);
+        shortenVectors(*module, length, shorter);
+        if (succeeded(verify(*module)))
+          texts.push_back(print(*module));
+      }
+    return texts;
   }
 
 private:
@@ -236,7 +231,7 @@ private:
     dropUnusedSymbols(module, function);
     if (failed(verify(module)))
       return std::nullopt;
-    return tidy(print(module));
+    return print(module);
   }
 
   FunctionOpInterface find(ModuleOp module) const {
@@ -266,7 +261,6 @@ private:
   }
 
   const std::string name;
-  MLIRContext context{MLIRContext::Threading::DISABLED};
 };
 
 } // namespace

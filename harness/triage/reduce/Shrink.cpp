@@ -1,6 +1,7 @@
 #include "harness/triage/reduce/Shrink.h"
 
 #include "generators/Generator.h"
+#include "generators/Specimen.h"
 #include "harness/triage/reduce/IrShrinker.h"
 #include "oracles/judge/InputText.h"
 
@@ -16,24 +17,9 @@ public:
 
   Expected<Failure> run() {
     settle();
-    return finish();
-  }
-
-  /// Takes random steps, and then shrinks what they have led to.
-  Expected<Failure> wander() {
-    constexpr int rounds = 3, checksPerRound = 2000;
-    keepsDefined = true;
-    hurryIfQuick();
-    keepRunsShort();
-    for (int round = 0; round < rounds && isTooLong(best.text) && problem.empty(); ++round) {
-      checksLeft = checksPerRound;
-      needsSolver = false;
-      if (!IrShrinker(*this).wander(round) || !problem.empty())
-        break;
-      checksLeft = checksPerRound;
-      settle();
-    }
-    return finish();
+    if (!problem.empty())
+      return createStringError(problem);
+    return std::move(best);
   }
 
   /// The same failure, from the LLVM IR that the blamed pass was given. Nothing if it takes more.
@@ -49,7 +35,8 @@ public:
                Configuration &configuration = changed.configuration;
                configuration.backendOnly = best.blame.isBackEnd();
                // Only the back end's own strategies are still to run.
-               if (best.language == Language::Mlir || infoOf(configuration.strategy).backEndFlag.empty())
+               if (best.language == Language::Mlir ||
+                   infoOf(configuration.strategy).backEndFlag.empty())
                  configuration.strategy = Strategy::Native;
              });
     };
@@ -60,15 +47,10 @@ public:
   }
 
 private:
-  Expected<Failure> finish() {
-    if (!problem.empty())
-      return createStringError(problem);
-    return std::move(best);
-  }
-
   /// Until no step gains.
   void settle() {
     needsSolver = !best.result.stage;
+    keepRunsShort();
     tryWithoutSolver();
     hurryIfQuick();
     std::optional<IrShrinker> ir;
@@ -143,23 +125,46 @@ private:
     return progressed;
   }
 
+  bool tryRecipe(const gen::Recipe &recipe) {
+    return attempt([&](Failure &failure, Case &changed) {
+      failure.recipe = recipe;
+      failure.text = gen::render(recipe, target());
+      changed.block = recipe.block;
+      Strategy &strategy = changed.configuration.strategy;
+      if (auto strategies = strategiesFor(recipe.constructs(), target());
+          !is_contained(strategies, strategy))
+        strategy = strategies.front();
+    });
+  }
+
+  /// Two kinds may each have a fault of their own. So a step to another kind counts only if a third
+  /// one fails too.
+  bool tryStep(const gen::Recipe &recipe) {
+    Failure start = best;
+    if (!tryRecipe(recipe))
+      return false;
+    gen::Kind before = start.recipe->reductions.front().kind,
+              after = recipe.reductions.front().kind;
+    if (before == after || recipe.reductions.size() != start.recipe->reductions.size())
+      return true;
+    Failure stepped = best;
+    bool isOfAnyKind = any_of(gen::allOf<gen::Kind>(), [&](gen::Kind third) {
+      gen::Specimen other{subject().configuration, recipe};
+      other.recipe.reductions.front().kind = third;
+      gen::repair(other);
+      return third != before && third != after && other.recipe.reductions.front().kind == third &&
+             tryRecipe(other.recipe);
+    });
+    best = std::move(isOfAnyKind ? stepped : start);
+    return isOfAnyKind;
+  }
+
   bool shrinkRecipe() {
-    auto tryRecipe = [&](const gen::Recipe &recipe) {
-      return attempt([&](Failure &failure, Case &changed) {
-        failure.recipe = recipe;
-        failure.text = gen::render(recipe, target());
-        changed.block = recipe.block;
-        Strategy &strategy = changed.configuration.strategy;
-        if (auto strategies = strategiesFor(recipe.constructs(), target());
-            !is_contained(strategies, strategy))
-          strategy = strategies.front();
-      });
-    };
     // After a step that worked, go on from the same place: those before it have just failed.
     bool progressed = false;
     std::vector<gen::Recipe> recipes = gen::simplerRecipes(*best.recipe, target());
     for (size_t index = 0; index < recipes.size();) {
-      if (!tryRecipe(recipes[index])) {
+      if (!tryStep(recipes[index])) {
         ++index;
         continue;
       }
@@ -178,114 +183,53 @@ private:
 
 } // namespace
 
-Expected<Failure> shrinkPastBlame(Checker &checker, Failure failure, ShrinkMemory &memory,
-                                  ShrinkCondition condition) {
-  Expected<Failure> small =
-      Shrinker(checker, memory, condition, std::move(failure), /*blamesEachStep=*/false).run();
-  if (small)
-    if (Error error = blameOf(checker, memory, *small).moveInto(small->blame))
-      return error;
-  return small;
-}
-
 static Expected<Failure> shrinkWithinStage(Checker &checker, Failure failure, ShrinkMemory &memory,
-                                           ShrinkCondition condition) {
+                                           ShrinkLimits limits) {
   if (Error error = blameOf(checker, memory, failure).moveInto(failure.blame))
     return error;
   // Blame costs several checks, and seldom moves. So try first without it.
-  Expected<Failure> small = shrinkPastBlame(checker, failure, memory, condition);
+  Expected<Failure> small =
+      Shrinker(checker, memory, limits, failure, /*blamesEachStep=*/false).run();
   if (!small)
     return small;
+  if (Error error = blameOf(checker, memory, *small).moveInto(small->blame))
+    return error;
   // A race shows on few inputs, so in a large case an early stage may have seemed right. And a
   // stage may allow a wrong result that has another cause.
   bool wasUnsure = !failure.blame.doubt.empty() || failure.blame.onlyAllowsIt ||
                    small->result.verdict == Verdict::Race;
   if (wasUnsure || small->blame.name() == failure.blame.name())
     return small;
-  return Shrinker(checker, memory, condition, std::move(failure), /*blamesEachStep=*/true).run();
-}
-
-static Error narrowBlame(Checker &checker, Failure &small) {
-  if (small.recipe || !small.blame.isBackEnd())
-    return Error::success();
-  return narrowBackEndBlame(checker, small.text, small.language, small.result, small.blame);
+  return Shrinker(checker, memory, limits, std::move(failure), /*blamesEachStep=*/true).run();
 }
 
 Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory,
-                         ShrinkCondition condition) {
-  Expected<Failure> small = shrinkWithinStage(checker, std::move(failure), memory, condition);
-  if (small)
-    if (Error error = narrowBlame(checker, *small))
+                         ShrinkLimits limits) {
+  Expected<Failure> small = shrinkWithinStage(checker, std::move(failure), memory, limits);
+  if (small && !small->recipe && small->blame.isBackEnd())
+    if (Error error =
+            narrowBackEndBlame(checker, small->text, small->language, small->result, small->blame))
       return error;
   return small;
 }
 
-Expected<Failure> shrinkFurther(Checker &checker, Failure shrunk, ShrinkMemory &memory) {
+Expected<Failure> shrinkFurther(Checker &checker, Failure shrunk, ShrinkMemory &memory,
+                                ShrinkLimits limits) {
   const Configuration &configuration = shrunk.result.subject.configuration;
   bool isBackEndAlone = shrunk.language == Language::LlvmIr && configuration.backendOnly &&
                         configuration.strategy == Strategy::Native;
   if (shrunk.blame.isInLlvm() && !isBackEndAlone) {
     Expected<std::optional<Failure>> lower =
-        Shrinker(checker, memory, nullptr, shrunk, /*blamesEachStep=*/false).descend();
+        Shrinker(checker, memory, limits, shrunk, /*blamesEachStep=*/false).descend();
     if (!lower)
       return lower.takeError();
     if (*lower)
-      return shrink(checker, std::move(**lower), memory);
+      return shrink(checker, std::move(**lower), memory, limits);
   }
-
   // A recipe writes each step of its op and its context, needed or not.
-  bool isTitledByIr = shrunk.language == Language::LlvmIr && shrunk.blame.isInLlvm();
-  if (!shrunk.recipe || !(isTitledByIr || isLong(shrunk.text)))
+  if (!std::exchange(shrunk.recipe, std::nullopt))
     return shrunk;
-  std::optional<gen::Recipe> recipe = std::exchange(shrunk.recipe, std::nullopt);
-  Expected<Failure> small = shrink(checker, std::move(shrunk), memory);
-  if (small && !isTitledByIr)
-    small->recipe = std::move(recipe);
-  return small;
-}
-
-bool isToldOnlyByValue(const Failure &shrunk) {
-  return !shrunk.result.stage && shrunk.blame.isBackEnd() && shrunk.blame.pass.empty();
-}
-
-static Expected<bool> passesAtLevel(Checker &checker, const Failure &failure, unsigned optLevel) {
-  Case subject = onKnownInput(failure.result);
-  subject.configuration.optLevel = optLevel;
-  subject.patience = Patience::Least;
-  Expected<Result> result = checker.check(failure.text, failure.language, subject);
-  if (!result)
-    return result.takeError();
-  return result->verdict != failure.result.verdict;
-}
-
-Expected<Failure> shrinkAtRandom(Checker &checker, Failure shrunk, ShrinkMemory &memory) {
-  if (!isTooLong(shrunk.text))
-    return shrunk;
-  Failure start = shrunk;
-  start.recipe.reset();
-  // A step that fails at a level at which the case did not has met another fault.
-  unsigned otherLevel = shrunk.result.subject.configuration.optLevel ? 0 : 2;
-  bool needsLevel = isToldOnlyByValue(shrunk);
-  if (needsLevel)
-    if (Error error = passesAtLevel(checker, shrunk, otherLevel).moveInto(needsLevel))
-      return error;
-  auto keepsNeed = [&](const Failure &step) {
-    return needsLevel ? passesAtLevel(checker, step, otherLevel) : true;
-  };
-  Expected<Failure> small =
-      Shrinker(checker, memory, keepsNeed, std::move(start), /*blamesEachStep=*/false).wander();
-  if (!small)
-    return small;
-  if (StringRef(small->text).count('\n') >= StringRef(shrunk.text).count('\n'))
-    return shrunk;
-  if (Error error = blameOf(checker, memory, *small).moveInto(small->blame))
-    return error;
-  if (Error error = narrowBlame(checker, *small))
-    return error;
-  if (small->blame.name() != shrunk.blame.name())
-    return shrunk;
-  small->recipe = std::move(shrunk.recipe);
-  return small;
+  return shrink(checker, std::move(shrunk), memory, limits);
 }
 
 Failure hurried(Failure failure) {

@@ -4,7 +4,7 @@
 // into the source. The target stays as it is.
 #pragma once
 
-#include "harness/triage/identify/Cause.h"
+#include "harness/triage/Failure.h"
 
 #include <mutex>
 
@@ -31,30 +31,25 @@ public:
   Table<Blame> blames;
 };
 
-/// A further demand on each step, such as that another toolchain gets the case right.
-using ShrinkCondition = llvm::function_ref<llvm::Expected<bool>(const Failure &)>;
+/// What it took to check this case, in checks of an ordinary one.
+int costOf(const Failure &step);
 
-/// Shrinks by the recipe if there is one, else by edits of the IR, and fills in the blame. The work
-/// is bounded by a number of checks, not by time, so the result does not depend on the machine.
+struct ShrinkLimits {
+  /// A further demand on each step, such as that another toolchain gets the case right.
+  llvm::function_ref<llvm::Expected<bool>(const Failure &)> condition;
+  /// The budget of one pass over the case. A slow step counts as many checks. It is not a time, so
+  /// the result does not depend on the machine.
+  int checks = 1000;
+};
+
+/// Shrinks by the recipe if there is one, else by edits of the IR, and fills in the blame.
 llvm::Expected<Failure> shrink(Checker &checker, Failure failure, ShrinkMemory &memory,
-                               ShrinkCondition condition = nullptr);
+                               ShrinkLimits limits = {});
 
-/// The same, but the blame may move.
-llvm::Expected<Failure> shrinkPastBlame(Checker &checker, Failure failure, ShrinkMemory &memory,
-                                        ShrinkCondition condition);
-
-/// Takes a shrunk failure beyond what its source can express. A fault in LLVM is shrunk on from the
-/// IR that the blamed pass was given, and comes back without a recipe. Any other keeps its recipe,
-/// which still gives the title but no longer the text.
-llvm::Expected<Failure> shrinkFurther(Checker &checker, Failure shrunk, ShrinkMemory &memory);
-
-/// Neither a message nor a pass tells its fault from the others of the back end.
-bool isToldOnlyByValue(const Failure &shrunk);
-
-/// The last resort for a case that is still over 15 lines long, and many times as slow: random
-/// changes lead out of a form that no one edit shortens. They are the same in every run. The blame
-/// and the recipe stay.
-llvm::Expected<Failure> shrinkAtRandom(Checker &checker, Failure shrunk, ShrinkMemory &memory);
+/// Takes a shrunk failure beyond what its source can express, and drops its recipe. A fault in LLVM
+/// is shrunk on from the IR that the blamed pass was given.
+llvm::Expected<Failure> shrinkFurther(Checker &checker, Failure shrunk, ShrinkMemory &memory,
+                                      ShrinkLimits limits = {});
 
 /// Makes each step of shrinking count as a hang almost at once. Other failures stay as they are.
 Failure hurried(Failure failure);

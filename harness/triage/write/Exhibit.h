@@ -2,7 +2,7 @@
 // the command that repeats it, and what it made.
 #pragma once
 
-#include "harness/triage/identify/Cause.h"
+#include "harness/triage/Failure.h"
 #include "oracles/explain/ValueTrail.h"
 
 namespace lanecheck {

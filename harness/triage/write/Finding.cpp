@@ -4,7 +4,6 @@
 #include "harness/check/Explain.h"
 #include "harness/toolchain/StockCommands.h"
 #include "harness/triage/write/BugReport.h"
-#include "harness/triage/write/FindingJson.h"
 #include "harness/triage/write/Reproducer.h"
 #include "oracles/explain/Diagram.h"
 
@@ -18,8 +17,8 @@ std::string caseFileOf(const Failure &failure) {
   return headerOf(failure.result, failure.language) + failure.text;
 }
 
-Expected<std::vector<NamedFile>> filesOf(Checker &checker, const Failure &failure, StringRef title,
-                                         const std::optional<Failure> &longer) {
+Expected<std::vector<NamedFile>> filesOf(Checker &checker, const Failure &failure,
+                                         StringRef title) {
   Expected<SourceModule> module = checker.read({failure.text, "case"}, failure.language);
   if (!module)
     return module.takeError();
@@ -34,7 +33,6 @@ Expected<std::vector<NamedFile>> filesOf(Checker &checker, const Failure &failur
       reproducerOf(failure, *exhibit, module->find(failure.result.subject.function)->signature,
                    toolchain, title);
   files.push_back({("case." + extensionOf(failure.language)).str(), caseFileOf(failure)});
-  files.push_back({"finding.json", findingJsonOf(failure, title, longer, nameOf(toolchain))});
   files.push_back({"report.md", bugReportOf(failure, *exhibit, explanation, title,
                                             nameOf(toolchain), commands)});
   if (std::optional<NamedFile> test =

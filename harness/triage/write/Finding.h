@@ -3,16 +3,15 @@
 #pragma once
 
 #include "harness/support/Files.h"
-#include "harness/triage/identify/Cause.h"
+#include "harness/triage/Failure.h"
 
 namespace lanecheck {
 
 /// The program, after the header that makes `check` replay it.
 std::string caseFileOf(const Failure &failure);
 
-/// `failure` is shrunk and blamed. It is lowered once more. `longer` is what it was before `shrinkAtRandom`.
-llvm::Expected<std::vector<NamedFile>> filesOf(Checker &checker,
-                                               const Failure &failure, llvm::StringRef title,
-                                               const std::optional<Failure> &longer = {});
+/// `failure` is shrunk and blamed. It is lowered once more. `folderOf` adds `finding.json`.
+llvm::Expected<std::vector<NamedFile>> filesOf(Checker &checker, const Failure &failure,
+                                               llvm::StringRef title);
 
 } // namespace lanecheck

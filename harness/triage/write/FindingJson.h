@@ -1,14 +1,18 @@
-// `finding.json`: what programs read of a finding.
+// `finding.json`, which is what programs read of a finding, and the folders that hold one.
 #pragma once
 
-#include "harness/triage/identify/Cause.h"
+#include "harness/triage/Filing.h"
+#include "harness/triage/identify/SavedFinding.h"
+#include "harness/triage/write/Finding.h"
 
 namespace lanecheck {
 
-/// The `format` of `finding.json`.
-constexpr unsigned findingFormat = 1;
+/// All files of a failure that is reduced and blamed. See `filesOf`.
+llvm::Expected<std::vector<NamedFile>> folderOf(Checker &checker, const Failure &failure,
+                                                const FaultKey &key, bool isInBase = false);
 
-std::string findingJsonOf(const Failure &failure, llvm::StringRef title,
-                          const std::optional<Failure> &longer, llvm::StringRef toolchain);
+/// The case as it was met, and its `finding.json`.
+std::vector<NamedFile> unreducedFolderOf(const Failure &failure, const Filing &filing,
+                                         const SavedFinding::Unreduced &origin);
 
 } // namespace lanecheck

@@ -144,7 +144,9 @@ Reproducer reproducerOf(const Failure &failure, const Exhibit &exhibit, const Si
     commands += formatv(comparisonOfCode.data(), instructionLines, out, caseFile);
   }
 
-  files.push_back({"reproduce.sh", formatv(preamble.data(), oneLine(title), pathLinesFor(toolchain)).str() + commands});
+  files.push_back(
+      {"reproduce.sh",
+       formatv(preamble.data(), oneLine(title), pathLinesFor(toolchain)).str() + commands});
   return reproducer;
 }
 

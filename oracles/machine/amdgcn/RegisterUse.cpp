@@ -40,8 +40,8 @@ std::vector<Effects> effectsOf(const Module &module) {
     addRegisters(issued.secondResult(), effects.writes);
     for (unsigned slot = issued.firstSource(); slot < Issued::slotCount; ++slot)
       addRegisters(issued.at(slot), effects.reads);
-    if (issued.is(role::WriteLane) ||
-        instruction.operands[Result].field.fill == Field::Fill::Preserve)
+    if (Field part = instruction.operands[Result].field;
+        issued.is(role::WriteLane) || (part.width && part.fill == Field::Fill::Preserve))
       addRegisters(issued.at(Result), effects.reads);
   }
   return all;
