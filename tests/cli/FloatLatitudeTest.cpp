@@ -44,6 +44,13 @@ TEST_F(FloatLatitude, AMinimumnumMustQuietWhatItSharesWithAMinnum) {
   EXPECT_EQ(verdictAfter(amd, unquietA), "wrong-code");
 }
 
+TEST_F(FloatLatitude, AProductWithAWholeNumberMayBeFused) {
+  writeSource(R"(%p = fmul contract float %a, 64.0
+                 %r = fadd contract float %p, %b)");
+  EXPECT_EQ(verdictAfter(nvidia, ""), "proved");
+  EXPECT_EQ(verdictAfter(nvidia, "s/0f42800000/0f42000000/"), "wrong-code");
+}
+
 TEST_F(FloatLatitude, EachOpMustFlushItsOperands) {
   for (const char *body : {"%r = fadd float %a, %b", "%r = fsub float %a, %b",
                            "%r = fmul float %a, %b", "%r = call float @llvm.canonicalize(float %a)",

@@ -39,6 +39,13 @@ Term TreeMatcher::narrowedProduct(Term product) {
   return narrow.op() == Op::FConvert ? Term() : narrow;
 }
 
+TreeMatcher::Part TreeMatcher::fusedProductOf(Term fma) {
+  Term product = terms.floatBinary(Op::FMul, fma.format(), fma.operand(0), fma.operand(1));
+  return {.term = normalForm.simplifier.asFloat(fma.format(), product),
+          .format = fma.format(),
+          .isFused = true};
+}
+
 /// What a tree may consist of in place of `term`. Empty if it can only be a leaf.
 TreeMatcher::Parts TreeMatcher::partsOf(Term term, Op step, unsigned leeway) {
   if (Term positive = negatedFloat(term))
@@ -67,11 +74,7 @@ TreeMatcher::Parts TreeMatcher::partsOf(Term term, Op step, unsigned leeway) {
     parts.push_back(
         {term.operand(0), format, times, toDouble(format, term.operand(1).value()) < 0});
   } else if (op == Op::Fma && (leeway & FuseProducts)) {
-    parts.push_back(
-        {normalForm.simplifier.asFloat(
-             format, terms.floatBinary(Op::FMul, format, term.operand(0), term.operand(1))),
-         format});
-    parts.back().isFused = true;
+    parts.push_back(fusedProductOf(term));
   } else if (Term narrow = leeway & FuseProducts ? narrowedProduct(term) : Term()) {
     parts.push_back({.term = narrow, .format = resultFormatOf(narrow), .isFused = true});
   } else {
@@ -225,6 +228,10 @@ bool TreeMatcher::isTreeOver(Term root, const TreeRequest &request) {
     if (term.op() == Op::FlushDenormal && !isAllowedFlush(term, root, leeway, isElement))
       return false;
     Parts parts = partsOf(term, step, leeway);
+    // fma(x, 64, c) may hold one product, and not 64 elements.
+    if (term.op() == Op::Fma && (leeway & FuseProducts) && !parts.empty() && parts[0].times > 1)
+      if (Part product = fusedProductOf(term); missing.lookup(normalForm.of(product.term)) > 0)
+        parts[0] = product;
     if (parts.empty() || (!negatedFloat(term) && resultFormatOf(term) != readAs) ||
         (isNegated && parts.size() > 1 && !request.ignoresZeros))
       return false;

@@ -55,6 +55,7 @@ private:
   };
 
   Parts partsOf(Term term, Op step, unsigned leeway);
+  Part fusedProductOf(Term fma);
   Term narrowedProduct(Term product);
   Term bareProduct(Term product);
   uint64_t hashOf(Term term, Op step, unsigned leeway);
