@@ -101,8 +101,8 @@ static Bits identityBits(Kind kind, ScalarType type, uint8_t fastMath) {
   }
 }
 
-Value Context::identity(Type type) {
-  return writer.constant(type, identityBits(reduction.kind, type.element, reduction.fastMath));
+Value Context::identity(Type type, Kind kind) {
+  return writer.constant(type, identityBits(kind, type.element, reduction.fastMath));
 }
 
 //===- Inputs and outputs -------------------------------------------------===//
@@ -184,8 +184,7 @@ Value Context::start(Type type) {
                                           : someConstant(type, Detail::StartConstant);
 }
 
-/// When the left operand of a minimum or maximum is the result.
-static Predicate leftWins(Kind kind) {
+Predicate leftWins(Kind kind) {
   switch (kind) {
   case Kind::UMin:
     return Predicate::UnsignedLess;
@@ -193,6 +192,8 @@ static Predicate leftWins(Kind kind) {
     return Predicate::UnsignedAtLeast;
   case Kind::SMin:
   case Kind::MinNum:
+  case Kind::Minimum:
+  case Kind::MinimumNum:
     return Predicate::SignedLess;
   default:
     return Predicate::SignedGreater;

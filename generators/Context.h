@@ -6,6 +6,9 @@
 
 namespace lanecheck::gen {
 
+/// When the left operand of a minimum or maximum is the result.
+Predicate leftWins(Kind kind);
+
 /// The choices that `Reduction::salt` makes. Each is independent of the others.
 enum class Detail {
   Constant,
@@ -60,7 +63,8 @@ public:
   /// A vector of i1 with at least one bit set.
   Value someMask(unsigned length);
   /// What leaves another value as it is under the reduction's kind.
-  Value identity(Type type);
+  Value identity(Type type) { return identity(type, reduction.kind); }
+  Value identity(Type type, Kind kind);
 
   /// The values to reduce.
   Value operand();
@@ -200,5 +204,11 @@ Value writeSwizzles(Context &context);
 Value writeBpermutes(Context &context);
 Value writeWaveShuffles(Context &context);
 Value writePermlanes(Context &context);
+
+// Folds.cpp
+Value writeWaveFold(Context &context);
+Value writeBlockFold(Context &context);
+/// An argmin or argmax of the upper halves of two integers, whose lower halves are the indices.
+Value packedArgStep(Context &context, const Value &left, const Value &right);
 
 } // namespace lanecheck::gen

@@ -1,5 +1,6 @@
 // Reductions written out as exchanges between the lanes of a wave.
 
+#include "generators/Exchanges.h"
 #include "generators/Steps.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -9,7 +10,7 @@ using llvm::StringRef;
 
 namespace lanecheck::gen {
 
-static unsigned clusterOf(const Context &context) {
+unsigned clusterOf(const Context &context) {
   const Writer &writer = context.writer;
   unsigned size = context.reduction.clusterSize;
   return std::min(size ? size : writer.target.waveSize,
@@ -61,18 +62,23 @@ static Value shuffleOffset(Context &context, unsigned distance) {
   return context.writer.constant(Type::integer(32), Bits(distance));
 }
 
+std::pair<Value, Value> gpuShuffle(Writer &writer, StringRef mode, const Value &value,
+                                   const Value &offset) {
+  unsigned lanes = std::min(writer.target.waveSize, writer.recipe.block.threads());
+  Value width = writer.constant(Type::integer(32), Bits(lanes));
+  Value other{writer.freshName("s"), value.type};
+  Value isValid{writer.freshName("valid"), Type::integer(1)};
+  writer.line(formatv("{0}, {1} = gpu.shuffle {2} {3}, {4}, {5} : {6}", other.name, isValid.name,
+                      mode, value.name, offset.name, width.name, writer.spell(value.type)));
+  return {other, isValid};
+}
+
 Value writeGpuShuffles(Context &context) {
   Writer &writer = context.writer;
   Order order = context.reduction.order;
-  unsigned lanes = std::min(writer.target.waveSize, writer.recipe.block.threads());
   auto exchange = [&](const Value &value, unsigned distance) {
     Value offset = shuffleOffset(context, distance);
-    Value width = writer.constant(Type::integer(32), Bits(lanes));
-    Value other{writer.freshName("s"), value.type};
-    Value isValid{writer.freshName("valid"), Type::integer(1)};
-    writer.line(formatv("{0}, {1} = gpu.shuffle {2} {3}, {4}, {5} : {6}", other.name, isValid.name,
-                        shuffleMode(context, "xor"), value.name, offset.name, width.name,
-                        writer.spell(value.type)));
+    auto [other, isValid] = gpuShuffle(writer, shuffleMode(context, "xor"), value, offset);
     if (order != Order::Sequential)
       return other;
     // A lane out of range receives poison.
@@ -90,9 +96,8 @@ static Value bitcast(Writer &writer, const Value &value, ScalarType type) {
                        formatv("bitcast {0} to {1}", writer.typed(value), writer.spell({type})));
 }
 
-/// Moves a value of up to 64 bits as one or two i32.
-static Value moveAsWords(Writer &writer, const Value &value,
-                         llvm::function_ref<Value(const Value &)> move) {
+Value moveAsWords(Writer &writer, const Value &value,
+                  llvm::function_ref<Value(const Value &)> move) {
   Value bits = bitcast(writer, value, ScalarType::integer(value.type.element.width));
   Value moved = writer.convert(move(writer.convert(bits, {i32})), bits.type);
   if (bits.type.element.width > 32) {
@@ -104,49 +109,35 @@ static Value moveAsWords(Writer &writer, const Value &value,
   return bitcast(writer, moved, value.type.element);
 }
 
-/// For the intrinsics that take any value of 16, 32 or 64 bits.
-static Value moveWhole(Writer &writer, const Value &value,
-                       llvm::function_ref<Value(const Value &)> move) {
+Value moveWhole(Writer &writer, const Value &value, llvm::function_ref<Value(const Value &)> move) {
   bool isNative = llvm::is_contained({16, 32, 64}, value.type.element.width);
   return isNative ? move(value) : moveAsWords(writer, value, move);
 }
 
+Value nvvmShuffle(Context &context, StringRef mode, const Value &value, const Value &offset) {
+  unsigned segmentAndClamp = (32 - clusterOf(context)) << 8 | (mode == "up" ? 0 : 31);
+  auto move = [&](const Value &word) {
+    return callIntrinsic(context.writer, "s", word.type,
+                         "nvvm.shfl.sync." + mode + "." + mangle(word.type),
+                         {allLanes(), word, offset, immediate(segmentAndClamp)});
+  };
+  return value.type.element == f32 ? move(value) : moveAsWords(context.writer, value, move);
+}
+
 Value writeNvvmShuffles(Context &context) {
-  Writer &writer = context.writer;
-  unsigned segmentAndClamp = (32 - clusterOf(context)) << 8 | (shiftsUp(context) ? 0 : 31);
   auto exchange = [&](const Value &value, unsigned distance) {
-    Value offset = shuffleOffset(context, distance);
-    auto move = [&](const Value &word) {
-      return callIntrinsic(writer, "s", word.type,
-                           "nvvm.shfl.sync." + shuffleMode(context, "bfly") + "." +
-                               mangle(word.type),
-                           {allLanes(), word, offset, immediate(segmentAndClamp)});
-    };
-    return value.type.element == f32 ? move(value) : moveAsWords(writer, value, move);
+    return nvvmShuffle(context, shuffleMode(context, "bfly"), value,
+                       shuffleOffset(context, distance));
   };
   return exchangeAndCombine(context, context.reduction.order == Order::Tree || shiftsUp(context),
                             exchange);
 }
 
-namespace {
-
-struct DppControl {
-  unsigned pattern;
-  unsigned rowMask = 0xf;
-  /// Whether every lane receives a value, so that the old one is never seen.
-  bool isTotal = true;
-};
-
-} // namespace
-
 static DppControl dppControl(const Context &context, unsigned distance) {
-  constexpr unsigned swapNeighbours = 0xb1, swapPairs = 0x4e, rowShiftLeft = 0x100,
-                     rowShiftRight = 0x110, rowRotateRight = 0x120, rowMirror = 0x140,
-                     rowHalfMirror = 0x141, rowBroadcast15 = 0x142, rowBroadcast31 = 0x143,
-                     rowXorMask = 0x160;
+  using namespace dpp;
   Order order = context.reduction.order;
   if (distance >= 16)
-    return {distance == 16 ? rowBroadcast15 : rowBroadcast31, distance == 16 ? 0xaU : 0xcU, false};
+    return acrossRows(distance);
   if (order == Order::Sequential)
     return {(context.detail(Detail::Variant, 4) == 3 ? rowShiftLeft : rowShiftRight) + distance,
             0xf, false};
@@ -154,8 +145,15 @@ static DppControl dppControl(const Context &context, unsigned distance) {
     return {rowRotateRight + distance};
   if (order == Order::Split && context.writer.target.chip->generation() >= 10)
     return {rowXorMask + distance};
-  constexpr unsigned butterfly[] = {swapNeighbours, swapPairs, rowHalfMirror, rowMirror};
   return {butterfly[llvm::Log2_32(distance)]};
+}
+
+Value moveByDpp(Context &context, const Value &word, const Value &old, DppControl control) {
+  constexpr unsigned allBanks = 0xf;
+  Value boundControl = immediateFlag(context.detail(Detail::OldValue, 2, 1));
+  return callIntrinsic(context.writer, "s", word.type, "amdgcn.update.dpp." + mangle(word.type),
+                       {old, word, immediate(control.pattern), immediate(control.rowMask),
+                        immediate(allBanks), boundControl});
 }
 
 Value writeDppMoves(Context &context) {
@@ -170,11 +168,7 @@ Value writeDppMoves(Context &context) {
         old = word;
       else if (choice == 2 && control.isTotal)
         old = {"poison", word.type};
-      constexpr unsigned allBanks = 0xf;
-      Value boundControl = immediateFlag(context.detail(Detail::OldValue, 2, 1));
-      return callIntrinsic(writer, "s", word.type, "amdgcn.update.dpp." + mangle(word.type),
-                           {old, word, immediate(control.pattern), immediate(control.rowMask),
-                            immediate(allBanks), boundControl});
+      return moveByDpp(context, word, old, control);
     };
     return moveWhole(writer, value, move);
   };
@@ -233,8 +227,7 @@ Value writePermlanes(Context &context) {
   });
 }
 
-/// From the count of the lanes below, as device libraries do it, or from the thread id.
-static Value amdLaneId(Context &context) {
+Value amdLaneId(Context &context) {
   Writer &writer = context.writer;
   unsigned waveSize = writer.target.waveSize;
   if (writer.recipe.isKernel && context.detail(Detail::Variant, 2, 8) == 0)
@@ -264,11 +257,14 @@ static Value writeIndexed(Context &context,
   return exchangeAndCombine(context, order == Order::Tree, exchange);
 }
 
+Value bpermute(Writer &writer, const Value &word, const Value &lane) {
+  Value address = writer.shiftLeft(lane, writer.index(2));
+  return callIntrinsic(writer, "s", word.type, "amdgcn.ds.bpermute", {address, word});
+}
+
 Value writeBpermutes(Context &context) {
-  Writer &writer = context.writer;
   return writeIndexed(context, [&](const Value &word, const Value &lane) {
-    Value address = writer.shiftLeft(lane, writer.index(2));
-    return callIntrinsic(writer, "s", word.type, "amdgcn.ds.bpermute", {address, word});
+    return bpermute(context.writer, word, lane);
   });
 }
 

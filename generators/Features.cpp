@@ -38,6 +38,9 @@ static constexpr const char *hints[] = {
 static constexpr const char *orders[] = {"", "tree order", "sequential order", "rotating order"};
 static constexpr const char *flaws[] = {"", "a step left out", "an element repeated", "mixed kinds",
                                         "a step also stored"};
+static constexpr const char *combiners[] = {"", "with an index", "with a factor", "segmented",
+                                            "with a second value"};
+static constexpr const char *scans[] = {"", "inclusive scan", "exclusive scan", "reverse scan"};
 static constexpr const char *uses[] = {"",
                                        "result extended",
                                        "result truncated",
@@ -85,6 +88,8 @@ std::vector<std::string> featuresOf(const Recipe &recipe) {
     add(feeds, reduction.feed);
     add(orders, reduction.order);
     add(flaws, reduction.flaw);
+    add(combiners, reduction.combiner);
+    add(scans, reduction.scan);
     add(uses, reduction.use);
     add(controls, reduction.control);
     add(hints, reduction.hint);

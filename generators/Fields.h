@@ -48,6 +48,8 @@ void forEachField(Visitor &&visit) {
   visit("ordering", &Reduction::ordering);
   visit("call", &Reduction::call);
   visit("alignment", &Reduction::alignment);
+  visit("combiner", &Reduction::combiner);
+  visit("scan", &Reduction::scan);
   visit("salt", &Reduction::salt);
 }
 
@@ -89,6 +91,12 @@ inline llvm::StringRef nameOf(Order value) {
 }
 inline llvm::StringRef nameOf(Flaw value) {
   return nameIn({"none", "omits", "repeats", "mixes-kinds", "leaks-step"}, value);
+}
+inline llvm::StringRef nameOf(Combiner value) {
+  return nameIn({"plain", "arg", "affine", "segmented", "pair"}, value);
+}
+inline llvm::StringRef nameOf(Scan value) {
+  return nameIn({"none", "inclusive", "exclusive", "reverse"}, value);
 }
 inline llvm::StringRef nameOf(Use value) {
   return nameIn(

@@ -27,6 +27,7 @@ static bool swapsRows(const Reduction &reduction, Strategy strategy) {
   bool isButterfly = reduction.op == Op::SubgroupReduce
                          ? strategy == Strategy::Shuffle
                          : reduction.op == Op::GpuShuffle && reduction.order <= Order::Tree;
+  isButterfly |= reduction.op == Op::GpuWaveFold && reduction.scan == Scan::None;
   return isButterfly && (!size || size * stride > 16);
 }
 

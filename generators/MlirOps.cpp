@@ -28,7 +28,9 @@ Value writeAllReduce(Context &context) {
   Value left{writer.freshName("left"), value.type}, right{writer.freshName("right"), value.type};
   writer.line(formatv("^bb({0}: {2}, {1}: {2}):", left.name, right.name, type));
   writer.indented([&] {
-    writer.line("gpu.yield " + context.step(left, right).name + " : " + type);
+    Value step = reduction.combiner == Combiner::Arg ? packedArgStep(context, left, right)
+                                                     : context.step(left, right);
+    writer.line("gpu.yield " + step.name + " : " + type);
     return Value();
   });
   writer.line(ending);

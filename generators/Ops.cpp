@@ -72,6 +72,20 @@ bool permlaneSupports(Kind kind, ScalarType type, Target target) {
   return amdExchangeSupports(kind, type, target) && target.chip->generation() >= 10;
 }
 
+bool foldSupports(Kind kind, ScalarType type, Target target) {
+  return is_contained({8, 16, 32, 64}, type.width) && anyStep(kind, type, target);
+}
+
+/// The conversion to NVVM takes a `gpu.shuffle` only of 32 or 64 bits.
+bool gpuFoldSupports(Kind kind, ScalarType type, Target target) {
+  return !isStepOnly(kind) && foldSupports(kind, type, target) &&
+         (target.isAmd() || type.width >= 32);
+}
+
+bool dppFoldSupports(Kind kind, ScalarType type, Target target) {
+  return target.isAmd() && foldSupports(kind, type, target);
+}
+
 using enum Language;
 using enum Reach;
 constexpr unsigned exchange = IsWrittenOut | HasFastMath | HasCluster;
@@ -80,6 +94,7 @@ constexpr unsigned tensor = HasDimensions | HasStart | NeedsStart | HasMask;
 constexpr unsigned atomic = IsAtomic | NeedsMemory | HasCluster;
 constexpr unsigned members = HasMembers | HasCluster | TakesShortWave;
 constexpr unsigned loop = IsLoop | TakesScalars | NeedsMemory | HasStart;
+constexpr unsigned fold = IsFold | IsWrittenOut | IsButterfly | HasFastMath | NeedsKernel;
 
 /// In the order of `Op`.
 constexpr OpInfo ops[] = {
@@ -127,6 +142,11 @@ constexpr OpInfo ops[] = {
     {"wave-shuffle", LlvmIr, FullWave, exchange, 0, 0, 1, amdExchangeSupports, writeWaveShuffles},
     {"llvm.amdgcn.permlane", LlvmIr, FullWave, exchange | IsButterfly, 0, 0, 3, permlaneSupports,
      writePermlanes},
+    {"gpu-wave-fold", Mlir, FullWave, fold | HasCluster, 0, 0, 1, gpuFoldSupports, writeWaveFold},
+    {"gpu-block-fold", Mlir, Workgroup, fold, 0, 0, 1, gpuFoldSupports, writeBlockFold},
+    {"wave-fold", LlvmIr, FullWave, fold | HasCluster, 0, 0, 1, foldSupports, writeWaveFold},
+    {"dpp-fold", LlvmIr, FullWave, fold | HasCluster, 0, 0, 1, dppFoldSupports, writeWaveFold},
+    {"block-fold", LlvmIr, Workgroup, fold, 0, 0, 1, foldSupports, writeBlockFold},
 };
 static_assert(std::size(ops) == static_cast<unsigned>(Op::Last) + 1);
 

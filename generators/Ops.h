@@ -38,6 +38,8 @@ enum Trait : unsigned {
   IsButterfly = 1 << 14,
   /// It needs a kernel, or a function that takes pointers.
   NeedsMemory = 1 << 15,
+  /// It has a combiner, and may be a scan.
+  IsFold = 1 << 16,
 };
 
 struct OpInfo {

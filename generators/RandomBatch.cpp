@@ -47,18 +47,24 @@ struct Policy {
   Weights orderings = {35, 20, 12, 18, 15};
   Weights calls = {96, 2, 2};
   Weights alignments = {65, 15, 12, 8};
+  Weights combiners = {12, 40, 30, 12, 6};
+  Weights scans = {25, 40, 20, 15};
   Weights optLevels = {6, 10, 50, 34};
 
   explicit Policy(uint64_t seed) {
+    Weights folds;
     for (Op op : allOf<Op>())
-      ops.push_back(infoOf(op).weight);
+      (infoOf(op).has(IsFold) ? folds : ops).push_back(infoOf(op).weight);
     Random random(seed, ~uint64_t(0));
+    // New weights go last, so that a seed keeps its character from release to release.
     for (Weights *weights :
-         {&ops,    &kinds,   &types, &operands, &spaces,    &feeds,    &starts,    &masks,
-          &orders, &flaws,   &uses,  &controls, &optLevels, &shuffles, &noWraps,   &hints,
-          &grids,  &gathers, &syncs, &scopes,   &orderings, &calls,    &alignments})
+         {&ops,     &kinds,      &types, &operands,  &spaces,   &feeds,     &starts,
+          &masks,   &orders,     &flaws, &uses,      &controls, &optLevels, &shuffles,
+          &noWraps, &hints,      &grids, &gathers,   &syncs,    &scopes,    &orderings,
+          &calls,   &alignments, &folds, &combiners, &scans})
       for (unsigned &weight : *weights)
         weight *= random.between(2, 6);
+    ops.append(folds);
   }
 };
 
@@ -224,6 +230,9 @@ private:
     reduction.flushesDenormals = random.percent(5);
     reduction.leavesIeeeMode = random.percent(3);
     reduction.salt = random.next();
+    Random ofFold(reduction.salt, ~uint64_t(0));
+    reduction.combiner = static_cast<Combiner>(pick(ofFold, policy.combiners));
+    reduction.scan = static_cast<Scan>(pick(ofFold, policy.scans));
   }
 
   void fillMemory(Reduction &reduction) {
@@ -280,6 +289,9 @@ private:
     case Reach::Workgroup:
       break;
     }
+    // Each thread of a scan has steps of its own.
+    if (info.has(IsFold) && random.percent(99))
+      return random.percent(75) ? random.between(2, 24) : wave * random.oneOf({1, 2, 2, 2, 3});
     unsigned limit = random.percent(85) ? 4 * wave : BlockSize::maxThreads;
     switch (pick(random, {80, 8, 12})) {
     case 0:

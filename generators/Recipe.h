@@ -38,7 +38,13 @@ enum class Op : uint8_t {
   Bpermute,
   WaveShuffle,
   Permlane,
-  Last = Permlane
+  // Folds and scans of tuples: two of MLIR, and three of LLVM IR.
+  GpuWaveFold,
+  GpuBlockFold,
+  WaveFold,
+  DppFold,
+  BlockFold,
+  Last = BlockFold
 };
 
 /// The combining step. `Add`, `Sub` and `Mul` serve both integers and floats.
@@ -126,6 +132,21 @@ enum class Mask : uint8_t { None, Loaded, Constant, Prefix, Last = Prefix };
 enum class Order : uint8_t { Split, Tree, Sequential, Rotate, Last = Rotate };
 /// What makes a written-out reduction a near miss.
 enum class Flaw : uint8_t { None, Omits, Repeats, MixesKinds, LeaksStep, Last = LeaksStep };
+/// What a fold combines. Beside the operand, which the kind combines, an element may have:
+enum class Combiner : uint8_t {
+  Plain,
+  /// Its index. The kind is a minimum or maximum, and the lower index wins a tie.
+  Arg,
+  /// A factor for all that comes before it. The kind is `Add`.
+  Affine,
+  /// A flag that starts a new segment.
+  Segmented,
+  /// Another value, which another kind combines.
+  Pair,
+  Last = Pair
+};
+/// Whether each thread gets the fold of all, or of those on one side of it.
+enum class Scan : uint8_t { None, Inclusive, Exclusive, Reverse, Last = Reverse };
 /// What is done with the result before it is stored or returned.
 enum class Use : uint8_t {
   Plain,
@@ -241,6 +262,8 @@ struct Reduction {
   Mask mask = Mask::None;
   Order order = Order::Split;
   Flaw flaw = Flaw::None;
+  Combiner combiner = Combiner::Plain;
+  Scan scan = Scan::None;
   NoWrap noWrap = NoWrap::None;
   Hint hint = Hint::None;
   Use use = Use::Plain;

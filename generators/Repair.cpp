@@ -67,6 +67,10 @@ static void repairCluster(Reduction &reduction, const Recipe &recipe, Target tar
   bool crossesRows = reduction.order == Order::Sequential && target.chip->generation() == 9;
   if (reduction.op == Op::UpdateDpp && !crossesRows && (!size || size > 16))
     size = 16;
+  bool scansAcrossRows = is_contained({Scan::Inclusive, Scan::Exclusive}, reduction.scan) &&
+                         target.chip->generation() == 9;
+  if (reduction.op == Op::DppFold && !scansAcrossRows && (!size || size > 16))
+    size = 16;
   // A swizzle stays within 32 lanes, and gfx10 has no `permlane64`.
   bool staysInHalf = reduction.op == Op::Swizzle ||
                      (reduction.op == Op::Permlane && target.chip->generation() == 10);
@@ -110,6 +114,24 @@ static void dropFieldsOfOtherOps(Reduction &reduction, Target target) {
     reduction.noWrap = NoWrap::None;
   if (!info.has(IsLoop))
     reduction.hint = Hint::None;
+}
+
+static void repairFold(Reduction &reduction) {
+  Combiner &combiner = reduction.combiner;
+  if (!infoOf(reduction.op).has(IsFold)) {
+    reduction.scan = Scan::None;
+    // A region takes one value, so it has a key and an index side by side.
+    bool canPack = reduction.hasRegion && is_contained({i16, i32, i64}, reduction.type);
+    if (!canPack || combiner != Combiner::Arg)
+      combiner = Combiner::Plain;
+  }
+  if ((combiner == Combiner::Arg && !isMinOrMax(reduction.kind)) ||
+      (combiner == Combiner::Affine && reduction.kind != Kind::Add))
+    combiner = Combiner::Plain;
+  if (combiner == Combiner::Arg) {
+    reduction.flaw = Flaw::None;
+    reduction.usesSelect = false;
+  }
 }
 
 static bool canFollow(const Reduction &reduction, const Reduction &previous) {
@@ -231,7 +253,7 @@ static void repairSynchronisation(Reduction &reduction, Target target) {
   repairScope(reduction, target);
   repairOrdering(reduction, target);
   // An exported function has no shared memory of its own.
-  if (isMlir || reduction.isSharedCell)
+  if (isMlir || reduction.isSharedCell || reduction.op == Op::BlockFold)
     reduction.call = Call::None;
 }
 
@@ -276,6 +298,11 @@ static void repairBlock(Recipe &recipe, Target target) {
   block.z = std::clamp(block.z, 1U, std::min(maxDepth, BlockSize::maxThreads / block.x / block.y));
   for (const Reduction &reduction : recipe.reductions) {
     const OpInfo &info = infoOf(reduction.op);
+    // Several of them would not fit in shared memory.
+    constexpr unsigned maxForSeveralFolds = 128;
+    if (info.has(IsFold) && info.reach == Reach::Workgroup && recipe.reductions.size() > 1 &&
+        block.threads() > maxForSeveralFolds)
+      block = {maxForSeveralFolds};
     unsigned threads = block.threads();
     bool isShort = info.has(TakesShortWave) && threads > 1 && threads < target.waveSize;
     if (info.reach == Reach::FullWave && threads % target.waveSize && !isShort)
@@ -288,6 +315,7 @@ static void repairReductions(Recipe &recipe, Target target) {
   const Reduction *previous = nullptr;
   for (Reduction &reduction : recipe.reductions) {
     dropFieldsOfOtherOps(reduction, target);
+    repairFold(reduction);
     repairShape(reduction, recipe.isKernel ? maxElements / threads : maxElements);
     repairCluster(reduction, recipe, target);
     repairOperand(reduction, previous, threads);
@@ -306,7 +334,8 @@ void repair(Recipe &recipe, Target target) {
                    reduction.start, reduction.mask, reduction.order, reduction.flaw, reduction.use,
                    reduction.control, reduction.shuffle, reduction.noWrap, reduction.hint,
                    reduction.grid, reduction.gather, reduction.sync, reduction.scope,
-                   reduction.ordering, reduction.call, reduction.alignment);
+                   reduction.ordering, reduction.call, reduction.alignment, reduction.combiner,
+                   reduction.scan);
     repairOp(reduction, recipe.language(), target);
   }
   repairBlock(recipe, target);

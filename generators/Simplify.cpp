@@ -31,7 +31,8 @@ static std::vector<unsigned> complexityOf(const Recipe &recipe, Target target) {
         reduction.start, reduction.order, reduction.shuffle, reduction.noWrap, reduction.hint,
         reduction.flushesDenormals, reduction.leavesIeeeMode, rankOf(reduction.type),
         reduction.kind, reduction.fastMath, !reduction.isUniform, reduction.hasRegion,
-        reduction.usesSelect, reduction.isSharedCell, reduction.usesOldValue);
+        reduction.usesSelect, reduction.isSharedCell, reduction.usesOldValue, reduction.combiner,
+        reduction.scan);
   for (const Reduction &reduction : recipe.reductions)
     add(reduction.gather, reduction.grid, reduction.sync, reduction.call, reduction.ordering,
         reduction.scope, reduction.usesFences, reduction.ordersOneSpace, reduction.isVolatile,
@@ -142,6 +143,8 @@ private:
     reset(&Reduction::mask, &Reduction::flaw, &Reduction::start, &Reduction::order,
           &Reduction::fastMath, &Reduction::hasRegion, &Reduction::usesSelect,
           &Reduction::isSharedCell, &Reduction::usesOldValue, &Reduction::noWrap, &Reduction::hint);
+    lower(&Reduction::combiner);
+    lower(&Reduction::scan);
     set(&Reduction::isUniform, true);
 
     // One more element may do what the start value does.
@@ -182,6 +185,20 @@ private:
       set(&Reduction::clusterSize, size);
   }
 
+  /// A fault in a fold may be one of the exchange that it is made of.
+  void offerPlainExchanges() {
+    Op exchange = original.language() == Language::Mlir            ? Op::GpuShuffle
+                  : original.reductions[current].op == Op::DppFold ? Op::UpdateDpp
+                  : target.isAmd()                                 ? Op::Bpermute
+                                                                   : Op::NvvmShuffle;
+    for (Order order : {Order::Split, Order::Tree, Order::Sequential})
+      for (uint32_t salt = 0; salt < 4; ++salt)
+        offer([&](Recipe &recipe) {
+          Reduction &changed = recipe.reductions[current];
+          std::tie(changed.op, changed.order, changed.salt) = std::tuple(exchange, order, salt);
+        });
+  }
+
   void simplifyOp() {
     const Reduction &reduction = original.reductions[current];
     for (ScalarType type : commonTypes())
@@ -207,6 +224,8 @@ private:
     // A fault of an atomic beside the op may be one of the atomic op.
     if (hasAtomicBesideOp(reduction))
       set(&Reduction::op, atomicOpOf(original.language()));
+    if (infoOf(reduction.op).has(IsFold))
+      offerPlainExchanges();
     // A fault in the context, or in the back end, does not need the op that it was found with.
     set(&Reduction::op,
         original.language() == Language::Mlir ? Op::VectorReduction : Op::VectorReduce);

@@ -23,6 +23,8 @@ static void addSizes(const Reduction &plain, Target target, Adder add) {
   };
 
   const OpInfo &info = infoOf(plain.op);
+  if (info.has(IsFold))
+    return;
   add([](Recipe &, Reduction &) {});
   if (info.reach == Reach::Workgroup) {
     addBlocks({{1}, {2}, {16}, {24}, {32}, {64}, {96}, {128}, {256}, {1024}, {8, 4, 2}});
@@ -63,7 +65,7 @@ static void addOrderings(Sync sync, Adder add) {
 
 /// What lies round an op depends little on the op, so `llvm.vector.reduce` stands for all in most.
 static void addSurroundings(const Reduction &plain, Target, Adder add) {
-  if (plain.kind != Kind::Add || plain.type != i32)
+  if (plain.kind != Kind::Add || plain.type != i32 || infoOf(plain.op).has(IsFold))
     return;
   Op op = plain.op;
   add([](Recipe &, Reduction &reduction) { reduction.grid = Grid::XFirst; });
@@ -93,6 +95,30 @@ static void addSurroundings(const Reduction &plain, Target, Adder add) {
         std::tie(reduction.alignment, reduction.isVolatile, reduction.isNoAlias) =
             std::tuple(alignment, isVolatile, !isVolatile);
       });
+}
+
+/// Each kind and type has an inclusive scan, and a few have every combiner in every form.
+static void addFolds(const Reduction &plain, Target target, Adder add) {
+  if (plain.op == Op::AllReduce && plain.type == i64 && isMinOrMax(plain.kind))
+    add([](Recipe &, Reduction &reduction) {
+      reduction.hasRegion = true;
+      reduction.combiner = Combiner::Arg;
+    });
+  if (!infoOf(plain.op).has(IsFold))
+    return;
+  add([](Recipe &, Reduction &reduction) { reduction.scan = Scan::Inclusive; });
+  if (!is_contained({i32, f32}, plain.type) || plain.fastMath ||
+      !is_contained({Kind::Add, Kind::SMax, Kind::MaxNum}, plain.kind))
+    return;
+  for (Combiner combiner : allOf<Combiner>())
+    for (Scan scan : allOf<Scan>())
+      for (Order order : {Order::Split, Order::Tree})
+        add([&](Recipe &recipe, Reduction &reduction) {
+          std::tie(reduction.combiner, reduction.scan, reduction.order) =
+              std::tuple(combiner, scan, order);
+          if (infoOf(plain.op).reach == Reach::Workgroup && order == Order::Tree)
+            recipe.block = {2 * target.waveSize};
+        });
 }
 
 using Variation = void (*)(const Reduction &, Target, Adder);
@@ -131,7 +157,7 @@ static std::vector<Batch> batchesOf(Op op, Target target, const Filters &filters
 Expected<std::vector<Batch>> sweepBatches(const Filters &filters) {
   std::vector<Batch> batches;
   // A sweep resumes by the number of its batch, so a new variation goes last.
-  for (Variation vary : {addSizes, addSurroundings})
+  for (Variation vary : {addSizes, addSurroundings, addFolds})
     for (Target target : targetsIn(filters))
       for (Op op : opsIn(filters))
         for (Batch &batch : batchesOf(op, target, filters, vary))

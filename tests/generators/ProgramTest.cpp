@@ -1,6 +1,7 @@
 #include "generators/Ops.h"
 #include "generators/Random.h"
 #include "harness/check/Checker.h"
+#include "oracles/simt/Outputs.h"
 #include "tests/generators/Samples.h"
 
 #include <gmock/gmock.h>
@@ -54,7 +55,7 @@ void mutateBlindly(Recipe &recipe, Random &random) {
              reduction.takesPointers, reduction.isNoAlias, reduction.isVolatile,
              reduction.usesFences, reduction.ordersOneSpace, reduction.grid, reduction.gather,
              reduction.sync, reduction.scope, reduction.ordering, reduction.call,
-             reduction.alignment);
+             reduction.alignment, reduction.combiner, reduction.scan);
     if (random.percent(25))
       reduction.shape.push_back(random.below(300));
   }
@@ -96,6 +97,53 @@ TEST(Programs, OfEachOpHaveNoRaceOrUndefinedBehaviour) {
   for (Op op : allOf<Op>())
     for (const Batch &batch : sampleBatches(4, {.ops = {op}}))
       expectDefined(checker, batch);
+}
+
+/// What each thread leaves in `out` if the inputs are 1, 3, ... 13 over and over.
+std::vector<Bits> resultsOf(const Reduction &reduction, llvm::StringRef targetName,
+                            unsigned threads) {
+  Target target = targetNamed(targetName);
+  Recipe recipe{{reduction}, /*isKernel=*/true, {threads}};
+  repair(recipe, target);
+  SourceReader reader;
+  auto source = llvm::cantFail(reader.read({render(recipe, target), "case"}, recipe.language()));
+  const SourceFunction &function = *source->functions().front();
+  TermBuilder terms;
+  Launch launch(terms, function.signature, target, recipe.block,
+                [](const Input &input, unsigned) { return input.element.value_or(0) % 7 * 2 + 1; });
+  std::unique_ptr<Run> run = runToEnd(function, launch, Memory::Side::Source);
+  std::vector<Bits> results;
+  for (const Output &output : pairOutputs(*run, *run).values)
+    if (output.place.owner == "out")
+      results.push_back(output.expected.bits.value());
+  return results;
+}
+
+TEST(Programs, EachWayToScanGivesWhatALoopGives) {
+  auto byLoop = [](Scan scan, unsigned threads, unsigned span) {
+    std::vector<Bits> results(threads);
+    uint32_t total = 0;
+    for (unsigned step = 0; step < threads; ++step) {
+      unsigned thread = scan == Scan::Reverse ? threads - 1 - step : step;
+      uint32_t before = step % span ? total : 0;
+      total = (before + 1) * (thread % 7 * 2 + 1);
+      results[thread] = scan == Scan::Exclusive ? before : total;
+    }
+    return results;
+  };
+  constexpr unsigned threads = 128;
+  for (Scan scan : {Scan::Inclusive, Scan::Exclusive, Scan::Reverse})
+    for (Order order : {Order::Split, Order::Tree})
+      for (auto [op, target, span] :
+           {std::tuple(Op::WaveFold, "sm_90", 32U), std::tuple(Op::WaveFold, "gfx942", 64U),
+            std::tuple(Op::GpuWaveFold, "sm_90", 32U), std::tuple(Op::DppFold, "gfx1100", 16U),
+            std::tuple(Op::DppFold, "gfx942", scan == Scan::Reverse ? 16U : 64U),
+            std::tuple(Op::BlockFold, "gfx942", threads),
+            std::tuple(Op::GpuBlockFold, "sm_90", threads)})
+        EXPECT_EQ(resultsOf({.op = op, .order = order, .combiner = Combiner::Affine, .scan = scan},
+                            target, threads),
+                  byLoop(scan, threads, span))
+            << nameOf(op).str() << " on " << target;
 }
 
 /// The module after the middle end.

@@ -48,6 +48,11 @@ TEST(Sweep, KeepsTheNumbersOfItsBatchesAndAddsSurroundingsLast) {
   // As many as release 0.5.0 has.
   EXPECT_EQ(first - batches.begin(), 440);
   EXPECT_NE(first, batches.end());
+  auto isFold = [](const Batch &batch) {
+    const Reduction &last = batch.recipes.back().reductions.front();
+    return infoOf(last.op).has(IsFold) || last.combiner != Combiner::Plain;
+  };
+  EXPECT_TRUE(std::ranges::is_partitioned(batches, std::not_fn(isFold)));
 }
 
 TEST(Sweep, FiltersThatLeaveNothingAreAnError) {
