@@ -12,5 +12,5 @@ add_library(lanecheck-judge
   proof/Simplifier.cpp proof/Smt.cpp proof/SmtLib.cpp proof/TreeMatcher.cpp
   proof/Samples.cpp proof/folds/Abstraction.cpp proof/folds/FoldParser.cpp proof/folds/FoldProof.cpp
   proof/folds/LoopFold.cpp proof/folds/PromisedFolds.cpp proof/folds/StepLemmas.cpp
-  proof/folds/StepMerger.cpp)
+  proof/folds/ElementLayout.cpp proof/folds/StepMerger.cpp)
 target_link_libraries(lanecheck-judge PUBLIC lanecheck-simt)

@@ -3,6 +3,7 @@
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/RandomSearch.h"
 #include "oracles/judge/proof/Choices.h"
+#include "oracles/judge/proof/folds/FoldProof.h"
 #include "oracles/terms/Apply.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -211,6 +212,27 @@ private:
   std::map<std::pair<std::vector<Term>, Op>, Term> goals;
 };
 
+/// Inputs of 1 up to some place and 2 from there on, and the other way round. In an argmax the
+/// element at that place must then win, and must win each tie on its way.
+std::optional<Counterexample> searchThresholds(const Launch &launch, Refuter &refuter,
+                                               ArrayRef<Output> outputs, size_t work) {
+  std::vector<Term> source = expectedTerms(outputs);
+  if (foldLikenessOf(source) == FoldLikeness::None)
+    return std::nullopt;
+  size_t cost = 2 * (postOrder(source).size() + postOrder(actualTerms(outputs)).size());
+  size_t count = launch.inputs().size(), tries = std::min(count, work / cost);
+  for (size_t attempt = 0; attempt < tries; ++attempt)
+    for (bool rises : {true, false}) {
+      auto values = [&](const Input &input, unsigned ordinal) -> Bits {
+        unsigned number = (ordinal >= attempt * count / tries) == rises ? 2 : 1;
+        return input.type.isFloat() ? fromDouble(input.type.format, number) : number;
+      };
+      if (std::optional<Counterexample> found = refuter.tryInput(values))
+        return found;
+    }
+  return std::nullopt;
+}
+
 } // namespace
 
 std::optional<Counterexample> searchGaps(Launch &launch, Inquiry &inquiry, Refuter &refuter,
@@ -225,7 +247,7 @@ std::optional<Counterexample> searchGaps(Launch &launch, Inquiry &inquiry, Refut
     if (std::optional<Counterexample> found =
             GapSearch(launch, inquiry, refuter, outputs[gap->output], *gap).run(work))
       return found;
-  return std::nullopt;
+  return searchThresholds(launch, refuter, outputs, isThorough ? 4 * work : work / 4);
 }
 
 } // namespace lanecheck

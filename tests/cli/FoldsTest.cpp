@@ -43,6 +43,10 @@ TEST_F(Folds, ATieBrokenTheWrongWayIsCaught) {
   EXPECT_EQ(againstLoop(1024, {"argmax", "argmax_f32"}, "tie"), Names(2, "wrong-code"));
 }
 
+TEST_F(Folds, SoIsOneThatASingleThreadBreaks) {
+  EXPECT_EQ(againstLoop(1024, {"argmax"}, "one_tie"), Names{"wrong-code"});
+}
+
 TEST_F(Folds, SwappedOperandsAreCaught) {
   EXPECT_EQ(againstLoop(1024, {"recurrence", "segmented_max"}, "swapped"), Names(2, "wrong-code"));
 }
@@ -58,6 +62,11 @@ TEST_F(Folds, AnArgmaxThatIsNotAssociativeWithNaNsIsCaught) {
 TEST_F(Folds, CodeWithTheSourcesOwnTreeIsProvedOnBothVendors) {
   EXPECT_EQ(check(128, all, "--target sm_90 --target gfx942").all("verdict"),
             Names(2 * all.size(), "proved"));
+}
+
+TEST_F(Folds, ItsElementsMayLeaveChoicesToTheCompiler) {
+  EXPECT_EQ(check(128, {"scaled_argmax"}, "--target sm_90 --target gfx942").all("verdict"),
+            Names(2, "proved"));
 }
 
 TEST_F(Folds, AnyTreeIsRightForARegion) {

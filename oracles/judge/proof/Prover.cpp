@@ -79,11 +79,15 @@ void Prover::dropOpenOutputs(Group &group) const {
   });
 }
 
+std::vector<Term> Prover::expectedOf(const Group &group) const {
+  auto expected = map_range(group, [&](size_t index) { return outputs[index].expected.bits; });
+  return {expected.begin(), expected.end()};
+}
+
 /// The outputs that hold no minnum or maxnum, and those that do. What is assumed for the latter
 /// must not excuse the former.
 std::array<Prover::Group, 2> Prover::splitByAssumption(const Group &group) const {
-  SmallVector<Term> expected(
-      map_range(group, [&](size_t index) { return outputs[index].expected.bits; }));
+  std::vector<Term> expected = expectedOf(group);
   DenseSet<Term> assuming;
   for (Term term : postOrder(expected, [](Term term) { return !term.containsChoice(); }))
     if (isMinOrMaxNum(term) ||
@@ -102,9 +106,7 @@ std::vector<Gap> Prover::compareGroup(const Group &group, Effort effort, size_t 
     Format format = outputs[index].type().format;
     return format == Format::None ? simplifier.simplify(term) : simplifier.asFloat(format, term);
   };
-  std::vector<Term> expected, actual;
-  for (size_t index : group)
-    expected.push_back(outputs[index].expected.bits);
+  std::vector<Term> expected = expectedOf(group), actual;
   Term poison = effort == Effort::Rules
                     ? Term::boolean(false)
                     : terms.bitOr(outputs[group[0]].expected.poison, undefinedIf);
@@ -134,8 +136,15 @@ std::vector<Gap> Prover::compareGroup(const Group &group, Effort effort, size_t 
   for (unsigned reading = 0, readingCount = 1; reading < readingCount; ++reading) {
     ChoiceMaker choices(normalForm, matcher, reading);
     std::vector<Gap> found;
-    for (auto [index, wanted, got] : zip(group, choices.resolve(expected), actual)) {
+    std::vector<Term> resolved = choices.resolve(expected), merged = actual;
+    if (effort == Effort::MergedSteps) {
+      for (auto [index, term] : zip(group, resolved))
+        term = simplified(index, term);
+      mergeSteps({terms, lemmas, ration, inputs, undefinedIf}, resolved, merged);
+    }
+    for (auto [index, wanted, emitted] : zip(group, resolved, merged)) {
       Term wantedSimple = simplified(index, wanted);
+      Term got = effort == Effort::MergedSteps ? simplified(index, emitted) : emitted;
       if (wantedSimple != got && normalForm.of(wantedSimple) != normalForm.of(got))
         found.push_back(
             {index, normalForm.of(wantedSimple), normalForm.of(got), {}, choices.missedTree});
@@ -189,8 +198,7 @@ bool Prover::holdsWithoutFolds(const Group &group) {
 }
 
 std::vector<Prover::Group> Prover::partsThatNeedMoreThanRules(const Group &group) {
-  SmallVector<Term> expected(
-      map_range(group, [&](size_t index) { return outputs[index].expected.bits; }));
+  std::vector<Term> expected = expectedOf(group);
   bool isAsInSource = all_of(zip(group, expected), [&](auto entry) {
     return outputs[get<0>(entry)].actual() == get<1>(entry) && !isOpen(get<1>(entry));
   });
@@ -333,6 +341,10 @@ bool Prover::holdsByCases(Group group, ArrayRef<Gap> found) {
 bool Prover::closeGaps() {
   constexpr unsigned maxDepth = 8;
   for (const Group &group : openGroups) {
+    // Only now that the choices are made can the steps above them be merged.
+    if (foldLikenessOf(expectedOf(group)) != FoldLikeness::None &&
+        holds(group, Effort::MergedSteps))
+      continue;
     std::set<std::tuple<Term, Term, Format>> closed;
     for (const Gap &gap : compareGroup(group, Effort::MergedValues, /*enough=*/SIZE_MAX)) {
       Format format = outputs[gap.output].type().format;

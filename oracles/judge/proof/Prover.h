@@ -44,14 +44,15 @@ public:
 
 private:
   using Group = OutputGroup;
-  /// Each includes those before it.
-  enum class Effort { Rules, AssumptionsAndLemmas, MergedValues };
+  /// Each includes the first two.
+  enum class Effort { Rules, AssumptionsAndLemmas, MergedSteps, MergedValues };
 
   void dropOpenOutputs(Group &group) const;
   std::array<Group, 2> splitByAssumption(const Group &group) const;
   /// Stops once it has `enough` gaps.
   std::vector<Gap> compareGroup(const Group &group, Effort effort, size_t enough);
   bool holds(const Group &group, Effort effort) { return compareGroup(group, effort, 1).empty(); }
+  std::vector<Term> expectedOf(const Group &group) const;
   bool holdsWithoutFolds(const Group &group);
   std::vector<Group> partsThatNeedMoreThanRules(const Group &group);
   std::vector<Term> assumeNoPoison(Simplifier &simplifier, Term poison);

@@ -11,8 +11,13 @@ using namespace llvm;
 
 namespace lanecheck {
 
-/// Their samples take about 300 bytes for each term.
-constexpr size_t maxSampledTerms = 1'000'000;
+/// Nothing if there are too many terms: their samples take about 300 bytes each.
+static std::optional<SmallVector<Format, 3>> formatsToSample(ArrayRef<Term> source,
+                                                             ArrayRef<Term> code) {
+  constexpr size_t maxTerms = 600'000;
+  std::vector<Term> all = postOrder(to_vector(concat<const Term>(source, code)));
+  return all.size() <= maxTerms ? std::optional(formatsOf(all)) : std::nullopt;
+}
 
 FoldLikeness foldLikenessOf(ArrayRef<Term> source) {
   constexpr unsigned fewSteps = 2, manySteps = 100;
@@ -163,17 +168,25 @@ private:
 
 std::optional<std::vector<Output>> withoutFolds(const FoldContext &context,
                                                 ArrayRef<Output> outputs) {
-  std::vector<Term> expected = expectedTerms(outputs), actual = actualTerms(outputs),
-                    both = expected;
-  append_range(both, actual);
-  both = postOrder(both);
-  if (both.size() > maxSampledTerms)
+  std::vector<Term> expected = expectedTerms(outputs), actual = actualTerms(outputs);
+  std::optional<SmallVector<Format, 3>> formats = formatsToSample(expected, actual);
+  if (!formats)
     return std::nullopt;
-  FoldRemoval removal(context, outputs, formatsOf(both));
+  FoldRemoval removal(context, outputs, *formats);
   removal.run();
   if (expectedTerms(removal.outputs) == expected && actualTerms(removal.outputs) == actual)
     return std::nullopt;
   return std::move(removal.outputs);
+}
+
+void mergeSteps(const FoldContext &context, std::vector<Term> &source, std::vector<Term> &code) {
+  std::optional<SmallVector<Format, 3>> formats = formatsToSample(source, code);
+  if (!formats)
+    return;
+  StepLemmas lemmas(context.terms, context.lemmas, context.ration, *formats);
+  StepMerger merger(lemmas);
+  source = merger.merge(source, /*offersRest=*/true);
+  code = merger.merge(code, /*offersRest=*/false);
 }
 
 } // namespace lanecheck

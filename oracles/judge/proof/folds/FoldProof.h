@@ -30,4 +30,8 @@ struct FoldContext {
 std::optional<std::vector<Output>> withoutFolds(const FoldContext &context,
                                                 llvm::ArrayRef<Output> outputs);
 
+/// Gives the values that both sides compute one term, where lemmas on single steps can. The source
+/// has no choices.
+void mergeSteps(const FoldContext &context, std::vector<Term> &source, std::vector<Term> &code);
+
 } // namespace lanecheck

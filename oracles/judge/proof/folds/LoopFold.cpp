@@ -1,9 +1,9 @@
 #include "oracles/judge/proof/folds/LoopFold.h"
 
-#include "llvm/ADT/MapVector.h"
+#include "oracles/judge/proof/folds/ElementLayout.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
-#include "llvm/ADT/StringMap.h"
 
 using namespace llvm;
 
@@ -13,68 +13,6 @@ namespace {
 constexpr size_t maxArity = 6;
 /// Bounds each search among the ways to assign terms to components.
 constexpr unsigned maxAssignments = 1024;
-
-/// Which inputs make up each element, if every `size` neighbours in the shortest array do.
-class Layout {
-public:
-  Layout(ArrayRef<Input> inputs, const DenseSet<Term> &used, unsigned size) {
-    for (const Input &input : inputs)
-      if (used.contains(input.term))
-        ++strides[input.owner];
-    uint64_t shortest = UINT64_MAX;
-    for (const auto &entry : strides)
-      if (entry.second > 1)
-        shortest = std::min(shortest, entry.second);
-    for (auto &entry : strides)
-      entry.second = entry.second > 1 ? size * divideNearest(entry.second, shortest) : 0;
-
-    for (const Input &input : inputs) {
-      if (used.contains(input.term) && !strides.lookup(input.owner))
-        single.push_back(input.term);
-      if (!strides.lookup(input.owner) || input.term.isConstant())
-        continue;
-      byTerm[input.term] = &input;
-      byPlace[{input.owner, numberOf(input), slotOf(input), input.type.width}] = input.term;
-      if (used.contains(input.term))
-        numbers.push_back(numberOf(input));
-    }
-    sort(numbers);
-    numbers.erase(unique(numbers), numbers.end());
-  }
-
-  std::optional<uint32_t> positionOf(Term variable) const {
-    const Input *input = byTerm.lookup(variable);
-    auto found = input ? lower_bound(numbers, numberOf(*input)) : numbers.end();
-    if (found == numbers.end() || *found != numberOf(*input))
-      return std::nullopt;
-    return found - numbers.begin();
-  }
-
-  /// The input that is to another element what `variable` is to its own, if there is one.
-  Term counterpart(Term variable, uint32_t position) const {
-    const Input &input = *byTerm.at(variable);
-    auto found = byPlace.find({input.owner, numbers[position], slotOf(input), input.type.width});
-    return found == byPlace.end() ? Term() : found->second;
-  }
-
-  /// Each element's index in its array, ascending.
-  std::vector<uint64_t> numbers;
-  /// The inputs that are part of no array.
-  SmallVector<Term> single;
-
-private:
-  uint64_t numberOf(const Input &input) const {
-    return (uint64_t(input.lane.value_or(0)) << 32) +
-           input.element.value_or(0) / strides.lookup(input.owner);
-  }
-  uint64_t slotOf(const Input &input) const {
-    return input.element.value_or(0) % strides.lookup(input.owner);
-  }
-
-  StringMap<uint64_t> strides;
-  DenseMap<Term, const Input *> byTerm;
-  std::map<std::tuple<StringRef, uint64_t, uint64_t, unsigned>, Term> byPlace;
-};
 
 /// The first and the last element below a term. The terms of one step have one span.
 struct Span {
@@ -123,7 +61,7 @@ bool anyAssignment(ArrayRef<SmallVector<Term>> lists, function_ref<bool(const Tu
 
 class LoopFoldSearch {
 public:
-  LoopFoldSearch(StepLemmas &lemmas, const Layout &layout, const DenseSet<Term> &shared,
+  LoopFoldSearch(StepLemmas &lemmas, const ElementLayout &layout, const DenseSet<Term> &shared,
                  const DenseSet<Term> &excluded)
       : lemmas(lemmas), terms(lemmas.terms), layout(layout), shared(shared), excluded(excluded) {}
 
@@ -407,7 +345,7 @@ private:
 
   StepLemmas &lemmas;
   TermBuilder &terms;
-  const Layout &layout;
+  const ElementLayout &layout;
   const DenseSet<Term> &shared, &excluded;
   TermTable<Span> spans;
   std::map<Span, Step> steps;
@@ -417,7 +355,8 @@ private:
 };
 
 /// The value that the loop starts from acts as one more element, at the end where the loop begins.
-void addStart(StepLemmas &lemmas, LoopFold &fold, const Layout &layout, ArrayRef<Term> source) {
+void addStart(StepLemmas &lemmas, LoopFold &fold, const ElementLayout &layout,
+              ArrayRef<Term> source) {
   if (layout.single.size() != 1 || !fold.rules.invariant.isTrue())
     return;
   TermBuilder &terms = lemmas.terms;
@@ -454,8 +393,8 @@ bool findLoopFold(StepLemmas &lemmas, ArrayRef<Input> inputs, ArrayRef<Term> sou
     if (term.op() == Op::Variable && !shared.contains(term))
       used.insert(term);
 
-  for (unsigned size : {1, 2, 4, 3}) {
-    Layout layout(inputs, used, size);
+  for (unsigned size : ElementLayout::likelySizes) {
+    ElementLayout layout(inputs, used, size);
     if (layout.numbers.size() < fewestElements)
       continue;
     if (std::optional<LoopFold> fold = LoopFoldSearch(lemmas, layout, shared, excluded).run(code)) {

@@ -117,7 +117,8 @@ void StepMerger::offer(ArrayRef<Term> roots) {
 }
 
 Term StepMerger::findEqual(Term term) {
-  if (term.isConstant() || offered.contains(term))
+  // Samples that are all alike pair it with every other test that seldom holds.
+  if (term.isConstant() || offered.contains(term) || all_equal(lemmas.hostile.of(term)))
     return {};
   Term filed = withUsualPolarity(term);
   SmallVector<std::pair<Term, SmallVector<Term>>, 2> near;

@@ -26,7 +26,7 @@ DEVICE int readLane(int value, int lane) { return __nvvm_shfl_sync_idx_i32(-1, v
 DEVICE void barrier() { __syncthreads(); }
 #endif
 
-enum Fault { none, tie, swapped, carry, keeps_nan };
+enum Fault { none, tie, swapped, carry, keeps_nan, one_tie };
 #ifndef FAULT
 #define FAULT none
 #endif
@@ -85,7 +85,8 @@ template <class T> struct Best {
   int at;
 };
 template <class T> DEVICE Best<T> combine(Best<T> a, Best<T> b) {
-  bool takesB = b.value > a.value || (b.value == a.value && (FAULT == tie) != (b.at < a.at));
+  bool isWrong = FAULT == tie || (FAULT == one_tie && thread() == THREADS - 96);
+  bool takesB = b.value > a.value || (b.value == a.value && isWrong != (b.at < a.at));
   return {takesB ? b.value : a.value, takesB ? b.at : a.at};
 }
 
@@ -123,6 +124,16 @@ KERNEL argmax_f32(IN(float, x), OUT(float, value), OUT(int, at)) {
   if (thread() == 0)
     *value = best.value, *at = best.at;
 }
+
+#ifndef LOOP
+/// The compiler may fuse the steps that make the elements, and may reorder those of the maximum.
+KERNEL scaled_argmax(IN(float, x), float scale, float bias, OUT(float, value), OUT(int, at)) {
+  float own = __builtin_fmaxf(x[thread()] * scale + bias, 0);
+  Best<float> best = foldBlock(Best<float>{own, thread()});
+  if (thread() == 0)
+    *value = best.value, *at = best.at;
+}
+#endif
 
 /// The map from h to `scale * h + offset`.
 struct Affine {
