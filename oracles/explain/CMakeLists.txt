@@ -1,4 +1,4 @@
 add_library(lanecheck-explain
-  Departure.cpp Diagram.cpp ExecutedCode.cpp Explanation.cpp Flow.cpp ReductionShape.cpp Trace.cpp
-  ValueTrail.cpp)
+  Departure.cpp Diagram.cpp ExecutedCode.cpp Explanation.cpp Flow.cpp Folds.cpp ReductionShape.cpp
+  Trace.cpp ValueTrail.cpp)
 target_link_libraries(lanecheck-explain PUBLIC lanecheck-judge)

@@ -153,7 +153,8 @@ void Painter::paintSteps(const Explanation &explanation) {
         sum += xs[operand];
         ++count;
       }
-    xs.push_back(index < columns ? columnX(index, columns) : sum / count);
+    bool hasColumn = index < columns || node.column;
+    xs.push_back(hasColumn ? columnX(node.column.value_or(index), columns) : sum / count);
     ++nodesAtDepth[node.depth];
   }
   auto yOf = [&](unsigned node) { return top + picture.nodes[node].depth * rowHeight; };

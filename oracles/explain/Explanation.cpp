@@ -1,12 +1,14 @@
 #include "oracles/explain/Explanation.h"
 
 #include "oracles/explain/Departure.h"
+#include "oracles/explain/Folds.h"
 #include "oracles/explain/ReductionShape.h"
 #include "oracles/judge/InputText.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -59,10 +61,12 @@ class Explainer {
 public:
   Explainer(const Trace &trace, const ExecutedCode &executed, const Judgement &judgement)
       : trace(trace), executed(executed), judgement(judgement), inputs(trace.launch.inputs()),
-        source(trace), failing(failingRunOf(trace, judgement)) {
+        usesCombiner(hasCombiner(trace)),
+        tuples(usesCombiner ? tuplesOf(trace) : std::vector<Elements>()), source(trace, tuples),
+        failing(failingRunOf(trace, judgement)) {
     focus = chooseFocus();
-    reduction = reductionOf(*focus);
-    emitted.emplace(trace, reduction, failing.schedule);
+    reduction = usesCombiner ? Reduction{.type = focus->type()} : reductionOf(*focus);
+    emitted.emplace(trace, tuples, reduction, failing.schedule);
     chooseScope();
   }
 
@@ -71,6 +75,7 @@ public:
     explanation.instructions = executed.instructions().size();
     explanation.peakLiveValues = executed.peakLiveValues();
     describeShape();
+    describeFold();
     counts.resize(scope.size());
     if (isFinding(judgement.verdict))
       describeDeparture();
@@ -123,6 +128,10 @@ private:
     for (const std::vector<const Output *> &outputs : make_second_range(byLane))
       if (position < outputs.size())
         peers.push_back(outputs[position]);
+    // One thread of the source may compute all of a scan.
+    scan = scanAround(*focus, scope, source);
+    if (scan.outputs.size() > peers.size())
+      peers = scan.outputs;
   }
 
   void describeShape() {
@@ -159,6 +168,23 @@ private:
       }
     if (structure.shape == ReductionShape::Tree || structure.shape == ReductionShape::Split)
       explanation.shape = ReductionShape::Butterfly;
+  }
+
+  std::string nameOfTuple(const Elements &tuple) const {
+    return namesOf(map_to_vector(tuple, [&](unsigned element) { return &inputs[element]; }));
+  }
+
+  void describeFold() {
+    if (!tuples.empty())
+      explanation.remarks.push_back("each element is a tuple, such as (" +
+                                    nameOfTuple(tuples.back()) + ")");
+    if (scan.outputs.empty())
+      return;
+    auto places = map_to_vector(scan.outputs, [](const Output *output) { return &output->place; });
+    auto results = map_to_vector(scan.outputs, [&](const Output *each) { return &resultOf(each); });
+    explanation.remarks.push_back(
+        formatv("{0}: {1}, for which the code takes {2} steps", namesOf(places), scan.name(),
+                count_if(coneOf(results), std::mem_fn(&Partial::isStep))));
   }
 
   void describeDeparture() {
@@ -219,9 +245,20 @@ private:
     for (const Elements *elements : sets)
       for (unsigned element : *elements)
         columnOf[element] = 0;
-    for (auto &[element, column] : columnOf) {
-      column = picture.elements.size();
-      picture.elements.push_back({inputs[element].name()});
+    Elements order(make_first_range(columnOf).begin(), make_first_range(columnOf).end());
+    // A reverse scan reads its inputs from the last, and its outputs are drawn from the first.
+    if (scan.isReverse)
+      sort(order, [&](unsigned a, unsigned b) {
+        return std::tuple(inputs[a].lane, inputs[a].element, a) <
+               std::tuple(inputs[b].lane, inputs[b].element, b);
+      });
+    for (unsigned element : order) {
+      const Elements &tuple = source.of(inputs[element].term).elements;
+      if (element != tuple.front())
+        continue;
+      for (unsigned member : tuple)
+        columnOf[member] = picture.elements.size();
+      picture.elements.push_back({nameOfTuple(tuple)});
     }
     for (Count count : countsOf(focus))
       picture.elements[columnOf.at(count.element)].state =
@@ -238,6 +275,13 @@ private:
       for (const Partial *operand : partial->operands)
         node.operands.push_back(nodeOf.at(operand));
       node.depth = partial->depth;
+      if (!scan.outputs.empty()) {
+        auto columnOfNode = [&](unsigned index) {
+          return picture.nodes[index].column.value_or(index);
+        };
+        auto columns = map_to_vector(node.operands, columnOfNode);
+        node.column = scan.isReverse ? *min_element(columns) : *max_element(columns);
+      }
       node.line = executed.line(trace.lineAt(partial->moment)).value_or(AssemblyLine());
     }
     for (const Partial *partial : coneOf(&resultOf(focus)))
@@ -255,6 +299,8 @@ private:
   const ExecutedCode &executed;
   const Judgement &judgement;
   ArrayRef<Input> inputs;
+  bool usesCombiner;
+  std::vector<Elements> tuples;
   Flow source;
   std::optional<Flow> emitted;
   Reduction reduction;
@@ -263,6 +309,7 @@ private:
   const Output *focus = nullptr;
   /// The outputs whose elements are counted, and those of them that are drawn.
   std::vector<const Output *> scope, peers;
+  Scan scan;
   /// For each of `scope`.
   std::vector<std::vector<Count>> counts;
   Explanation explanation;

@@ -37,6 +37,8 @@ struct Picture {
     /// Earlier nodes. The first nodes are the elements, and have none.
     std::vector<unsigned> operands;
     unsigned depth = 0;
+    /// In a scan, the element that it is drawn under: the last that it holds.
+    std::optional<unsigned> column;
     AssemblyLine line;
     bool leadsToFocus = false;
   };

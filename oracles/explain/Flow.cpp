@@ -24,10 +24,16 @@ Reduction reductionOf(const Output &output) {
 
 static bool isOlder(const Partial *a, const Partial *b) { return a->id < b->id; }
 
-Flow::Flow(const Trace &trace, Reduction reduction, Schedule schedule)
+Flow::Flow(const Trace &trace, ArrayRef<Elements> tuples, Reduction reduction, Schedule schedule)
     : schedule(schedule), trace(trace), reduction(reduction), partials(1) {
+  for (const Elements &tuple : tuples) {
+    Partial *partial = add({.elements = tuple});
+    for (unsigned element : tuple)
+      inputs[trace.launch.inputs()[element].term] = partial;
+  }
   for (auto [index, input] : enumerate(trace.launch.inputs()))
-    inputs[input.term] = add({.elements = {static_cast<unsigned>(index)}});
+    if (!inputs.contains(input.term))
+      inputs[input.term] = add({.elements = {static_cast<unsigned>(index)}});
 }
 
 Partial *Flow::add(Partial partial) {

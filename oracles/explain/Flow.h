@@ -54,7 +54,9 @@ struct Schedule {
 class Flow {
 public:
   /// A `reduction` that counts is a step even if it takes in nothing new.
-  explicit Flow(const Trace &trace, Reduction reduction = {}, Schedule schedule = {});
+  /// The inputs of each of the `tuples` go together, as one partial result that is no step.
+  Flow(const Trace &trace, llvm::ArrayRef<Elements> tuples, Reduction reduction = {},
+       Schedule schedule = {});
 
   /// Throws `Stop` if the terms are too large to follow.
   const Partial &of(Term term) { return *follow(term, 0, term.width()); }

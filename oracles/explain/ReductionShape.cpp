@@ -37,7 +37,13 @@ static bool isResidueClass(ArrayRef<unsigned> places, unsigned count) {
 
 Structure structureOf(const Partial &result, ArrayRef<Input> inputs) {
   DenseMap<unsigned, unsigned> placeOf;
-  for (auto [place, element] : enumerate(mainElements(result.elements, inputs)))
+  // The first input of a tuple stands for it.
+  Elements leaves;
+  for (const Partial *partial : coneOf(&result))
+    if (!partial->isStep())
+      leaves.push_back(partial->elements.front());
+  sort(leaves);
+  for (auto [place, element] : enumerate(mainElements(leaves, inputs)))
     placeOf[element] = place;
   unsigned count = placeOf.size();
 

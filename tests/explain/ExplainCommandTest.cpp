@@ -57,6 +57,26 @@ TEST_F(Explain, ATreeStartsAfterOneLoadAndASplitAfterTwo) {
             objects[1].getObject("witness")->getString("value"));
 }
 
+TEST_F(Explain, NamesAScanAndDrawsEachTupleAsOneElement) {
+  auto explain = [&](StringRef kernel, StringRef options = "") {
+    return run("lanecheck explain cases/folds/folds.cu --target sm_90 --block 32 "
+               "--clang-flag=-DTHREADS=32 --clang-flag=-nogpuinc --clang-flag=-nogpulib "
+               "--clang-flag=--cuda-feature=+ptx80 --function " +
+               kernel + " " + options)
+        .output;
+  };
+  EXPECT_THAT(
+      explain("recurrence", "--svg scan.svg"),
+      testing::AllOf(HasSubstr("such as (a[31], b[31])"),
+                     HasSubstr("y[0..31]: an inclusive scan, for which the code takes 129")));
+  std::string diagram = read("scan.svg");
+  EXPECT_EQ(StringRef(diagram).count("<circle"), 129U);
+  EXPECT_THAT(diagram, HasSubstr("<title>a[5], b[5]</title>"));
+  EXPECT_THAT(explain("reverse_recurrence"), HasSubstr("y[0..31]: a reverse inclusive scan"));
+  EXPECT_THAT(explain("exclusive_product"), HasSubstr("y[0..127]: an exclusive scan"));
+  EXPECT_THAT(explain("argmax"), testing::AllOf(HasSubstr("split"), Not(HasSubstr("scan"))));
+}
+
 TEST_F(Explain, TellsAButterflyFromATreeThatIsBroadcast) {
   Invocation both = run("lanecheck explain cases/subgroup_add.mlir --target gfx942 "
                         "--strategy shuffle --strategy dpp --json");
