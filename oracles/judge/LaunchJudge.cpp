@@ -1,6 +1,7 @@
 #include "oracles/judge/LaunchJudge.h"
 
 #include "oracles/judge/Bounds.h"
+#include "oracles/judge/Cases.h"
 #include "oracles/judge/GuidedSearch.h"
 #include "oracles/judge/HostileInputs.h"
 #include "oracles/judge/Launches.h"
@@ -103,12 +104,56 @@ private:
         throw;
       if (!source && !runTimeValues)
         runTimeValues.emplace(launch, stop.open);
-      return judgeOnConstants(code, stop.what());
+      Judgement judgement = judgeOnConstants(code, stop.what());
+      if (judgement.verdict == Verdict::Tested && trial.isThorough && !source && stop.open)
+        return judgeByCases(code).value_or(judgement);
+      return judgement;
     }
     sourceMayBeUndefined |= !source->undefinedIf.isFalse();
-    Judgement judgement = judgeOnTerms(code, *emitted);
-    if (judgement.verdict <= Verdict::Tested)
-      if (std::optional<Omission> omission = seen.note(*source, *emitted))
+    return judgeRuns(code, *emitted);
+  }
+
+  /// A proof of all cases, or a finding in one.
+  std::optional<Judgement> judgeByCases(const Executable &code) {
+    bool hasProof = false;
+    size_t cases = 0;
+    for (std::vector<Decisions> waiting = {{}}; !waiting.empty();) {
+      Decisions decisions = std::move(waiting.back());
+      waiting.pop_back();
+      LaunchJudge inCase(trial, lemmas);
+      inCase.seen = seen;
+      try {
+        SourceInCase found = runSourceInCase(inCase.trial, inCase.launch, decisions, lemmas.oracle);
+        for (Decision next : found.next)
+          waiting.emplace_back(decisions).push_back(next);
+        if (!found.next.empty())
+          continue;
+        if (!found.run || ++cases + waiting.size() > mostCases)
+          return std::nullopt;
+        inCase.source = std::move(found.run);
+        auto emitted = runCodeInCase(code, inCase.launch, found, lemmas.oracle);
+        if (!emitted)
+          return std::nullopt;
+        Judgement judgement = inCase.judgeRuns(code, *emitted);
+        if (judgement.verdict != Verdict::Proved)
+          return isFinding(judgement.verdict) ? std::optional(judgement) : std::nullopt;
+      } catch (const std::runtime_error &error) {
+        // A case in which the source is undefined needs no proof.
+        if (inCase.source || !dynamic_cast<const SourceFault *>(&error))
+          return std::nullopt;
+        continue;
+      }
+      seen = std::move(inCase.seen);
+      hasProof = true;
+    }
+    return hasProof ? std::optional(Judgement{.verdict = Verdict::Proved}) : std::nullopt;
+  }
+
+  Judgement judgeRuns(const Executable &code, Run &emitted) {
+    Judgement judgement = judgeOnTerms(code, emitted);
+    // Poison changes no access, so the first launch has seen all that there is.
+    if (judgement.verdict <= Verdict::Tested && !trial.environment.hasPoisonInputs)
+      if (std::optional<Omission> omission = seen.note(*source, emitted))
         confirm(code, *omission, judgement);
     append_range(judgement.notes, source->notes);
     if (isFinding(judgement.verdict) && sourceMayBeUndefined)
@@ -193,10 +238,12 @@ private:
 
   Judgement judgeOnTerms(const Executable &code, Run &emitted) {
     Outputs outputs = outputsToCompare(trial, *source, emitted);
+    // Making the choices of lowered IR would wipe out what traces the results of atomics.
+    std::vector<Term> actual = actualTerms(outputs.values);
     std::vector<Output> toProve = outputsToProve(outputs.values, emitted);
     if (emitted.signatureOfIr)
       outputs.values = withSomeReadings(terms, std::move(outputs.values));
-    else if (trial.isThorough)
+    else if (trial.isThorough && !outputsOfEach.empty())
       outputsOfEach.back() = outputs;
     Prover prover(terms, lemmas, toProve, source->undefinedIf, ration);
     Comparison comparison(launch, outputs.values, source->undefinedIf);
@@ -251,8 +298,7 @@ private:
       return {.verdict = Verdict::Tested,
               .reason = "the assembly does not say where " + join(outputs.unobserved, ", ") +
                         " lies, so its final contents were not compared"};
-    if (emitted.memory.dependsOnAtomicOrder(actualTerms(outputs.values)) ||
-        addsFloatsInOpenOrder(*source, emitted)) {
+    if (emitted.memory.dependsOnAtomicOrder(actual) || addsFloatsInOpenOrder(*source, emitted)) {
       if (std::optional<Counterexample> race = findRaceWithAtomics(trial, code, launch, emitted))
         return describe(*race, {});
       holdsForOneOrder = bounds.obstacle.empty();
@@ -306,7 +352,8 @@ private:
     Inquiry inquiry(lemmas.oracle, ration);
     allowWork();
     try {
-      return searchGaps(launch, inquiry, refuter, outputs.values, prover.gaps, trial.isThorough);
+      return searchGaps(launch, inquiry, refuter, withLastReadings(terms, outputs.values),
+                        prover.gaps, trial.isThorough);
     } catch (const TermError &) {
       // The inputs that were tried still stand.
       return std::nullopt;

@@ -1,6 +1,7 @@
 #include "oracles/simt/FewValues.h"
 
 #include "oracles/simt/Stop.h"
+#include "oracles/terms/Ranges.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -29,6 +30,26 @@ static Term bitOf(TermBuilder &terms, Term control, unsigned index) {
                       terms.bit(choice.operand(2), place));
 }
 
+/// A shuffle's bound only decides whether one lane is in range, which is a comparison.
+static std::optional<Outcome> selectByBounds(TermBuilder &terms, ArrayRef<Term> predicates,
+                                             ArrayRef<Outcome> outcomes) {
+  constexpr size_t mostBounds = 2;
+  SmallVector<size_t> bounds;
+  for (size_t index = 1; index < outcomes.size(); ++index)
+    if (outcomes[index] != outcomes[index - 1])
+      bounds.push_back(index);
+  if (bounds.size() > mostBounds || predicates.size() < 2)
+    return std::nullopt;
+  Term number = terms.concat(predicates);
+  Outcome result = outcomes.back();
+  for (size_t bound : reverse(bounds))
+    for (auto [above, below] : zip(result, outcomes[bound - 1]))
+      if (above)
+        above = terms.select(terms.binary(Op::ULt, number, terms.constant(number.width(), bound)),
+                             below, above);
+  return result;
+}
+
 Outcome selectByValue(TermBuilder &terms, Term control, const char *what,
                       function_ref<Outcome(uint64_t)> outcomeOf) {
   constexpr unsigned mostPredicates = 6;
@@ -41,8 +62,12 @@ Outcome selectByValue(TermBuilder &terms, Term control, const char *what,
 
   SmallVector<Term> predicates;
   SmallVector<Bit> bits;
+  Ranges ranges;
   for (unsigned index = 0; index < control.width(); ++index) {
     Term bit = bitOf(terms, control, index);
+    // The upper bits of a count are zero.
+    if (index >= mostPredicates && ranges.isNeverTrue(bit))
+      bit = Term::boolean(false);
     bool isNegated = bit.op() == Op::Xor && bit.operand(1).isTrue();
     Term predicate = isNegated ? bit.operand(0) : bit;
     if (!bit.isConstant() && !is_contained(predicates, predicate))
@@ -62,6 +87,8 @@ Outcome selectByValue(TermBuilder &terms, Term control, const char *what,
                << index;
     outcomes.push_back(outcomeOf(value));
   }
+  if (std::optional<Outcome> byBounds = selectByBounds(terms, predicates, outcomes))
+    return *byBounds;
   for (Term predicate : predicates) {
     for (size_t index = 0; index < outcomes.size() / 2; ++index)
       for (auto [joined, without, with] :

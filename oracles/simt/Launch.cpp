@@ -64,7 +64,7 @@ Term Launch::argument(unsigned parameter, unsigned thread, unsigned element) {
   known.resize((isShared ? 1 : threadCount()) * declared.length);
   Term &term = known[(isShared ? 0 : thread) * declared.length + element];
   if (term)
-    return term;
+    return terms.inThisCase(term);
 
   std::optional<unsigned> lane = isShared ? std::nullopt : std::optional(thread);
   if (declared.fixedValue)

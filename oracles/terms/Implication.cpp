@@ -8,16 +8,33 @@
 
 namespace lanecheck {
 
+/// Whether one is `c < x` and the other `not x < c + 1`, as a compiler writes a test's opposite.
+static bool areOneBound(Term a, Term b) {
+  if (a.op() == Op::Xor)
+    std::swap(a, b);
+  if (b.op() != Op::Xor || !b.operand(1).isTrue() || (a.op() != Op::ULt && a.op() != Op::SLt) ||
+      b.operand(0).op() != a.op())
+    return false;
+  Term above = a.operand(0).isConstant() ? a : b.operand(0), below = above == a ? b.operand(0) : a;
+  Term bound = above.operand(0);
+  if (!bound.isConstant() || above.operand(1) != below.operand(0))
+    return false;
+  Bits largest = a.op() == Op::ULt ? lowBits(bound.width()) : signBit(bound.width()) - 1;
+  return !bound.is(largest) && below.operand(1).is((bound.value() + 1) & lowBits(bound.width()));
+}
+
 /// `budget` bounds the search, which would otherwise be exponential in the depth of the terms.
 static bool follows(Term premise, Term conclusion, unsigned &budget) {
-  if (premise == conclusion)
+  if (premise == conclusion || areOneBound(premise, conclusion))
     return true;
   if (budget == 0)
     return false;
   --budget;
   auto fromPremise = [&](Term part) { return follows(premise, part, budget); };
   auto toConclusion = [&](Term part) { return follows(part, conclusion, budget); };
-  if (premise.op() == Op::And && llvm::is_contained(premise.operands(), conclusion))
+  if (premise.op() == Op::And && llvm::any_of(premise.operands(), [&](Term part) {
+        return part == conclusion || areOneBound(part, conclusion);
+      }))
     return true;
   if (premise.op() == Op::Or)
     return llvm::all_of(premise.operands(), toConclusion);

@@ -62,12 +62,19 @@ Term TermPool::intern(Op op, unsigned width, ArrayRef<Term> operands, Attributes
     contents |= Node::expansionsBit;
   for (Term operand : operands)
     contents |= operand.contents();
-  return findOrAdd({.op = op,
-                    .width = static_cast<uint8_t>(width),
-                    .contents = contents,
-                    .operandCount = static_cast<uint32_t>(operands.size()),
-                    .attributes = attributes},
-                   operands);
+  return inThisCase(findOrAdd({.op = op,
+                               .width = static_cast<uint8_t>(width),
+                               .contents = contents,
+                               .operandCount = static_cast<uint32_t>(operands.size()),
+                               .attributes = attributes},
+                              operands));
+}
+
+Term TermPool::inThisCase(Term term) const {
+  for (auto [known, value] : assumed)
+    if (known == term)
+      return value;
+  return term;
 }
 
 Term TermPool::findOrAdd(Node header, ArrayRef<Term> words) {

@@ -3,6 +3,7 @@
 
 #include "oracles/terms/Combiner.h"
 
+#include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/Allocator.h"
 
@@ -52,7 +53,11 @@ public:
   /// Those of the source's folds. See `Op::Sequence`.
   std::vector<Combiner> combiners;
 
-  /// The node with exactly these parts.
+  /// While a run covers one case of its inputs: each of these terms is this constant in it.
+  llvm::SmallVector<std::pair<Term, Term>, 0> assumed;
+  Term inThisCase(Term term) const;
+
+  /// The node with exactly these parts, unless it is `assumed`.
   Term intern(Op op, unsigned width, llvm::ArrayRef<Term> operands, Attributes attributes = {});
 
   /// One more than the highest id.

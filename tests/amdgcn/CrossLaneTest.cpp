@@ -157,8 +157,9 @@ TEST(Bpermute, AnInactiveLaneGivesZero) {
       0U);
 }
 
-TEST(Bpermute, ALaneNumberFromDataNeedsConcreteInputs) {
-  EXPECT_EQ(problemOf("gfx942", "ds_bpermute_b32 v0, v2, v1"),
+TEST(Bpermute, ALaneNumberFromDataNeedsConcreteInputsOnlyToSend) {
+  EXPECT_EQ(problemOf("gfx942", "ds_bpermute_b32 v0, v2, v1"), "");
+  EXPECT_EQ(problemOf("gfx942", "ds_permute_b32 v0, v2, v1"),
             "needs concrete inputs: a lane number depends on data");
 }
 

@@ -3,8 +3,10 @@ lanecheck_test(cli
     AmdBuffersTest.cpp
     AdaptersTest.cpp
     AmdMathTest.cpp
+    ArgumentsTest.cpp
     CampaignCommandTest.cpp
     CheckCommandTest.cpp
+    ChipsTest.cpp
     Cli.cpp
     ElementaryTest.cpp
     ExpectedVerdictsTest.cpp
@@ -15,6 +17,7 @@ lanecheck_test(cli
     GivenAssemblyTest.cpp
     GivenInputTest.cpp
     GuidanceTest.cpp
+    HalfLoweredTest.cpp
     InlinePtxTest.cpp
     InstallTest.cpp
     KernelSourcesTest.cpp
@@ -24,6 +27,7 @@ lanecheck_test(cli
     OpenClTest.cpp
     OldFolderTest.cpp
     OwnToolchainTest.cpp
+    RefinementTest.cpp
     ReportCommandTest.cpp
     ReproducerTest.cpp
     ShrinkCommandTest.cpp

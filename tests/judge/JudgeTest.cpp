@@ -231,14 +231,22 @@ TEST(Judge, NamesTheUndefinedOrUnknownValueThatAnOutputDependsOn) {
   EXPECT_THAT(unknown.reason, HasSubstr("lane 9"));
 }
 
-TEST(Judge, ARaceInTheCodeIsAFindingAndOneInTheSourceIsNot) {
+TEST(Judge, StoresThatRaceAreAFindingInTheCodeAndAChoiceInTheSource) {
   auto alone = [](const Workgroup &group) { group.out(0, group.inputs(2)[0]); };
   auto racing = [](const Workgroup &group) {
     for (unsigned thread : {0, 1, 2})
       group.out(0, group.in(thread % 2), thread);
   };
   EXPECT_EQ(judge(i32, alone, racing).verdict, Verdict::Race);
-  EXPECT_EQ(judge(i32, racing, alone).verdict, Verdict::Undecided);
+  EXPECT_EQ(judge(i32, racing, alone).verdict, Verdict::Proved);
+}
+
+TEST(Judge, ALoadThatRacesInTheSourceIsUndecided) {
+  auto racing = [](const Workgroup &group) {
+    group.out(0, group.in(0), /*thread=*/1);
+    group.out(1, group.loadOut(0, /*thread=*/0));
+  };
+  EXPECT_EQ(judge(i32, racing, racing).verdict, Verdict::Undecided);
 }
 
 TEST(Judge, AnAddressThatDependsOnDataIsTestedOnConstants) {

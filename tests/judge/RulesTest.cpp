@@ -108,6 +108,10 @@ TEST_F(Rules, EveryIntegerRuleKeepsTheValue) {
   check(terms.eq(terms.concat({a, flag}), terms.constant(4, 5)));
   check(terms.bitOr(flag, terms.bit(a, 0)));
   check(terms.countBits(Popcount, x));
+  check(terms.countBits(LeadingZeros, terms.reverseBits(x)));
+  Term belowLowest = terms.bitAnd(terms.bitNot(x), terms.add(x, terms.allOnes(x.width())));
+  EXPECT_EQ(checkIfChanged(terms.countBits(Popcount, belowLowest)),
+            terms.countBits(TrailingZeros, x));
   Term p = input(40), q = input(40);
   for (Op less : {ULt, SLt}) {
     check(terms.select(terms.binary(less, a, b), a, b));

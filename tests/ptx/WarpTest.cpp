@@ -43,8 +43,9 @@ TEST_F(PtxShuffle, ALaneOfAnotherMemberMaskIsUndefined) {
   EXPECT_TRUE(out(16).contains(VariableKind::Undefined));
 }
 
-TEST_F(PtxShuffle, ALaneNumberFromDataNeedsConcreteInputs) {
-  EXPECT_THAT(stopOf("shfl.sync.idx.b32 %out, %t, %x, 31, -1;"), StartsWith("concrete: a lane"));
+TEST_F(PtxShuffle, ALaneNumberFromDataNeedsConcreteInputsOnlyIfItsValuesAreMany) {
+  EXPECT_EQ(stopOf("shfl.sync.idx.b32 %out, %t, %x, 31, -1;"), "finished");
+  EXPECT_THAT(stopOf("shfl.sync.idx.b32 %out, %t, %x, %x, -1;"), StartsWith("concrete: a lane"));
 }
 
 TEST_F(PtxRedux, IsAChainOverTheMembers) {

@@ -62,12 +62,14 @@ TEST(Files, AKernelInTheLlvmDialectKeepsItsModulesTarget) {
   EXPECT_EQ(source->functions()[0]->target, llvm::cantFail(Target::parse("sm_80")));
 }
 
-TEST(Files, TheLlvmDialectMixedWithOthersIsUndecided) {
-  EXPECT_THAT(stopOf(R"(llvm.func @f() -> i32 {
+TEST(Files, TheLlvmDialectMayBeMixedWithOthers) {
+  EXPECT_THAT(Interpreted(R"(llvm.func @f() -> i32 {
     %one = arith.constant 1 : i32
-    llvm.return %one : i32
-  })"),
-              StartsWith("undecided: llvm.func is modelled only in a module that"));
+    %two = llvm.add %one, %one : i32
+    llvm.return %two : i32
+  })")
+                  .results(),
+              testing::ElementsAre(2));
 }
 
 TEST(Files, OneFunctionThatIsNotModelledDoesNotStopTheRest) {

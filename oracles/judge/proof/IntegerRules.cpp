@@ -1,6 +1,7 @@
 // Rules that bring integer work to its narrowest width, and join what was done in pieces.
 #include "oracles/judge/proof/Simplifier.h"
 #include "oracles/terms/Apply.h"
+#include "oracles/terms/Walk.h"
 
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/STLExtras.h"
@@ -207,6 +208,34 @@ static Term deMorgan(Simplifier &simplifier, Term term) {
   if (term.width() != 1)
     return {};
   return terms.bitNot(terms.bitAnd(terms.bitNot(term.operand(0)), terms.bitNot(term.operand(1))));
+}
+
+/// The leading zeros of bits that were put together one by one, as a reversal or a ballot does.
+static Term countFromTheOtherEnd(Simplifier &simplifier, Term term) {
+  Term bits = term.operand(0);
+  auto isOneBit = [](Term part) { return part.width() == 1 || part.isConstant(); };
+  if (bits.op() != Op::Concat || !llvm::all_of(bits.operands(), isOneBit))
+    return {};
+  return simplifier.terms.countBits(Op::TrailingZeros, simplifier.terms.reverseBits(bits));
+}
+
+/// `popcount(~y & (y - 1))` counts the trailing zeros. `y - 1` may be folded with setting y's sign.
+static Term trailingZerosByMask(Simplifier &simplifier, Term term) {
+  TermBuilder &terms = simplifier.terms;
+  unsigned width = term.width();
+  for (Term less : postOrder(term.operand(0), [](Term part) {
+         return part.op() != Op::And && part.op() != Op::Concat && part.op() != Op::Extract;
+       })) {
+    if (less.op() != Op::Add || less.width() != width || !less.operand(1).isConstant())
+      continue;
+    Term flipped = terms.add(less.operand(1), terms.constant(width, 1));
+    if (!flipped.isZero() && !flipped.is(signBit(width)))
+      continue;
+    Term y = terms.bitXor(less.operand(0), flipped);
+    if (terms.bitAnd(terms.bitNot(y), less) == term.operand(0))
+      return terms.countBits(Op::TrailingZeros, y);
+  }
+  return {};
 }
 
 static Term countBitByBit(Simplifier &simplifier, Term term) {
@@ -504,6 +533,8 @@ ArrayRef<Rule> earlyRules() {
       {"select of one value", opSet(Op::Select), selectOfOneValue},
       {"logic by select", opSet(Op::Select), logicBySelect},
       {"join comparison", opSet(Op::Select, Op::Or), joinComparison},
+      {"count from the other end", opSet(Op::LeadingZeros), countFromTheOtherEnd},
+      {"trailing zeros by mask", opSet(Op::Popcount), trailingZerosByMask},
       {"min or max as emitted", opSet(Op::Select), minMaxBySelect<false>}};
   return rules;
 }

@@ -82,10 +82,13 @@ public:
     return settle(roots, [&](Term term, ArrayRef<Term> operands) {
       if (term.op() == Op::Variable)
         return anything(term.width());
+      if (term.op() == Op::Sequence)
+        return terms.rebuild(term, operands);
       Term &value = values[terms.intern(term.op(), term.width(), operands, term.attributes())];
       if (!value) {
         value = anyReading(term, operands);
-        byOperand[keyOf(term, operands.front())].push_back({term, to_vector(operands), value});
+        if (term.op() != Op::AnyTree)
+          byOperand[keyOf(term, operands.front())].push_back({term, to_vector(operands), value});
       }
       return value;
     });
@@ -121,7 +124,9 @@ public:
       if (term.op() == Op::Variable)
         return openValues.lookup_or(term, term);
       Term same = values.lookup(terms.intern(term.op(), term.width(), operands, term.attributes()));
-      return same ? same : follow(term, to_vector(operands));
+      if (same)
+        return same;
+      return isFold(term) ? terms.rebuild(term, operands) : follow(term, to_vector(operands));
     });
   }
 
@@ -132,6 +137,7 @@ private:
     Term value;
   };
 
+  static bool isFold(Term term) { return term.op() == Op::AnyTree || term.op() == Op::Sequence; }
   static bool isFrozen(Term term) {
     return term.op() == Op::Select && term.operand(1).op() == Op::Variable &&
            term.operand(1).contains(VariableKind::Unspecified);
@@ -163,6 +169,9 @@ private:
     Format format = choice.format();
     if (choice.op() == Op::AnyZeroSign)
       return withAnyZero(operands[0]);
+    if (choice.op() == Op::AnyTree ||
+        (choice.op() == Op::OneOf && choice.attributes().number == unsigned(Accuracy::Open)))
+      return anything(choice.width());
     Term result = operands.front();
     if (choice.op() == Op::OneOf) {
       for (Term reading : operands.drop_front())
@@ -197,13 +206,15 @@ private:
                                              ArrayRef<Term> operands) {
     Attributes own = made.choice.attributes(), allowed = choice.attributes();
     if (made.choice.op() != choice.op() || made.choice.width() != choice.width() ||
-        own.format != allowed.format || own.step != allowed.step || own.number & ~allowed.number)
+        own.format != allowed.format || own.step != allowed.step ||
+        (choice.op() == Op::OneOf ? own.number > allowed.number : own.number & ~allowed.number))
       return std::nullopt;
     terms.spend(operands.size());
     // `Quiet` marks a product that may not be fused.
     auto keyWithMark = [&](Term operand) {
       return std::pair(keyOf(choice, operand),
-                       unsigned{own.number & FuseProducts && operand.op() == Op::Quiet});
+                       unsigned{choice.op() == Op::AnyOrder && own.number & FuseProducts &&
+                                operand.op() == Op::Quiet});
     };
     bool mayRepeat = choice.op() != Op::AnyOrder || isFloatMinMax(own.step);
     DenseMap<std::pair<Term, unsigned>, unsigned> missing;

@@ -49,6 +49,14 @@ Premises::Known &Premises::knownWith(Term poison) {
           value.op() == Op::AnyOrder && !isFloatMinMax(stepOf(value)))
         known.reductions.push_back(value);
   }
+  // Each step of a chain is a reduction too, and a part of the last.
+  sort(known.reductions, [](Term a, Term b) {
+    return std::pair(b.operands().size(), a) < std::pair(a.operands().size(), b);
+  });
+  std::vector<Term> all = std::exchange(known.reductions, {});
+  for (Term reduction : all)
+    if (none_of(known.reductions, [&](Term larger) { return isPartOf(reduction, larger); }))
+      known.reductions.push_back(reduction);
   addNaNsBelow(terms, parts);
   known.parts.insert_range(parts);
   return known;
@@ -91,18 +99,20 @@ bool Premises::isTested(Term value, Test test, Known &known) {
 bool Premises::isPartOf(Term value, Term reduction) {
   Attributes attributes = reduction.attributes();
   auto keyOf = [&](Term term) {
-    return normalForm.of(simplifier.asFloat(attributes.format, withoutFreeZero(term)));
+    Term &key = keys[{term, static_cast<unsigned>(attributes.format)}];
+    return key = key ? key : formOf(simplifier.asFloat(attributes.format, withoutFreeZero(term)));
   };
-  DenseMap<Term, unsigned> left;
-  for (Term element : reduction.operands())
-    ++left[keyOf(element)];
+  auto [entry, isNew] = elements.try_emplace(reduction);
+  for (Term element : isNew ? reduction.operands() : ArrayRef<Term>())
+    ++entry->second[keyOf(element)];
+  SmallDenseMap<Term, unsigned, 16> taken;
   for (SmallVector<Term> waiting = {value}; !waiting.empty();) {
     terms.spend();
     Term term = withoutFreeZero(waiting.pop_back_val());
     bool isStep = stepOf(term) == attributes.step && term.format() == attributes.format &&
                   (term.op() != Op::AnyOrder || !(term.attributes().number & ~attributes.number));
-    if (unsigned &count = left[keyOf(term)])
-      --count;
+    if (Term key = keyOf(term); taken[key] < entry->second.lookup(key))
+      ++taken[key];
     else if (isStep)
       append_range(waiting, term.operands());
     else if (!term.is(identityOf(attributes.step, ScalarType::floating(attributes.format))))
@@ -129,14 +139,13 @@ bool Premises::isExcluded(Term value, Test test, Known &known) {
   // A NaN or an infinity in one step makes the whole one of the two.
   auto spoils = [&](Term reduction) {
     Term free = terms.anyZeroSign(test.format, reduction);
-    return reduction.format() == test.format &&
-           (test.isForNaN || isTested(reduction, test, known) || isTested(free, test, known)) &&
-           isPartOf(value, reduction);
+    return reduction.format() == test.format && isPartOf(value, reduction) &&
+           (test.isForNaN || isTested(reduction, test, known) || isTested(free, test, known));
   };
   return entry->second = isTested(value, test, known) ||
                          (!given.empty() &&
                           all_of(given, [&](Term x) { return isExcluded(x, test, known); })) ||
-                         any_of(reverse(known.reductions), spoils);
+                         any_of(known.reductions, spoils);
 }
 
 bool Premises::followsUnder(Term guard, Term condition, Known &known) {
@@ -152,9 +161,9 @@ bool Premises::follows(Term part, Known &known) {
   auto holdsUnderGuard = [&](std::pair<Term, Term> side) {
     return followsUnder(side.first, side.second, known);
   };
-  if (auto sides = guardedIn(terms, part);
-      part.op() == Op::And ? any_of(sides, holdsUnderGuard)
-                           : !sides.empty() && all_of(sides, holdsUnderGuard))
+  if (auto sides = guardedIn(terms, part); part.op() == Op::And
+                                               ? any_of(sides, holdsUnderGuard)
+                                               : !sides.empty() && all_of(sides, holdsUnderGuard))
     return true;
   if (part.op() == Op::IsNaN)
     return isExcluded(part.operand(0), {part.format(), /*isForNaN=*/true}, known);

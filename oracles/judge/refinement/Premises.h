@@ -54,6 +54,9 @@ private:
   unsigned depth = 0;
   std::map<Term, Known> knownByPoison;
   llvm::DenseMap<Term, Term> sorted;
+  /// The form of a float in a format, and how often each is an element of a reduction.
+  llvm::DenseMap<std::pair<Term, unsigned>, Term> keys;
+  llvm::DenseMap<Term, llvm::DenseMap<Term, unsigned>> elements;
   llvm::DenseMap<std::pair<Term, Term>, Term> results;
 };
 

@@ -15,6 +15,10 @@ void addObligationsOfIr(const Run &source, const Run &emitted, std::vector<Outpu
 /// may give each of those results, and perhaps more.
 std::vector<Output> withSomeReadings(TermBuilder &terms, std::vector<Output> outputs);
 
+/// For the guided search, which varies only inputs: the outputs of `withSomeReadings`, with each
+/// choice in the reading that is less likely to be the source's.
+std::vector<Output> withLastReadings(TermBuilder &terms, std::vector<Output> outputs);
+
 /// For a proof: `Undefined` variables stand for every reading of each choice of the code. Where the
 /// source has a choice as wide, it makes the same.
 std::vector<Output> withAllReadings(TermBuilder &terms, std::vector<Output> outputs);

@@ -22,6 +22,8 @@ public:
       return terms.select(terms.isNonZero(magnitude), operands[0],
                           either("the sign of a zero, by nsz", magnitude, terms.fneg(magnitude)));
     }
+    if (choice.op() != Op::AnyOrder)
+      return operands.front();
     Op step = choice.attributes().step;
     if (isFloatMinMax(step))
       return either(
@@ -83,6 +85,17 @@ std::vector<Output> withSomeReadings(TermBuilder &terms, std::vector<Output> out
       [&](Term term, ArrayRef<Term> operands) {
         return isChoice(term.op()) ? reader.read(term, operands) : terms.rebuild(term, operands);
       });
+  for (auto [output, term] : zip_equal(outputs, read))
+    output.place.term = term;
+  return outputs;
+}
+
+std::vector<Output> withLastReadings(TermBuilder &terms, std::vector<Output> outputs) {
+  std::vector<Term> read = substitute(terms, actualTerms(outputs), [&](Term term) {
+    return !term.contains(VariableKind::Unspecified) ? term
+           : term.op() == Op::Variable               ? terms.allOnes(term.width())
+                                                     : Term();
+  });
   for (auto [output, term] : zip_equal(outputs, read))
     output.place.term = term;
   return outputs;

@@ -151,7 +151,8 @@ void Warp::reportDeadlock() {
   for (const Lane &lane : llvm::concat<Lane>(stuck, others)) {
     size_t mask = lane.form.operandLetters.find('m');
     if (!lane.guard.isTrue() || (mask != std::string::npos && !lane.read(mask).isConstant()))
-      needConcreteInputs("which lanes take part in " + first.place() + " depends on data");
+      needConcreteInputs("which lanes take part in " + first.place() + " depends on data",
+                         lane.guard);
   }
   first.misbehave("waits for lanes of its member mask that never arrive");
 }

@@ -2,7 +2,11 @@
 
 #include "oracles/reference/Source.h"
 #include "oracles/simt/FewValues.h"
+#include "oracles/simt/Paths.h"
+#include "oracles/terms/Apply.h"
+#include "oracles/terms/Implication.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/bit.h"
 
 using llvm::Twine;
@@ -60,6 +64,10 @@ public:
       : instruction(instruction), active(active), registers(registers), arithmetic(arithmetic),
         run(run), terms(run.terms), waveSize(run.launch.waveSize()) {}
 
+  /// By lane, if data decides it: whether an active lane takes part, given that any does.
+  llvm::ArrayRef<Term> guards;
+  Term anyTakesPart = Term::boolean(true);
+
   /// Lanes with one group get one result, which is built once.
   void execute() {
     if (instruction.has(ExpectsFullWave) && active != lowBits(waveSize))
@@ -83,11 +91,19 @@ private:
   const Register &operand(unsigned index, unsigned lane) {
     return registers.at(instruction.operands[index], lane);
   }
+  Term guardOf(unsigned lane) const { return guards.empty() ? Term::boolean(true) : guards[lane]; }
+  /// A lane's operand, or `otherwise` if it turns out to take no part.
+  Register ifTakingPart(unsigned index, unsigned lane, llvm::function_ref<Register()> otherwise) {
+    return guardOf(lane).isTrue()
+               ? operand(index, lane)
+               : arithmetic.select(guardOf(lane), operand(index, lane), otherwise());
+  }
   Term controlBits(unsigned index, unsigned lane) {
     const Register &value = operand(index, lane);
-    if (value.poison.isTrue())
+    Term isUndefined = terms.bitAnd(terms.bitAnd(anyTakesPart, guardOf(lane)), value.poison);
+    if (isUndefined.isTrue())
       undefined("a lane number or mask that is poison");
-    run.undefinedIf = arithmetic.either(run.undefinedIf, value.poison);
+    run.undefinedIf = arithmetic.either(run.undefinedIf, isUndefined);
     return value.bits;
   }
   uint32_t control(unsigned index, unsigned lane) {
@@ -131,6 +147,10 @@ private:
 
   /// The lanes named by an NVVM member mask.
   uint64_t members(unsigned index, unsigned lane) {
+    if (!guards.empty()) {
+      controlBits(index, lane);
+      return active;
+    }
     uint32_t mask = control(index, lane);
     if (!(uint64_t(mask) >> lane & 1))
       undefined("a lane that is not in its own member mask");
@@ -177,7 +197,10 @@ private:
   Register reduce(uint64_t group) {
     llvm::SmallVector<Register, 64> elements;
     for (unsigned lane : lanesIn(group))
-      elements.push_back({{operand(0, lane).bits, operand(0, lane).poison}});
+      elements.push_back({Value(ifTakingPart(0, lane, [&] {
+        return Register{{terms.constant(instruction.type.width,
+                                        identityOf(instruction.step, instruction.type))}};
+      }))});
     return arithmetic.combine(instruction.with(Unordered), instruction.type, elements);
   }
 
@@ -187,8 +210,9 @@ private:
     llvm::SmallVector<Term, 64> bits(instruction.type.width, Term::boolean(false));
     Term anyPoison = Term::boolean(false);
     for (unsigned lane : lanesIn(group)) {
-      bits[lane] = operand(0, lane).bits;
-      anyPoison = arithmetic.either(anyPoison, operand(0, lane).poison);
+      Register vote = ifTakingPart(0, lane, [] { return Register{{Term::boolean(false)}}; });
+      bits[lane] = vote.bits;
+      anyPoison = arithmetic.either(anyPoison, vote.poison);
     }
     return {{terms.concat(bits), anyPoison}};
   }
@@ -273,7 +297,10 @@ private:
       return {{Term::boolean(isValid)}};
     if (!isValid)
       return operand(1, lane);
-    return lastMembers >> source & 1 ? operand(1, source) : unspecified();
+    if (!(lastMembers >> source & 1))
+      return unspecified();
+    return source == own ? operand(1, lane)
+                         : ifTakingPart(1, source, [&] { return unspecified(); });
   }
 
   Register moveDpp(unsigned lane) {
@@ -405,6 +432,51 @@ llvm::SmallVector<unsigned, 64> lanesIn(uint64_t mask) {
 void exchange(const Instruction &instruction, uint64_t activeLanes, Registers &registers,
               Arithmetic &arithmetic, Run &run) {
   Exchange(instruction, activeLanes, registers, arithmetic, run).execute();
+}
+
+static std::optional<unsigned> memberMaskOf(const Instruction &instruction) {
+  if (instruction.opcode == Opcode::ShuffleMembers)
+    return 0;
+  bool hasMask = instruction.opcode == Opcode::ReduceMembers ||
+                 (instruction.opcode == Opcode::Ballot && instruction.operands.size() > 1);
+  return hasMask ? std::optional(1U) : std::nullopt;
+}
+
+uint64_t exchangeUnder(const Instruction &instruction, llvm::ArrayRef<Term> guards,
+                       Registers &registers, Arithmetic &arithmetic, Run &run) {
+  TermBuilder &terms = run.terms;
+  std::optional<unsigned> operand = memberMaskOf(instruction);
+  if (operand && !llvm::all_of(guards, std::mem_fn(&Term::isConstant))) {
+    uint64_t possible = 0;
+    Term any = Term::boolean(false);
+    for (auto [lane, guard] : llvm::enumerate(guards)) {
+      possible |= uint64_t{!guard.isFalse()} << lane;
+      any = terms.bitOr(any, guard);
+    }
+    auto maskOf = [&](unsigned lane) {
+      return registers.at(instruction.operands[*operand], lane).bits;
+    };
+    Term mask = maskOf(llvm::countr_zero(possible));
+    auto isNamedIfThere = [&](unsigned lane) {
+      Term isNamed = terms.bit(mask, lane);
+      return (guards[lane].isFalse() || maskOf(lane) == mask) &&
+             implies(terms, guards[lane], isNamed) &&
+             implies(terms, terms.bitAnd(any, isNamed), guards[lane]);
+    };
+    if (guards.size() <= mask.width() &&
+        llvm::all_of(llvm::seq<unsigned>(guards.size()), isNamedIfThere)) {
+      llvm::SmallVector<Term, 32> givenAny(guards);
+      llvm::replace(givenAny, any, Term::boolean(true));
+      Exchange guarded(instruction, possible, registers, arithmetic, run);
+      guarded.guards = givenAny;
+      guarded.anyTakesPart = any;
+      guarded.execute();
+      return possible;
+    }
+  }
+  uint64_t active = concreteMask(guards, "the set of lanes that meet");
+  exchange(instruction, active, registers, arithmetic, run);
+  return active;
 }
 
 } // namespace lanecheck::reference

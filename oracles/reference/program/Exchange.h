@@ -30,4 +30,9 @@ llvm::SmallVector<unsigned, 64> lanesIn(uint64_t mask);
 void exchange(const Instruction &instruction, uint64_t activeLanes, Registers &registers,
               Arithmetic &arithmetic, Run &run);
 
+/// The same for the lanes whose guards hold, and returns those that may. Data may decide that if
+/// the instruction has a member mask which plainly names just those lanes.
+uint64_t exchangeUnder(const Instruction &instruction, llvm::ArrayRef<Term> guards,
+                       Registers &registers, Arithmetic &arithmetic, Run &run);
+
 } // namespace lanecheck::reference

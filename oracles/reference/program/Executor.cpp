@@ -177,6 +177,7 @@ private:
     for (unsigned lane : lanes) {
       const Register &condition = registers.at(block.condition, lane);
       undefinedIf(condition.poison, lane, "a branch on poison");
+      group.computesWithUndef |= group.hasUndef && isOpen(condition);
       taken[lane] = terms.bitAnd(path.guards[lane], condition.bits);
       notTaken[lane] = terms.bitAnd(path.guards[lane], terms.bitNot(condition.bits));
     }
@@ -260,8 +261,8 @@ private:
       run.noteUseOf(Circumstance::CallingLanes);
       if (instruction.has(OfConvergedLanes))
         run.noteUseOf(Circumstance::Convergence);
-      exchange(instruction, activeLanes(), registers, arithmetic, run);
-      run.memory.noteExchange(index, activeLanes());
+      run.memory.noteExchange(index,
+                              exchangeUnder(instruction, path.guards, registers, arithmetic, run));
     } else if (instruction.opcode == Opcode::WaveBarrier) {
       synchronise(instruction);
     } else {
