@@ -212,6 +212,32 @@ TEST(PromisedFolds, TheirElementsMayHoldChoicesAndOtherFolds) {
       FoldCase({f32, f32}, 8, twice(scan, Reassociate), twice(doublingScan(affine), 0)).isProved());
 }
 
+TEST(Folds, AScanMayStartFromAConstant) {
+  auto startOf = [](ProgramBuilder &builder, Bits offset) {
+    return Slots{builder.constant(i32, 1), builder.constant(i32, offset)};
+  };
+  auto offsetsOf = [](std::vector<Slots> results) {
+    for (Slots &result : results)
+      result[0] = result[1];
+    return results;
+  };
+  for (const Body &scan : {loop(affine), promised(affine, /*mayCommute=*/false, /*isScan=*/true)})
+    for (Bits offset : {7, 8}) {
+      Body source = [&](ProgramBuilder &builder, std::vector<Slots> elements) {
+        elements.insert(elements.begin(), startOf(builder, 7));
+        std::vector<Slots> results = scan(builder, elements);
+        return offsetsOf({results.begin() + 1, results.end()});
+      };
+      Body code = [&](ProgramBuilder &builder, const std::vector<Slots> &elements) {
+        std::vector<Slots> results = doublingScan(affine)(builder, elements);
+        for (Slots &result : results)
+          result = combine(affine, builder, startOf(builder, offset), result);
+        return offsetsOf(results);
+      };
+      EXPECT_EQ(FoldCase({i32, i32}, 40, source, code).isProved(), offset == 7);
+    }
+}
+
 TEST(LoopFolds, ACombinerThatIsNotAssociativeIsNotTakenToBe) {
   for (auto [step, second] : {std::pair(Step(affine), f32), std::pair(Step(argmax), i32)}) {
     FoldCase rounding({f32, second}, 32, loop(step), doublingScan(step));

@@ -45,6 +45,8 @@ bool FoldParser::addElement(uint32_t position, ArrayRef<Term> element) {
   part.atoms = atomsOf(element);
   for (Term component : element)
     part.ranges.push_back(ranges.of(component));
+  if (part.atoms.empty())
+    constantElements[position] = parts.size() - 1;
   for (Term atom : part.atoms) {
     states[atom] = State::Labelled;
     elementsWith[atom].push_back(parts.size() - 1);
@@ -82,6 +84,8 @@ const Tuple &FoldParser::symbolsOf(unsigned index) {
     for (auto [symbol, range] : zip_equal(part.symbols, part.ranges))
       if (range.isExact())
         symbol = terms.constant(symbol.width(), range.low);
+      else if (range.low >= 0)
+        symbol = terms.zext(terms.trunc(symbol, symbol.width() - 1), symbol.width());
   }
   return part.symbols;
 }
@@ -324,9 +328,17 @@ void FoldParser::parseOne(Term term) {
           all_of(*cut, [&](Term end) { return covers(left, end) || covers(right, end); }) &&
           tryRow(term, left == right ? Row{left} : Row{left, right}))
         return;
-  if (std::optional<Row> row = rules.treesAgree ? disjointRow(Row(tried), *cut) : std::nullopt)
-    if (row->size() > 1)
-      tryRow(term, *row);
+  std::optional<Row> row = disjointRow(Row(tried), *cut);
+  if (!row || row->empty() || (row->size() > 1 && (!rules.treesAgree || tryRow(term, *row))))
+    return;
+  // An element that is a constant, such as the start of an exclusive scan, shows in no cut.
+  auto before = constantElements.find(parts[row->front()].runs.front().first - 1),
+       after = constantElements.find(parts[row->back()].runs.back().second + 1);
+  if (before != constantElements.end() &&
+      tryRow(term, to_vector<4>(concat<unsigned>(Row{before->second}, *row))))
+    return;
+  if (after != constantElements.end())
+    tryRow(term, to_vector<4>(concat<unsigned>(*row, Row{after->second})));
 }
 
 void FoldParser::parse(ArrayRef<Term> roots) {

@@ -109,6 +109,8 @@ private:
   llvm::DenseMap<Term, llvm::SmallVector<Label, 1>> labels;
   /// The elements that each atom is one of.
   llvm::DenseMap<Term, llvm::SmallVector<unsigned, 1>> elementsWith;
+  /// The elements that have no atom, by position.
+  std::map<uint32_t, unsigned> constantElements;
   std::map<std::pair<Row, bool>, Operands> operandsByRow;
   std::set<std::pair<unsigned, std::vector<Term>>> checkedTrees;
 };

@@ -20,21 +20,34 @@ static std::optional<SmallVector<Format, 3>> formatsToSample(ArrayRef<Term> sour
 }
 
 FoldLikeness foldLikenessOf(ArrayRef<Term> source) {
-  constexpr unsigned fewSteps = 2, manySteps = 100;
-  TermTable<unsigned> steps;
+  constexpr unsigned fewSteps = 3, manySteps = 100;
+  struct Reach {
+    /// The most steps on one way down, and the first and last input at the end of any.
+    unsigned steps = 0;
+    std::pair<uint32_t, uint32_t> inputs = {UINT32_MAX, 0};
+  };
+  TermTable<Reach> reaches;
   unsigned most = 0;
   for (Term term : postOrder(source)) {
     if (term.op() == Op::AnyTree)
       return FoldLikeness::Much;
-    bool mixes = term.op() == Op::Select || (term.op() == Op::Mul && !term.operand(1).isConstant());
-    unsigned count = 0;
-    for (Term operand : term.operands())
-      if (!operand.isConstant()) {
-        bool isPlainProduct = term.op() == Op::Mul && operand.op() == Op::Mul;
-        count = std::max(count, steps.lookup(operand) + (mixes && !isPlainProduct));
-      }
-    steps.insert(term, count);
-    most = std::max(most, count);
+    Reach own;
+    if (term.op() == Op::Variable)
+      own.inputs = {term.id(), term.id()};
+    auto operands = make_filter_range(term.operands(), std::not_fn(&Term::isConstant));
+    for (Term operand : operands) {
+      auto [first, last] = reaches.lookup(operand).inputs;
+      own.inputs = {std::min(own.inputs.first, first), std::max(own.inputs.second, last)};
+    }
+    // A library function selects many times over, but takes in no further input.
+    for (Term operand : operands) {
+      Reach below = reaches.lookup(operand);
+      bool mixes = term.op() == Op::Select || operand.op() == Op::Select ||
+                   (term.op() == Op::Mul) != (operand.op() == Op::Mul);
+      own.steps = std::max(own.steps, below.steps + (mixes && below.inputs != own.inputs));
+    }
+    reaches.insert(term, own);
+    most = std::max(most, own.steps);
   }
   return most >= manySteps  ? FoldLikeness::Much
          : most >= fewSteps ? FoldLikeness::Some

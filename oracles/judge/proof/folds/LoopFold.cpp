@@ -164,7 +164,9 @@ private:
         combiner.results = Tuple(ArrayRef<Term>(substitute(terms, results, [&](Term term) {
           return spanOf(term).isEmpty() ? term : variables.lookup(term);
         })));
-        if (!isAssociative(terms, combiner, everywhere, isSameWhenMild))
+        // Normal forms know the laws of a single op.
+        if (postOrder(combiner.results).size() <= 3 ||
+            !isAssociative(terms, combiner, everywhere, isSameWhenMild))
           continue;
         ++plausible;
         if (any_of(feet, [&](const Step *foot) {
@@ -183,12 +185,19 @@ private:
   SmallVector<Term> candidatesFor(const Step &foot, uint32_t position, unsigned width) {
     SmallSetVector<Term, 8> found;
     const Step &element = steps.at({position, position});
-    for (Term term : concat<const Term>(element.exports, element.terms))
+    for (Term term : element.exports)
       if (term.width() == width)
         found.insert(term);
-    for (Term term : element.exports)
+    for (Term user : foot.terms)
+      for (Term term : user.operands())
+        if (term.width() == width && spanOf(term) == Span{position, position})
+          found.insert(term);
+    for (Term term : element.exports) {
       if (term.width() < width)
         found.insert_range(std::array{terms.zext(term, width), terms.sext(term, width)});
+      if (width == 1)
+        found.insert_range(std::array{terms.isNonZero(term), terms.bitNot(terms.isNonZero(term))});
+    }
     for (Term term : foot.terms) {
       Samples::Values values = lemmas.hostile.of(term);
       std::set<Bits> distinct(values.begin(), values.end());
@@ -272,6 +281,9 @@ private:
 
   /// Looks for the element at `own` as a model for all, of which the foot has that and `other`.
   bool findElements(const Step &foot, uint32_t own, uint32_t other) {
+    constexpr size_t maxElementTerms = 200;
+    if (steps.at({own, own}).terms.size() > maxElementTerms)
+      return false;
     std::set<Samples::Values> computed;
     for (Term term : foot.terms)
       computed.insert(lemmas.hostile.of(term));
@@ -354,26 +366,38 @@ private:
   LoopFold fold;
 };
 
-/// The value that the loop starts from acts as one more element, at the end where the loop begins.
-void addStart(StepLemmas &lemmas, LoopFold &fold, const ElementLayout &layout,
-              ArrayRef<Term> source) {
-  if (layout.single.size() != 1 || !fold.rules.invariant.isTrue())
-    return;
-  TermBuilder &terms = lemmas.terms;
-  Term start = layout.single[0];
+/// What the loop may start from, each with whether it begins at the last element. That is the one
+/// input that is in no array, or else a constant of the first step.
+SmallVector<std::pair<Term, bool>> likelyStarts(const ElementLayout &layout,
+                                                ArrayRef<Term> source) {
+  constexpr size_t maxStarts = 2;
+  SmallVector<std::pair<Term, bool>> starts;
   std::vector<Term> all = postOrder(source);
-  auto user = find_if(all, [&](Term term) { return is_contained(term.operands(), start); });
-  if (user == all.end())
-    return;
-  bool isAtBack = any_of(postOrder(*user), [&](Term term) {
-    return layout.positionOf(term).value_or(0) > fold.elements.size() / 2;
-  });
+  sort(all);
+  for (Term user : all)
+    for (Term start : user.operands()) {
+      bool isLikely = layout.single.size() == 1
+                          ? start == layout.single[0]
+                          : start.isConstant() && !start.isZero() && start.width() > 1;
+      if (!isLikely || is_contained(make_first_range(starts), start) || starts.size() == maxStarts)
+        continue;
+      starts.emplace_back(start, any_of(postOrder(user), [&](Term term) {
+                            return layout.positionOf(term).value_or(0) > layout.numbers.size() / 2;
+                          }));
+    }
+  return starts;
+}
+
+/// The start acts as one more element.
+LoopFold withStart(StepLemmas &lemmas, LoopFold fold, Term start, bool isAtBack) {
+  Combiner &combiner = fold.rules.combiner;
   // Only the other elements are known to commute.
-  fold.rules.combiner.mayCommute = commutes(terms, fold.rules.combiner, everywhere, lemmas);
+  combiner.mayCommute = commutes(lemmas.terms, combiner, everywhere, lemmas);
   Tuple element;
-  for (Term result : fold.rules.combiner.results)
-    element.push_back(result.width() == start.width() ? start : terms.zero(result.width()));
+  for (Term result : combiner.results)
+    element.push_back(result.width() == start.width() ? start : lemmas.terms.zero(result.width()));
   fold.elements.insert(isAtBack ? fold.elements.end() : fold.elements.begin(), element);
+  return fold;
 }
 
 } // namespace
@@ -397,11 +421,14 @@ bool findLoopFold(StepLemmas &lemmas, ArrayRef<Input> inputs, ArrayRef<Term> sou
     ElementLayout layout(inputs, used, size);
     if (layout.numbers.size() < fewestElements)
       continue;
-    if (std::optional<LoopFold> fold = LoopFoldSearch(lemmas, layout, shared, excluded).run(code)) {
-      addStart(lemmas, *fold, layout, source);
-      if (accepts(*fold))
+    std::optional<LoopFold> fold = LoopFoldSearch(lemmas, layout, shared, excluded).run(code);
+    if (!fold)
+      continue;
+    if (accepts(*fold))
+      return true;
+    for (auto [start, isAtBack] : likelyStarts(layout, source))
+      if (accepts(withStart(lemmas, *fold, start, isAtBack)))
         return true;
-    }
   }
   return false;
 }
