@@ -8,6 +8,7 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -119,6 +120,23 @@ static void relaxCudaAtomics(Module &module) {
   }
 }
 
+/// libdevice has no fast-math flags, yet nvcc and clang fuse its products and sums as they do the
+/// caller's.
+static void contractInLibdevice(Module &module) {
+  auto isInLibrary = [](const Function &function) {
+    return function.getName().starts_with("__nv_");
+  };
+  bool contracts = any_of(module, [](Function &function) {
+    return any_of(instructions(function), [](Instruction &instruction) {
+      return isa<FPMathOperator>(instruction) && instruction.hasAllowContract();
+    });
+  });
+  for (Function &function : make_filter_range(module, isInLibrary))
+    for (Instruction &step : instructions(function))
+      if (is_contained({Instruction::FAdd, Instruction::FSub, Instruction::FMul}, step.getOpcode()))
+        step.setHasAllowContract(contracts);
+}
+
 /// clang keeps every variable in memory, where a loop's counter under a branch on data would no
 /// longer be a constant. These passes leave the arithmetic and its promises as they are.
 static void promoteVariables(Module &module, StringRef chip) {
@@ -168,8 +186,10 @@ Expected<std::string> compileDeviceCode(StringRef path, KernelLanguage language,
   if (!module)
     return createStringError("with these flags, clang makes no LLVM IR of " + path + ": " +
                              problem.getMessage());
-  if (!target.isAmd())
+  if (!target.isAmd()) {
     relaxCudaAtomics(*module);
+    contractInLibdevice(*module);
+  }
   promoteVariables(*module, target.chip->name);
   return to_string(*module);
 }

@@ -43,6 +43,8 @@ public:
       writeControl(*control);
     else if (form.name == "bar")
       writeBarrier("-1", warpSize);
+    else if (form.name.ends_with("matrix"))
+      writeMatrices();
     else if (std::holds_alternative<ptx::Collective>(form.opcode->handler) &&
              !letters.contains('a'))
       writeExchange();
@@ -165,11 +167,15 @@ private:
     line("mov.u32 {0}, board;", base);
     line("mad.lo.u32 {0}, %thread, 4, {1};", place, base);
     line("st.shared.b32 [{0}], {1};", place, value);
-    if (form.type.width() == 0)
+    if (form.has(Modifier::Arrive)) {
       instruction({operands});
-    else
+      line("bar.sync 0;");
+    } else if (form.type.width() == 0) {
+      instruction({operands});
+    } else {
       for (unsigned share : {0U, threads / 3, threads})
         compute({operands, input(predicate, [&](unsigned thread) { return thread < share; })});
+    }
     line("xor.b32 {0}, %thread, {1};", place, reach - 1);
     line("mad.lo.u32 {0}, {0}, 4, {1};", place, base);
     line("ld.shared.b32 {0}, [{1}];", value, place);
@@ -251,6 +257,30 @@ private:
     instruction(operands);
     for (const std::string &result : results)
       output(result, form.type);
+  }
+
+  /// Each thread fills a row of shared memory, gives another thread's, and reads its own again.
+  void writeMatrices() {
+    std::string base = newRegister(wide), own = newRegister(wide), given = newRegister(wide);
+    std::string other = newRegister(word);
+    Registers row = {input(word), input(word), input(word), input(word)};
+    line(".shared .align 16 .b8 rows[{0}];", 16 * threads);
+    line("mov.u64 {0}, rows;", base);
+    line("mad.wide.u32 {0}, %thread, 16, {1};", own, base);
+    line("st.shared.v4.b32 [{0}], {1};", own, vectorOf(row));
+    line("xor.b32 {0}, %thread, 5;", other);
+    line("mad.wide.u32 {0}, {1}, 16, {2};", given, other, base);
+    if (!form.has(Modifier::Shared))
+      line("cvta.shared.u64 {0}, {0};", given);
+    bool loads = form.name == "ldmatrix";
+    Registers fragments = loads ? vectorRegisters(word) : vectorInput(word);
+    Registers operands = {"{" + join(fragments, ", ") + "}", "[" + given + "]"};
+    line("bar.sync 0;");
+    instruction({operands[!loads], operands[loads]});
+    line("bar.sync 0;");
+    line("ld.shared.v4.b32 {0}, [{1}];", vectorOf(row), own);
+    for (const std::string &result : loads ? fragments : row)
+      output(result, word);
   }
 
   void writeAccess() {
@@ -335,7 +365,9 @@ private:
       return compute({});
     case Control::Barrier:
       threads = 4 * warpSize;
-      return writeBarrier(letters.size() > form.requiredOperands ? "1, " + utostr(threads) : "1",
+      return writeBarrier(letters.size() > form.requiredOperands || form.has(Modifier::Arrive)
+                              ? "1, " + utostr(threads)
+                              : "1",
                           threads);
     case Control::Call:
     case Control::Return:

@@ -84,6 +84,15 @@ TEST_F(InlinePtx, WhatIsNotModelledIsUndecided) {
   EXPECT_THAT(checkAfter("").all("reason"), ElementsAre(HasSubstr("neither volatile")));
 }
 
+TEST_F(InlinePtx, AnIntrinsicHasThePromisesOfItsFunction) {
+  write("k.ll", R"(define float @f(float %x) "no-signed-zeros-fp-math"="true" {
+    %r = call float @llvm.nvvm.trunc.f(float %x)
+    ret float %r
+  })");
+  EXPECT_THAT(run("lanecheck check k.ll --target sm_90 --json").all("verdict"),
+              ElementsAre("proved"));
+}
+
 TEST_F(InlinePtx, AMatchGivesTheLanesWithOneValue) {
   writeKernel(R"(int agree;
     out[t] = __nvvm_match_any_sync_i32(0xff, in[t]);

@@ -120,6 +120,24 @@ TEST_F(KernelSources, AnAccessMayStateMoreAlignmentThanItsVariable) {
   EXPECT_THAT(check("cast.cu --block 8").all("verdict"), ElementsAre("proved"));
 }
 
+TEST_F(KernelSources, LibdeviceIsProvedThroughLlvmAndThroughNvcc) {
+  if (!hasNvcc())
+    GTEST_SKIP() << "no nvcc";
+  write("math.cu", R"(__global__ void math(const float *__restrict x, float *__restrict y) {
+    y[0] = fmaxf(x[0], x[1]);
+    y[1] = expf(x[2]);
+    y[2] = __logf(x[3]) + x[4];
+    y[3] = 1 / sqrtf(x[5]);
+  })");
+  auto verdictWith = [&](const std::string &options) {
+    return run("lanecheck check math.cu --block 1 --json " + options).all("verdict");
+  };
+  EXPECT_THAT(verdictWith(""), ElementsAre("proved"));
+  run("nvcc -arch=sm_90 -ptx math.cu && sed s/lg2/ex2/ math.ptx > wrong.ptx");
+  EXPECT_THAT(verdictWith("--asm math.ptx"), ElementsAre("proved"));
+  EXPECT_THAT(verdictWith("--asm wrong.ptx"), ElementsAre("wrong-code"));
+}
+
 TEST_F(KernelSources, CudasAtomicsAreRelaxedAndForTheDevice) {
   if (!hasNvcc())
     GTEST_SKIP() << "no nvcc";

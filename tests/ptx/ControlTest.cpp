@@ -126,7 +126,7 @@ TEST_F(PtxCall, TakingAParametersAddressMovesItToLocalMemoryForThatCall) {
 
 TEST_F(PtxCall, RecursionAndExternalFunctionsAreUndecided) {
   EXPECT_THAT(stopOf(callOf("f", "%t")), StartsWith("undecided: the callee 'f'"));
-  EXPECT_THAT(stopOf(callOf("__nv_expf", "%t")), StartsWith("undecided: the callee '__nv_expf'"));
+  EXPECT_THAT(stopOf(callOf("__nv_erff", "%t")), StartsWith("undecided: the callee '__nv_erff'"));
 }
 
 TEST_F(PtxCall, SimpleLibdeviceFunctionsAreBuiltIn) {

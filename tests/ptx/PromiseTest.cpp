@@ -171,7 +171,8 @@ TEST_F(PtxPromise, AnExchangeNeedsSyncOnceLanesAreIndependent) {
 TEST_F(PtxPromise, APlainFunctionIsProvedOnlyWithBarrierZero) {
   EXPECT_EQ(stopOf("bar.sync 0;"), "finished");
   EXPECT_THAT(stopOf("bar.sync 15;"), StartsWith("concrete"));
-  EXPECT_THAT(stopOf("mov.u32 %r0, 16; bar.sync %r0;"), StartsWith("fault"));
+  EXPECT_THAT(stopOf("mov.u32 %r0, 16; bar.sync %r0;", {.inputs = [](auto &&...) { return 0; }}),
+              StartsWith("fault"));
 }
 
 TEST_F(PtxPromise, AllWarpsMeetAtOneAlignedBarrier) {

@@ -130,6 +130,26 @@ std::string instructionOf(llvm::CallInst &call, size_t operandCount) {
   return text + ";";
 }
 
+/// LLVM takes these intrinsics for its own ops, with all their latitude, if they flush denormals
+/// just as the function does.
+std::optional<Meaning> ownOpOf(llvm::CallInst &call, const FloatMode &mode) {
+  if (!call.getType()->isFPOrFPVectorTy())
+    return std::nullopt;
+  StringRef name = call.getCalledFunction()->getName().drop_front(strlen("llvm.nvvm."));
+  std::string op = llvm::join(llvm::split(name.rsplit('.').first, ".ftz"), "");
+  FloatMode::Handling handling = call.getType()->isFloatTy() ? mode.f32 : mode.otherFormats;
+  auto own = name.contains(".ftz") ? FloatMode::Denormals::Flushed : FloatMode::Denormals::Kept;
+  if (handling.inputs != own || handling.outputs != own)
+    return std::nullopt;
+  return llvm::StringSwitch<std::optional<Meaning>>(op)
+      .Case("fmin", combining(Op::FMinNum))
+      .Case("fmax", combining(Op::FMaxNum))
+      .Case("fma.rn", Meaning{Opcode::FusedMultiplyAdd})
+      .Case("sqrt.rn", Meaning{Opcode::SquareRoot})
+      .Case("div.rn", Meaning{Opcode::FloatDivide})
+      .Default(std::nullopt);
+}
+
 llvm::ArrayRef<llvm::Type *> resultTypesOf(llvm::Type *const &type) {
   return type->isVoidTy()     ? llvm::ArrayRef<llvm::Type *>()
          : type->isStructTy() ? type->subtypes()
@@ -238,6 +258,8 @@ Slots LlvmDecoder::decodeNvvm(llvm::CallInst &call) {
                           llvm::Intrinsic::nvvm_sqrt_approx_ftz_f},
                          call.getIntrinsicID()))
     return elementwise(call, Meaning{Opcode::SquareRoot}.with(Approximate), 1);
+  if (std::optional<Meaning> meaning = ownOpOf(call, builder.floatMode))
+    return elementwise(call, *meaning, call.arg_size());
 
   InlinePtx code;
   llvm::Type *resultType = call.getType();
@@ -256,7 +278,15 @@ Slots LlvmDecoder::decodeNvvm(llvm::CallInst &call) {
   code.text = text;
   if (code.text.contains(".approx") && !dependsOnData(call))
     code.flags = MayBeFolded;
-  return decodeAsPtx(call, code);
+  uint32_t promises = flagsOf(call) & (NoNaNs | NoInfinities | NoSignedZeros);
+  if (!promises || !call.doesNotAccessMemory())
+    return decodeAsPtx(call, code);
+  for (PtxOperand &operand : code.operands)
+    if (operand.value)
+      operand.value =
+          builder.apply(Meaning{Opcode::Copy}.with(promises & ~NoSignedZeros), *operand.value);
+  return builder.map(Meaning{Opcode::Copy}.with(promises), scalarTypeOf(resultType),
+                     decodeAsPtx(call, code));
 }
 
 } // namespace lanecheck::reference

@@ -22,6 +22,8 @@ struct MathOp {
   /// The error that `!fpmath` allows, or 0.
   double ulps;
   Flushing flushing;
+  /// The square root of `radicand` has `afn`.
+  bool isRootApproximate = false;
 
   bool has(uint32_t flag) const { return flags & flag; }
   /// Whether an expansion with this error will do.

@@ -55,7 +55,8 @@ Term Arithmetic::withExpansions(const Instruction &instruction, ArrayRef<Registe
             .radicand = root && root->step == Op::FSqrt ? root->elements[0] : Term(),
             .flags = instruction.flags,
             .ulps = instruction.opcode == Opcode::MathCall ? 0 : 0.5 * instruction.number,
-            .flushing = denormals.of(format)};
+            .flushing = denormals.of(format),
+            .isRootApproximate = root && root->step == Op::FSqrt && (root->flags & Approximate)};
   bool isOpen = op.tolerates(/*error=*/1);
   // `exp(a) * exp(b)` and `sqrt(x) * sqrt(x)` are rewritten.
   invitesAlgebra |= !divides && instruction.has(Reassociate);

@@ -8,7 +8,7 @@ namespace lanecheck::reference {
 namespace {
 
 using MathFunction::Divide, MathFunction::Sqrt, MathFunction::Rsqrt, MathFunction::Exp,
- MathFunction::Exp2, MathFunction::Log, MathFunction::Log2, MathFunction::Tanh;
+    MathFunction::Exp2, MathFunction::Log, MathFunction::Log2, MathFunction::Tanh;
 
 /// PTX instructions of one format, all with `.ftz` or all without.
 struct Instructions {
@@ -58,6 +58,8 @@ void addDivisions(const MathOp &op, const Instructions &ptx, llvm::SmallVectorIm
   constexpr double errorOfFullDivision = 2;
   if (op.format == Format::F32 && op.tolerates(errorOfFullDivision))
     results.push_back(ptx.divide(Provider::OtherInstruction, op.a, op.b));
+  if (op.isRootApproximate && op.a == ptx.number(1))
+    results.push_back(ptx.approximate(Rsqrt, op.radicand));
   if (!op.has(Approximate))
     return;
   if (op.format == Format::F32)

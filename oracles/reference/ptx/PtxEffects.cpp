@@ -63,7 +63,11 @@ Slot PtxDecoder::addressIn(const Operand &address) {
 }
 
 void PtxDecoder::startAccess(bool isAtomic) {
-  bool isInvariant = form().has(Modifier::NonCoherent), isVolatile = form().has(Modifier::Volatile);
+  bool isVolatile = form().has(Modifier::Volatile);
+  // A load that hides from the compiler is right only if the memory does not change.
+  bool isInvariant = form().has(Modifier::NonCoherent) ||
+                     (!code.mayAccessMemory && form().name == "ld" &&
+                      form().has(Modifier::Global) && !form().has(Modifier::Strong));
   if (!code.mayAccessMemory && !isInvariant)
     undecided("the inline PTX '" + form().mnemonic +
               "' accesses memory, but is neither volatile nor clobbers it");
