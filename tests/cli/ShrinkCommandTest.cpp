@@ -177,7 +177,7 @@ TEST_F(Shrink, GivesCasesOfOneBackEndFaultOneTitle) {
   EXPECT_LE(linesOfIr(read("a.ll")), 6U);
 }
 
-TEST_F(Shrink, NamesTheMachinePassAndGivesItsFaultOneTitleInAnySetting) {
+TEST_F(Shrink, NamesTheMachinePassAndLeavesItOutAsTheCure) {
   write("vector.ll", R"(define <2 x i32> @f(<2 x i32> %v) {
   %r = or <2 x i32> %v, <i32 64, i32 -1>
   ret <2 x i32> %r
@@ -192,8 +192,10 @@ TEST_F(Shrink, NamesTheMachinePassAndGivesItsFaultOneTitleInAnySetting) {
               ElementsAre("si-fold-operands"));
   run(shrink + "reduce.ll --target gfx1201 --isel global --finding b");
   for (const char *path : {"a/finding.json", "b/finding.json"})
-    EXPECT_THAT(read(path),
-                HasSubstr("\"or: wrong value after AMDGPU back-end (si-fold-operands)\""));
+    EXPECT_THAT(
+        read(path),
+        AllOf(ContainsRegex("\"or[, A-Za-z]*: wrong value after AMDGPU back-end .si-fold-operands"),
+              HasSubstr("without_passes")));
 }
 
 TEST_F(Shrink, KeepsAWrongValueThatASimplerInputWouldMakeAWrongZero) {
@@ -230,10 +232,10 @@ TEST_F(Shrink, BlamesACrashOnThePassThatFirstBreaksTheMachineCode) {
 TEST_F(Shrink, NamesALaneExchangeWhereThereIsNoReduction) {
   run("lanecheck shrink " LANECHECK_SOURCE_DIR "/corpus/known/nvvm-shuffle-up/case.mlir "
       "-o small.mlir --finding bug");
-  EXPECT_THAT(read("bug/finding.json"), HasSubstr("\"gpu.shuffle up by native: wrong after NVPTX"));
+  EXPECT_THAT(read("bug/finding.json"), HasSubstr("\"gpu.shuffle up: wrong after NVPTX"));
 }
 
-TEST_F(Shrink, NamesAFaultOfHalfRegistersByThatFeatureWhateverTheOperation) {
+TEST_F(Shrink, NamesAFaultOfHalfRegistersByItsOperationsAndThatFeature) {
   for (std::string operation :
        {"call <2 x i16> @llvm.abs(<2 x i16> %v, i1 false)", "mul <2 x i16> %v, %v"}) {
     write("sum.ll", "define amdgpu_kernel void @f(ptr addrspace(1) %out, <2 x i16> %v) {\n"
@@ -243,7 +245,7 @@ TEST_F(Shrink, NamesAFaultOfHalfRegistersByThatFeatureWhateverTheOperation) {
                         "  store i16 %r, ptr addrspace(1) %out\n  ret void\n}\n");
     run("rm -rf bug; lanecheck shrink sum.ll --target gfx1150 --isel global --backend-only "
         "--block 1 -o small.ll --finding bug");
-    EXPECT_THAT(read("bug/finding.json"), HasSubstr("\"any operation, real-true16, GlobalISel: "));
+    EXPECT_THAT(read("bug/finding.json"), HasSubstr(" i16, GlobalISel, real-true16: "));
     EXPECT_THAT(read("bug/report.md"), HasSubstr("right with `-mattr=-real-true16`"));
   }
 }
@@ -267,7 +269,7 @@ join:
       HasSubstr(undefined));
   Invocation shrink = run("lanecheck shrink phi.ll -o small.ll --finding bug" + options);
   EXPECT_THAT(shrink.output, Not(HasSubstr(undefined)));
-  EXPECT_THAT(read("bug/finding.json"), HasSubstr("\"moves, under a branch, GlobalISel: wrong"));
+  EXPECT_THAT(read("bug/finding.json"), HasSubstr("\"moves, GlobalISel, under a branch: wrong"));
 }
 
 TEST_F(Shrink, KeepsUnusedArgumentsThatPutAnotherOnTheStack) {
