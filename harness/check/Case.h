@@ -27,6 +27,8 @@ struct Case {
   bool isInputGiven = false;
   /// See `Trial::usesSolver`.
   bool usesSolver = true;
+  /// See `Trial::triesFewInputs`.
+  bool triesFewInputs = false;
   Patience patience = Patience::Full;
   uint64_t maxSourceSteps = stepsOfLongRun;
   /// See `Trial::grid`.

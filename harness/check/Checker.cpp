@@ -88,6 +88,7 @@ struct Checker::State {
             .knownInput = subject.knownInput,
             .isThorough = isThorough && subject.usesSolver,
             .usesSolver = subject.usesSolver,
+            .triesFewInputs = subject.triesFewInputs,
             .maxSourceSteps = subject.maxSourceSteps,
             .grid = subject.grid,
             .arguments = pinnedArguments(subject.arguments, function.signature),

@@ -109,6 +109,7 @@ private:
     further.block = launch.block;
     further.environment = launch.environment;
     further.isFurther = true;
+    further.triesFewInputs |= !trial.isThorough;
     // A loop over the workgroups would not end in the largest grids.
     if (launch.environment.runsLastOnly)
       further.maxSourceSteps =

@@ -92,6 +92,8 @@ struct Trial {
   bool isThorough = false;
   /// Without it, what needs Z3 for a proof or for a counterexample is `tested`.
   bool usesSolver = true;
+  /// Code that runs only on constants gets a few of the hostile inputs, and not all.
+  bool triesFewInputs = false;
   uint64_t maxSourceSteps = stepsOfLongRun;
   /// If set, the only grid that is judged.
   std::optional<GridSize> grid;

@@ -190,9 +190,8 @@ private:
     if (!found && runTimeValues)
       found = runTimeValues->tryAll(trial, refuter);
     else if (!found)
-      found = trial.isFurther && !trial.isThorough
-                  ? refuter.tryHostileInputs(0, fewSamples)
-                  : refuter.tryHostileInputs(0, hostilePatternCount());
+      found = trial.triesFewInputs ? refuter.tryHostileInputs(0, fewSamples)
+                                   : refuter.tryHostileInputs(0, hostilePatternCount());
     sourceMayBeUndefined |= refuter.metUndefinedSource;
     if (found && (refuter.notes.contains(algebraNote) || refuter.notes.contains(undefNote)))
       requireNoLatitude(*found, replay(trial, code, byName(found->inputs)).notes);

@@ -85,8 +85,7 @@ std::optional<Counterexample> RunTimeValues::tryAll(const Trial &trial, Refuter 
       return found;
   }
   refuter.expectsLargeCounts = !deciding.empty();
-  return refuter.tryHostileInputs(0, trial.isFurther && !trial.isThorough ? fewSamples
-                                                                          : hostilePatternCount());
+  return refuter.tryHostileInputs(0, trial.triesFewInputs ? fewSamples : hostilePatternCount());
 }
 
 } // namespace lanecheck

@@ -71,6 +71,7 @@ static std::optional<Failure> checkCured(Checker &checker, const Failure &failur
   Case &subject = cured.result.subject = onKnownInput(failure.result);
   subject.patience = failure.result.verdict == Verdict::Hang ? Patience::Least : Patience::Short;
   subject.tweaks = tweaks;
+  subject.triesFewInputs = true;
   if (Target &target = subject.configuration.target; cure.target)
     target = {cure.target->chip,
               cure.target->chip->hasBothWaveSizes ? target.waveSize : cure.target->waveSize};
@@ -86,6 +87,7 @@ static std::optional<Failure> checkCured(Checker &checker, const Failure &failur
     return std::nullopt;
   if (errorToBool(checker.check(cured.text, cured.language, subject).moveInto(cured.result)))
     return std::nullopt;
+  cured.result.subject.triesFewInputs = false;
   return cured;
 }
 

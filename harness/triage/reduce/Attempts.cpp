@@ -11,6 +11,7 @@ namespace lanecheck {
 
 /// In bytes. Such a program compiles in a moment, or never.
 static constexpr size_t smallText = 16384;
+static constexpr unsigned smallBlock = 64;
 
 template <typename T>
 Expected<T> ShrinkMemory::Table<T>::get(StringRef key, function_ref<Expected<T>()> compute) {
@@ -175,11 +176,14 @@ bool Attempts::attempt(function_ref<void(Failure &, Case &)> change) {
   candidate.result.subject.patience = patience;
   candidate.result.subject.maxSourceSteps = maxSourceSteps;
   change(candidate, candidate.result.subject);
+  // In a large block, one step on all inputs can take many seconds.
+  candidate.result.subject.triesFewInputs = candidate.result.subject.block.threads() > smallBlock;
   if (!take(memory.results.get(memoryKeyOf(candidate), [&] { return check(candidate); }),
             candidate.result))
     return false;
   checksLeft -= costOf(candidate);
   candidate.result.subject.patience = subject().patience;
+  candidate.result.subject.triesFewInputs = false;
   candidate.result.subject.maxSourceSteps = subject().maxSourceSteps;
   if (candidate.result.verdict == Verdict::Hang && best.text.size() < smallText &&
       best.result.verdict != Verdict::Hang)
