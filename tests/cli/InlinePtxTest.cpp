@@ -141,6 +141,24 @@ TEST_F(InlinePtx, AFragmentIsAQuarterOfARow) {
               ElementsAre("proved"));
 }
 
+TEST_F(InlinePtx, AMatrixLoadRulesOutAWarpThatIsNotFull) {
+  write("k.ll", R"(@rows = internal addrspace(3) global [4096 x i32] undef, align 16
+    define ptx_kernel void @k(ptr addrspace(1) %p) {
+      %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+      %own = getelementptr <4 x i32>, ptr addrspace(1) %p, i32 %t
+      %row = getelementptr <4 x i32>, ptr addrspace(3) @rows, i32 %t
+      %v = load <4 x i32>, ptr addrspace(1) %own
+      store <4 x i32> %v, ptr addrspace(3) %row
+      call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+      %r = call i32 @llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.trans.b16.p3(ptr addrspace(3) %row)
+      store i32 %r, ptr addrspace(1) %own
+      ret void
+    })");
+  EXPECT_THAT(run("lanecheck check k.ll --json").all("verdict"), ElementsAre("proved"));
+  EXPECT_THAT(run("lanecheck check k.ll --block 15 --json").all("verdict"),
+              ElementsAre("undecided"));
+}
+
 TEST_F(InlinePtx, ANamedBarrierOrdersOnlyItsOwnWarps) {
   writeKernel(R"(shared[t] = in[t];
     asm volatile("bar.sync %0, 64;" :: "r"(1 + t / 64) : "memory");

@@ -145,6 +145,9 @@ void PtxDecoder::moveMatrices() {
   constexpr ScalarType halfType = ScalarType::integer(16);
   bool loads = form().name == "ldmatrix", transposes = form().has(Modifier::Transposed);
   Slot address = addressIn(operand(loads));
+  Slot present = builder.emit({Opcode::Ballot}, wordType, builder.constant(boolType, 1));
+  builder.assume(builder.compare(IntPredicate::Eq, present, word(~0U)),
+                 "a matrix load or store without some lanes of its warp");
   Slot lane = builder.id(Id::Lane, wordType);
   Slot group = builder.binary(Op::LShr, lane, word(2));
   Slot pair = builder.binary(Op::Shl, builder.binary(Op::And, lane, word(3)), word(1));
