@@ -193,7 +193,7 @@ private:
       found = trial.triesFewInputs ? refuter.tryHostileInputs(0, fewSamples)
                                    : refuter.tryHostileInputs(0, hostilePatternCount());
     sourceMayBeUndefined |= refuter.metUndefinedSource;
-    if (found && (refuter.notes.contains(algebraNote) || refuter.notes.contains(undefNote)))
+    if (found && (refuter.notes.contains(algebraNote) || refuter.notes.contains(undefNote) || refuter.notes.contains(poisonLanesNote)))
       requireNoLatitude(*found, replay(trial, code, byName(found->inputs)).notes);
     Judgement judgement = found ? describe(*found, {}) : tested(refuter, why);
     append_range(judgement.notes, refuter.notes);
@@ -203,6 +203,8 @@ private:
   /// A value is known to be wrong only if the source's terms stand for all that it allows.
   static void requireNoLatitude(const Counterexample &found, const std::set<std::string> &notes) {
     using enum Counterexample::Kind;
+    if (found.kind == Poison && notes.contains(poisonLanesNote))
+      undecided("the code gives more poison, but " + Twine(poisonLanesNote));
     if (found.kind != WrongValue && found.kind != UsesUndefined)
       return;
     if (notes.contains(algebraNote))

@@ -1,6 +1,6 @@
 #include "oracles/simt/BufferResource.h"
 
-#include "oracles/terms/Walk.h"
+#include "oracles/simt/FewValues.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -10,21 +10,6 @@ namespace lanecheck {
 
 bool addsLaneToIndex(TermBuilder &terms, Term resource) {
   return terms.bit(resource, 119).isTrue();
-}
-
-/// A condition on data that `number` is chosen by, as in `mask ? offset : far`.
-static Term conditionIn(Term number) {
-  constexpr unsigned maxDepth = 8;
-  Term term = number;
-  for (unsigned depth = 0; depth < maxDepth && term.width() > 1; ++depth) {
-    const Term *open = find_if(term.operands(), [](Term part) { return !part.isConstant(); });
-    if (open == term.operands().end())
-      break;
-    term = *open;
-  }
-  if (term.width() > 1)
-    needConcreteInputs("an address depends on data", number);
-  return term;
 }
 
 namespace {
@@ -49,28 +34,19 @@ public:
       stride *= std::array{1, 4, 8, 32}[field(114, 2)];
   }
 
-  /// Tries both sides of the conditions that choose the index and the offset.
-  BufferElement locate(Term index, Term offset, unsigned conditionsLeft) {
-    if (index.isConstant() && offset.isConstant())
-      return locate(index.value(), offset.value());
-    Term open = index.isConstant() ? offset : index, condition = conditionIn(open);
-    if (conditionsLeft == 0)
-      needConcreteInputs("an address depends on data", open);
-    auto locateIf = [&](bool holds) {
-      auto isCondition = [&](Term term) { return term == condition; };
-      DenseMap<Term, Term> images{{condition, Term::boolean(holds)}};
-      auto imageOf = [&](Term term) { return images.lookup_or(term, term); };
-      for (Term term : postOrder({index, offset}, [](Term term) { return term.width() == 1; }))
-        if (!isCondition(term) && term.width() > 1 && !term.operands().empty())
-          images[term] = terms.rebuild(term, to_vector(map_range(term.operands(), imageOf)));
-      return locate(imageOf(index), imageOf(offset), conditionsLeft - 1);
-    };
-    BufferElement first = locateIf(true), second = locateIf(false);
-    if (!first.isInRange.isFalse() && !second.isInRange.isFalse() &&
-        first.address != second.address)
-      needConcreteInputs("an address depends on data", open);
-    return {first.isInRange.isFalse() ? second.address : first.address,
-            terms.select(condition, first.isInRange, second.isInRange)};
+  /// Data may choose between an offset and others that are out of range, as in `mask ? i : far`.
+  BufferElement locate(Term indexAndOffset) const {
+    BufferElement element{base, Term::boolean(false)};
+    for (auto [condition, both] : casesOfAddress(terms, indexAndOffset)) {
+      BufferElement found = locate(Lo_32(both), Hi_32(both));
+      if (found.isInRange.isFalse())
+        continue;
+      if (!element.isInRange.isFalse() && found.address != element.address)
+        concrete(indexAndOffset, "an address");
+      element = {found.address,
+                 terms.bitOr(element.isInRange, terms.bitAnd(condition, found.isInRange))};
+    }
+    return element;
   }
 
 private:
@@ -81,9 +57,8 @@ private:
     undecided("the buffer resource at line " + Twine(line) + " " + what);
   }
   Term hasMoreRecordsThan(uint64_t count) const {
-    return count >= UINT32_MAX
-               ? Term::boolean(false)
-               : terms.binary(Op::ULt, terms.constant(32, count), records);
+    return count >= UINT32_MAX ? Term::boolean(false)
+                               : terms.binary(Op::ULt, terms.constant(32, count), records);
   }
   /// For two readings of the manuals.
   Term agreed(Term first, Term second, const char *question) const {
@@ -141,9 +116,9 @@ private:
 
 BufferElement locateInBuffer(Run &run, BufferOperands operands, unsigned byte, unsigned bytes,
                              unsigned line) {
-  constexpr unsigned maxConditions = 4;
   return Resource(run, operands, byte, bytes, line)
-      .locate(operands.index ? operands.index : run.terms.zero(32), operands.offset, maxConditions);
+      .locate(run.terms.concat(
+          {operands.index ? operands.index : run.terms.zero(32), operands.offset}));
 }
 
 } // namespace lanecheck

@@ -2,6 +2,7 @@
 
 #include "oracles/simt/Stop.h"
 #include "oracles/terms/Ranges.h"
+#include "oracles/terms/Walk.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -97,6 +98,46 @@ Outcome selectByValue(TermBuilder &terms, Term control, const char *what,
     outcomes.truncate(outcomes.size() / 2);
   }
   return outcomes.front();
+}
+
+/// A bit that is not merely part of the address's arithmetic.
+static bool isCondition(Term term) {
+  return term.width() == 1 && term.op() != Op::Carry && term.op() != Op::Borrow &&
+         (term.op() != Op::Extract || term.operand(0).op() == Op::Variable);
+}
+
+SmallVector<AddressCase, 2> casesOfAddress(TermBuilder &terms, Term address) {
+  constexpr size_t mostConditions = 3;
+  if (address.isConstant() || address.contains(VariableKind::Undefined) ||
+      address.contains(VariableKind::Schedule))
+    return {{Term::boolean(true), concrete(address, "an address")}};
+  std::vector<Term> steps = postOrder(address, isCondition);
+  auto conditions = to_vector(make_filter_range(steps, isCondition));
+  if (conditions.size() > mostConditions ||
+      any_of(steps, [](Term step) { return step.op() == Op::Variable && !isCondition(step); }))
+    concrete(address, "an address");
+
+  SmallVector<AddressCase, 2> cases;
+  for (unsigned holding = 0; holding < 1U << conditions.size(); ++holding) {
+    DenseMap<Term, Term> values;
+    auto valueOf = [&](Term term) { return values.lookup_or(term, term); };
+    Term all = Term::boolean(true);
+    for (auto [index, condition] : enumerate(conditions)) {
+      bool holds = holding >> index & 1;
+      values[condition] = Term::boolean(holds);
+      all = terms.bitAnd(all, holds ? condition : terms.bitNot(condition));
+    }
+    for (Term step : steps)
+      if (!isCondition(step))
+        values[step] = terms.rebuild(step, to_vector(map_range(step.operands(), valueOf)));
+    uint64_t value = concrete(valueOf(address), "an address");
+    auto *same = find_if(cases, [&](const AddressCase &other) { return other.value == value; });
+    if (same == cases.end())
+      cases.push_back({all, value});
+    else
+      same->condition = terms.bitOr(same->condition, all);
+  }
+  return cases;
 }
 
 } // namespace lanecheck

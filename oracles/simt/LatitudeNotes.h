@@ -7,6 +7,9 @@ constexpr const char *algebraNote =
     "fast-math flags allow algebra here that is not modelled, such as a product multiplied out";
 constexpr const char *undefNote =
     "the source computes with undef or unwritten memory, which may differ from use to use";
+/// Libraries hand such lanes to the user's combiner, and then never use its result there.
+constexpr const char *poisonLanesNote =
+    "where a DPP move leaves lanes poison, `noundef` and branches are taken to allow that";
 /// A `gpu.subgroup_reduce` ran without some lanes of its subgroup.
 constexpr const char *partialSubgroupNote =
     "gpu.subgroup_reduce runs in a subgroup that is not full";

@@ -23,6 +23,7 @@ lanecheck_test(cli
     KernelSourcesTest.cpp
     LaunchesTest.cpp
     NightlyTest.cpp
+    LibraryIdiomsTest.cpp
     ObserversTest.cpp
     OpenClTest.cpp
     OldFolderTest.cpp

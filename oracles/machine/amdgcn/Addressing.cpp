@@ -31,8 +31,8 @@ void Addressing::trap(unsigned lane, const Twine &what) const {
   trapIf(wave, family == Family::Scalar ? wave.isReached() : wave.effectGuard(lane), what);
 }
 
-uint64_t Addressing::valueOf(MemorySlot slot, unsigned lane, Term guard) const {
-  return has(slot) ? concrete(wave.read(instruction.operands[slot], lane, guard), "an address") : 0;
+uint64_t Addressing::valueOf(MemorySlot slot) const {
+  return has(slot) ? concrete(wave.read(instruction.operands[slot]), "an address") : 0;
 }
 
 /// Each part loses the bits that would misalign it, before they are added.
@@ -83,8 +83,8 @@ void Addressing::checkScratch(unsigned lane, uint64_t own) const {
     trap(lane, "the vector and scalar parts of a scratch address carry out of their low two bits");
 }
 
-uint64_t Addressing::addressOf(unsigned lane) const {
-  uint64_t own = valueOf(Address, lane, wave.isActive(lane)), address = uniform + own;
+uint64_t Addressing::addressOf(unsigned lane, uint64_t own) const {
+  uint64_t address = uniform + own;
   switch (family) {
   case Family::Shared:
     // From gfx9 on, a base may be negative and M0 sets no limit.

@@ -25,11 +25,11 @@ public:
   Addressing(Wavefront &wave, const Instruction &instruction, Family family, int64_t offset,
              unsigned bytes);
 
-  /// The generic address, for a lane that takes part.
-  uint64_t addressOf(unsigned lane) const;
+  /// The generic address, for a lane that takes part and has `own` in its address operand.
+  uint64_t addressOf(unsigned lane, uint64_t own) const;
 
 private:
-  uint64_t valueOf(MemorySlot slot, unsigned lane = 0, Term guard = Term::boolean(true)) const;
+  uint64_t valueOf(MemorySlot slot) const;
   bool has(MemorySlot slot) const { return instruction.operands[slot].kind != Operand::None; }
   uint64_t scalarAddress() const;
   uint64_t bufferOffset() const;

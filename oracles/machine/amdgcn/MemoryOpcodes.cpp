@@ -57,13 +57,16 @@ static void load(Wavefront &wave, const Instruction &instruction) {
   unsigned width = std::min<unsigned>(type.width, 32);
   auto read = [&](unsigned lane, unsigned word) {
     unsigned byte = 4 * (word % type.words());
-    Access access = transfer.access(lane, width, word / type.words(), byte);
-    Term value = wave.run.memory.load(access).bits;
-    if (access.queue == Queue::Scalar)
-      value = wave.workgroup.vectorStores.throughScalarCache(wave, access, value);
-    if (instruction.cachePolicy & LastUse)
-      discard(wave, access);
-    return transfer.ifInRange(lane, width, byte, value);
+    Term loaded = transfer.readEach(
+        lane, transfer.access(lane, width, word / type.words(), byte), [&](const Access &access) {
+          Term value = wave.run.memory.load(access).bits;
+          if (access.queue == Queue::Scalar)
+            value = wave.workgroup.vectorStores.throughScalarCache(wave, access, value);
+          if (instruction.cachePolicy & LastUse)
+            discard(wave, access);
+          return value;
+        });
+    return transfer.ifInRange(lane, width, byte, loaded);
   };
   if (instruction.roles & role::LoadsToShared) {
     for (unsigned lane : transfer.lanes)

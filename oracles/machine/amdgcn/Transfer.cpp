@@ -78,10 +78,49 @@ Transfer::Transfer(Wavefront &wave, const Instruction &instruction)
       addressing.emplace(wave, instruction, shape.family,
                          shape.pairStride ? 0 : instruction.immediate, bytes);
     lanes.push_back(lane);
-    addresses[lane] = addressing ? addressing->addressOf(lane) : 0;
+    addresses[lane] = addressing ? addressOf(*addressing, lane) : 0;
     spaces |= 1U << static_cast<unsigned>(spaceOf(lane));
   }
   issue();
+}
+
+uint64_t Transfer::addressOf(const Addressing &addressing, unsigned lane) {
+  const Operand &operand = instruction.operands[Address];
+  if (operand.kind == Operand::None)
+    return addressing.addressOf(lane, 0);
+  Term own = wave.read(operand, lane, wave.isActive(lane));
+  if (own.isConstant() || action != Action::Load || shape.family == Family::Scratch ||
+      shape.family == Family::Buffer)
+    return addressing.addressOf(lane, concrete(own, "an address"));
+  auto &cases = choices[lane] = casesOfAddress(wave.terms, own);
+  for (AddressCase &each : cases) {
+    // A fault would need an input that chooses it.
+    uint64_t first = cases.front().value;
+    try {
+      each.value = addressing.addressOf(lane, each.value);
+    } catch (const Stop &) {
+      concrete(own, "an address");
+    }
+    if (&each != &cases.front() && spaceAt(each.value) != spaceAt(first))
+      concrete(own, "an address");
+  }
+  return cases.front().value;
+}
+
+Term Transfer::readEach(unsigned lane, const Access &access,
+                        function_ref<Term(const Access &)> read) const {
+  auto chosen = choices.find(lane);
+  if (chosen == choices.end())
+    return read(access);
+  Term value;
+  for (auto [condition, address] : chosen->second) {
+    Access one = access;
+    one.address += address - addresses[lane];
+    one.guard = wave.terms.bitAnd(access.guard, condition);
+    one.mayBeAtomic &= (address - addresses[lane]) % bytes == 0;
+    value = value ? wave.terms.select(condition, read(one), value) : read(one);
+  }
+  return value;
 }
 
 BufferOperands Transfer::bufferOperandsOf(unsigned lane) const {

@@ -6,6 +6,7 @@
 #include "oracles/machine/amdgcn/Opcode.h"
 #include "oracles/machine/amdgcn/Wavefront.h"
 #include "oracles/simt/BufferResource.h"
+#include "oracles/simt/FewValues.h"
 
 #include <bit>
 
@@ -43,6 +44,9 @@ public:
 
   /// The access to one element of the instruction's one or two, `byte` bytes into it.
   Access access(unsigned lane, unsigned width, unsigned element = 0, unsigned byte = 0) const;
+  /// Where data chooses a load's address: what `read` gives for the access to each, joined.
+  Term readEach(unsigned lane, const Access &access,
+                llvm::function_ref<Term(const Access &)> read) const;
   /// What such an access gives, if memory has given `value`: zero where it is out of range.
   Term ifInRange(unsigned lane, unsigned width, unsigned byte, Term value) const;
   Space spaceOf(unsigned lane) const { return spaceAt(addresses[lane]); }
@@ -64,6 +68,7 @@ public:
 
 private:
   bool touches(Space space) const { return spaces >> static_cast<unsigned>(space) & 1; }
+  uint64_t addressOf(const Addressing &addressing, unsigned lane);
   BufferOperands bufferOperandsOf(unsigned lane) const;
   void issue();
   Registers::Load loadOf(unsigned word, Counter counter) const;
@@ -87,6 +92,8 @@ private:
   std::array<uint64_t, 64> addresses;
   /// By lane, for a buffer other than scratch. Each word then has its own address and range check.
   std::vector<BufferOperands> buffers;
+  /// By lane, if data chooses its address. `addresses` has the first.
+  llvm::DenseMap<unsigned, llvm::SmallVector<AddressCase, 2>> choices;
 };
 
 } // namespace lanecheck::amdgcn

@@ -3,6 +3,8 @@
 #include "oracles/reference/llvmir/OpenClLibrary.h"
 #include "oracles/simt/Stop.h"
 
+#include "llvm/IR/Constants.h"
+
 using llvm::StringRef;
 
 namespace lanecheck::reference {
@@ -76,6 +78,12 @@ Slots LlvmDecoder::decodeCall(llvm::CallInst &call) {
   return promise(results, call.getRetAttributes());
 }
 
+/// Kernels often call a library under an option that is off.
+Slots LlvmDecoder::refuseIfReached(llvm::CallInst &call) {
+  builder.refuseIfReached(call.getCalledFunction()->getName());
+  return call.getType()->isVoidTy() ? Slots() : valueOf(llvm::PoisonValue::get(call.getType()));
+}
+
 /// The work-item functions of OpenCL, and the vendors' device libraries.
 Slots LlvmDecoder::decodeLibraryCall(llvm::CallInst &call) {
   if (std::optional<Meaning> meaning = mathFunctionOf(call))
@@ -100,10 +108,10 @@ Slots LlvmDecoder::decodeLibraryCall(llvm::CallInst &call) {
   if (name.consume_front("_Z") && !name.consumeInteger(10, length))
     name = name.take_front(length);
   else if (!name.consume_front("__ockl_"))
-    notModelled(call);
+    return refuseIfReached(call);
   if (call.arg_size() != 1 || !call.getType()->isIntegerTy() ||
       !call.getArgOperand(0)->getType()->isIntegerTy())
-    notModelled(call);
+    return refuseIfReached(call);
 
   ScalarType type = scalarTypeOf(call.getType());
   auto along = [&](Id first) {
@@ -129,7 +137,7 @@ Slots LlvmDecoder::decodeLibraryCall(llvm::CallInst &call) {
     return {builder.binary(Op::Add,
                            builder.binary(Op::Mul, along(Id::BlockX), along(Id::BlockSizeX)),
                            along(Id::ThreadX))};
-  notModelled(call);
+  return refuseIfReached(call);
 }
 
 } // namespace lanecheck::reference

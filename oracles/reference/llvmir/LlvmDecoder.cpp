@@ -1,5 +1,6 @@
 #include "oracles/reference/llvmir/LlvmDecoder.h"
 
+#include "oracles/simt/LatitudeNotes.h"
 #include "oracles/simt/Stop.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -9,6 +10,8 @@
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/GlobalVariable.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/ScopedPrinter.h"
 
@@ -23,6 +26,13 @@ namespace {
 
 using Code = llvm::Instruction;
 using ScalarTypes = llvm::SmallVector<ScalarType>;
+
+bool mayLeaveLanesPoison(const llvm::Instruction &instruction) {
+  const auto *call = dyn_cast<llvm::CallInst>(&instruction);
+  return call && (call->getIntrinsicID() == llvm::Intrinsic::amdgcn_mov_dpp ||
+                  (call->getIntrinsicID() == llvm::Intrinsic::amdgcn_update_dpp &&
+                   isa<llvm::PoisonValue>(call->getOperand(0))));
+}
 
 void flatten(llvm::Type *type, ScalarTypes &scalars) {
   if (type->isArrayTy()) {
@@ -202,6 +212,7 @@ Slots LlvmDecoder::inlineCall(llvm::Function &function, ArrayRef<Slots> argument
   llvm::SaveAndRestore<Frame *> inCallee(frame, &own);
   findReorderableSteps(function);
   findWholeWaveSteps(function);
+  hasPoisonLanes |= llvm::any_of(llvm::instructions(function), mayLeaveLanesPoison);
   requireModelledDenormalModes(function);
   llvm::SaveAndRestore inItsMode(builder.floatMode, floatModeOf(function));
 
@@ -266,11 +277,14 @@ void LlvmDecoder::decodeTerminator(llvm::Instruction &terminator) {
   llvm::BasicBlock *block = terminator.getParent();
   if (auto *branch = dyn_cast<llvm::BranchInst>(&terminator)) {
     Edge first = edge(block, branch->getSuccessor(0));
-    if (branch->isConditional())
-      builder.branch(valueOf(branch->getCondition())[0], std::move(first),
-                     edge(block, branch->getSuccessor(1)));
-    else
-      builder.jump(std::move(first));
+    if (!branch->isConditional())
+      return builder.jump(std::move(first));
+    Slot condition = valueOf(branch->getCondition())[0];
+    if (hasPoisonLanes) {
+      builder.note(poisonLanesNote);
+      condition = builder.apply({Opcode::Freeze}, condition);
+    }
+    builder.branch(condition, std::move(first), edge(block, branch->getSuccessor(1)));
   } else if (auto *choice = dyn_cast<llvm::SwitchInst>(&terminator)) {
     Slot key = valueOf(choice->getCondition())[0];
     for (auto &option : choice->cases())
@@ -506,7 +520,9 @@ Slots LlvmDecoder::promise(Slots values, llvm::AttributeSet attributes) {
     for (Slot &value : values)
       value = builder.apply({Opcode::PoisonUnless},
                             {value, builder.compare(IntPredicate::Ne, value, builder.address(0))});
-  if (attributes.hasAttribute(llvm::Attribute::NoUndef))
+  if (attributes.hasAttribute(llvm::Attribute::NoUndef) && hasPoisonLanes)
+    builder.note(poisonLanesNote);
+  else if (attributes.hasAttribute(llvm::Attribute::NoUndef))
     promiseNoPoison(values);
   return values;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "oracles/reference/program/ProgramBuilder.h"
-#include "oracles/simt/Arguments.h"
 #include "oracles/reference/ptx/InlinePtx.h"
+#include "oracles/simt/Arguments.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/IR/Instructions.h"
@@ -127,6 +127,7 @@ private:
   /// The bundles of an `llvm.assume`.
   void decodeAssumedFacts(llvm::CallInst &call);
   void decodeFill(llvm::CallInst &call, bool isCopy);
+  void fillByLoop(llvm::CallInst &call, bool isCopy);
   /// The address of a private copy of the value at `pointer`.
   Slot copyOf(Slot pointer, llvm::Type *type);
   Slots load(Slot pointer, llvm::Type *type, llvm::Align alignment);
@@ -140,6 +141,7 @@ private:
 
   // LlvmCalls.cpp
   Slots decodeCall(llvm::CallInst &call);
+  Slots refuseIfReached(llvm::CallInst &call);
   Slots decodeLibraryCall(llvm::CallInst &call);
   [[noreturn]] static void notModelled(llvm::CallInst &call);
 
@@ -168,6 +170,8 @@ private:
   /// The first is that of accesses with no metadata.
   std::vector<AliasClass> aliasClasses = {{}};
   uint32_t operations = 0;
+  /// A move by DPP may leave some lanes poison.
+  bool hasPoisonLanes = false;
 };
 
 } // namespace lanecheck::reference

@@ -408,6 +408,18 @@ Slots LlvmDecoder::decodeAmdgcn(llvm::CallInst &call) {
     return {builder.emit(variant(Opcode::SwapGroups, distance), wordType, {first, second}),
             builder.emit(variant(Opcode::SwapGroups, distance + 1), wordType, {second, first})};
   }
+  case Intrinsic::amdgcn_icmp:
+  case Intrinsic::amdgcn_fcmp: {
+    auto predicate = static_cast<llvm::CmpInst::Predicate>(*builder.constantOf(scalar(call, 2)));
+    bool isFloat = intrinsic == Intrinsic::amdgcn_fcmp;
+    if (!(isFloat ? llvm::CmpInst::isFPPredicate(predicate)
+                  : llvm::CmpInst::isIntPredicate(predicate)))
+      notModelled(call);
+    Meaning comparison = isFloat ? variant(Opcode::CompareFloat, predicate)
+                                 : variant(Opcode::CompareInt, predicate - llvm::CmpInst::ICMP_EQ);
+    return {builder.emit({Opcode::Ballot}, scalarTypeOf(call.getType()),
+                         builder.emit(comparison, boolType, {scalar(call, 0), scalar(call, 1)}))};
+  }
   case Intrinsic::amdgcn_ballot:
     return exchange({Opcode::Ballot});
   case Intrinsic::amdgcn_mbcnt_lo:

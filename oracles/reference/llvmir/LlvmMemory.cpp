@@ -203,14 +203,32 @@ void LlvmDecoder::decodeAssumedFacts(llvm::CallInst &call) {
   }
 }
 
+/// For a size that is known only when the program runs.
+void LlvmDecoder::fillByLoop(llvm::CallInst &call, bool isCopy) {
+  if (llvm::isa<llvm::MemMoveInst>(call) || call.isVolatile())
+    undecided(call.getCalledFunction()->getName() + " of a variable size is not modelled");
+  Slot size = builder.resize(scalar(call, 2), addressType);
+  unsigned header = builder.addBlock(addressType), exit = builder.addBlock();
+  builder.jump({header, {builder.address(0)}});
+  builder.continueIn(header);
+  Slot done = builder.parametersOf(header)[0];
+  builder.branchIf(builder.compare(IntPredicate::Eq, done, size), {exit});
+  Slot value = scalar(call, 1);
+  if (isCopy)
+    value = builder.load(builder.offset(value, done, 1), ScalarType::integer(8), 1)[0];
+  builder.store(builder.offset(scalar(call, 0), done, 1), value);
+  builder.jump({header, {builder.binary(Op::Add, done, builder.address(1))}});
+  builder.continueIn(exit);
+}
+
 void LlvmDecoder::decodeFill(llvm::CallInst &call, bool isCopy) {
   std::optional<Bits> size = builder.constantOf(scalar(call, 2));
-  if (!size)
-    undecided(call.getCalledFunction()->getName() + " of a variable size is not modelled");
-  if (*size == 0)
+  if (size == 0)
     return;
   for (unsigned pointer = 0; pointer < (isCopy ? 2 : 1); ++pointer)
     requireAddress(call.getOperand(pointer)->getType());
+  if (!size)
+    return fillByLoop(call, isCopy);
   ScalarType unit = ScalarType::integer(*size % 4 == 0 ? 32 : 8);
   unsigned count = checkedLength(*size / unit.bytes());
   for (unsigned pointer = 0; pointer < (isCopy ? 2 : 1); ++pointer)

@@ -3,6 +3,7 @@
 #include "oracles/reference/program/Buffers.h"
 #include "oracles/reference/program/Exchange.h"
 #include "oracles/simt/Arguments.h"
+#include "oracles/simt/FewValues.h"
 #include "oracles/simt/LatitudeNotes.h"
 #include "oracles/simt/LoweredIr.h"
 #include "oracles/simt/Paths.h"
@@ -287,6 +288,22 @@ private:
     return result.bits ? arithmetic.select(condition.bits, result, zero) : result;
   }
 
+  Register loadFromEach(const Instruction &load, unsigned lane) {
+    Register address = operands[0], result;
+    for (auto [condition, value] : casesOfAddress(terms, address.bits)) {
+      operands = {{{terms.constant(64, value), address.poison}}};
+      llvm::SaveAndRestore guarded(path.guards[lane], terms.bitAnd(path.guards[lane], condition));
+      try {
+        Register loaded = executeInLane(load, lane);
+        result = result.bits ? arithmetic.select(condition, loaded, result) : loaded;
+      } catch (const Stop &) {
+        // No input may choose this address.
+        concrete(address.bits, "an address");
+      }
+    }
+    return result;
+  }
+
   void executeInWholeWave(const Instruction &instruction) {
     if (isExchange(instruction.opcode)) {
       exchange(instruction, lowBits(registers.width), registers, arithmetic, run);
@@ -394,6 +411,8 @@ private:
       undefinedIf(arithmetic.either(terms.bitNot(operands[0].bits), operands[0].poison), lane,
                   program.faults[instruction.number]);
       return {};
+    case Opcode::Unmodelled:
+      undecided(program.faults[instruction.number] + " is not modelled, at line " + Twine(line));
     case Opcode::Aligned:
       if (operands[0].bits.isConstant() && operands[0].poison.isFalse())
         run.memory.promiseAlignment(accessOf(instruction, lane, instruction.number));
@@ -402,6 +421,8 @@ private:
       run.memory.fence(firstThread + lane, instruction.effect, path.guards[lane]);
       return {};
     case Opcode::Load: {
+      if (!operands[0].bits.isConstant())
+        return loadFromEach(instruction, lane);
       Access access = accessOf(instruction, lane, instruction.number);
       Register loaded = withOrigin(access, run.memory.load(access));
       group.hasUndef |= isOpen(loaded);

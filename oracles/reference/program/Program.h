@@ -102,11 +102,13 @@ enum class Opcode : uint8_t {
                    ///< other's from the group below. With `number + 1`, even ones from above.
 
   // These stay even if nothing uses their result.
-  Load,    ///< address. `number` is the alignment that the source promises.
-  Store,   ///< address, value. Likewise.
-  Atomic,  ///< address, operands. `number` is an `AtomicKind`.
-  Assume,  ///< Undefined behaviour unless the operand holds. `number` indexes `Program::faults`.
-  Aligned, ///< address. The source promises that it is a multiple of `number`.
+  Load,       ///< address. `number` is the alignment that the source promises.
+  Store,      ///< address, value. Likewise.
+  Atomic,     ///< address, operands. `number` is an `AtomicKind`.
+  Assume,     ///< Undefined behaviour unless the operand holds. `number` indexes `Program::faults`.
+  Unmodelled, ///< A call that may never be reached. `number` indexes `Program::faults` for its
+              ///< name.
+  Aligned,    ///< address. The source promises that it is a multiple of `number`.
   Fence,
   WaveBarrier,     ///< Perhaps a member mask.
   Barrier,         ///< Perhaps its number, and its threads. It is a fence for `Effect::memory`.

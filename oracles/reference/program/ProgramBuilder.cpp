@@ -280,6 +280,11 @@ void ProgramBuilder::assume(Slot condition, llvm::StringRef fault) {
   program.faults.push_back(fault);
 }
 
+void ProgramBuilder::refuseIfReached(llvm::StringRef name) {
+  emit(variant(Opcode::Unmodelled, program.faults.size()), boolType);
+  program.faults.push_back(name);
+}
+
 void ProgramBuilder::trapUnless(Slot condition, llvm::StringRef fault) {
   assume(condition, fault);
   if (constantOf(condition) != 1)

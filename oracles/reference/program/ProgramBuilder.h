@@ -129,6 +129,8 @@ public:
 
   /// `fault` names the undefined behaviour, as "a division by zero". Both texts must be literals.
   void assume(Slot condition, llvm::StringRef fault);
+  /// The run is undecided if it gets here. The name must outlive the program.
+  void refuseIfReached(llvm::StringRef name);
   void trapUnless(Slot condition, llvm::StringRef fault);
   void note(llvm::StringRef text);
   /// See `Run::assumptions`. It must be a literal.
