@@ -34,6 +34,9 @@ public:
         launch(terms, *trial.signature, trial.target, trial.block, values) {}
 
   BundledCase build(const std::string &ptx) {
+    if (function.argumentCount != signature().parameters.size() ||
+        any_of(signature().parameters, [](const Parameter &own) { return own.member.has_value(); }))
+      undecided("a bundle cannot pass aggregates, descriptors or arguments that the source lacks");
     runBothSides();
     bundled = {.target = trial.target.name(),
                .ptx = ptx,

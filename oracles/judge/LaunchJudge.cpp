@@ -353,8 +353,14 @@ private:
     Inquiry inquiry(lemmas.oracle, ration);
     allowWork();
     try {
-      return searchGaps(launch, inquiry, refuter, withLastReadings(terms, outputs.values),
-                        prover.gaps, trial.isThorough);
+      auto searchIn = [&](ArrayRef<Output> values) {
+        return searchGaps(launch, inquiry, refuter, values, prover.gaps, trial.isThorough);
+      };
+      std::optional<Counterexample> found = searchIn(outputs.values);
+      bool hasReadings = any_of(outputs.values, [](const Output &output) {
+        return output.actual().contains(VariableKind::Unspecified);
+      });
+      return found || !hasReadings ? found : searchIn(withLastReadings(terms, outputs.values));
     } catch (const TermError &) {
       // The inputs that were tried still stand.
       return std::nullopt;

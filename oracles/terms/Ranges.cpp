@@ -84,17 +84,17 @@ ConstantRange Ranges::compute(Term term) {
 
 bool Ranges::neverOverflows(Op step, bool isSigned, Term a, Term b) {
   unsigned width = a.width(), wide = 2 * width + 1;
-  auto widened = [&](ConstantRange range, bool asSigned) {
+  auto widened = [&](const ConstantRange &range, bool asSigned) {
     return asSigned ? range.signExtend(wide) : range.zeroExtend(wide);
   };
-  ConstantRange left = widened(of(a), isSigned), right = widened(of(b), isSigned && step != Op::Shl);
+  ConstantRange left = widened(of(a), isSigned),
+                right = widened(of(b), isSigned && step != Op::Shl);
   if (step == Op::Shl && right.getUnsignedMax().uge(width))
     return false;
   ConstantRange exact = step == Op::Add   ? left.add(right)
                         : step == Op::Sub ? left.sub(right)
-                        : step == Op::Mul
-                            ? left.multiply(right)
-                            : left.multiply(ConstantRange(APInt(wide, 1)).shl(right));
+                        : step == Op::Mul ? left.multiply(right)
+                                          : left.multiply(ConstantRange(APInt(wide, 1)).shl(right));
   return widened(ConstantRange::getFull(width), isSigned).contains(exact);
 }
 

@@ -76,6 +76,10 @@ constexpr Pair pairs[] = {
      "define float @f(float %a, float %b, float %c) { %p = fmul [[|contract]] float %a, %b "
      "%r = fadd [[|contract]] float %p, %c ret float %r }",
      "whether a product is fused"},
+    {"MultiplyAddForFma",
+     "define float @f(float %a, float %b, float %c) { "
+     "%r = call float @llvm.[[fma|fmuladd]](float %a, float %b, float %c) ret float %r }",
+     "whether a product is fused"},
     {"Arcp", "define float @f(float %a) { %r = fdiv [[|arcp]] float %a, 3.0 ret float %r }",
      "which reading"},
     {"Noundef", "define i32 @f(i32 [[|noundef]] %a) { ret i32 %a }", "poison(a)"},
@@ -181,6 +185,22 @@ TEST_F(Refinement, AConstantTableIsPartOfTheLowering) {
   };
   EXPECT_EQ(verdictOf(table("1"), table("1")), "proved");
   EXPECT_EQ(verdictOf(table("1"), table("2")), "wrong-code");
+}
+
+TEST_F(Refinement, ReadsOfConstantMemoryBreakNoPromise) {
+  auto load = [](const std::string &attribute) {
+    return "define i32 @f(ptr addrspace(4) " + attribute +
+           " %p) { %r = load i32, ptr addrspace(4) %p ret i32 %r }";
+  };
+  EXPECT_EQ(verdictOf(load(""), load("readnone")), "proved");
+}
+
+TEST_F(Refinement, APassMayRelyOnADenormalModeThatTheTargetLacks) {
+  std::string head = R"(define i1 @f(bfloat %a, bfloat %b) "denormal-fp-math"="preserve-sign" {)";
+  EXPECT_THAT(verdictOf(head + "%x = fpext bfloat %a to float %y = fpext bfloat %b to float "
+                               "%r = fcmp olt float %x, %y ret i1 %r }",
+                        head + "%r = fcmp olt bfloat %a, %b ret i1 %r }"),
+              AnyOf("proved", "tested"));
 }
 
 TEST_F(Refinement, MlirIsHeldAgainstMlir) {

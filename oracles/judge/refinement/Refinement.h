@@ -16,7 +16,7 @@ void addObligationsOfIr(const Run &source, const Run &emitted, std::vector<Outpu
 std::vector<Output> withSomeReadings(TermBuilder &terms, std::vector<Output> outputs);
 
 /// For the guided search, which varies only inputs: the outputs of `withSomeReadings`, with each
-/// choice in the reading that is less likely to be the source's.
+/// choice in its second reading.
 std::vector<Output> withLastReadings(TermBuilder &terms, std::vector<Output> outputs);
 
 /// For a proof: `Undefined` variables stand for every reading of each choice of the code. Where the

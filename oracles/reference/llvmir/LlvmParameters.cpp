@@ -97,8 +97,10 @@ std::vector<Parameter> parametersOf(const llvm::Function &function) {
       undecided("an inalloca or preallocated parameter is not modelled");
     Parameter &parameter = parameters.emplace_back(
         parameterOf(argument.getType(), argument.getAttributes(), std::move(name)));
-    parameter.mayBeRead =
-        !argument.hasAttribute(Attribute::ReadNone) && !argument.hasAttribute(Attribute::WriteOnly);
+    // Reads of constant memory do not count. 6 is AMDGPU's space of it with 32-bit addresses.
+    parameter.mayBeRead = parameter.addressSpace == 4U || parameter.addressSpace == 6U ||
+                          (!argument.hasAttribute(Attribute::ReadNone) &&
+                           !argument.hasAttribute(Attribute::WriteOnly));
     parameter.mayBeWritten = isModSet(effects) && !argument.onlyReadsMemory();
   }
   return parameters;

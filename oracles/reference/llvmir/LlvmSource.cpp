@@ -179,8 +179,10 @@ private:
       const llvm::Value *object = llvm::getUnderlyingObject(operand);
       bool isKnown = llvm::isa<llvm::AllocaInst, llvm::GlobalVariable>(object) ||
                      llvm::is_contained(llvm::make_pointer_range(function.args()), object);
-      for (auto [argument, parameter] : llvm::zip(function.args(), signature.parameters))
-        parameter.isNoAlias |= !isKnown || object == &argument;
+      for (auto [argument, given] : llvm::zip(function.args(), argumentsOf(signature)))
+        for (Parameter &parameter : llvm::MutableArrayRef(signature.parameters)
+                                        .slice(given.first, given.parameters.size()))
+          parameter.isNoAlias |= !isKnown || object == &argument;
     }
   }
 
@@ -245,7 +247,9 @@ public:
     return llvm::Error::success();
   }
 
-  StringRef textToLower() const override { return withBuiltins.empty() ? text->getBuffer() : withBuiltins; }
+  StringRef textToLower() const override {
+    return withBuiltins.empty() ? text->getBuffer() : withBuiltins;
+  }
 
 private:
   /// `line:column` of the first function that the verifier rejects.

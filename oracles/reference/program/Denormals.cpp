@@ -34,6 +34,12 @@ Flushing Denormals::contested(Flushing flushing, const char *note) {
   return flushing;
 }
 
+Flushing Denormals::withoutModeOnTarget(Flushing flushing) {
+  // That excuses a back end. A pass may rely on the mode that LangRef gives the op.
+  return run.memory.side() == Memory::Side::Source ? contested(flushing, unsupportedModeNote)
+                                                   : flushing;
+}
+
 /// The mode is a register there, which a call leaves as it is.
 FloatMode::Handling Denormals::handlingOnAmd(Format format) const {
   using enum FloatMode::Denormals;
@@ -62,7 +68,7 @@ Flushing Denormals::of(Format format) {
                                         : Flushing::Inputs::Flushed,
                     outputs != Kept};
   bool hasMode = format != Format::BF16 && (isAmd || format != Format::F64);
-  return hasMode ? flushing : contested(flushing, unsupportedModeNote);
+  return hasMode ? flushing : withoutModeOnTarget(flushing);
 }
 
 /// The constant that a compiler may fold the step to, or the element that it gives back or negates.
@@ -167,7 +173,7 @@ Flushing Denormals::ofOperands(const Instruction &instruction, ArrayRef<Term> op
   } else if (instruction.opcode == Opcode::ConvertFloat) {
     // PTX's conversions flush only f32.
     if (format != Format::F32 && !run.launch.target.isAmd())
-      return contested(flushing, unsupportedModeNote);
+      return withoutModeOnTarget(flushing);
     // A narrowing may undo this widening.
     mayBeDropped = instruction.type.width > widthOf(format) && narrowsTo(format);
   }

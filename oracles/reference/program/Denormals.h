@@ -47,6 +47,7 @@ public:
 private:
   /// Leaves it open whether the inputs are flushed, and notes why.
   Flushing contested(Flushing flushing, const char *note);
+  Flushing withoutModeOnTarget(Flushing flushing);
   FloatMode::Handling handlingOnAmd(Format format) const;
   Term afterFolding(Meaning meaning, Format format, llvm::ArrayRef<Term> elements) const;
   bool narrowsTo(Format format);
