@@ -76,6 +76,17 @@ TEST_F(Folds, AnyTreeIsRightForARegion) {
             Names(6, "proved"));
 }
 
+TEST_F(Folds, LoweredIrMayKeepARegionButNotChangeIt) {
+  auto verdictsFor = [&](const std::string &edit) {
+    run("sed '" + edit + "' cases/folds/regions.mlir > lowered.mlir");
+    return run("lanecheck check cases/folds/regions.mlir --lowered lowered.mlir --json --block 8 "
+               "--target sm_90 --function argmax")
+        .all("verdict");
+  };
+  EXPECT_THAT(verdictsFor("s/earlier/sooner/"), ElementsAre("proved"));
+  EXPECT_THAT(verdictsFor("s/cmpi slt/cmpi sgt/"), ElementsAre("wrong-code"));
+}
+
 TEST_F(Folds, ARegionWithNoLawsIsRefutedWhereItsTreesAgree) {
   write("first.ptx", R"(.version 8.0
     .target sm_90

@@ -257,7 +257,7 @@ TEST(LoopFolds, TheWorkGrowsWithTheNumberOfSteps) {
 }
 
 TEST(Folds, NoInputRefutesAFaultyScanThatIsProved) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): failures must repeat.
   unsigned proved = 0, refuted = 0;
   for (unsigned round = 0; round < 42; ++round) {
     Step step = std::array<Step, 3>{affine, argmax, segmentedSum}[round % 3];

@@ -37,7 +37,7 @@ Premises::Known &Premises::knownWith(Term poison) {
   Known &known = knownByPoison[poison];
   if (std::exchange(known.poison, poison))
     return known;
-  std::vector<Term> parts = partsOf({poison, undefinedIf});
+  std::vector<Term> parts = partsOf(poison);
   terms.spend(parts.size());
   for (Term part : parts) {
     for (auto [guard, condition] : guardedIn(terms, part)) {
@@ -75,14 +75,20 @@ Term Premises::formOf(Term term) {
   return normalForm.of(simplifier.simplify(term));
 }
 
+bool Premises::isListed(Term part, Known &known) {
+  return known.parts.contains(part) || knownWith(undefinedIf).parts.contains(part);
+}
+
 bool Premises::isAmong(Term part, Known &known) {
-  if (part.isFalse() || known.parts.contains(part))
+  if (part.isFalse() || isListed(part, known))
     return true;
-  if (!known.forms)
-    known.forms.emplace(from_range, map_range(partsOf({known.poison, undefinedIf}),
-                                              [&](Term term) { return formOf(term); }));
   Term form = formOf(part);
-  return form.isFalse() || known.forms->contains(form);
+  return form.isFalse() || any_of(std::array{&known, &knownWith(undefinedIf)}, [&](Known *set) {
+           if (!set->forms)
+             set->forms.emplace(from_range, map_range(partsOf(set->poison),
+                                                      [&](Term term) { return formOf(term); }));
+           return set->forms->contains(form);
+         });
 }
 
 bool Premises::isTested(Term value, Test test, Known &known) {
@@ -145,18 +151,21 @@ bool Premises::isExcluded(Term value, Test test, Known &known) {
   return entry->second = isTested(value, test, known) ||
                          (!given.empty() &&
                           all_of(given, [&](Term x) { return isExcluded(x, test, known); })) ||
-                         any_of(known.reductions, spoils);
+                         any_of(known.reductions, spoils) ||
+                         any_of(knownWith(undefinedIf).reductions, spoils);
 }
 
 bool Premises::followsUnder(Term guard, Term condition, Known &known) {
   constexpr unsigned mostGuards = 6;
   SaveAndRestore deeper(depth, depth + 1);
-  Term poison = terms.bitOr(known.poison, known.guarded.lookup_or(guard, Term::boolean(false)));
+  Term poison = known.poison;
+  for (const Known *set : {&known, &knownWith(undefinedIf)})
+    poison = terms.bitOr(poison, set->guarded.lookup_or(guard, Term::boolean(false)));
   return depth <= mostGuards && unexplained(condition, poison).isFalse();
 }
 
 bool Premises::follows(Term part, Known &known) {
-  if (known.parts.contains(part) || ranges.isNeverTrue(part))
+  if (isListed(part, known) || ranges.isNeverTrue(part))
     return true;
   auto holdsUnderGuard = [&](std::pair<Term, Term> side) {
     return followsUnder(side.first, side.second, known);

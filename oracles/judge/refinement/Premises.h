@@ -24,7 +24,8 @@ private:
     Format format;
     bool isForNaN;
   };
-  /// The conditions on which the source is poison or undefined.
+  /// The conditions on which the source is poison. Those on which it is undefined hold beside every
+  /// such set, and are gathered once, as `knownWith(undefinedIf)`.
   struct Known {
     Term poison;
     llvm::DenseSet<Term> parts;
@@ -39,6 +40,7 @@ private:
 
   Known &knownWith(Term poison);
   Term formOf(Term term);
+  bool isListed(Term part, Known &known);
   bool isAmong(Term part, Known &known);
   bool isTested(Term value, Test test, Known &known);
   bool isExcluded(Term value, Test test, Known &known);

@@ -98,15 +98,23 @@ Folds::Study &Folds::studyOf(unsigned number) {
   bool makesPoison =
       llvm::any_of(results, [](const Value &result) { return !result.poison.isFalse(); });
   Laws laws = makesPoison ? Laws::Unknown : lawsOf(combiner, step);
-  terms.combiners.push_back(std::move(step));
+  // Lowered IR that still has the source's op must give the source's term.
+  auto isSame = [&](const Combiner &other) {
+    return run.memory.side() == Memory::Side::Emitted && other.mayCommute == step.mayCommute &&
+           llvm::equal(other.left, step.left,
+                       [](Term a, Term b) { return a.width() == b.width(); }) &&
+           other.apply(terms, step.left, step.right) == step.results;
+  };
+  size_t index = llvm::find_if(terms.combiners, isSame) - terms.combiners.begin();
+  if (index == terms.combiners.size())
+    terms.combiners.push_back(std::move(step));
 
   auto onConstants = [this, &combiner](const Tuple &left, const Tuple &right) {
     Values combined = apply(combiner, valuesOf(left), valuesOf(right));
     return llvm::all_of(combined, isPlainConstant) ? bitsOf(combined) : Tuple();
   };
   return studies
-      .try_emplace(number, combiner, terms.combiners.size() - 1, laws,
-                   TreeAgreement(onConstants, combiner.mayCommute))
+      .try_emplace(number, combiner, index, laws, TreeAgreement(onConstants, combiner.mayCommute))
       .first->second;
 }
 
