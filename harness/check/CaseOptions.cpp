@@ -33,6 +33,11 @@ Error CaseOptions::set(StringRef option, StringRef value) {
     return addOnce(strategies, parseStrategy(value));
   if (option == "--block")
     return BlockSize::parse(value).moveInto(block);
+  if (option == "--warps") {
+    if (value.getAsInteger(10, warps.emplace()) || !isPowerOf2_32(*warps) || *warps > 32)
+      return createStringError("bad number of warps '" + value + "'; choose from 1, 2, 4, 8, 16, 32");
+    return Error::success();
+  }
   if (option == "--grid")
     return GridSize::parse(value).moveInto(grid);
   if (option == "--arg") {
@@ -88,7 +93,7 @@ static Error readHeaderLine(StringRef comment, CaseOptions &header) {
   if (comment.consume_front(inputKey))
     return header.set("--input", comment.trim());
   if (comment.consume_front(toolchainKey))
-    return json::parse<std::vector<std::string>>(comment).moveInto(header.recordedToolchain);
+    return json::parse<std::vector<std::string>>(comment).moveInto(header.toolchain.record);
   if (comment.consume_front(foundKey)) {
     comment = comment.trim();
     header.foundByPtxas = comment.consume_back(byPtxas);
@@ -138,6 +143,7 @@ Expected<CaseOptions> CaseOptions::withHeaderOf(MemoryBufferRef text) const {
   prefer(&CaseOptions::strategies);
   prefer(&CaseOptions::block);
   prefer(&CaseOptions::grid);
+  prefer(&CaseOptions::warps);
   prefer(&CaseOptions::sharedBytes);
   for (const auto &[name, value] : arguments)
     merged.arguments[name] = value;
@@ -147,7 +153,7 @@ Expected<CaseOptions> CaseOptions::withHeaderOf(MemoryBufferRef text) const {
   prefer(&CaseOptions::input);
   merged.isInputGiven = isInputGiven;
   if (!followsRecordedToolchain)
-    merged.recordedToolchain.clear();
+    merged.toolchain = {};
   return merged;
 }
 
@@ -220,7 +226,15 @@ static std::vector<Target> targetsFor(const SourceFunction &function, const Case
 }
 
 static Expected<BlockSize> blockFor(const SourceFunction &function, Target target,
-                                    std::optional<BlockSize> wanted) {
+                                    const CaseOptions &options) {
+  std::optional<BlockSize> wanted = options.block;
+  if (function.isTriton && !wanted && (options.warps || !function.exactBlock))
+    wanted = BlockSize{options.warps.value_or(4) * target.waveSize};
+  if (function.isTriton && wanted &&
+      (!isPowerOf2_32(wanted->x) || wanted->x < target.waveSize ||
+       wanted->threads() != std::min(wanted->x, BlockSize::maxThreads)))
+    return createStringError("Triton cannot launch a block of " + wanted->name() + " on " +
+                             target.name());
   if (!function.signature.isKernel)
     return BlockSize{target.waveSize};
   if (!wanted) {
@@ -256,7 +270,7 @@ Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOpti
                                function.signature.name + ", which declares a grid of " +
                                stated->name());
     for (Target target : targetsFor(function, options)) {
-      Expected<BlockSize> block = blockFor(function, target, options.block);
+      Expected<BlockSize> block = blockFor(function, target, options);
       if (!block)
         return block.takeError();
       SmallVector<Strategy, 4> strategies = to_vector<4>(options.strategies);
@@ -269,7 +283,7 @@ Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOpti
         cases.back().arguments = options.arguments;
         cases.back().sharedBytes = options.sharedBytes;
         cases.back().isBlockOpen =
-            function.signature.isKernel && !options.block && !function.exactBlock;
+            function.signature.isKernel && !function.isTriton && !options.block && !function.exactBlock;
         // A saved hang is small, so it is over at once if it is fixed.
         if (options.found == Verdict::Hang)
           cases.back().patience = Patience::Short;

@@ -18,6 +18,8 @@ struct CaseOptions : CaseSettings {
   /// Never from a header: a file must not choose what clang loads or writes.
   std::vector<std::string> clangFlags;
   std::optional<GridSize> grid;
+  /// Triton's `num_warps`.
+  std::optional<unsigned> warps;
   std::map<std::string, std::string> arguments;
   std::optional<uint64_t> sharedBytes;
   std::string input;
@@ -28,7 +30,7 @@ struct CaseOptions : CaseSettings {
   /// Its header says `invalid by ptxas`.
   bool foundByPtxas = false;
   /// See `Checker::follow`.
-  std::vector<std::string> recordedToolchain;
+  FileToolchain toolchain;
   /// Otherwise the toolchain under test is the only one, whatever a header says.
   bool followsRecordedToolchain = false;
 

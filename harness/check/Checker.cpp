@@ -2,7 +2,6 @@
 
 #include "harness/check/Blocks.h"
 #include "harness/check/LoweredCode.h"
-#include "harness/check/RecordedToolchain.h"
 #include "harness/solver/Z3Process.h"
 #include "harness/toolchain/Ptxas.h"
 #include "oracles/judge/GivenInput.h"
@@ -76,7 +75,8 @@ struct Checker::State {
   }
 
   std::vector<Result> judgeInOneBlock(const SourceModule &module, ArrayRef<Case> cases,
-                                      ArrayRef<Lowering> lowerings, GivenInputs &inputs, bool isFurther);
+                                      ArrayRef<Lowering> lowerings, GivenInputs &inputs,
+                                      bool isFurther);
   void judgeOptimisedIr(const SourceModule &module, ArrayRef<Case> cases,
                         ArrayRef<Lowering> lowerings, MutableArrayRef<Result> results);
 
@@ -109,8 +109,8 @@ struct Checker::State {
   LoweredCode code{reader};
   const ToolchainOptions givenToolchain;
   std::unique_ptr<Toolchain> toolchain;
-  /// The record of that one, and the one that was last followed.
-  std::vector<std::string> toolchainRecord, followed;
+  std::vector<std::string> toolchainRecord;
+  FileToolchain followed;
   Z3Process solver;
   Judge judge{solver};
 };
@@ -118,9 +118,9 @@ struct Checker::State {
 Checker::Checker(const CheckerOptions &options) : state(std::make_unique<State>(options)) {}
 Checker::~Checker() = default;
 
-void Checker::follow(ArrayRef<std::string> record) {
-  if (record != ArrayRef(state->followed))
-    state->use(withRecord(state->givenToolchain, state->followed = record));
+void Checker::follow(const FileToolchain &ofFile) {
+  if (ofFile != state->followed)
+    state->use(withRecord(state->givenToolchain, state->followed = ofFile));
 }
 
 Toolchain &Checker::toolchain() { return *state->toolchain; }
@@ -165,7 +165,7 @@ Expected<std::vector<Lowering>> Checker::lower(const SourceModule &module, Array
     auto group = find_if(groups, [&](const Group &candidate) {
       return candidate.request.configuration == subject.configuration &&
              candidate.request.patience == subject.patience &&
- candidate.request.tweaks == subject.tweaks;
+             candidate.request.tweaks == subject.tweaks;
     });
     if (group == groups.end())
       group = groups.insert(group, {{.source = module.source->textToLower(),
@@ -174,7 +174,8 @@ Expected<std::vector<Lowering>> Checker::lower(const SourceModule &module, Array
                                      .keepStages = keep >= Keep::Stages,
                                      .keepPasses = keep == Keep::Passes,
                                      .keepEvents = keep == Keep::Events,
-                                     .patience = subject.patience, .tweaks = subject.tweaks}});
+                                     .patience = subject.patience,
+                                     .tweaks = subject.tweaks}});
     group->request.functions.push_back({subject.function, subject.block});
     group->members.push_back(index);
   }
@@ -230,8 +231,10 @@ static void excuseBrokenPrecondition(Result &result) {
 static constexpr StringLiteral keepsToBounds =
     "the block keeps to the code's bounds, which the source lacks";
 
-std::vector<Result> Checker::State::judgeInOneBlock(const SourceModule &module, ArrayRef<Case> cases,
-                                             ArrayRef<Lowering> lowerings, GivenInputs &inputs, bool isFurther) {
+std::vector<Result> Checker::State::judgeInOneBlock(const SourceModule &module,
+                                                    ArrayRef<Case> cases,
+                                                    ArrayRef<Lowering> lowerings,
+                                                    GivenInputs &inputs, bool isFurther) {
   struct Group {
     Trial trial;
     std::vector<size_t> members;
@@ -253,8 +256,9 @@ std::vector<Result> Checker::State::judgeInOneBlock(const SourceModule &module, 
       }
       continue;
     }
-    Expected<const Executable *> found = lowering.assembly ? code.inAssembly(lowering.assembly, subject)
-                                                          : code.inIr(lowering.ir, subject);
+    Expected<const Executable *> found = lowering.assembly
+                                             ? code.inAssembly(lowering.assembly, subject)
+                                             : code.inIr(lowering.ir, subject);
     if (!found) {
       conclude(result, Verdict::Undecided, toString(found.takeError()));
       continue;
@@ -265,6 +269,8 @@ std::vector<Result> Checker::State::judgeInOneBlock(const SourceModule &module, 
       result.assumes.emplace_back(keepsToBounds);
       continue;
     }
+    if (lowering.sharedBytes)
+      result.subject.sharedBytes = lowering.sharedBytes;
     if (subject.isBlockOpen && !isFurther)
       result.subject.block = firstBlockFor(**found, function, subject.block);
     Group &group = groups[{subject.function, subject.configuration.target.name(),
@@ -289,7 +295,8 @@ std::vector<Result> Checker::State::judgeInOneBlock(const SourceModule &module, 
   return results;
 }
 
-/// A flag too many does no harm until a later pass makes use of it, which on this function none may.
+/// A flag too many does no harm until a later pass makes use of it, which on this function none
+/// may.
 void Checker::State::judgeOptimisedIr(const SourceModule &module, ArrayRef<Case> cases,
                                       ArrayRef<Lowering> lowerings,
                                       MutableArrayRef<Result> results) {

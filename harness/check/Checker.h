@@ -4,6 +4,7 @@
 #pragma once
 
 #include "harness/check/Case.h"
+#include "harness/check/RecordedToolchain.h"
 #include "harness/toolchain/Toolchain.h"
 #include "oracles/machine/Assembly.h"
 #include "oracles/reference/Source.h"
@@ -73,7 +74,7 @@ public:
 
   /// Goes over to the toolchain that a saved finding records, where the one that it was made with
   /// leaves a choice. An empty record goes back to that one.
-  void follow(llvm::ArrayRef<std::string> record);
+  void follow(const FileToolchain &ofFile);
 
   Toolchain &toolchain();
   Solver &solver();

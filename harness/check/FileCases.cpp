@@ -1,7 +1,8 @@
 #include "harness/check/FileCases.h"
 
 #include "harness/check/Clang.h"
-#include "harness/check/RecordedToolchain.h"
+#include "harness/check/TritonCache.h"
+#include "harness/toolchain/ForeignCode.h"
 #include "harness/support/FunctionNames.h"
 
 using namespace llvm;
@@ -15,9 +16,14 @@ Expected<std::vector<PreparedFile>> prepareFile(StringRef path, const CaseOption
   Expected<CaseOptions> options = given.withHeaderOf(file->buffer());
   if (!options)
     return options.takeError();
+  if (ToolchainOptions merged = withRecord(toolchain, options->toolchain);
+      file->language == Language::Mlir && isTritonIr(file->text) && merged.triton.empty() &&
+      !merged.given)
+    if (Error error = addTritonEntry(file->name, *options))
+      return error;
   std::optional<KernelLanguage> language = kernelLanguageOf(path);
   std::vector<Target> usual = targetsFor(language ? vendorOf(*language) : std::nullopt, {});
-  if (Error error = withRecord(toolchain, options->recordedToolchain)
+  if (Error error = withRecord(toolchain, options->toolchain)
                         .narrow(*options, language ? Language::LlvmIr : file->language, usual))
     return error;
   std::vector<PreparedFile> prepared;
@@ -43,7 +49,7 @@ Error forEachModuleOf(StringRef path, const CaseOptions &given, Checker &checker
     return prepared.takeError();
   for (const auto &[file, options] : *prepared)
     for (StringRef piece : file.pieces()) {
-      checker.follow(options.recordedToolchain);
+      checker.follow(options.toolchain);
       std::string text = file.textOf(piece);
       Expected<SourceModule> module = checker.read({text, file.name}, file.language);
       if (!module)

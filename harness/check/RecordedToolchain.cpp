@@ -28,7 +28,9 @@ void rememberAsGiven(const ToolchainOptions &options) {
       consumeError(writeFile(marker, word + "\n"));
 }
 
-ToolchainOptions withRecord(ToolchainOptions given, ArrayRef<std::string> record) {
+ToolchainOptions withRecord(ToolchainOptions given, const FileToolchain &ofFile) {
+  if (ofFile.code)
+    given.given = ofFile.code;
   if (given.given || !given.compiler.empty())
     return given;
   bool namesCompiler = any_of(toolchainOptions(), [&](const ToolchainOption &option) {
@@ -36,7 +38,7 @@ ToolchainOptions withRecord(ToolchainOptions given, ArrayRef<std::string> record
   });
   ToolchainOptions merged = given;
   std::vector<std::string> strange;
-  for (const std::string &word : record) {
+  for (const std::string &word : ofFile.record) {
     auto [name, value] = StringRef(word).ltrim('-').split('=');
     const ToolchainOption *option = find_if(
         toolchainOptions(), [&](const ToolchainOption &option) { return option.name == name; });

@@ -6,11 +6,21 @@
 
 namespace lanecheck {
 
+/// What a file says of the toolchain that its cases are for.
+struct FileToolchain {
+  /// From `recordOf`.
+  std::vector<std::string> record;
+  /// What a compiler has left beside it.
+  std::optional<GivenCode> code;
+
+  bool operator==(const FileToolchain &) const = default;
+};
+
 /// Notes in the user's cache that the user has given these options.
 void rememberAsGiven(const ToolchainOptions &options);
 
-/// The given options, and the recorded ones where those leave a choice. `record` is from
-/// `recordOf`. If it must not be followed, the result has an objection.
-ToolchainOptions withRecord(ToolchainOptions given, llvm::ArrayRef<std::string> record);
+/// The given options, and the recorded ones where those leave a choice. If those must not
+/// be followed, the result has an objection.
+ToolchainOptions withRecord(ToolchainOptions given, const FileToolchain &ofFile);
 
 } // namespace lanecheck

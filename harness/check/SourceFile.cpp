@@ -1,6 +1,7 @@
 #include "harness/check/SourceFile.h"
 
 #include "harness/check/Clang.h"
+#include "harness/check/TritonCache.h"
 #include "harness/support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -95,7 +96,7 @@ static Error collect(StringRef folder, std::set<sys::fs::UniqueID> &seen,
     if (sys::fs::is_directory(path)) {
       if (Error error = collect(path, seen, files))
         return error;
-    } else if (languageByName(path) || (kernelLanguageOf(path) && !hasIrBeside(path))) {
+    } else if (languageByName(path) || isTritonSource(path) || (kernelLanguageOf(path) && !hasIrBeside(path))) {
       files.push_back(std::move(path));
     }
   }
@@ -110,7 +111,7 @@ Expected<std::vector<std::string>> findSourceFiles(StringRef path) {
   if (Error error = collect(path, seen, files))
     return error;
   if (files.empty())
-    return createStringError(path + " holds no .mlir, .ll, .bc, .cu, .hip or .cl file");
+    return createStringError(path + " holds no .mlir, .ll, .bc, .cu, .hip, .cl, .ttir or .ttgir file");
   return files;
 }
 

@@ -25,7 +25,7 @@ struct PlannedModule {
   /// Set for a saved finding.
   std::optional<Verdict> found;
   bool foundByPtxas;
-  std::vector<std::string> recordedToolchain;
+  FileToolchain toolchain;
   std::vector<Case> cases;
   std::vector<Result> results;
   /// For each result, the known finding that it is a case of, or null.
@@ -181,9 +181,8 @@ Error CheckCommand::planModule(const SourceFile &file, StringRef piece,
   if (cases->empty())
     return Error::success();
 
-  PlannedModule &module =
-      modules.emplace_back(PlannedModule{&file, piece, options.found, options.foundByPtxas,
-                                         options.recordedToolchain, std::move(*cases)});
+  PlannedModule &module = modules.emplace_back(
+      PlannedModule{&file, piece, options.found, options.foundByPtxas, options.toolchain, std::move(*cases)});
   std::map<std::string, Unit> byTarget;
   for (auto [index, subject] : enumerate(module.cases))
     byTarget.try_emplace(subject.configuration.target.name(), Unit{&module})
@@ -204,7 +203,7 @@ Expected<Pipeline::Commit> CheckCommand::work(Checker &checker, const Unit &unit
   Expected<SourceModule> source = checker.read({text, module.file->name}, module.file->language);
   if (!source)
     return source.takeError();
-  checker.follow(module.recordedToolchain);
+  checker.follow(module.toolchain);
   Expected<std::vector<Result>> results = checker.check(*source, cases);
   if (!results)
     return results.takeError();

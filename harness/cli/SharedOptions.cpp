@@ -35,6 +35,7 @@ void declareFunctionOptions(Syntax &syntax, CaseOptions &options) {
                     "Only this function, by its symbol or C++ name (repeats)", Syntax::Times::Any);
   syntax.option("--clang-flag", "FLAG", "For compiling a .cu, .hip or .cl file (repeats)",
                 textsInto(options.clangFlags), Syntax::Times::Any);
+  declareCaseOption(syntax, options, "--warps", "N", "Triton's num_warps for a .ttir (default 4)");
   declareCaseOption(syntax, options, "--grid", "X[,Y[,Z]]",
                     "The number of workgroups (default: one, and several where it matters)");
   declareCaseOption(syntax, options, "--shared-bytes", "N",

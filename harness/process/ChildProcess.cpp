@@ -171,6 +171,14 @@ Exit ChildProcess::wait(std::optional<double> seconds) {
           contentsOf(output), contentsOf(errors)};
 }
 
+std::string ChildProcess::takeErrors() {
+  std::string text = contentsOf(errors);
+  // The child shares the place at which the next write goes.
+  if (ftruncate(errors, 0) == 0)
+    lseek(errors, 0, SEEK_SET);
+  return text;
+}
+
 void ChildProcess::limitMemory(uint64_t bytes) {
   rlimit limit = {bytes, bytes};
   // ASan's shadow memory alone is past any limit.

@@ -44,6 +44,8 @@ public:
   std::optional<std::string> ask(llvm::StringRef request, std::optional<double> seconds = {});
   /// Waits for the child to end, and kills it after `seconds` more. Call this once.
   Exit wait(std::optional<double> seconds = {});
+  /// What it has written to standard error since the last call. It must be waiting for a request.
+  std::string takeErrors();
   /// Allocations beyond this many bytes fail in the child.
   void limitMemory(uint64_t bytes);
 

@@ -142,7 +142,7 @@ void Batch::findRejections(Reply &reply, const Group &group) const {
   Target target = request.configuration.target;
   if (!target.isAmd() && options.ptxas != Ptxas::Nothing)
     reply.rejections =
-        rejectionsOfPtxas(reply.output, *target.chip, options.ptxas == Ptxas::NewForms);
+        rejectionsOfPtxas(reply.output, chipToAssemble(reply.output, target), options.ptxas == Ptxas::NewForms);
   if (reply.rejections.empty())
     return;
   std::vector<Definition> definitions = definitionsIn(reply.output);
@@ -194,6 +194,7 @@ void Batch::recordSuccess(const Phase &phase, Reply &reply, const Text &output,
       result.ir = ir;
     if (reply.product == Product::Assembly)
       result.assembly = output;
+    result.sharedBytes = reply.sharedBytes;
     result.machinePasses = reply.machinePasses;
     result.message += reply.remark;
   }

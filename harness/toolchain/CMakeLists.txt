@@ -14,10 +14,14 @@ foreach(file ${worker_sources} ../process/Frame.h)
   configure_file(${file} ${copy} COPYONLY)
 endforeach()
 
+configure_file(adapters/triton_driver.py
+  ${PROJECT_BINARY_DIR}/share/lanecheck/toolchain/triton_driver.py COPYONLY)
+
 add_library(lanecheck-toolchain
   Batch.cpp Diagnosis.cpp ForeignCode.cpp ParsedAssembly.cpp Pipeline.cpp Ptxas.cpp StockCommands.cpp
   Toolchain.cpp ToolchainOptions.cpp Worker.cpp WorkerBuild.cpp
-  adapters/Command.cpp adapters/Given.cpp adapters/Llc.cpp adapters/Upstream.cpp)
+  adapters/Command.cpp adapters/Given.cpp adapters/Llc.cpp adapters/Triton.cpp
+  adapters/Upstream.cpp)
 target_link_libraries(lanecheck-toolchain
   PUBLIC lanecheck-config lanecheck-machine PRIVATE lanecheck-process lanecheck-support)
 set_property(SOURCE WorkerBuild.cpp PROPERTY COMPILE_DEFINITIONS

@@ -1,5 +1,6 @@
 #include "harness/toolchain/ForeignCode.h"
 
+#include "harness/toolchain/Diagnosis.h"
 #include "harness/toolchain/Pipeline.h"
 #include "harness/toolchain/Worker.h"
 
@@ -25,6 +26,13 @@ std::optional<Language> languageOfCode(StringRef text) {
   return mlir.match(text) ? std::optional(Language::Mlir) : std::nullopt;
 }
 
+bool isTritonIr(StringRef text) {
+  static const Regex function("^[ \t]*tt\\.func ", Regex::Newline);
+  return text.contains("tt.func ") && function.match(text);
+}
+
+bool hasTritonLayouts(StringRef text) { return text.contains(".num-warps\""); }
+
 static const std::string anyChip = "(sm_[0-9]+[af]?|gfx[0-9a-f]+|gfx[-0-9]+generic)";
 
 static std::optional<Target> targetCalled(StringRef chip, bool isWave64) {
@@ -46,6 +54,12 @@ std::optional<Target> targetNamedIn(StringRef assembly) {
 bool runsOn(Target ofCode, Target target) {
   return ofCode.chip == target.chip ||
          (!ofCode.isAmd() && !target.isAmd() && ofCode.chip->version <= target.chip->version);
+}
+
+const Chip &chipToAssemble(StringRef ptx, Target target) {
+  StringRef name = lineAfter(ptx, "\n.target ").take_while([](char letter) { return letter > ' ' && letter != ','; });
+  std::optional<Target> named = targetCalled(name, /*isWave64=*/false);
+  return *(named && named->chip->version == target.chip->version ? *named : target).chip;
 }
 
 std::vector<Target> targetsMentionedIn(StringRef text, ArrayRef<Target> usual) {

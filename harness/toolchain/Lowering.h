@@ -100,6 +100,8 @@ struct Lowering {
   std::optional<Step> lastStep;
   /// A module that holds this function. Functions that were lowered together share it.
   std::shared_ptr<const std::string> assembly;
+  /// The dynamic shared memory that the toolchain says a launch needs.
+  std::optional<uint64_t> sharedBytes;
   /// What the middle end made. For a toolchain that makes no assembly, its output.
   SharedIr ir;
   /// With `keepStages`: the steps before the last, with what each made. The first is the source. A

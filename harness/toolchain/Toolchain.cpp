@@ -13,6 +13,8 @@ static std::unique_ptr<Adapter> adapterFor(const ToolchainOptions &options) {
     return options.makeAdapter();
   if (options.given)
     return givenCodeAdapter(options);
+  if (!options.triton.empty())
+    return tritonAdapter(options);
   if (!options.compiler.empty())
     return commandAdapter(options);
   return options.llc.empty() ? upstreamAdapter(options) : llcAdapter(options);
@@ -56,6 +58,8 @@ Expected<std::vector<Lowering>> Toolchain::lower(const LoweringRequest &request)
 }
 
 Expected<std::optional<Language>> onlyLanguageOf(const ToolchainOptions &options, Target target) {
+  if (!options.triton.empty())
+    return createStringError("the generator makes no cases for --triton; give check your kernels");
   if (!options.llc.empty())
     return Language::LlvmIr;
   if (!options.mlirPipeline.empty())

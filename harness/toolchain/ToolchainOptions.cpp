@@ -33,6 +33,8 @@ ArrayRef<ToolchainOption> toolchainOptions() {
        &Options::compiler, Text, /*namesCompiler=*/true},
       {"compiler-folder", "DIR", "Where that command runs (default: here)",
        &Options::compilerFolder, Path},
+      {"triton", "PYTHON", "Test the Triton that this interpreter imports", &Options::triton,
+       Program, /*namesCompiler=*/true},
   };
   return table;
 }
@@ -82,6 +84,8 @@ Error ToolchainOptions::validate() const {
       recordOf(*this) != recordOf({.compiler = compiler, .compilerFolder = compilerFolder}))
     return createStringError(
         "--compiler is the whole toolchain; put passes, plugins and flags into its command");
+  if (!triton.empty() && recordOf(*this) != recordOf({.triton = triton}))
+    return createStringError("--triton is the whole toolchain, and takes no passes, plugins or flags");
   if (compiler.empty() && !compilerFolder.empty())
     return createStringError("--compiler-folder needs --compiler");
   if (!llc.empty() && !mlirPipeline.empty())
@@ -94,7 +98,7 @@ bool ToolchainOptions::hasOwnPasses() const {
 }
 
 bool ToolchainOptions::ignoresStrategiesFor(Language language) const {
-  return given || !compiler.empty() || (language == Language::Mlir && !mlirPipeline.empty());
+  return given || !compiler.empty() || !triton.empty() || (language == Language::Mlir && !mlirPipeline.empty());
 }
 
 Error ToolchainOptions::narrow(CaseSettings &settings, Language language,

@@ -19,6 +19,8 @@ struct GivenCode {
   /// Nothing for assembly.
   std::optional<Language> language;
 
+  bool operator==(const GivenCode &) const = default;
+
   static llvm::Expected<GivenCode> readAssembly(llvm::StringRef path);
   static llvm::Expected<GivenCode> readIr(llvm::StringRef path);
 };
@@ -35,7 +37,7 @@ struct ToolchainOptions {
   std::vector<std::string> backendFlags, passPlugins;
   std::string passes, mlirPipeline;
   std::vector<std::string> mlirPlugins;
-  std::string compiler, compilerFolder;
+  std::string compiler, compilerFolder, triton;
 
   /// If set, nothing is lowered.
   std::optional<GivenCode> given;

@@ -44,6 +44,9 @@ add_library(lanecheck-reference
   program/ProgramBuilder.cpp
   program/PtxArithmetic.cpp
   program/Tidy.cpp
+  triton/TritonFunction.cpp
+  triton/TritonOps.cpp
+  triton/TritonSyntax.cpp
   program/TreeAgreement.cpp
   ptx/InlinePtx.cpp
   ptx/PtxEffects.cpp

@@ -22,6 +22,8 @@ public:
   std::optional<Target> target;
   std::optional<Vendor> vendor;
   std::optional<BlockSize> exactBlock;
+  /// It is written for a whole workgroup, whose number of waves its compiler is told.
+  bool isTriton = false;
   unsigned minThreads = 1;
   unsigned maxThreads = BlockSize::maxThreads;
 

@@ -34,6 +34,7 @@ lanecheck_test(cli
     ShrinkCommandTest.cpp
     SizeTest.cpp
     SoundnessTest.cpp
+    TritonTest.cpp
   LIBRARIES lanecheck-process lanecheck-support)
 target_compile_definitions(cli-tests PRIVATE LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}"
   LLVM_PREFIX="${LLVM_INSTALL_PREFIX}" FAULTY_PLUGIN="$<TARGET_FILE:faulty-plugin>"

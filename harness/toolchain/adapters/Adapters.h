@@ -11,6 +11,8 @@ std::unique_ptr<Adapter> upstreamAdapter(const ToolchainOptions &options);
 std::unique_ptr<Adapter> llcAdapter(const ToolchainOptions &options);
 /// Any program that reads a source, and writes assembly or IR.
 std::unique_ptr<Adapter> commandAdapter(const ToolchainOptions &options);
+/// The Triton that a Python interpreter imports.
+std::unique_ptr<Adapter> tritonAdapter(const ToolchainOptions &options);
 /// Answers each request with the assembly or the IR that the user gave.
 std::unique_ptr<Adapter> givenCodeAdapter(const ToolchainOptions &options);
 

@@ -74,7 +74,7 @@ Expected<Reading> GivenCodeAdapter::read(Target target) {
     return error;
   Expected<std::vector<protocol::Rejection>> rejections =
       target.isAmd() ? rejectionsOfLlvm(worker, text, target)
-                     : rejectionsOfPtxas(text, *target.chip, /*onlyNewForms=*/true);
+                     : rejectionsOfPtxas(text, chipToAssemble(text, target), /*onlyNewForms=*/true);
   if (!rejections)
     return rejections.takeError();
   reading.complaints = complaintsAbout(text, *rejections);

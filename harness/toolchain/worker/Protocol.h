@@ -166,6 +166,8 @@ struct Reply {
   Product product = Product::InputOfNextJob;
   /// Bitcode of what the middle end or the user's MLIR pipeline made, if either ran.
   std::string optimised;
+  /// The dynamic shared memory that the compiler says a launch needs.
+  std::optional<uint64_t> sharedBytes;
   /// Something that a user should know about how the job went.
   std::string remark;
   /// Where the output was made, and with a job that keeps stages, what repeats that step.
@@ -184,7 +186,7 @@ struct Reply {
   std::vector<std::string> machinePasses;
 
   auto fields() {
-    return std::tie(output, product, optimised, remark, lastStep, toolArguments, refusals, deferred,
+    return std::tie(output, product, optimised, sharedBytes, remark, lastStep, toolArguments, refusals, deferred,
                     failure, rejections, snapshots, events, machinePasses);
   }
 };

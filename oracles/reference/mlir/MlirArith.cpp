@@ -2,6 +2,7 @@
 
 #include "oracles/reference/mlir/MlirDecoder.h"
 
+#include "oracles/reference/triton/TritonSyntax.h"
 #include "oracles/simt/Stop.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -190,8 +191,10 @@ Slots MlirDecoder::elementwise(Operation *op, Meaning meaning, unsigned result) 
   llvm::SmallVector<Slots, 3> operands;
   for (mlir::Value operand : op->getOperands())
     operands.push_back(valueOf(operand));
-  return builder.map(meaning.with(flagsOf(op)), scalarTypeOf(op->getResult(result).getType()),
-                     operands);
+  ScalarType type = scalarTypeOf(op->getResult(result).getType());
+  if (isInTritonFunction(op))
+    meaning = withTritonLatitude(meaning, type);
+  return builder.map(meaning.with(flagsOf(op)), type, operands);
 }
 
 Slots MlirDecoder::decodeConstant(Operation *op) {

@@ -1,5 +1,6 @@
 #include "oracles/reference/mlir/MlirDecoder.h"
 
+#include "oracles/reference/triton/TritonSyntax.h"
 #include "oracles/simt/Stop.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -35,7 +36,7 @@ llvm::SmallVector<ScalarType> scalarsOf(mlir::TypeRange types) {
 }
 
 ScalarType scalarTypeOf(mlir::Type type) {
-  mlir::Type element = isa<mlir::VectorType>(type) ? mlir::getElementTypeOrSelf(type) : type;
+  mlir::Type element = isa<mlir::VectorType, mlir::RankedTensorType>(type) ? mlir::getElementTypeOrSelf(type) : type;
   if (element.isIndex() || addressSpaceOfPointer(element))
     return addressType;
   if (element.isInteger())
@@ -51,13 +52,12 @@ ScalarType scalarTypeOf(mlir::Type type) {
 }
 
 unsigned lengthOf(mlir::Type type) {
-  auto vector = dyn_cast<mlir::VectorType>(type);
-  if (!vector)
+  if (!isa<mlir::VectorType, mlir::RankedTensorType>(type))
     return 1;
-  if (vector.isScalable())
+  if (auto vector = dyn_cast<mlir::VectorType>(type); vector && vector.isScalable())
     undecided("scalable vectors are not modelled");
   unsigned length = 1;
-  for (int64_t size : vector.getShape())
+  for (int64_t size : cast<mlir::ShapedType>(type).getShape())
     length = checkedLength(uint64_t(length) * checkedLength(size));
   return length;
 }
@@ -135,7 +135,9 @@ void MlirDecoder::decodeBody(mlir::Block &block) {
     bind(op.getResults(), decode(&op));
   }
   builder.line = lineOf(&block.back());
-  if (!block.back().isRegistered() || block.back().getName().stripDialect() == "unreachable")
+  bool isReturn = isInTritonFunction(&block.back()) &&
+                  block.back().getName().getStringRef().ends_with(".return");
+  if ((!block.back().isRegistered() && !isReturn) || block.back().getName().stripDialect() == "unreachable")
     notModelled(&block.back());
 }
 
@@ -260,9 +262,17 @@ Slots MlirDecoder::decodeStructuredControl(Operation *op) {
 }
 
 Slots MlirDecoder::decode(Operation *op) {
-  if (!op->isRegistered())
-    notModelled(op);
   llvm::StringRef dialect = op->getName().getDialectNamespace();
+  bool isInTriton = isInTritonFunction(op);
+  if (!op->isRegistered() && isInTriton)
+    return decodeTriton(op);
+  // No back end takes a tensor of any other kind.
+  if (!op->isRegistered() ||
+      (!isInTriton && llvm::any_of(op->getResultTypes(), llvm::IsaPred<mlir::TensorType>)))
+    notModelled(op);
+  // The one thread that stands for all has nobody to wait for.
+  if (isInTriton && dialect == "gpu" && op->getName().stripDialect() == "barrier")
+    return {};
   if (dialect == "arith" || dialect == "math" || dialect == "index" || dialect == "ub")
     return decodeArith(op);
   if (dialect == "affine")

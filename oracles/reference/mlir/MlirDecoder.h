@@ -7,6 +7,10 @@
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Operation.h"
 
+namespace llvm {
+class SourceMgr;
+} // namespace llvm
+
 namespace lanecheck::reference {
 
 /// Of a scalar, or of the elements of a vector. These refuse what is not modelled.
@@ -36,6 +40,10 @@ uint32_t flagsOf(mlir::Operation *op);
 bool isKernel(mlir::Operation *function);
 /// Whether other modules can call it.
 bool isVisible(mlir::Operation *function);
+/// What Triton may make of an op of the `arith` or `math` dialect.
+Meaning withTritonLatitude(Meaning meaning, ScalarType type);
+/// The parser drops it. Empty if it is a number.
+std::string nameInText(mlir::BlockArgument parameter, llvm::SourceMgr &text);
 /// 0 if it has none.
 unsigned lineOf(mlir::Operation *op);
 
@@ -93,7 +101,14 @@ private:
   Slots decodeGpu(mlir::Operation *op);
   Slots decodeId(mlir::Operation *op);
   /// The op of an `all_reduce` region.
-  Meaning combinerOf(mlir::Region &region, ScalarType type);
+  Meaning combinerOf(mlir::Region &region, llvm::ArrayRef<ScalarType> types, bool mayCommute = true);
+
+  // triton/TritonOps.cpp
+  Slots decodeTriton(mlir::Operation *op);
+  Slots decodeTritonOp(mlir::Operation *op);
+  Slots decodeTritonShape(mlir::Operation *op);
+  Slots decodeTritonFold(mlir::Operation *op);
+  Slots decodeTritonAccess(mlir::Operation *op);
 
   // MlirMemRef.cpp
   Slots decodeMemRef(mlir::Operation *op);

@@ -5,6 +5,7 @@
 #include "oracles/reference/llvmir/LlvmSource.h"
 #include "oracles/reference/mlir/LlvmDialect.h"
 #include "oracles/reference/mlir/MlirDecoder.h"
+#include "oracles/reference/triton/TritonSyntax.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/IRMapping.h"
@@ -57,6 +58,8 @@ mlir::OwningOpRef<mlir::ModuleOp> wrap(Operation *op) {
 } // namespace
 
 std::optional<unsigned> addressSpaceOfPointer(mlir::Type type) {
+  if (llvm::isa<mlir::OpaqueType>(type) && pointeeOf(type))
+    return 1;
   auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
   if (!pointer)
     return std::nullopt;

@@ -4,6 +4,8 @@
 #include "oracles/reference/mlir/MlirDecoder.h"
 #include "oracles/reference/mlir/Normalise.h"
 #include "oracles/reference/program/DecodedFunction.h"
+#include "oracles/reference/triton/TritonFunction.h"
+#include "oracles/reference/triton/TritonSyntax.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Diagnostics.h"
@@ -22,6 +24,20 @@ using mlir::FunctionOpInterface;
 using mlir::Operation;
 
 namespace lanecheck::reference {
+
+  std::string nameInText(mlir::BlockArgument parameter, llvm::SourceMgr &text) {
+    if (auto location = dyn_cast<mlir::FileLineColLoc>(parameter.getLoc())) {
+      llvm::SMLoc start = text.FindLocForLineAndColumn(text.getMainFileID(), location.getLine(),
+                                                       location.getColumn());
+      if (start.isValid() && *start.getPointer() == '%') {
+        StringRef name(start.getPointer() + 1, strcspn(start.getPointer() + 1, " :=,)\r\n"));
+        if (!name.empty() && !llvm::isDigit(name[0]))
+          return name.str();
+      }
+    }
+    return "";
+  }
+
 namespace {
 
 Parameter parameterOf(mlir::Type type, std::string name) {
@@ -91,24 +107,11 @@ private:
     return MlirDecoder(builder).decodeEntry(function, signature);
   }
 
-  static std::string nameOf(mlir::BlockArgument parameter, llvm::SourceMgr &text) {
-    if (auto location = dyn_cast<mlir::FileLineColLoc>(parameter.getLoc())) {
-      llvm::SMLoc start = text.FindLocForLineAndColumn(text.getMainFileID(), location.getLine(),
-                                                       location.getColumn());
-      if (start.isValid() && *start.getPointer() == '%') {
-        StringRef name(start.getPointer() + 1, strcspn(start.getPointer() + 1, " :=,)\r\n"));
-        if (!name.empty() && !llvm::isDigit(name[0]))
-          return name.str();
-      }
-    }
-    return "";
-  }
-
   void fillSignature(llvm::SourceMgr &text) {
     for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
       if (function.getArgAttr(index, "llvm.byval") || function.getArgAttr(index, "llvm.byref"))
         undecided("a byval or byref parameter is modelled only in a module that is all LLVM");
-      std::string name = nameOf(function.getArgument(index), text);
+      std::string name = nameInText(function.getArgument(index), text);
       if (name.empty() || llvm::any_of(signature.parameters,
                                        [&](const Parameter &other) { return other.name == name; }))
         name = "arg" + std::to_string(index);
@@ -205,8 +208,17 @@ public:
     llvm::raw_string_ostream stream(message);
     mlir::SourceMgrDiagnosticHandler handler(text, context.get(), stream);
     module = mlir::parseSourceFile<mlir::ModuleOp>(text, context.get());
-    if (!module)
-      return llvm::createStringError(StringRef(message).rtrim());
+    if (!module) {
+      std::unique_ptr<SourceFunction> kernel = unreadTritonKernel(original.getBuffer(), message);
+      if (!kernel)
+        return llvm::createStringError(StringRef(message).rtrim());
+      list.push_back(std::move(kernel));
+      return llvm::Error::success();
+    }
+    if (auto kernels = tritonKernelsIn(*module, text); !kernels.empty()) {
+      list = std::move(kernels);
+      return llvm::Error::success();
+    }
 
     if (normalise(*module)) {
       llvm::raw_string_ostream output(normalised);
@@ -263,6 +275,7 @@ llvm::Expected<std::unique_ptr<Source>> MlirReader::read(llvm::MemoryBufferRef t
     mlir::DialectRegistry registry;
     mlir::registerAllDialects(registry);
     registerTranslations(registry);
+    registerTritonSyntax(registry);
     context = std::make_shared<mlir::MLIRContext>(registry, mlir::MLIRContext::Threading::DISABLED);
     context->allowUnregisteredDialects();
     context->printOpOnDiagnostic(false);

@@ -48,6 +48,10 @@ bool passesPlacementOn(const Instruction &instruction, ArrayRef<Register> operan
          (instruction.step != Op::Sub || count == 1);
 }
 
+unsigned threadsOf(const Program &program, const Launch &launch) {
+  return program.hasOneThread ? 1 : launch.threadCount();
+}
+
 /// What the waves of one run share.
 struct Workgroup {
   Workgroup(const Program &program, Run &run)
@@ -127,7 +131,7 @@ public:
 
 private:
   unsigned threadsOfWave() const {
-    return std::min(run.launch.waveSize(), run.launch.threadCount() - firstThread);
+    return std::min(run.launch.waveSize(), threadsOf(program, run.launch) - firstThread);
   }
 
   bool isLowered() const { return run.memory.side() == Memory::Side::Emitted; }
@@ -694,7 +698,7 @@ private:
 
 void execute(const Program &program, Run &run) {
   constexpr uint64_t maxRegisters = 24'000'000;
-  uint64_t registers = uint64_t(program.slotCount) * run.launch.threadCount();
+  uint64_t registers = uint64_t(program.slotCount) * threadsOf(program, run.launch);
   if (registers > maxRegisters)
     undecided("more than " + Twine(maxRegisters) + " scalar values in one workgroup");
   MemoryBudget::check(registers * sizeof(Register));
@@ -711,7 +715,7 @@ void execute(const Program &program, Run &run) {
   };
   Workgroup group(program, run);
   llvm::SmallVector<std::unique_ptr<Wave>> waves;
-  for (unsigned index = 0; index < run.launch.waveCount(); ++index)
+  for (unsigned index = 0; index * run.launch.waveSize() < threadsOf(program, run.launch); ++index)
     waves.push_back(std::make_unique<SourceWave>(group, index));
   runWaves(run, waves, [&](unsigned number) {
     group.gatherings.erase(number);

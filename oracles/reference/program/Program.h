@@ -315,6 +315,8 @@ struct Program {
   /// Whether the bits of a pointer may reach an output or decide anything.
   bool looksAtAddresses = false;
   bool usesWholeWave = false;
+  /// The first thread of each workgroup does all its work.
+  bool hasOneThread = false;
 };
 
 /// Orders the blocks, drops what is unused, and joins chains of ops whose order is free.

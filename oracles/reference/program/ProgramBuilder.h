@@ -123,6 +123,7 @@ public:
   /// It is also a fence of the workgroup for `fenced`.
   void barrier(Fenced fenced = {});
   void noteDisjoint(unsigned a, unsigned b) { program.disjointClasses.insert(std::minmax(a, b)); }
+  void useOneThread() { program.hasOneThread = true; }
   void noteUseOfAddress() { program.looksAtAddresses = true; }
   /// `opcode` is `GlobalAddress` or `Allocate`. The address is valid in every block.
   Slot variable(Opcode opcode, Global global);
