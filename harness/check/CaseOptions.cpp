@@ -35,7 +35,8 @@ Error CaseOptions::set(StringRef option, StringRef value) {
     return BlockSize::parse(value).moveInto(block);
   if (option == "--warps") {
     if (value.getAsInteger(10, warps.emplace()) || !isPowerOf2_32(*warps) || *warps > 32)
-      return createStringError("bad number of warps '" + value + "'; choose from 1, 2, 4, 8, 16, 32");
+      return createStringError("bad number of warps '" + value +
+                               "'; choose from 1, 2, 4, 8, 16, 32");
     return Error::success();
   }
   if (option == "--grid")
@@ -87,7 +88,8 @@ static std::optional<StringRef> commentIn(StringRef line) {
 }
 
 static constexpr StringLiteral optionsKey = "lanecheck:", inputKey = "lanecheck-input:",
-                               foundKey = "lanecheck-found:", toolchainKey = "lanecheck-toolchain:", byPtxas = " by ptxas";
+                               foundKey = "lanecheck-found:", toolchainKey = "lanecheck-toolchain:",
+                               byPtxas = " by ptxas";
 
 static Error readHeaderLine(StringRef comment, CaseOptions &header) {
   if (comment.consume_front(inputKey))
@@ -282,8 +284,8 @@ Expected<std::vector<Case>> planCases(const SourceModule &module, const CaseOpti
         cases.back().grid = options.grid;
         cases.back().arguments = options.arguments;
         cases.back().sharedBytes = options.sharedBytes;
-        cases.back().isBlockOpen =
-            function.signature.isKernel && !function.isTriton && !options.block && !function.exactBlock;
+        cases.back().isBlockOpen = function.signature.isKernel && !function.isTriton &&
+                                   !options.block && !function.exactBlock;
         // A saved hang is small, so it is over at once if it is fixed.
         if (options.found == Verdict::Hang)
           cases.back().patience = Patience::Short;

@@ -2,14 +2,15 @@
 
 #include "harness/check/Clang.h"
 #include "harness/check/TritonCache.h"
-#include "harness/toolchain/ForeignCode.h"
 #include "harness/support/FunctionNames.h"
+#include "harness/toolchain/ForeignCode.h"
 
 using namespace llvm;
 
 namespace lanecheck {
 
-Expected<std::vector<PreparedFile>> prepareFile(StringRef path, const CaseOptions &given, const ToolchainOptions &toolchain) {
+Expected<std::vector<PreparedFile>> prepareFile(StringRef path, const CaseOptions &given,
+                                                const ToolchainOptions &toolchain) {
   Expected<SourceFile> file = SourceFile::read(path);
   if (!file)
     return file.takeError();
@@ -44,7 +45,8 @@ Expected<std::vector<PreparedFile>> prepareFile(StringRef path, const CaseOption
 Error forEachModuleOf(StringRef path, const CaseOptions &given, Checker &checker,
                       function_ref<Error(ModuleCases)> action) {
   checker.follow({});
-  Expected<std::vector<PreparedFile>> prepared = prepareFile(path, given, checker.toolchain().options);
+  Expected<std::vector<PreparedFile>> prepared =
+      prepareFile(path, given, checker.toolchain().options);
   if (!prepared)
     return prepared.takeError();
   for (const auto &[file, options] : *prepared)

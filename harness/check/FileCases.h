@@ -16,8 +16,8 @@ struct PreparedFile {
 };
 
 /// CUDA, HIP and OpenCL give one for each target, as their IR depends on it. Others give one.
-llvm::Expected<std::vector<PreparedFile>> prepareFile(llvm::StringRef path,
-                                                      const CaseOptions &given, const ToolchainOptions &toolchain);
+llvm::Expected<std::vector<PreparedFile>>
+prepareFile(llvm::StringRef path, const CaseOptions &given, const ToolchainOptions &toolchain);
 
 /// One module of a file. What it refers to lasts only as long as the call that it is given to.
 struct ModuleCases {

@@ -96,7 +96,8 @@ static Error collect(StringRef folder, std::set<sys::fs::UniqueID> &seen,
     if (sys::fs::is_directory(path)) {
       if (Error error = collect(path, seen, files))
         return error;
-    } else if (languageByName(path) || isTritonSource(path) || (kernelLanguageOf(path) && !hasIrBeside(path))) {
+    } else if (languageByName(path) || isTritonSource(path) ||
+               (kernelLanguageOf(path) && !hasIrBeside(path))) {
       files.push_back(std::move(path));
     }
   }
@@ -111,7 +112,8 @@ Expected<std::vector<std::string>> findSourceFiles(StringRef path) {
   if (Error error = collect(path, seen, files))
     return error;
   if (files.empty())
-    return createStringError(path + " holds no .mlir, .ll, .bc, .cu, .hip, .cl, .ttir or .ttgir file");
+    return createStringError(path +
+                             " holds no .mlir, .ll, .bc, .cu, .hip, .cl, .ttir or .ttgir file");
   return files;
 }
 

@@ -37,7 +37,8 @@ static Error addMetadata(const std::string &path, CaseOptions &options) {
 }
 
 Error addTritonEntry(StringRef source, CaseOptions &options) {
-  std::string assembly = beside(source, sys::fs::exists(beside(source, ".ptx")) ? ".ptx" : ".amdgcn");
+  std::string assembly =
+      beside(source, sys::fs::exists(beside(source, ".ptx")) ? ".ptx" : ".amdgcn");
   if (!sys::fs::exists(assembly))
     return createStringError(source + " has no .ptx or .amdgcn beside it; to compile it, give "
                                       "--triton PYTHON");

@@ -181,8 +181,8 @@ Error CheckCommand::planModule(const SourceFile &file, StringRef piece,
   if (cases->empty())
     return Error::success();
 
-  PlannedModule &module = modules.emplace_back(
-      PlannedModule{&file, piece, options.found, options.foundByPtxas, options.toolchain, std::move(*cases)});
+  PlannedModule &module = modules.emplace_back(PlannedModule{
+      &file, piece, options.found, options.foundByPtxas, options.toolchain, std::move(*cases)});
   std::map<std::string, Unit> byTarget;
   for (auto [index, subject] : enumerate(module.cases))
     byTarget.try_emplace(subject.configuration.target.name(), Unit{&module})

@@ -175,7 +175,7 @@ public:
 private:
   Error explainModule(Checker &checker, const ModuleCases &planned);
   static Expected<std::vector<Column>> columnsOf(Checker &checker, const SourceModule &module,
-                                          ArrayRef<Case> cases);
+                                                 ArrayRef<Case> cases);
   void print(StringRef fileName, MutableArrayRef<Column> columns) const;
   Error writeDiagrams() const;
 
@@ -263,9 +263,8 @@ Error ExplainCommand::explainModule(Checker &checker, const ModuleCases &planned
   return Error::success();
 }
 
-Expected<std::vector<Column>> ExplainCommand::columnsOf(Checker &checker,
-                                                        const SourceModule &module,
-                                                        ArrayRef<Case> cases) {
+Expected<std::vector<Column>>
+ExplainCommand::columnsOf(Checker &checker, const SourceModule &module, ArrayRef<Case> cases) {
   std::vector<Lowering> lowerings;
   if (Error error = checker.lower(module, cases).moveInto(lowerings))
     return error;

@@ -261,7 +261,8 @@ private:
 
   /// Each thread fills a row of shared memory, gives another thread's, and reads its own again.
   void writeMatrices() {
-    std::string base = newRegister(pointer), own = newRegister(pointer), given = newRegister(pointer);
+    std::string base = newRegister(pointer), own = newRegister(pointer),
+                given = newRegister(pointer);
     std::string other = newRegister(word);
     Registers row = {input(word), input(word), input(word), input(word)};
     line(".shared .align 16 .b8 rows[{0}];", 16 * threads);

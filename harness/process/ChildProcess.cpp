@@ -51,8 +51,8 @@ static std::string contentsOf(int file) {
   return text;
 }
 
-Expected<std::unique_ptr<ChildProcess>> ChildProcess::start(ArrayRef<std::string> command,
-                                                            StringRef input, const std::string &folder) {
+Expected<std::unique_ptr<ChildProcess>>
+ChildProcess::start(ArrayRef<std::string> command, StringRef input, const std::string &folder) {
   auto cannotStart = [&](int code) {
     return createStringError("cannot run '" + command[0] + "': " + sys::StrError(code));
   };

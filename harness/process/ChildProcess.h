@@ -60,8 +60,7 @@ private:
 
 /// Runs a program to its end. An error means that it could not be started.
 llvm::Expected<Exit> runProgram(llvm::ArrayRef<std::string> command, llvm::StringRef input = "",
-                                std::optional<double> seconds = {},
-                                const std::string &folder = "");
+                                std::optional<double> seconds = {}, const std::string &folder = "");
 
 /// The path of something that is built with lanecheck, given relative to the folder that holds
 /// `bin/`. Works from any program in a folder beside `bin/` too, such as a test.

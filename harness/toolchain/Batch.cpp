@@ -141,8 +141,8 @@ void Batch::findRejections(Reply &reply, const Group &group) const {
   using Ptxas = ToolchainOptions::Ptxas;
   Target target = request.configuration.target;
   if (!target.isAmd() && options.ptxas != Ptxas::Nothing)
-    reply.rejections =
-        rejectionsOfPtxas(reply.output, chipToAssemble(reply.output, target), options.ptxas == Ptxas::NewForms);
+    reply.rejections = rejectionsOfPtxas(reply.output, chipToAssemble(reply.output, target),
+                                         options.ptxas == Ptxas::NewForms);
   if (reply.rejections.empty())
     return;
   std::vector<Definition> definitions = definitionsIn(reply.output);
@@ -150,7 +150,8 @@ void Batch::findRejections(Reply &reply, const Group &group) const {
   for (const auto &[line, message] : reply.rejections) {
     StringRef opcode = line && line <= lines.size() ? getToken(lines[line - 1]).first : "";
     Failure failure = {Fault::Invalid, functionAtLine(definitions, line).str(),
-                       (message + " (" + opcode + ")").str(), reply.lastStep.stage, assemblerPass.str()};
+                       (message + " (" + opcode + ")").str(), reply.lastStep.stage,
+                       assemblerPass.str()};
     failure.snapshots = reply.snapshots.size();
     if (find(group, failure.function))
       reply.refusals.push_back(std::move(failure));
@@ -168,7 +169,8 @@ Error Batch::recordRefusals(const Phase &phase, const Reply &reply, const Text &
     std::optional<unsigned> index = take(group, refusal.function);
     if (!index)
       continue;
-    Snapshot last = reply.lastStep.stage == refusal.stage ? reply.lastStep : Snapshot{refusal.stage};
+    Snapshot last =
+        reply.lastStep.stage == refusal.stage ? reply.lastStep : Snapshot{refusal.stage};
     last.pass = refusal.pass;
     addSteps(results[*index], phase, reply, refusal.snapshots, last);
     record(*index, refusal);

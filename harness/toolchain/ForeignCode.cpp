@@ -57,7 +57,9 @@ bool runsOn(Target ofCode, Target target) {
 }
 
 const Chip &chipToAssemble(StringRef ptx, Target target) {
-  StringRef name = lineAfter(ptx, "\n.target ").take_while([](char letter) { return letter > ' ' && letter != ','; });
+  StringRef name = lineAfter(ptx, "\n.target ").take_while([](char letter) {
+    return letter > ' ' && letter != ',';
+  });
   std::optional<Target> named = targetCalled(name, /*isWave64=*/false);
   return *(named && named->chip->version == target.chip->version ? *named : target).chip;
 }

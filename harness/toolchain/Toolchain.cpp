@@ -21,8 +21,8 @@ static std::unique_ptr<Adapter> adapterFor(const ToolchainOptions &options) {
 }
 
 Toolchain::Toolchain(ToolchainOptions given)
-    : options(std::move(given)), adapter(options.objection.empty() ? adapterFor(options) : nullptr) {
-}
+    : options(std::move(given)),
+      adapter(options.objection.empty() ? adapterFor(options) : nullptr) {}
 
 std::vector<Lowering> allEndIn(const LoweringRequest &request, Lowering::Status status,
                                const Twine &message) {
@@ -73,8 +73,11 @@ Expected<std::optional<Language>> onlyLanguageOf(const ToolchainOptions &options
   Toolchain toolchain(options);
   std::string refusal;
   for (auto [language, source] : emptyFunctions) {
-    Expected<std::vector<Lowering>> lowerings =
-        toolchain.lower({.source = source, .language = language, .functions = {{"f"}}, .configuration = {target}, .patience = Patience::Short});
+    Expected<std::vector<Lowering>> lowerings = toolchain.lower({.source = source,
+                                                                 .language = language,
+                                                                 .functions = {{"f"}},
+                                                                 .configuration = {target},
+                                                                 .patience = Patience::Short});
     if (!lowerings)
       return lowerings.takeError();
     if (lowerings->front().status != Lowering::Status::Declined)

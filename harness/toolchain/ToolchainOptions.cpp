@@ -85,7 +85,8 @@ Error ToolchainOptions::validate() const {
     return createStringError(
         "--compiler is the whole toolchain; put passes, plugins and flags into its command");
   if (!triton.empty() && recordOf(*this) != recordOf({.triton = triton}))
-    return createStringError("--triton is the whole toolchain, and takes no passes, plugins or flags");
+    return createStringError(
+        "--triton is the whole toolchain, and takes no passes, plugins or flags");
   if (compiler.empty() && !compilerFolder.empty())
     return createStringError("--compiler-folder needs --compiler");
   if (!llc.empty() && !mlirPipeline.empty())
@@ -98,7 +99,8 @@ bool ToolchainOptions::hasOwnPasses() const {
 }
 
 bool ToolchainOptions::ignoresStrategiesFor(Language language) const {
-  return given || !compiler.empty() || !triton.empty() || (language == Language::Mlir && !mlirPipeline.empty());
+  return given || !compiler.empty() || !triton.empty() ||
+         (language == Language::Mlir && !mlirPipeline.empty());
 }
 
 Error ToolchainOptions::narrow(CaseSettings &settings, Language language,

@@ -193,7 +193,8 @@ private:
       found = trial.triesFewInputs ? refuter.tryHostileInputs(0, fewSamples)
                                    : refuter.tryHostileInputs(0, hostilePatternCount());
     sourceMayBeUndefined |= refuter.metUndefinedSource;
-    if (found && (refuter.notes.contains(algebraNote) || refuter.notes.contains(undefNote) || refuter.notes.contains(poisonLanesNote)))
+    if (found && (refuter.notes.contains(algebraNote) || refuter.notes.contains(undefNote) ||
+                  refuter.notes.contains(poisonLanesNote)))
       requireNoLatitude(*found, replay(trial, code, byName(found->inputs)).notes);
     Judgement judgement = found ? describe(*found, {}) : tested(refuter, why);
     append_range(judgement.notes, refuter.notes);

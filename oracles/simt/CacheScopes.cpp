@@ -1,4 +1,5 @@
-// AMD's buffer intrinsics name the caches that an access gets past. The code must get past them too.
+// AMD's buffer intrinsics name the caches that an access gets past. The code must get past them
+// too.
 #include "oracles/simt/Log.h"
 
 namespace lanecheck {

@@ -6,8 +6,8 @@
 #include "harness/process/ChildProcess.h"
 #include "harness/support/Files.h"
 #include "harness/support/Text.h"
-#include "tests/benchmarks/Usage.h"
 #include "harness/toolchain/StockCommands.h"
+#include "tests/benchmarks/Usage.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"

@@ -41,9 +41,9 @@ TEST_F(Elementary, AnExactOpNeedsAnExactInstruction) {
 
 TEST_F(Elementary, AnApproximateDivisionMayBeAnyOfItsExpansions) {
   constexpr const char *quotient = "%r = fdiv afn float %a, %b";
-  for (const char *ptx : {"div.rn.f32 %r, %a, %b;", "div.full.f32 %r, %a, %b;",
-                          "div.approx.ftz.f32 %r, %a, %b;",
-                          "rcp.approx.f32 %b, %b; mul.rn.f32 %r, %a, %b;"})
+  for (const char *ptx :
+       {"div.rn.f32 %r, %a, %b;", "div.full.f32 %r, %a, %b;", "div.approx.ftz.f32 %r, %a, %b;",
+        "rcp.approx.f32 %b, %b; mul.rn.f32 %r, %a, %b;"})
     EXPECT_EQ(verdictOf(quotient, ptx), "proved") << ptx;
   EXPECT_EQ(verdictOf(quotient, "div.approx.f32 %r, %b, %a;"), "wrong-code");
 }

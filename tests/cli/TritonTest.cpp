@@ -37,9 +37,10 @@ TEST_F(TritonCache, TheReferenceTellsOpsDirectionsAndMasksApart) {
 }
 
 TEST_F(TritonCache, TooLittleSharedMemoryIsAFault) {
-  EXPECT_EQ(checkAfter("sed -i -E 's/\"shared\": [0-9]+/\"shared\": 4/' cache/suffix/*.json", "suffix")
-                .status,
-            1);
+  EXPECT_EQ(
+      checkAfter("sed -i -E 's/\"shared\": [0-9]+/\"shared\": 4/' cache/suffix/*.json", "suffix")
+          .status,
+      1);
 }
 
 TEST_F(TritonCache, AnOpThatIsNotModelledIsNamed) {

@@ -51,7 +51,8 @@ TEST(Failures, StagesBeforeASignalSurviveIt) {
   std::string source = product("segfault");
   LoweringRequest request = requestFor(source, "sm_90");
   request.keepStages = true;
-  EXPECT_THAT(lower(request, faulty)[0].stages, ElementsAre(Field(&Stage::kind, StageKind::Source)));
+  EXPECT_THAT(lower(request, faulty)[0].stages,
+              ElementsAre(Field(&Stage::kind, StageKind::Source)));
 }
 
 TEST(Failures, ThePassThatBreaksTheIrIsNamedWhenPassesAreKept) {

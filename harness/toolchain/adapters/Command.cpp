@@ -85,7 +85,8 @@ Error CommandAdapter::compile(const Job &job, ArrayRef<std::string> command, Tar
   for (StringRef word : command)
     words.push_back(filledIn(word, {{"{in}", in}, {"{out}", out}}));
 
-  Expected<Exit> exit = runProgram(words, source, job.milliseconds / 1000.0, options.compilerFolder);
+  Expected<Exit> exit =
+      runProgram(words, source, job.milliseconds / 1000.0, options.compilerFolder);
   if (!exit)
     return exit.takeError();
   reply.lastStep = {StageKind::Compiler};

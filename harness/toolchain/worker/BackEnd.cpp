@@ -43,7 +43,8 @@ public:
 
   bool shouldRunPass(StringRef name, StringRef /*unit*/) const override {
     auto [option, isCounted] = known.lookup(name);
-    if (is_contained(attempt.pipeline.skippedPasses, name) || is_contained(attempt.pipeline.skippedPasses, option))
+    if (is_contained(attempt.pipeline.skippedPasses, name) ||
+        is_contained(attempt.pipeline.skippedPasses, option))
       return false;
     if (!isCounted || !attempt.job.machinePassLimit)
       return true;

@@ -159,8 +159,8 @@ static void finishPreparing(Attempt &attempt, Module &module, TargetMachine &mac
     return runBackEnd(attempt, module, machine);
   bool usesGlobalIsel = is_contained(attempt.pipeline.flags, "global-isel=1");
   noteOperations(module, attempt.pipeline.triple + (usesGlobalIsel ? " global" : ""));
-  attempt.reply.output = attempt.job.onlyExtracts ? textForRelease(module, LLVM_VERSION_MAJOR)
-                                                  : bitcodeOf(module);
+  attempt.reply.output =
+      attempt.job.onlyExtracts ? textForRelease(module, LLVM_VERSION_MAJOR) : bitcodeOf(module);
 }
 
 void Worker::prepare(Attempt &attempt, Module &module, TargetMachine &machine) {

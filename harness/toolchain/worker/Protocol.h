@@ -186,8 +186,8 @@ struct Reply {
   std::vector<std::string> machinePasses;
 
   auto fields() {
-    return std::tie(output, product, optimised, sharedBytes, remark, lastStep, toolArguments, refusals, deferred,
-                    failure, rejections, snapshots, events, machinePasses);
+    return std::tie(output, product, optimised, sharedBytes, remark, lastStep, toolArguments,
+                    refusals, deferred, failure, rejections, snapshots, events, machinePasses);
   }
 };
 

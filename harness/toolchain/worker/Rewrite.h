@@ -1,4 +1,5 @@
-// A strategy's function, under the name by which its row in oracles/config/Strategy.cpp asks for it.
+// A strategy's function, under the name by which its row in oracles/config/Strategy.cpp asks for
+// it.
 #pragma once
 
 #include "llvm/ADT/StringMap.h"

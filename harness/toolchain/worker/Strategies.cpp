@@ -88,8 +88,7 @@ static bool hintWaveReductions(Module &module, unsigned strategy) {
   return found;
 }
 
-static void expand(CallInst &call, const Reduction &reduction,
-                   Shape shape) {
+static void expand(CallInst &call, const Reduction &reduction, Shape shape) {
   IRBuilder<> builder(&call);
   FastMathFlags flags = isa<FPMathOperator>(call) ? call.getFastMathFlags() : FastMathFlags();
   builder.setFastMathFlags(flags);

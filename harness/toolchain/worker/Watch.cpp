@@ -106,15 +106,14 @@ void noteStage(StageKind stage) {
 }
 
 Failure failureHere(Fault fault, std::string message) {
-  return {
-      fault,      notes->function.get(), std::move(message), notes->stage, notes->pass.get(),
-      /*log=*/"", notes->snapshots};
+  return {fault,      notes->function.get(), std::move(message), notes->stage, notes->pass.get(),
+          /*log=*/"", notes->snapshots};
 }
 
 void keepSnapshot(std::string text, bool isMlir) {
   ++notes->snapshots;
-  snapshotLog.append(
-      encode(Snapshot{notes->stage, notes->pass.get(), std::move(text), isMlir, notes->stockPasses.get()}));
+  snapshotLog.append(encode(Snapshot{notes->stage, notes->pass.get(), std::move(text), isMlir,
+                                     notes->stockPasses.get()}));
 }
 
 static bool sendReply(Reply &reply) {

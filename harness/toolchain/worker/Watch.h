@@ -12,7 +12,8 @@ namespace lanecheck::worker {
 
 /// Answers jobs until the socket closes. `runJob` runs in a forked process, which is replaced when
 /// it dies, so whatever was set up before this call is paid for once. Each reply has `arguments`.
-void serveJobs(const protocol::ToolArguments &arguments, llvm::function_ref<void(const protocol::Job &, protocol::Reply &)> runJob);
+void serveJobs(const protocol::ToolArguments &arguments,
+               llvm::function_ref<void(const protocol::Job &, protocol::Reply &)> runJob);
 
 /// Where a failure would now be blamed. Each also clears the narrower notes below it.
 void noteStage(StageKind stage);

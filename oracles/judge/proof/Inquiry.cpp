@@ -16,8 +16,8 @@ bool isEasyForSolver(ArrayRef<Term> roots, function_ref<bool(Term)> isLeaf, size
         op == Op::Mul && !(term.operands().size() == 2 && term.operand(1).isConstant());
     bool isWideArithmetic = (multiplies || (op >= Op::UDiv && op <= Op::SRem)) && term.width() > 8;
     operands += term.operands().size();
-    if (isWideArithmetic || (op >= Op::FAdd && op <= Op::Fma) || op == Op::FSqrt || op == Op::Elementary || isChoice(op) ||
-        operands > maxOperands)
+    if (isWideArithmetic || (op >= Op::FAdd && op <= Op::Fma) || op == Op::FSqrt ||
+        op == Op::Elementary || isChoice(op) || operands > maxOperands)
       return false;
   }
   return true;

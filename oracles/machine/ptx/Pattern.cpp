@@ -53,7 +53,8 @@ bool Row::matches(llvm::ArrayRef<StringRef> suffixes) const {
 }
 
 std::vector<Row> allRows() {
-  return rowsOf({integerOpcodes(), bitOpcodes(), floatOpcodes(), comparisonOpcodes(), memoryOpcodes(), warpOpcodes()});
+  return rowsOf({integerOpcodes(), bitOpcodes(), floatOpcodes(), comparisonOpcodes(),
+                 memoryOpcodes(), warpOpcodes()});
 }
 
 std::vector<Row> rowsOf(llvm::ArrayRef<llvm::ArrayRef<Opcode>> tables) {

@@ -36,7 +36,8 @@ llvm::SmallVector<ScalarType> scalarsOf(mlir::TypeRange types) {
 }
 
 ScalarType scalarTypeOf(mlir::Type type) {
-  mlir::Type element = isa<mlir::VectorType, mlir::RankedTensorType>(type) ? mlir::getElementTypeOrSelf(type) : type;
+  mlir::Type element =
+      isa<mlir::VectorType, mlir::RankedTensorType>(type) ? mlir::getElementTypeOrSelf(type) : type;
   if (element.isIndex() || addressSpaceOfPointer(element))
     return addressType;
   if (element.isInteger())
@@ -137,7 +138,8 @@ void MlirDecoder::decodeBody(mlir::Block &block) {
   builder.line = lineOf(&block.back());
   bool isReturn = isInTritonFunction(&block.back()) &&
                   block.back().getName().getStringRef().ends_with(".return");
-  if ((!block.back().isRegistered() && !isReturn) || block.back().getName().stripDialect() == "unreachable")
+  if ((!block.back().isRegistered() && !isReturn) ||
+      block.back().getName().stripDialect() == "unreachable")
     notModelled(&block.back());
 }
 

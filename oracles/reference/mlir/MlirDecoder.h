@@ -101,7 +101,8 @@ private:
   Slots decodeGpu(mlir::Operation *op);
   Slots decodeId(mlir::Operation *op);
   /// The op of an `all_reduce` region.
-  Meaning combinerOf(mlir::Region &region, llvm::ArrayRef<ScalarType> types, bool mayCommute = true);
+  Meaning combinerOf(mlir::Region &region, llvm::ArrayRef<ScalarType> types,
+                     bool mayCommute = true);
 
   // triton/TritonOps.cpp
   Slots decodeTriton(mlir::Operation *op);

@@ -50,7 +50,8 @@ unsigned addressSpaceOf(mlir::MemRefType type) {
   return number.getValue().getZExtValue();
 }
 
-Meaning MlirDecoder::combinerOf(mlir::Region &region, llvm::ArrayRef<ScalarType> types, bool mayCommute) {
+Meaning MlirDecoder::combinerOf(mlir::Region &region, llvm::ArrayRef<ScalarType> types,
+                                bool mayCommute) {
   return builder.combiner(types, mayCommute,
                           [&](ProgramBuilder &inner, llvm::ArrayRef<Slot> arguments) {
                             return MlirDecoder(inner).inlineRegion(region, arguments);

@@ -25,18 +25,18 @@ using mlir::Operation;
 
 namespace lanecheck::reference {
 
-  std::string nameInText(mlir::BlockArgument parameter, llvm::SourceMgr &text) {
-    if (auto location = dyn_cast<mlir::FileLineColLoc>(parameter.getLoc())) {
-      llvm::SMLoc start = text.FindLocForLineAndColumn(text.getMainFileID(), location.getLine(),
-                                                       location.getColumn());
-      if (start.isValid() && *start.getPointer() == '%') {
-        StringRef name(start.getPointer() + 1, strcspn(start.getPointer() + 1, " :=,)\r\n"));
-        if (!name.empty() && !llvm::isDigit(name[0]))
-          return name.str();
-      }
+std::string nameInText(mlir::BlockArgument parameter, llvm::SourceMgr &text) {
+  if (auto location = dyn_cast<mlir::FileLineColLoc>(parameter.getLoc())) {
+    llvm::SMLoc start = text.FindLocForLineAndColumn(text.getMainFileID(), location.getLine(),
+                                                     location.getColumn());
+    if (start.isValid() && *start.getPointer() == '%') {
+      StringRef name(start.getPointer() + 1, strcspn(start.getPointer() + 1, " :=,)\r\n"));
+      if (!name.empty() && !llvm::isDigit(name[0]))
+        return name.str();
     }
-    return "";
   }
+  return "";
+}
 
 namespace {
 

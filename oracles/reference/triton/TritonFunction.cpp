@@ -66,8 +66,8 @@ private:
   }
 
   uint64_t divisorOf(unsigned index) const {
-    auto divisor = mlir::func::FuncOp(function).getArgAttrOfType<mlir::IntegerAttr>(
-        index, "tt.divisibility");
+    auto divisor =
+        mlir::func::FuncOp(function).getArgAttrOfType<mlir::IntegerAttr>(index, "tt.divisibility");
     return divisor ? std::bit_floor(std::max<uint64_t>(1, divisor.getValue().getLimitedValue(4096)))
                    : 1;
   }

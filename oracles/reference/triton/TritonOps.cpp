@@ -70,9 +70,9 @@ Meaning withTritonLatitude(Meaning meaning, ScalarType type) {
   if (type.format == Format::F32 &&
       (meaning.opcode == Opcode::FloatDivide || meaning.opcode == Opcode::SquareRoot))
     meaning.number = twoUlps;
-  bool mayFuse = meaning.opcode == Opcode::FloatSubtract ||
-                 (meaning.opcode == Opcode::Combine &&
-                  (meaning.step == Op::FAdd || meaning.step == Op::FMul));
+  bool mayFuse =
+      meaning.opcode == Opcode::FloatSubtract ||
+      (meaning.opcode == Opcode::Combine && (meaning.step == Op::FAdd || meaning.step == Op::FMul));
   return meaning.with(mayFuse ? Contract : 0U);
 }
 
@@ -156,7 +156,8 @@ Slots MlirDecoder::decodeTritonFold(Operation *op) {
   Slots results(types.size() * perResult);
   for (size_t row = 0; row < operands[0].size() / length; ++row) {
     auto placeOf = [&](int64_t turn) {
-      return (row / stride * length + (isReverse ? length - 1 - turn : turn)) * stride + row % stride;
+      return (row / stride * length + (isReverse ? length - 1 - turn : turn)) * stride +
+             row % stride;
     };
     std::vector<Slots> tuples(length);
     for (int64_t turn = 0; turn < length; ++turn)
@@ -234,9 +235,9 @@ Slots MlirDecoder::decodeTritonAccess(Operation *op) {
     return {};
   if (isMasked)
     for (auto [index, result] : llvm::enumerate(results))
-      result = builder.select(operands.back()[index], result,
-                              other.empty() ? builder.emit({Opcode::Unspecified}, type)
-                                            : other[index]);
+      result =
+          builder.select(operands.back()[index], result,
+                         other.empty() ? builder.emit({Opcode::Unspecified}, type) : other[index]);
   return results;
 }
 

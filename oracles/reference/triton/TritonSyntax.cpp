@@ -75,8 +75,9 @@ ParseResult parseOperandsAndKeywords(OpAsmParser &parser, OperationState &state,
   for (bool mayBeOperand = true;; mayBeOperand |= succeeded(parser.parseOptionalComma())) {
     OpAsmParser::UnresolvedOperand operand;
     StringRef word, value;
-    if (OptionalParseResult found =
-            std::exchange(mayBeOperand, false) ? parser.parseOptionalOperand(operand) : std::nullopt;
+    if (OptionalParseResult found = std::exchange(mayBeOperand, false)
+                                        ? parser.parseOptionalOperand(operand)
+                                        : std::nullopt;
         found.has_value()) {
       if (failed(*found))
         return failure();
@@ -192,7 +193,8 @@ void registerTritonSyntax(DialectRegistry &registry) {
 }
 
 bool isInTritonFunction(Operation *op) {
-  auto function = isa<func::FuncOp>(op) ? cast<func::FuncOp>(op) : op->getParentOfType<func::FuncOp>();
+  auto function =
+      isa<func::FuncOp>(op) ? cast<func::FuncOp>(op) : op->getParentOfType<func::FuncOp>();
   return function && function->hasAttr(tritonMark);
 }
 
