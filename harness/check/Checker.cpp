@@ -7,6 +7,7 @@
 #include "oracles/judge/GivenInput.h"
 #include "oracles/judge/PinnedArguments.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <map>

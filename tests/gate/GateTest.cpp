@@ -110,8 +110,8 @@ TEST(Listing, DepthFollowsRegistersThroughRanges) {
 
 TEST(Selection, TheSliceHasAnIntegerSumOfEveryClusterSizeOnEveryTarget) {
   std::set<std::pair<std::string, unsigned>> seen;
-  for (const gen::Batch &batch :
-       cantFail(coveringSlice({.ops = {gen::Op::SubgroupReduce}}, 5, 9999)))
+  MatrixWalk walk = cantFail(MatrixWalk::over({.ops = {gen::Op::SubgroupReduce}}, 5));
+  for (const gen::Batch &batch : walk.sizes({}, 9999))
     for (const gen::Recipe &recipe : batch.recipes)
       if (const gen::Reduction &reduction = recipe.reductions.front();
           reduction.kind == gen::Kind::Add && reduction.type == ScalarType::integer(32))
