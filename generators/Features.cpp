@@ -98,6 +98,7 @@ std::vector<std::string> featuresOf(const Recipe &recipe) {
     add(scopes, reduction.scope);
     add(calls, reduction.call);
     add(alignments, reduction.alignment);
+    addIf(reduction.layout != Layout::None, nameOf(reduction.layout).str() + " layout");
     addIf(reduction.ordering != Ordering::Relaxed, nameOf(reduction.ordering));
     addIf(reduction.usesFences, "ordered by fences");
     addIf(reduction.ordersOneSpace, "one address space");

@@ -50,6 +50,11 @@ void forEachField(Visitor &&visit) {
   visit("alignment", &Reduction::alignment);
   visit("combiner", &Reduction::combiner);
   visit("scan", &Reduction::scan);
+  visit("layout", &Reduction::layout);
+  visit("per_thread", &Reduction::perThread);
+  visit("lanes", &Reduction::lanes);
+  visit("warps", &Reduction::warps);
+  visit("axis_order", &Reduction::axisOrder);
   visit("salt", &Reduction::salt);
 }
 
@@ -127,6 +132,9 @@ inline llvm::StringRef nameOf(Call value) {
 }
 inline llvm::StringRef nameOf(Alignment value) {
   return nameIn({"access", "element", "pointer", "both"}, value);
+}
+inline llvm::StringRef nameOf(Layout value) {
+  return nameIn({"none", "blocked", "sliced", "linear", "matrix"}, value);
 }
 
 } // namespace lanecheck::gen

@@ -7,7 +7,7 @@
 
 namespace lanecheck::gen {
 
-/// What the user asked for. An empty list or value allows everything.
+/// What the user asked for. An empty list or value allows everything but Triton's ops.
 struct Filters : CaseSettings {
   std::vector<Op> ops;
   std::vector<Kind> kinds;
@@ -36,6 +36,7 @@ llvm::Expected<Batch> randomBatch(uint64_t seed, uint64_t index, const Filters &
 llvm::Expected<std::vector<Batch>> sweepBatches(const Filters &filters = {});
 
 /// One module, in which recipe `i` is the function `functionName(i)`. They share one language.
+/// For Triton each has a module of its own.
 std::string render(llvm::ArrayRef<Recipe> recipes, Target target);
 std::string functionName(unsigned index);
 /// The function that holds a reduction's op, if it has a `call`.

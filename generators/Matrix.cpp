@@ -8,7 +8,7 @@ using namespace llvm;
 namespace lanecheck::gen {
 
 std::vector<Op> opsIn(const Filters &filters) {
-  return filters.ops.empty() ? allOf<Op>() : filters.ops;
+  return filters.ops.empty() ? opsFor(/*isTriton=*/false) : filters.ops;
 }
 
 std::vector<Target> targetsIn(const Filters &filters) {

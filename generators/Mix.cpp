@@ -58,6 +58,8 @@ static bool weakensAtomic(const Reduction &reduction, Target target) {
 
 static bool refuses(const Reduction &reduction, const Configuration &configuration) {
   unsigned width = reduction.type.width;
+  if (infoOf(reduction.op).has(IsTriton))
+    return reduction.op == Op::TritonScan && reduction.layout > Layout::Blocked;
   if (refusesInBackEnd(reduction, configuration) || weakensAtomic(reduction, configuration.target))
     return true;
   switch (reduction.op) {
@@ -107,6 +109,10 @@ static bool becomesCompareAndSwap(const Reduction &reduction, Target target) {
 
 bool isOnlyTestable(const Recipe &recipe, Target target) {
   return llvm::any_of(recipe.reductions, [&](const Reduction &reduction) {
+    // With NaNs, an argmax of floats depends on its tree.
+    if (recipe.isTriton())
+      return reduction.control == Control::DataLoop ||
+             (reduction.combiner == Combiner::Arg && reduction.type.isFloat());
     if (infoOf(reduction.op).has(IsAtomic) &&
         (reduction.usesOldValue || becomesCompareAndSwap(reduction, target)))
       return true;

@@ -7,7 +7,7 @@
 
 namespace lanecheck::gen {
 
-/// LLVM 22 declines this, or fails on it in a way that is known.
+/// LLVM 22 or Triton 3.6 declines this, or fails on it in a way that is known.
 bool isUsuallyRefused(const Recipe &recipe, const Configuration &configuration);
 /// The same under any strategy of the batch.
 bool isUsuallyRefused(const Recipe &recipe, const Batch &batch);

@@ -17,6 +17,10 @@ StringRef mlirNameOf(Kind kind) {
   return names[static_cast<unsigned>(kind)];
 }
 
+std::string arithOpOf(Kind kind, ScalarType type) {
+  return mlirNameOf(kind).str() + (isMinOrMax(kind) ? "" : type.isFloat() ? "f" : "i");
+}
+
 std::string mlirFlags(uint8_t fastMath, NoWrap noWrap) {
   if (noWrap != NoWrap::None)
     return " overflow<" + llvm::join(noWrapNames(noWrap), ", ") + ">";
@@ -65,10 +69,7 @@ public:
 
   Value combine(Kind kind, const Value &left, const Value &right, uint8_t fastMath,
                 NoWrap noWrap) override {
-    std::string op = mlirNameOf(kind).str();
-    if (!isMinOrMax(kind))
-      op += left.type.element.isFloat() ? "f" : "i";
-    return binary(op, left, right, mlirFlags(fastMath, noWrap));
+    return binary(arithOpOf(kind, left.type.element), left, right, mlirFlags(fastMath, noWrap));
   }
 
   Value shiftLeft(const Value &value, const Value &amount) override {

@@ -4,6 +4,7 @@
 #include "generators/Matrix.h"
 #include "generators/Mix.h"
 #include "generators/Ops.h"
+#include "generators/triton/Triton.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -55,11 +56,13 @@ static void changeAnyField(Reduction &reduction, Random &random) {
 }
 
 /// The back end's paths part most by type and length, so those have a share of their own.
-static void changeOnce(Recipe &recipe, Random &random) {
+static void changeOnce(Recipe &recipe, Target target, Random &random) {
   auto &reductions = recipe.reductions;
   Reduction &reduction = reductions[random.below(reductions.size())];
   unsigned choice = random.below(100);
-  if (choice < 14)
+  if (recipe.isTriton() && choice >= 85)
+    triton::chooseTensor(reduction, target, random);
+  else if (choice < 14)
     change(reduction.type, random);
   else if (choice < 26)
     change(reduction.shape, random);
@@ -82,8 +85,10 @@ static Recipe mutate(Recipe recipe, Target target, Random &random) {
   // Many changes are to a field that the op does not have, and `repair` undoes them.
   for (unsigned attempt = 0; attempt < attempts && changesLeft; ++attempt) {
     Recipe changed = recipe;
-    changeOnce(changed, random);
+    changeOnce(changed, target, random);
     repair(changed, target);
+    if (changed.isTriton() != recipe.isTriton())
+      continue;
     changesLeft -= changed != recipe;
     recipe = std::move(changed);
   }

@@ -1,5 +1,6 @@
 #include "generators/Ops.h"
 #include "generators/Context.h"
+#include "generators/triton/Triton.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -86,6 +87,12 @@ bool dppFoldSupports(Kind kind, ScalarType type, Target target) {
   return target.isAmd() && foldSupports(kind, type, target);
 }
 
+bool tritonSupports(Kind kind, ScalarType type, Target target) {
+  bool isLogical = type == i1 && is_contained({Kind::And, Kind::Or, Kind::Xor}, kind);
+  return triton::compilesFor(target) && anyAssociative(kind, type, target) &&
+         (isLogical || is_contained({8, 16, 32, 64}, type.width));
+}
+
 using enum Language;
 using enum Reach;
 constexpr unsigned exchange = IsWrittenOut | HasFastMath | HasCluster;
@@ -147,12 +154,20 @@ constexpr OpInfo ops[] = {
     {"wave-fold", LlvmIr, FullWave, fold | HasCluster, 0, 0, 1, foldSupports, writeWaveFold},
     {"dpp-fold", LlvmIr, FullWave, fold | HasCluster, 0, 0, 1, dppFoldSupports, writeWaveFold},
     {"block-fold", LlvmIr, Workgroup, fold, 0, 0, 1, foldSupports, writeBlockFold},
+    {"tt.reduce", Mlir, Workgroup, IsTriton | NeedsKernel, 1, 4096, 3, tritonSupports, nullptr},
+    {"tt.scan", Mlir, Workgroup, IsTriton | NeedsKernel, 1, 2048, 2, tritonSupports, nullptr},
 };
 static_assert(std::size(ops) == static_cast<unsigned>(Op::Last) + 1);
 
 } // namespace
 
 const OpInfo &infoOf(Op op) { return ops[static_cast<unsigned>(op)]; }
+
+std::vector<Op> opsFor(bool isTriton) {
+  std::vector<Op> some = allOf<Op>();
+  std::erase_if(some, [&](Op op) { return infoOf(op).has(IsTriton) != isTriton; });
+  return some;
+}
 
 std::optional<unsigned> resultLength(const Reduction &reduction) {
   if (infoOf(reduction.op).has(IsAtomic) && !reduction.usesOldValue)

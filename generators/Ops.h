@@ -40,6 +40,8 @@ enum Trait : unsigned {
   NeedsMemory = 1 << 15,
   /// It has a combiner, and may be a scan.
   IsFold = 1 << 16,
+  /// It works on tensors, and only Triton compiles it: see triton/.
+  IsTriton = 1 << 17,
 };
 
 struct OpInfo {
@@ -52,13 +54,15 @@ struct OpInfo {
   /// Its share of random batches.
   unsigned weight;
   bool (*supports)(Kind, ScalarType, Target);
-  /// Writes the op and returns its result.
+  /// Writes the op and returns its result. Null for Triton's.
   Value (*write)(Context &);
 
   bool has(Trait trait) const { return traits & trait; }
 };
 
 const OpInfo &infoOf(Op op);
+/// Triton's ops, or all the others.
+std::vector<Op> opsFor(bool isTriton);
 
 /// The length of a reduction's result, 0 for a scalar. Nothing if it has no result.
 std::optional<unsigned> resultLength(const Reduction &reduction);

@@ -2,6 +2,7 @@
 #include "generators/Mix.h"
 #include "generators/Ops.h"
 #include "generators/Random.h"
+#include "generators/triton/Triton.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -53,7 +54,7 @@ struct Policy {
 
   explicit Policy(uint64_t seed) {
     Weights folds;
-    for (Op op : allOf<Op>())
+    for (Op op : opsFor(/*isTriton=*/false))
       (infoOf(op).has(IsFold) ? folds : ops).push_back(infoOf(op).weight);
     Random random(seed, ~uint64_t(0));
     // New weights go last, so that a seed keeps its character from release to release.
@@ -65,6 +66,8 @@ struct Policy {
       for (unsigned &weight : *weights)
         weight *= random.between(2, 6);
     ops.append(folds);
+    for (Op op : opsFor(/*isTriton=*/true))
+      ops.push_back(infoOf(op).weight);
   }
 };
 
@@ -92,8 +95,9 @@ public:
       batch.strategies.truncate(1);
     configuration.strategy = batch.strategies.front();
 
-    for (unsigned count = isUnrestricted ? refusedCasesPerBatch : random.between(32, 64); count;
-         --count)
+    // Triton compiles each kernel alone, so a large batch would save nothing.
+    bool isSmall = isUnrestricted || example.isTriton();
+    for (unsigned count = isSmall ? refusedCasesPerBatch : random.between(32, 64); count; --count)
       batch.recipes.push_back(nextRecipe(example));
     return std::move(batch);
   }
@@ -156,6 +160,8 @@ private:
       fillOp(reduction);
       fillContext(reduction, /*isFirst=*/recipe.reductions.empty());
       fillMemory(reduction);
+      if (infoOf(reduction.op).has(IsTriton))
+        fillTensorOp(reduction);
       recipe.reductions.push_back(std::move(reduction));
     }
     Reduction &first = recipe.reductions.front();
@@ -252,6 +258,18 @@ private:
       reduction.control = random.oneOf({Control::LaneBranch, Control::BothArms});
   }
 
+  /// Kernels in Triton mostly have a grid, masks or a loop, and seldom a combiner of their own.
+  void fillTensorOp(Reduction &reduction) {
+    triton::chooseTensor(reduction, target(), random);
+    if (random.percent(55))
+      reduction.combiner = Combiner::Plain;
+    if (random.percent(25))
+      reduction.control = random.oneOf({Control::Loop, Control::Loop, Control::LaneLoop});
+    if (random.percent(10))
+      reduction.grid = Grid::XFirst;
+    reduction.scan = random.percent(35) ? Scan::Reverse : Scan::Inclusive;
+  }
+
   template <typename Enum>
   void choose(Enum &field, const Policy::Weights &weights) {
     field = static_cast<Enum>(pick(random, weights));
@@ -276,6 +294,8 @@ private:
   unsigned threadCount(const Reduction &reduction) {
     const OpInfo &info = infoOf(reduction.op);
     unsigned wave = target().waveSize;
+    if (info.has(IsTriton))
+      return wave * (random.percent(94) ? random.oneOf({1, 1, 2, 2, 4}) : random.oneOf({8, 8, 16}));
     switch (info.reach) {
     case Reach::Thread:
       return random.percent(95) ? random.between(1, 6) : random.between(7, 2 * wave);

@@ -17,6 +17,8 @@ unsigned Reduction::length() const {
 
 Language Recipe::language() const { return infoOf(reductions.front().op).language; }
 
+bool Recipe::isTriton() const { return infoOf(reductions.front().op).has(IsTriton); }
+
 Constructs Recipe::constructs() const {
   Constructs constructs;
   for (const Reduction &reduction : reductions) {

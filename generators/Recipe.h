@@ -44,7 +44,10 @@ enum class Op : uint8_t {
   WaveFold,
   DppFold,
   BlockFold,
-  Last = BlockFold
+  // Triton's.
+  TritonReduce,
+  TritonScan,
+  Last = TritonScan
 };
 
 /// The combining step. `Add`, `Sub` and `Mul` serve both integers and floats.
@@ -219,6 +222,8 @@ enum class Call : uint8_t { None, Internal, Exported, Last = Exported };
 /// What promises more alignment than an element has: the accesses to vectors, the pointer argument,
 /// both or neither.
 enum class Alignment : uint8_t { Access, Element, Pointer, Both, Last = Both };
+/// How Triton spreads a tensor over the threads. With none the source is TTIR, and Triton chooses.
+enum class Layout : uint8_t { None, Blocked, Sliced, Linear, Matrix, Last = Matrix };
 
 /// One reduction in its context. `repair` resets the fields that its op does not have. Fields.h
 /// lists the fields, and the names of the values above.
@@ -226,9 +231,9 @@ struct Reduction {
   Op op = Op::VectorReduce;
   Kind kind = Kind::Add;
   ScalarType type = ScalarType::integer(32);
-  /// What each thread brings. Empty for a scalar.
+  /// What each thread brings, or Triton's whole tensor. Empty for a scalar.
   llvm::SmallVector<unsigned, 3> shape;
-  /// `vector.multi_reduction` and `vector.contract`: one bit for each reduced dimension.
+  /// One bit for each reduced dimension, for the ops that have several.
   unsigned reducedDims = 0;
   /// The lanes that are combined, and their distance. 0 is the whole wave.
   unsigned clusterSize = 0, clusterStride = 1;
@@ -277,6 +282,11 @@ struct Reduction {
   Ordering ordering = Ordering::Relaxed;
   Call call = Call::None;
   Alignment alignment = Alignment::Access;
+  Layout layout = Layout::None;
+  /// For each dimension of a layout: the elements of one thread, the lanes, and the warps.
+  llvm::SmallVector<unsigned, 3> perThread, lanes, warps;
+  /// The number of the order of a tensor's dimensions, in its layout or else in memory.
+  unsigned axisOrder = 0;
   /// Decides the details that have no field: constants, predicates, where a flaw sits.
   uint32_t salt = 0;
 
@@ -294,6 +304,7 @@ struct Recipe {
   BlockSize block;
 
   Language language() const;
+  bool isTriton() const;
   Constructs constructs() const;
   bool operator==(const Recipe &) const = default;
 };

@@ -1,5 +1,6 @@
 #include "generators/Context.h"
 #include "generators/Generator.h"
+#include "generators/triton/Triton.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -16,6 +17,8 @@ std::string calleeName(llvm::StringRef caller, unsigned number) {
 llvm::StringRef callerOf(llvm::StringRef function) { return function.split(calleeMark).first; }
 
 static std::string renderFunction(const Recipe &recipe, Target target, unsigned index) {
+  if (recipe.isTriton())
+    return triton::render(recipe, target, index);
   auto makeWriter = recipe.language() == Language::Mlir ? Writer::forMlir : Writer::forLlvm;
   std::unique_ptr<Writer> writer = makeWriter(recipe, target, index);
   Context::Results results;
@@ -28,7 +31,7 @@ std::string render(llvm::ArrayRef<Recipe> recipes, Target target) {
   std::string functions;
   for (auto [index, recipe] : llvm::enumerate(recipes))
     functions += (index ? "\n" : "") + renderFunction(recipe, target, index);
-  if (recipes.empty())
+  if (recipes.empty() || recipes.front().isTriton())
     return functions;
 
   if (recipes.front().language() == Language::LlvmIr) {

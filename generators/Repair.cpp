@@ -1,6 +1,7 @@
 // The rules that make a recipe a valid program, free of races and undefined behaviour.
 
 #include "generators/Ops.h"
+#include "generators/triton/Triton.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -19,13 +20,16 @@ static void bringIntoRange(Enums &...values) {
   ((values = static_cast<Enums>(unsigned(values) % (unsigned(Enums::Last) + 1))), ...);
 }
 
-static void repairOp(Reduction &reduction, Language language, Target target) {
+static void repairOp(Reduction &reduction, const OpInfo &first, Target target) {
   ScalarType &type = reduction.type;
   if (!is_contained({f16, bf16, f32, f64}, type))
     type = ScalarType::integer(std::clamp<unsigned>(type.width, 1, maxWidth));
   const OpInfo &info = infoOf(reduction.op);
-  if (info.language != language || !info.supports(Kind::Add, i32, target))
-    reduction.op = language == Language::Mlir ? Op::VectorReduction : Op::VectorReduce;
+  if (info.language != first.language || info.has(IsTriton) != first.has(IsTriton) ||
+      !info.supports(Kind::Add, i32, target))
+    reduction.op = first.has(IsTriton) && triton::compilesFor(target) ? Op::TritonReduce
+                   : first.language == Language::Mlir                 ? Op::VectorReduction
+                                                                      : Op::VectorReduce;
   auto isSupported = [&] { return infoOf(reduction.op).supports(reduction.kind, type, target); };
   if (!isSupported())
     reduction.kind = Kind::Add;
@@ -114,6 +118,9 @@ static void dropFieldsOfOtherOps(Reduction &reduction, Target target) {
     reduction.noWrap = NoWrap::None;
   if (!info.has(IsLoop))
     reduction.hint = Hint::None;
+  reduction.layout = Layout::None;
+  reduction.perThread = reduction.lanes = reduction.warps = {};
+  reduction.axisOrder = 0;
 }
 
 static void repairFold(Reduction &reduction) {
@@ -335,9 +342,11 @@ void repair(Recipe &recipe, Target target) {
                    reduction.control, reduction.shuffle, reduction.noWrap, reduction.hint,
                    reduction.grid, reduction.gather, reduction.sync, reduction.scope,
                    reduction.ordering, reduction.call, reduction.alignment, reduction.combiner,
-                   reduction.scan);
-    repairOp(reduction, recipe.language(), target);
+                   reduction.scan, reduction.layout);
+    repairOp(reduction, infoOf(recipe.reductions.front().op), target);
   }
+  if (recipe.isTriton())
+    return triton::repair(recipe, target);
   repairBlock(recipe, target);
   repairReductions(recipe, target);
   if (!recipe.isKernel &&

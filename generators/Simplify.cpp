@@ -32,7 +32,7 @@ static std::vector<unsigned> complexityOf(const Recipe &recipe, Target target) {
         reduction.flushesDenormals, reduction.leavesIeeeMode, rankOf(reduction.type),
         reduction.kind, reduction.fastMath, !reduction.isUniform, reduction.hasRegion,
         reduction.usesSelect, reduction.isSharedCell, reduction.usesOldValue, reduction.combiner,
-        reduction.scan);
+        reduction.scan, reduction.layout);
   for (const Reduction &reduction : recipe.reductions)
     add(reduction.gather, reduction.grid, reduction.sync, reduction.call, reduction.ordering,
         reduction.scope, reduction.usesFences, reduction.ordersOneSpace, reduction.isVolatile,
@@ -47,8 +47,11 @@ static std::vector<unsigned> complexityOf(const Recipe &recipe, Target target) {
   }
   const BlockSize &block = recipe.block;
   add(recipe.isKernel, !has_single_bit(block.threads()), block.threads(), block.z, block.y);
-  for (const Reduction &reduction : recipe.reductions)
+  for (const Reduction &reduction : recipe.reductions) {
+    add(reduction.axisOrder, product_of(reduction.perThread));
+    append_range(measures, concat<const unsigned>(reduction.lanes, reduction.warps));
     add(reduction.salt);
+  }
   return measures;
 }
 
@@ -86,6 +89,8 @@ public:
     }
     simplifyLaunch();
     for (current = 0; current < count; ++current) {
+      if (original.isTriton())
+        simplifyLayout();
       simplifySize();
       simplifyOp();
     }
@@ -97,7 +102,8 @@ private:
     Recipe recipe = original;
     change(recipe);
     repair(recipe, target);
-    if (complexityOf(recipe, target) < complexity && !is_contained(recipes, recipe))
+    if (recipe.isTriton() == original.isTriton() && complexityOf(recipe, target) < complexity &&
+        !is_contained(recipes, recipe))
       recipes.push_back(std::move(recipe));
   }
 
@@ -185,6 +191,35 @@ private:
       set(&Reduction::clusterSize, size);
   }
 
+  void simplifyLayout() {
+    const Reduction &reduction = original.reductions[current];
+    constexpr std::array tilings = {&Reduction::perThread, &Reduction::lanes, &Reduction::warps};
+    lower(&Reduction::layout);
+    for (unsigned axis = 0; axis < reduction.shape.size(); ++axis)
+      for (unsigned order : {0, 1})
+        offer([&](Recipe &recipe) {
+          Reduction &changed = recipe.reductions[current];
+          for (auto *sizes : {&changed.shape, &changed.perThread, &changed.lanes, &changed.warps})
+            if (axis < sizes->size())
+              sizes->erase(sizes->begin() + axis);
+          changed.reducedDims >>= changed.reducedDims >> axis > 1;
+          changed.axisOrder = order;
+        });
+    for (unsigned order : {0, 1})
+      set(&Reduction::axisOrder, order);
+    for (auto tiling : tilings)
+      for (auto [axis, size] : enumerate(reduction.*tiling))
+        for (unsigned smaller : {1U, size / 2})
+          offer([&](Recipe &recipe) { (recipe.reductions[current].*tiling)[axis] = smaller; });
+    // One warp fewer, along each axis in turn.
+    for (auto [axis, size] : enumerate(reduction.warps))
+      if (size > 1)
+        offer([&](Recipe &recipe) {
+          recipe.reductions[current].warps[axis] /= 2;
+          recipe.block.x /= 2;
+        });
+  }
+
   /// A fault in a fold may be one of the exchange that it is made of.
   void offerPlainExchanges() {
     Op exchange = original.language() == Language::Mlir            ? Op::GpuShuffle
@@ -233,6 +268,8 @@ private:
         is_contained({Control::DataBranch, Control::BothArms}, reduction.control)
             ? Control::LaneBranch
             : Control::Loop);
+    if (reduction.op == Op::TritonScan)
+      set(&Reduction::op, Op::TritonReduce);
     set(&Reduction::shuffle, Shuffle::Reverse);
     set(&Reduction::hint, Hint::Vectorize);
     if (reduction.operand != Operand::Uniform)

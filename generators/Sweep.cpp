@@ -121,6 +121,35 @@ static void addFolds(const Reduction &plain, Target target, Adder add) {
         });
 }
 
+/// Each kind and type has a short and a long tensor, and a few have every shape, axis and layout.
+static void addTensors(const Reduction &plain, Target target, Adder add) {
+  using Shape = SmallVector<unsigned, 3>;
+  auto addEachAxis = [&](const Shape &shape, unsigned warps, Layout layout, Combiner combiner) {
+    for (unsigned axis = 0; axis < shape.size(); ++axis)
+      for (Scan scan : {Scan::Inclusive, Scan::Reverse})
+        add([&](Recipe &recipe, Reduction &reduction) {
+          recipe.block = {warps * target.waveSize};
+          std::tie(reduction.shape, reduction.reducedDims, reduction.scan, reduction.layout,
+                   reduction.combiner) = std::tuple(shape, 1U << axis, scan, layout, combiner);
+        });
+  };
+  for (unsigned length : {8, 256})
+    addEachAxis({length}, 2, Layout::None, Combiner::Plain);
+  if (!is_contained({i32, f32}, plain.type) || !is_contained({Kind::Add, Kind::SMax}, plain.kind))
+    return;
+  for (Combiner combiner : allOf<Combiner>())
+    addEachAxis({4, 32}, 2, Layout::None, combiner);
+  if (plain.kind != Kind::Add)
+    return;
+  for (const Shape &shape :
+       {Shape{1}, {2}, {4}, {32}, {64}, {1024}, {2, 64}, {64, 2}, {2, 4, 8}, {2, 2, 4, 4}})
+    for (unsigned warps : {1, 4})
+      addEachAxis(shape, warps, Layout::None, Combiner::Plain);
+  for (Layout layout : allOf<Layout>())
+    if (plain.op == Op::TritonReduce || layout <= Layout::Blocked)
+      addEachAxis({16, 16}, 2, layout, Combiner::Plain);
+}
+
 using Variation = void (*)(const Reduction &, Target, Adder);
 
 static std::vector<Recipe> variantsOf(const Recipe &plain, Target target, Variation vary) {
@@ -132,7 +161,8 @@ static std::vector<Recipe> variantsOf(const Recipe &plain, Target target, Variat
     if (!is_contained(recipes, recipe))
       recipes.push_back(std::move(recipe));
   };
-  vary(plain.reductions.front(), target, add);
+  if (plain.isTriton() == (vary == addTensors))
+    vary(plain.reductions.front(), target, add);
   return recipes;
 }
 
@@ -157,7 +187,7 @@ static std::vector<Batch> batchesOf(Op op, Target target, const Filters &filters
 Expected<std::vector<Batch>> sweepBatches(const Filters &filters) {
   std::vector<Batch> batches;
   // A sweep resumes by the number of its batch, so a new variation goes last.
-  for (Variation vary : {addSizes, addSurroundings, addFolds})
+  for (Variation vary : {addSizes, addSurroundings, addFolds, addTensors})
     for (Target target : targetsIn(filters))
       for (Op op : opsIn(filters))
         for (Batch &batch : batchesOf(op, target, filters, vary))

@@ -164,6 +164,8 @@ llvm::StringRef predicateName(Predicate predicate, ScalarType type);
 
 /// How MLIR's `gpu` and `vector` dialects name a kind: `maxsi`, `minnumf`.
 llvm::StringRef mlirNameOf(Kind kind);
+/// `addf`, `minsi`.
+std::string arithOpOf(Kind kind, ScalarType type);
 /// The attribute that follows an op's operands, with a space before it.
 std::string mlirFlags(uint8_t fastMath, NoWrap noWrap = NoWrap::None);
 

@@ -2,6 +2,7 @@
 
 #include "harness/support/Text.h"
 #include "harness/toolchain/WorkerBuild.h"
+#include "harness/toolchain/adapters/TritonDriver.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
@@ -31,6 +32,12 @@ Expected<std::string> buildStampOf(const ToolchainOptions &toolchain) {
   if (!toolchain.llc.empty()) {
     ErrorOr<std::string> llc = sys::findProgramByName(toolchain.llc);
     files.push_back(llc ? *llc : toolchain.llc);
+  }
+  if (!toolchain.triton.empty()) {
+    Expected<TritonDriver> driver = TritonDriver::start(toolchain.triton);
+    if (!driver)
+      return driver.takeError();
+    files.push_back(driver->library);
   }
   if (StringRef program = getToken(toolchain.compiler).first; !program.empty())
     if (ErrorOr<std::string> path = sys::findProgramByName(program); path && sys::fs::exists(*path))

@@ -19,7 +19,7 @@ Expected<std::vector<PreparedFile>> prepareFile(StringRef path, const CaseOption
     return options.takeError();
   if (ToolchainOptions merged = withRecord(toolchain, options->toolchain);
       file->language == Language::Mlir && isTritonIr(file->text) && merged.triton.empty() &&
-      !merged.given)
+      !merged.given && !options->found)
     if (Error error = addTritonEntry(file->name, *options))
       return error;
   std::optional<KernelLanguage> language = kernelLanguageOf(path);

@@ -2,6 +2,7 @@
 #include "harness/campaign/Campaign.h"
 #include "harness/check/SourceFile.h"
 #include "harness/cli/Commands.h"
+#include "harness/cli/ProgressLine.h"
 #include "harness/cli/SharedOptions.h"
 #include "harness/support/Text.h"
 
@@ -9,8 +10,6 @@
 #include "llvm/Support/JSON.h"
 
 #include <csignal>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 using namespace llvm;
 
@@ -36,7 +35,6 @@ class Display final : public CampaignObserver {
 public:
   Display(const CampaignOptions &options, const Schedule &schedule, bool json)
       : options(options), schedule(schedule), json(json) {}
-  ~Display() override { clearProgress(); }
 
   void onStart(const CampaignState &state) override {
     const CampaignRecord &record = state.record;
@@ -51,9 +49,6 @@ public:
   }
 
   void onProgress(const CampaignState &state) override {
-    winsize terminal = {};
-    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0)
-      return;
     const VerdictCounts &verdicts = state.tally.verdicts;
     std::string line = isInterrupted ? "stopping  " : "";
     if (std::optional<uint64_t> batches = schedule.batchCount())
@@ -61,9 +56,7 @@ public:
     line += formatv("{0:F0} s  {1}  {2:F0}/s  {3}  {4}", state.seconds,
                     counted(verdicts.total(), "case"), verdicts.total() / state.seconds,
                     counted(state.findings.size(), "finding"), verdicts.describe());
-    // A line that wraps cannot be overwritten.
-    errs() << "\r" << line.substr(0, terminal.ws_col ? terminal.ws_col - 1 : 79) << "\x1b[K";
-    showsProgress = true;
+    progress.show(line);
   }
 
   void onFinding(const Filing &filing) override {
@@ -82,7 +75,7 @@ public:
   }
 
   void onUnproved(const Result &result, StringRef path) override {
-    clearProgress();
+    progress.clear();
     if (json) {
       json::Object object = toJson(result);
       object["file"] = printable(path);
@@ -150,20 +143,15 @@ private:
              << printable(shellWord(options.triage.outFolder + "/findings")) << "\n";
   }
 
-  void clearProgress() {
-    if (std::exchange(showsProgress, false))
-      errs() << "\r\x1b[K";
-  }
-
   raw_ostream &text() {
-    clearProgress();
+    progress.clear();
     return json ? errs() : outs();
   }
 
   const CampaignOptions &options;
   const Schedule &schedule;
   const bool json;
-  bool showsProgress = false;
+  ProgressLine progress;
 };
 
 class CampaignCommand : public Command {
@@ -246,9 +234,9 @@ protected:
   CampaignOptions options;
   gen::Filters filters;
   uint64_t seed = 1;
+  FilterOptions filterOptions;
 
 private:
-  FilterOptions filterOptions;
   std::string knownFolder;
   ToolchainOptions base;
   bool json = false;
@@ -270,6 +258,7 @@ public:
     syntax.examples(
         "  lanecheck fuzz --time 600\n"
         "  lanecheck fuzz --cases 5000 --op gpu.subgroup_reduce --target gfx942\n"
+        "  lanecheck fuzz --time 600 --triton ~/venv/bin/python\n"
         "  lanecheck fuzz --time 3600 --seed 7 --shard 2/4 --out night-2\n\n"
         "With neither --time nor --cases it runs for 60 seconds. A second run into the\n"
         "same folder goes on where the first stopped.");
@@ -279,8 +268,10 @@ private:
   Expected<Schedule> plan() override {
     if (!options.seconds && !options.cases)
       options.seconds = 60;
+    // The filters of Triton's cases are not the user's.
+    gen::Filters chosen = options.checker.toolchain.triton.empty() ? filters : filterOptions.get();
     if (corpusFolder.empty())
-      corpusFolder = filters == gen::Filters() ? shippedCorpus().str() + "/seeds" : "none";
+      corpusFolder = chosen == gen::Filters() ? shippedCorpus().str() + "/seeds" : "none";
     if (corpusFolder != "none") {
       if (Error error = findSourceFiles(corpusFolder).moveInto(options.seedFiles))
         return error;

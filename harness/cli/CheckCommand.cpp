@@ -5,6 +5,7 @@
 #include "harness/check/SourceFile.h"
 #include "harness/check/Tally.h"
 #include "harness/cli/Commands.h"
+#include "harness/cli/ProgressLine.h"
 #include "harness/cli/SharedOptions.h"
 #include "harness/support/Text.h"
 #include "harness/triage/Triage.h"
@@ -42,7 +43,7 @@ struct Unit {
 class CheckCommand final : public Command {
 public:
   CheckCommand()
-      : Command("check", "Judge .mlir, .ll, .bc, .cu, .hip and .cl files, or folders of them") {}
+      : Command("check", "Judge MLIR, LLVM IR, CUDA, HIP, OpenCL and Triton files, or folders") {}
   void declare(Syntax &syntax) override;
   Expected<ExitStatus> run() override;
 
@@ -75,6 +76,8 @@ private:
   std::deque<PlannedModule> modules;
   std::vector<Unit> units;
 
+  ProgressLine progress;
+  size_t reported = 0;
   StringRef lastReported;
   VerdictCounts verdicts;
   uint64_t stillFailing = 0, fixed = 0, declined = 0;
@@ -95,6 +98,7 @@ void CheckCommand::declare(Syntax &syntax) {
                   "  lanecheck check llvm/test/CodeGen/NVPTX/reduction-intrinsics.ll\n"
                   "  lanecheck check softmax.cu --function softmax --clang-flag=-Iinclude\n"
                   "  lanecheck check lanecheck-out/findings\n"
+                  "  lanecheck check ~/.triton/cache\n"
                   "  lanecheck check intent.mlir --asm nvcc-output.ptx\n"
                   "  lanecheck check before.ll --lowered after.ll\n"
                   "  lanecheck check sum.ll --pass-plugin ./MyPass.so --passes my-pass\n\n"
@@ -124,9 +128,15 @@ Expected<ExitStatus> CheckCommand::run() {
   if (units.empty())
     return ExitStatus::BadUsage;
 
-  if (Error error = pipeline.runEach(units.size(), [&](Checker &checker, size_t index) {
-        return work(checker, units[index]);
-      }))
+  pipeline.tick = [&] {
+    if (modules.size() > 1)
+      progress.show(Twine(reported) + " of " + Twine(modules.size()) + "  " + verdicts.describe());
+    return Error::success();
+  };
+  Error error = pipeline.runEach(
+      units.size(), [&](Checker &checker, size_t index) { return work(checker, units[index]); });
+  progress.clear();
+  if (error)
     return error;
   if (!json)
     printSummary();
@@ -234,6 +244,8 @@ Expected<Pipeline::Commit> CheckCommand::work(Checker &checker, const Unit &unit
 }
 
 void CheckCommand::report(const PlannedModule &module) {
+  progress.clear();
+  ++reported;
   if (!json && std::exchange(lastReported, module.file->name) != module.file->name)
     outs() << (verdicts.total() ? "\n" : "") << printable(module.file->name) << "\n";
   VerdictCounts ofModule;

@@ -1,6 +1,7 @@
 // `lanecheck gate`.
 #include "harness/check/SourceFile.h"
 #include "harness/cli/Commands.h"
+#include "harness/cli/ProgressLine.h"
 #include "harness/cli/SharedOptions.h"
 #include "harness/gate/Summary.h"
 #include "harness/support/Text.h"
@@ -23,11 +24,15 @@ public:
 private:
   void onProgress(const GateOutcome &outcome) override;
   void onRegression(const Difference &difference, StringRef file) override;
-  void clearProgress() const;
+
+  /// Each takes ten times as long to compile.
+  static constexpr uint64_t casesOfTriton = 1500;
 
   GateOptions options;
+  std::optional<uint64_t> cases;
   ToolchainOptions ofBothSides;
   FilterOptions filters;
+  ProgressLine progress;
   std::string outFolder = "lanecheck-gate", corpusFolder;
   bool json = false;
 };
@@ -43,8 +48,9 @@ void GateCommand::declare(Syntax &syntax) {
   declareToolchainOptions(syntax, options.base, "--base-");
   declareToolchainOptions(syntax, patched, "--patched-");
   syntax.option("--cases", "N",
-                "Generated cases to compare (default " + std::to_string(options.cases) + ")",
-                numberInto(options.cases, 1, 10'000'000));
+                "Generated cases to compare (default " + std::to_string(options.cases) + ", or " +
+                    std::to_string(casesOfTriton) + " for Triton)",
+                numberInto(cases, 1, 10'000'000));
   syntax.option("--seed", "N", "Decides the cases (default 1)",
                 numberInto(options.seed, 0, UINT64_MAX));
   syntax.option("--corpus", "DIR|none",
@@ -57,22 +63,18 @@ void GateCommand::declare(Syntax &syntax) {
   declareLimits(syntax, options.checker);
   declareJobs(syntax, options.jobs);
   declareJson(syntax, json);
-  syntax.examples("  lanecheck gate --base llvm-main/build --patched llvm-mine/build\n"
-                  "  lanecheck gate --base A --patched B --op gpu.subgroup_reduce --cases 20000\n"
-                  "  lanecheck gate --patched-pass-plugin ./MyPass.so\n\n"
-                  "An option that selects a toolchain is for both sides, or with --base- or\n"
-                  "--patched- before its name for that side alone.");
-}
-
-void GateCommand::clearProgress() const {
-  if (errs().is_displayed())
-    errs() << "\r\x1b[K";
+  syntax.examples(
+      "  lanecheck gate --base llvm-main/build --patched llvm-mine/build\n"
+      "  lanecheck gate --base A --patched B --op gpu.subgroup_reduce --cases 20000\n"
+      "  lanecheck gate --patched-pass-plugin ./MyPass.so\n"
+      "  lanecheck gate --base-triton main/bin/python --patched-triton mine/bin/python\n\n"
+      "An option that selects a toolchain is for both sides, or with --base- or\n"
+      "--patched- before its name for that side alone.");
 }
 
 void GateCommand::onProgress(const GateOutcome &outcome) {
-  if (errs().is_displayed())
-    errs() << "\r" << counted(outcome.compared, "case") << ", " << outcome.verdicts.total()
-           << " changed, " << outcome.casesWith(Change::Regression) << " for the worse\x1b[K";
+  progress.show(counted(outcome.compared, "case") + ", " + Twine(outcome.verdicts.total()) +
+                " changed, " + Twine(outcome.casesWith(Change::Regression)) + " for the worse");
 }
 
 void GateCommand::onRegression(const Difference &difference, StringRef file) {
@@ -81,7 +83,7 @@ void GateCommand::onRegression(const Difference &difference, StringRef file) {
   json::Object object = toJson(difference.patched);
   object["file"] = file.empty() ? "<generated>" : printable(file);
   object["base_verdict"] = nameOf(difference.base.verdict);
-  clearProgress();
+  progress.clear();
   printJsonLine(std::move(object));
   outs().flush();
 }
@@ -96,6 +98,7 @@ Expected<ExitStatus> GateCommand::run() {
   if (recordOf(options.base).empty() && recordOf(patched).empty())
     return createStringError("give --base and --patched, or an option such as "
                              "--patched-pass-plugin");
+  options.cases = cases.value_or(patched.triton.empty() ? options.cases : casesOfTriton);
   options.base.hangSeconds = patched.hangSeconds;
   options.base.ptxas = patched.ptxas = ToolchainOptions::Ptxas::NewForms;
   if (Error error = filters.getFor({patched, options.base}).moveInto(options.filters))
@@ -109,7 +112,7 @@ Expected<ExitStatus> GateCommand::run() {
     return error;
 
   Expected<GateOutcome> outcome = runGate(options, *this);
-  clearProgress();
+  progress.clear();
   if (!outcome)
     return outcome.takeError();
   if (Error error = writeSummary(*outcome, outFolder))

@@ -97,7 +97,7 @@ void declareJobs(Syntax &syntax, unsigned &jobs) {
 }
 
 void declareKnown(Syntax &syntax, std::string &folder) {
-  syntax.option("--known", "DIR|none", "Findings that are not new (default: those in corpus/known)",
+  syntax.option("--known", "DIR|none", "Findings that are not new (default: those in corpus/)",
                 textInto(folder));
 }
 
@@ -120,6 +120,15 @@ void FilterOptions::declare(Syntax &syntax) {
   declareCaseOptions(syntax, caseOptions);
 }
 
+/// One chip for each way in which Triton lowers.
+static std::vector<Target> tritonTargets() {
+  std::vector<Target> targets;
+  for (StringRef chip :
+       {"sm_80", "sm_89", "sm_90", "sm_100", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"})
+    targets.push_back(cantFail(Target::parse(chip)));
+  return targets;
+}
+
 Expected<gen::Filters> FilterOptions::getFor(ArrayRef<ToolchainOptions> toolchains) const {
   gen::Filters filters = get();
   for (const ToolchainOptions &options : toolchains) {
@@ -131,18 +140,31 @@ Expected<gen::Filters> FilterOptions::getFor(ArrayRef<ToolchainOptions> toolchai
       filters.backendOnly = true;
     else if (!options.passes.empty() || !options.compiler.empty())
       filters.backendOnly = filters.backendOnly.value_or(false);
-    if (!options.compiler.empty()) {
-      // The command has its own.
+    bool isTriton = !options.triton.empty();
+    if (!options.compiler.empty() || isTriton) {
+      // It has its own.
       filters.optLevel = Configuration().optLevel;
       filters.selector = Configuration().selector;
     }
+    if (isTriton) {
+      filters.backendOnly = false;
+      if (filters.ops.empty())
+        filters.ops = gen::opsFor(isTriton);
+      if (filters.targets.empty())
+        filters.targets = tritonTargets();
+    }
+    for (gen::Op op : filters.ops)
+      if (gen::infoOf(op).has(gen::IsTriton) != isTriton)
+        return createStringError(nameOf(op) + (isTriton
+                                                   ? " is not one of Triton's ops"
+                                                   : " needs --triton, on each side of a gate"));
     if (!filters.ops.empty())
       continue;
     Expected<std::optional<Language>> language = onlyLanguageOf(
         options, filters.targets.empty() ? allTargets().front() : filters.targets.front());
     if (!language)
       return language.takeError();
-    copy_if(gen::allOf<gen::Op>(), std::back_inserter(filters.ops),
+    copy_if(gen::opsFor(isTriton), std::back_inserter(filters.ops),
             [&](gen::Op op) { return gen::infoOf(op).language == *language; });
   }
   return filters;

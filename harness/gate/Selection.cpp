@@ -198,6 +198,9 @@ static Recipe crossOver(Recipe recipe, const Recipe &donor, Random &random) {
   perhapsTake(&Reduction::kind);
   perhapsTake(&Reduction::type, &Reduction::kind);
   perhapsTake(&Reduction::shape, &Reduction::reducedDims);
+  perhapsTake(&Reduction::layout, &Reduction::perThread, &Reduction::lanes, &Reduction::warps,
+              &Reduction::axisOrder);
+  perhapsTake(&Reduction::combiner, &Reduction::scan);
   perhapsTake(&Reduction::clusterSize, &Reduction::clusterStride);
   perhapsTake(&Reduction::fastMath);
   perhapsTake(&Reduction::operand, &Reduction::space);

@@ -20,7 +20,7 @@ configure_file(adapters/triton_driver.py
 add_library(lanecheck-toolchain
   Batch.cpp Diagnosis.cpp ForeignCode.cpp ParsedAssembly.cpp Pipeline.cpp Ptxas.cpp StockCommands.cpp
   Toolchain.cpp ToolchainOptions.cpp Worker.cpp WorkerBuild.cpp
-  adapters/Command.cpp adapters/Given.cpp adapters/Llc.cpp adapters/Triton.cpp
+  adapters/Command.cpp adapters/Given.cpp adapters/Llc.cpp adapters/Triton.cpp adapters/TritonDriver.cpp
   adapters/Upstream.cpp)
 target_link_libraries(lanecheck-toolchain
   PUBLIC lanecheck-config lanecheck-machine PRIVATE lanecheck-process lanecheck-support)

@@ -1,5 +1,6 @@
 #include "harness/toolchain/Toolchain.h"
 
+#include "harness/toolchain/ForeignCode.h"
 #include "harness/toolchain/adapters/Adapters.h"
 
 #include "llvm/ADT/StringSet.h"
@@ -46,6 +47,9 @@ Expected<std::vector<Lowering>> Toolchain::lower(const LoweringRequest &request)
       return createStringError("two functions are named '" + function.name + "'");
   if (!adapter)
     return allEndIn(request, Lowering::Status::Undecided, options.objection);
+  if (options.triton.empty() && options.compiler.empty() && !options.given &&
+      isTritonIr(request.source))
+    return allEndIn(request, Lowering::Status::Undecided, "Triton's IR needs --triton PYTHON");
   if (std::optional<std::string> impossible = whyImpossible(request.configuration))
     return allEndIn(request, Lowering::Status::Declined, *impossible);
 
@@ -58,8 +62,6 @@ Expected<std::vector<Lowering>> Toolchain::lower(const LoweringRequest &request)
 }
 
 Expected<std::optional<Language>> onlyLanguageOf(const ToolchainOptions &options, Target target) {
-  if (!options.triton.empty())
-    return createStringError("the generator makes no cases for --triton; give check your kernels");
   if (!options.llc.empty())
     return Language::LlvmIr;
   if (!options.mlirPipeline.empty())

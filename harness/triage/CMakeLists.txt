@@ -7,6 +7,10 @@ add_library(lanecheck-triage
   reduce/Attempts.cpp reduce/IrShrinker.cpp reduce/LlvmEditor.cpp reduce/LlvmEdits.cpp
   reduce/LlvmRetype.cpp reduce/MlirEditor.cpp reduce/Shrink.cpp
   write/BugReport.cpp write/Exhibit.cpp write/Finding.cpp write/FindingJson.cpp write/HostCaller.cpp
-  write/Reproducer.cpp)
+  write/Reproducer.cpp write/TritonReproducer.cpp)
 target_link_libraries(lanecheck-triage PUBLIC lanecheck-check lanecheck-generators
   PRIVATE lanecheck-process MLIR)
+
+foreach(script reproduce.py test_kernel.py)
+  configure_file(write/triton/${script} ${PROJECT_BINARY_DIR}/share/lanecheck/triton/${script} COPYONLY)
+endforeach()

@@ -1,5 +1,7 @@
 #include "harness/triage/ParseMlir.h"
 
+#include "oracles/reference/triton/TritonSyntax.h"
+
 #include "mlir/InitAllDialects.h"
 #include "mlir/Parser/Parser.h"
 
@@ -11,7 +13,10 @@ OwningOpRef<ModuleOp> parseMlir(StringRef text) {
   // Loading the dialects costs more than checking a case does.
   thread_local MLIRContext context(MLIRContext::Threading::DISABLED);
   if (!context.allowsUnregisteredDialects()) {
-    registerAllDialects(context);
+    DialectRegistry registry;
+    registerAllDialects(registry);
+    reference::registerTritonSyntax(registry);
+    context.appendDialectRegistry(registry);
     context.getOrLoadDialect("arith");
     context.allowUnregisteredDialects();
     context.getDiagEngine().registerHandler([](Diagnostic &) {});

@@ -151,7 +151,7 @@ done:
   ret void
 })");
   EXPECT_THAT(run(checkOnSm90 + "--block 1 sum.ll").all("reason"),
-              Contains(HasSubstr("more than")));
+              Contains(HasSubstr("no end after")));
 }
 
 TEST_F(Check, PrintsTheSameWhateverTheJobs) {

@@ -37,7 +37,8 @@ TEST(Smt, Z3AgreesWithTheEvaluatorOnEveryOp) {
     EXPECT_EQ(oracle.askSolver({.goal = anyDiffers, .wantsModel = true}).kind, Answer::Kind::Never)
         << "seed " << seed;
   }
-  EXPECT_EQ(counts.size(), static_cast<size_t>(Op::AnyOrder) - static_cast<size_t>(Op::Add));
+  // `Elementary` has no one value.
+  EXPECT_EQ(counts.size() + 1, static_cast<size_t>(Op::AnyOrder) - static_cast<size_t>(Op::Add));
 }
 
 TEST(Smt, AModelMeetsTheGoalInTheEvaluator) {

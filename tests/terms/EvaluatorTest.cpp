@@ -5,6 +5,7 @@
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/APSInt.h"
 
+#include <cmath>
 #include <gtest/gtest.h>
 #include <set>
 
@@ -51,6 +52,24 @@ APInt byAPInt(Term term, ArrayRef<APInt> operands) {
   // clang-format on
 }
 
+/// APFloat has none. Newton's steps in 113 bits come closer to the root than any number of 54 bits
+/// does, unless that is the root.
+APFloat squareRootOf(APFloat value, RoundingMode mode) {
+  if (value.isZero() || value.isNaN() || value.isPosInfinity())
+    return value;
+  const fltSemantics &semantics = value.getSemantics();
+  if (value.isNegative())
+    return APFloat::getQNaN(semantics);
+  bool ignored = false;
+  APFloat root(std::sqrt(value.convertToDouble()));
+  for (APFloat *number : {&value, &root})
+    number->convert(APFloat::IEEEquad(), mode, &ignored);
+  for (unsigned step = 0; step < 2; ++step)
+    root = scalbn(root + value / root, -1, RoundingMode::NearestTiesToEven);
+  root.convert(semantics, mode, &ignored);
+  return root;
+}
+
 APInt byAPFloat(Term term, ArrayRef<APInt> operands) {
   constexpr RoundingMode modes[] = {RoundingMode::NearestTiesToEven, RoundingMode::TowardZero,
                                     RoundingMode::TowardPositive, RoundingMode::TowardNegative};
@@ -81,6 +100,7 @@ APInt byAPFloat(Term term, ArrayRef<APInt> operands) {
   case Op::Quiet: break;
   case Op::FlushDenormal: return (a.isDenormal() ? APFloat::getZero(semantics, a.isNegative()) : a).bitcastToAPInt();
   case Op::RoundToIntegral: a.roundToIntegral(mode); break;
+  case Op::FSqrt: a = squareRootOf(a, mode); break;
   case Op::FConvert: a.convert(semanticsOf(resultFormatOf(term)), mode, &ignored); break;
   case Op::SignedToFloat: a.convertFromAPInt(operands[0], true, mode); break;
   case Op::UnsignedToFloat: a.convertFromAPInt(operands[0], false, mode); break;
@@ -111,7 +131,8 @@ TEST(Evaluator, AgreesWithAPIntAndAPFloatOnEveryOp) {
       }
     }
   }
-  EXPECT_EQ(seen.size(), static_cast<size_t>(Op::AnyOrder) - static_cast<size_t>(Op::Add));
+  // `Elementary` has no one value.
+  EXPECT_EQ(seen.size() + 1, static_cast<size_t>(Op::AnyOrder) - static_cast<size_t>(Op::Add));
 }
 
 TEST(Evaluator, HandlesAChainDeeperThanTheStack) {

@@ -126,9 +126,10 @@ Term RandomTerms::drawFloat(Format format, unsigned depth) {
   if (kind == 4)
     return terms.intern(Fma, width, {operand(format), operand(format), operand(format)}, rounded);
   if (kind == 5)
-    return below(3) ? terms.intern(among({SignedToFloat, UnsignedToFloat}), width,
-                                   {draw(anyWidth(), depth)}, rounded)
-                    : terms.intern(RoundToIntegral, width, {operand(format)}, rounded);
+    return below(3)
+               ? terms.intern(among({SignedToFloat, UnsignedToFloat}), width,
+                              {draw(anyWidth(), depth)}, rounded)
+               : terms.intern(among({RoundToIntegral, FSqrt}), width, {operand(format)}, rounded);
   if (kind < 8)
     return terms.intern(among({FAdd, FAdd, FMul, FMul, FDiv}), width,
                         {operand(format), operand(format)}, rounded);

@@ -1,11 +1,14 @@
-#include "harness/process/ChildProcess.h"
+#include "harness/support/Text.h"
 #include "harness/toolchain/Batch.h"
 #include "harness/toolchain/Diagnosis.h"
 #include "harness/toolchain/ForeignCode.h"
 #include "harness/toolchain/adapters/Adapters.h"
+#include "harness/toolchain/adapters/TritonDriver.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 using namespace lanecheck::protocol;
@@ -20,27 +23,31 @@ public:
   Expected<std::vector<Lowering>> lower(const LoweringRequest &request) override;
 
 private:
-  Expected<Reply> compile(const Job &job, Target target);
+  Expected<Lowering> lowerKernel(const LoweringRequest &request);
+  Expected<Reply> compile(const Job &job, const LoweringRequest &request);
 
   const ToolchainOptions &options;
-  std::unique_ptr<ChildProcess> driver;
+  std::optional<TritonDriver> driver;
 };
 
 } // namespace
 
-/// One of Triton's stages, by the extension of what it makes.
-static Snapshot stepCalled(StringRef stage) {
+/// `step` is one of Triton's stages, by the extension of what it makes, and perhaps a pass of it.
+static Snapshot stepCalled(StringRef step) {
+  auto [stage, pass] = step.split(' ');
   if (stage == "ttgir")
-    return {StageKind::MlirPipeline, "make_ttgir", "", /*isMlir=*/true};
+    return {StageKind::MlirPipeline, pass.str(), "", /*isMlir=*/true};
   if (stage == "llir")
-    return {StageKind::Conversion, "make_llir"};
-  return {stage == "ptx" || stage == "amdgcn" ? StageKind::BackEnd : StageKind::Source};
+    return {StageKind::Conversion, pass.str()};
+  if (stage == "optimize")
+    return {StageKind::MiddleEnd};
+  return {stage == "source" ? StageKind::Source : StageKind::BackEnd};
 }
 
-static Failure failureIn(StringRef stage, Failure failure, const Reply &reply) {
-  Snapshot step = stepCalled(stage);
-  failure.stage = step.stage;
-  failure.pass = step.pass;
+static Failure failureIn(StringRef step, Failure failure, const Reply &reply) {
+  Snapshot snapshot = stepCalled(step);
+  failure.stage = snapshot.stage;
+  failure.pass = snapshot.pass;
   failure.snapshots = reply.snapshots.size();
   return failure;
 }
@@ -55,55 +62,66 @@ static Failure failureOf(StringRef exception, StringRef log) {
           .log = log.str()};
 }
 
-Expected<Reply> TritonAdapter::compile(const Job &job, Target target) {
+/// Each op of TTGIR, with the ops before and after it.
+static std::vector<uint32_t> eventsIn(StringRef ir) {
+  std::vector<uint32_t> events;
+  StringRef previous;
+  for (StringRef line : split(ir, '\n')) {
+    StringRef op = getToken(line.split(" = ").second, " (").first;
+    if (!line.ltrim().starts_with("%"))
+      continue;
+    events.push_back(xxh3_64bits(op));
+    events.push_back(xxh3_64bits((std::exchange(previous, op) + op).str()));
+  }
+  return events;
+}
+
+Expected<Reply> TritonAdapter::compile(const Job &job, const LoweringRequest &request) {
   if (!driver)
-    if (Error error =
-            ChildProcess::start(
-                {options.triton, installedPath("share/lanecheck/toolchain/triton_driver.py")})
-                .moveInto(driver))
+    if (Error error = TritonDriver::start(options.triton).moveInto(driver))
       return error;
-  const protocol::Function &kernel = job.functions.front();
-  json::Object request{
-      {"source", json::fixUTF8(job.input)},
-      {"extension", hasTritonLayouts(job.input) ? "ttgir" : "ttir"},
-      {"backend", target.isAmd() ? "hip" : "cuda"},
-      {"arch", target.isAmd() ? json::Value(target.chip->name) : json::Value(target.chip->version)},
-      {"wave_size", target.waveSize},
-      {"warps", kernel.x / target.waveSize},
-      {"keeps_stages", job.keep != Keep::Nothing}};
+  std::string source = job.input;
+  if (driver->release < VersionTuple(3, 3))
+    source = filledIn(
+        source,
+        {{"#ttg.", "#triton_gpu."}, {" ttg.", " triton_gpu."}, {"\"ttg.", "\"triton_gpu."}});
+  json::Object message =
+      TritonDriver::optionsFor(request.configuration.target, job.functions.front().x);
+  message["source"] = json::fixUTF8(source);
+  message["extension"] = hasTritonLayouts(source) ? "ttgir" : "ttir";
+  message["skipped_passes"] = request.tweaks.skippedPasses;
+  message["keeps_stages"] = request.keepStages;
   Reply reply;
-  if (job.keep != Keep::Nothing)
+  if (request.keepStages)
     reply.snapshots.push_back({StageKind::Source, "", job.input, /*isMlir=*/true});
 
-  // The first request also pays for importing Triton.
-  constexpr double secondsToImport = 10;
-  std::optional<std::string> frame =
-      driver->ask(formatv("{0}", json::Value(std::move(request))).str(),
-                  job.milliseconds / 1000.0 + secondsToImport);
+  std::optional<std::string> frame = driver->process->ask(
+      formatv("{0}", json::Value(std::move(message))).str(), job.milliseconds / 1000.0);
   if (!frame) {
-    Exit exit = std::exchange(driver, nullptr)->wait();
-    StringRef errors = StringRef(exit.errors).trim();
-    if (exit.status >= 0 && !exit.signal())
-      return createStringError("--triton: '" + options.triton +
-                               "' cannot run Triton: " + errors.substr(errors.rfind('\n') + 1));
-    StringRef stage = errors.rsplit("lanecheck stage: ").second.split('\n').first;
-    reply.failure = failureIn(stage, failureOfProgram(exit, job.input, Fault::Crash), reply);
+    Exit exit = std::exchange(driver, std::nullopt)->process->wait();
+    StringRef step = StringRef(exit.errors).rsplit("lanecheck step: ").second.split('\n').first;
+    reply.failure = failureIn(step, failureOfProgram(exit, job.input, Fault::Crash), reply);
     return reply;
   }
 
-  std::string log = driver->takeErrors();
+  std::string log = driver->process->takeErrors();
   Expected<json::Value> parsed = json::parse(*frame);
   if (!parsed)
     return parsed.takeError();
   const json::Object &answer = *parsed->getAsObject();
   for (const json::Value &made : *answer.getArray("stages")) {
-    reply.snapshots.push_back(stepCalled(made.getAsObject()->getString("stage").value_or("")));
-    reply.snapshots.back().text = made.getAsObject()->getString("text").value_or("");
+    Snapshot snapshot = stepCalled(made.getAsObject()->getString("step").value_or(""));
+    snapshot.text = made.getAsObject()->getString("text").value_or("");
+    if (snapshot.text != reply.snapshots.back().text)
+      reply.snapshots.push_back(std::move(snapshot));
   }
-  StringRef stage = answer.getString("stage").value_or("");
-  reply.lastStep = stepCalled(stage);
+  if (request.keepEvents)
+    reply.events = {
+        {job.functions.front().name, eventsIn(answer.getString("layouts").value_or(""))}};
+  StringRef step = answer.getString("step").value_or("");
+  reply.lastStep = stepCalled(step);
   if (std::optional<StringRef> exception = answer.getString("error")) {
-    reply.failure = failureIn(stage, failureOf(*exception, log), reply);
+    reply.failure = failureIn(step, failureOf(*exception, log), reply);
     return reply;
   }
   reply.output = answer.getString("assembly").value_or("");
@@ -112,23 +130,45 @@ Expected<Reply> TritonAdapter::compile(const Job &job, Target target) {
   return reply;
 }
 
+/// Of several modules in one text, the one with this kernel, and the aliases before it.
+static StringRef moduleWith(StringRef text, StringRef kernel) {
+  constexpr StringLiteral end = "\n}\n";
+  size_t place = text.find(("@" + kernel + "(").str());
+  if (text.count("\nmodule ") + text.starts_with("module ") < 2 || place == StringRef::npos)
+    return text;
+  size_t before = text.take_front(place).rfind(end), after = text.find(end, place);
+  return text.slice(before == StringRef::npos ? 0 : before + end.size(),
+                    after == StringRef::npos ? after : after + end.size());
+}
+
+Expected<Lowering> TritonAdapter::lowerKernel(const LoweringRequest &request) {
+  if (request.source.count("tt.func public ") > 1)
+    return Lowering{Lowering::Status::Declined, "Triton compiles only modules with one kernel"};
+  auto run = [&](const Job &addressed) { return compile(addressed, request); };
+  Expected<std::vector<Lowering>> lowerings =
+      lowerInPhases(request, options, {{{.input = request.source.str()}, run}});
+  if (!lowerings)
+    return lowerings.takeError();
+  // No stock tool of LLVM takes a step as Triton does.
+  Lowering &lowering = lowerings->front();
+  if (lowering.lastStep)
+    lowering.lastStep->command.clear();
+  for (Stage &stage : lowering.stages)
+    stage.command.clear();
+  return std::move(lowering);
+}
+
 Expected<std::vector<Lowering>> TritonAdapter::lower(const LoweringRequest &request) {
-  Target target = request.configuration.target;
   if (!isTritonIr(request.source))
     return allEndIn(request, Lowering::Status::Declined, "--triton takes only Triton's IR");
-  if (request.functions.size() != 1)
-    return allEndIn(request, Lowering::Status::Declined, "Triton compiles one kernel of a module");
-  Job job = {.input = request.source.str(),
-             .keep = request.keepStages ? Keep::Stages : Keep::Nothing};
-  auto run = [&](const Job &addressed) { return compile(addressed, target); };
-  Expected<std::vector<Lowering>> lowerings =
-      lowerInPhases(request, options, {{std::move(job), run}});
-  // No stock tool of LLVM takes a step as Triton does.
-  if (lowerings && lowerings->front().lastStep)
-    lowerings->front().lastStep->command.clear();
-  if (lowerings)
-    for (Stage &stage : lowerings->front().stages)
-      stage.command.clear();
+  std::vector<Lowering> lowerings;
+  LoweringRequest alone = request;
+  for (const FunctionToLower &kernel : request.functions) {
+    alone.functions = {kernel};
+    alone.source = moduleWith(request.source, kernel.name);
+    if (Error error = lowerKernel(alone).moveInto(lowerings.emplace_back()))
+      return error;
+  }
   return lowerings;
 }
 

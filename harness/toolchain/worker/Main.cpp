@@ -235,6 +235,12 @@ void Worker::run(const Job &job, Reply &reply) {
     reply.output = textForRelease(*module, job.release);
   else
     prepare(attempt, *module, *machine);
+  // NVPTX numbers its calls for as long as a machine lives, which would show in the next job's
+  // code.
+  if (job.task == Task::Compile && StringRef(reply.output).contains("callseq"))
+    for (auto &entry : machines)
+      if (entry.second.get() == machine)
+        entry.second.reset();
 }
 
 } // namespace lanecheck::worker

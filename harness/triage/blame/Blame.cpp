@@ -86,6 +86,7 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
     return lowerings.takeError();
   ArrayRef<Stage> stages = lowerings->front().stages;
   std::string doubt;
+  std::shared_ptr<const Blame> ofDoubtedPass;
   auto culpritOf = [&](size_t index) { return index - onlyRespells(stages[index].kind); };
   // The first is the source.
   SmallVector<size_t> judged;
@@ -99,7 +100,8 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
                  .pass = stages[culprit].pass,
                  .doubt = doubt,
                  .before = stages[culprit - 1],
-                 .onlyAllowsIt = onlyAllowsIt};
+                 .onlyAllowsIt = onlyAllowsIt,
+                 .ofDoubtedPass = ofDoubtedPass};
   };
   for (size_t index : judged) {
     const Stage &stage = stages[index];
@@ -119,11 +121,15 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
       judgement = judgeStage(checker, source, subject, withoutRanges(stage));
     if ((isFinding(judgement.verdict) && !isLatent()) || sharesEndlessLoop(judgement, result))
       return blameOn(index, judgement.isLeftOpen);
-    if (judgement.verdict <= Verdict::Tested)
+    if (judgement.verdict <= Verdict::Tested) {
       doubt.clear();
-    else if (doubt.empty())
+      ofDoubtedPass.reset();
+    } else if (doubt.empty()) {
+      if (stage.kind == StageKind::MlirPipeline)
+        ofDoubtedPass = std::make_shared<Blame>(blameOn(index, /*onlyAllowsIt=*/false));
       doubt = "the IR after " + nameOf(stage.kind).str() +
               (isLatent() ? " has another fault: " : " could not be judged: ") + judgement.reason;
+    }
   }
   auto allowsIt = [&](size_t index) {
     return allowsAssembly(checker, source, subject, stages[index], *lowerings->front().assembly);
@@ -131,7 +137,32 @@ static Expected<Blame> firstWrongStage(Checker &checker, const SourceModule &sou
   if (doubt.empty() && !judged.empty() && lowerings->front().assembly && allowsIt(judged.back()))
     return blameOn(*find_if(judged, allowsIt), /*onlyAllowsIt=*/true);
   Step last = lowerings->front().lastStep.value_or(Step{StageKind::BackEnd});
-  return Blame{last.kind, last.pass, doubt, stages.empty() ? Stage() : stages.back()};
+  return Blame{.stage = last.kind,
+               .pass = last.pass,
+               .doubt = doubt,
+               .before = stages.empty() ? Stage() : stages.back(),
+               .ofDoubtedPass = ofDoubtedPass};
+}
+
+/// Triton's passes can be left out one by one. That settles the doubt about a pass whose output the
+/// interpreter cannot read, and gives a blamed pass its cure.
+static Expected<Blame> firstWrongStageOfTriton(Checker &checker, const SourceModule &source,
+                                               Result result) {
+  while (true) {
+    Expected<Blame> blame = firstWrongStage(checker, source, result);
+    if (!blame || (!blame->ofDoubtedPass && blame->stage != StageKind::MlirPipeline))
+      return blame;
+    Blame suspect = blame->ofDoubtedPass ? *blame->ofDoubtedPass : *blame;
+    result.subject.tweaks.skippedPasses.push_back(suspect.pass);
+    Expected<std::vector<Result>> without = checker.check(source, onKnownInput(result));
+    if (!without)
+      return without.takeError();
+    suspect.isRightWithoutPass = without->front().verdict <= Verdict::Tested;
+    if (suspect.isRightWithoutPass)
+      return suspect;
+    if (!blame->ofDoubtedPass || without->front().verdict != result.verdict)
+      return blame;
+  }
 }
 
 Expected<Blame> findBlame(Checker &checker, StringRef text, Language language,
@@ -150,6 +181,8 @@ Expected<Blame> findBlame(Checker &checker, StringRef text, Language language,
     std::optional<Step> last = lowerings->front().lastStep;
     return Blame{*result.stage, last && last->kind == result.stage ? last->pass : result.pass};
   }
+  if (!checker.toolchain().options.triton.empty())
+    return firstWrongStageOfTriton(checker, *source, result);
   Expected<Blame> blame = firstWrongStage(checker, *source, result);
   if (!blame || !hasPasses(blame->stage))
     return blame;

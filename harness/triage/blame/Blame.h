@@ -22,6 +22,11 @@ struct Blame {
   /// left open.
   bool onlyAllowsIt = false;
 
+  /// If `doubt` begins at a pass of an MLIR pipeline: the blame that would be that pass's.
+  std::shared_ptr<const Blame> ofDoubtedPass;
+  /// For a pass of an MLIR pipeline: the toolchain can leave it out, and the code is then right.
+  bool isRightWithoutPass = false;
+
   bool isBackEnd() const { return stage == StageKind::BackEnd; }
   /// The fault is in `opt` or `llc`, so LLVM IR is all that it takes to show it.
   bool isInLlvm() const { return isBackEnd() || stage == StageKind::MiddleEnd; }

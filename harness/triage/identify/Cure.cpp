@@ -27,8 +27,8 @@ Cure &Cure::operator+=(const Cure &other) {
 Cure cureFrom(Verdict verdict, const Blame &blame) {
   if (!blame.feature.empty())
     return {.withoutFeatures = {blame.feature}};
-  if (verdict < Verdict::Invalid && blame.isInLlvm() && !blame.pass.empty() &&
-      blame.brokenRule.empty())
+  if (blame.isRightWithoutPass || (verdict < Verdict::Invalid && blame.isInLlvm() &&
+                                   !blame.pass.empty() && blame.brokenRule.empty()))
     return {.withoutPasses = {blame.pass}};
   return {};
 }

@@ -1,5 +1,6 @@
 #include "harness/triage/ParseMlir.h"
 #include "harness/triage/identify/Ingredients.h"
+#include "oracles/reference/triton/TritonSyntax.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
@@ -24,7 +25,28 @@ static Operation::Role roleOf(mlir::Operation *op) {
   llvm::StringRef dialect = op->getName().getDialectNamespace();
   if (llvm::is_contained({"arith", "math", "index"}, dialect))
     return Operation::Role::Numbers;
+  if (reference::isTritonOp(op))
+    return op->getNumRegions() || op->getName().stripDialect().starts_with("atomic") ||
+                   op->getName().stripDialect() == "convert_layout"
+               ? Operation::Role::Computes
+               : Operation::Role::Moves;
   return dialect == "memref" ? Operation::Role::Moves : Operation::Role::Computes;
+}
+
+/// Triton has a path of its own for each of these.
+static void addFeaturesOfTritonFold(mlir::Operation *op, std::set<std::string> &features) {
+  auto properties = llvm::dyn_cast_or_null<mlir::DictionaryAttr>(op->getPropertiesAsAttribute());
+  if (auto isReverse = properties ? properties.getAs<mlir::BoolAttr>("reverse") : nullptr;
+      isReverse && isReverse.getValue())
+    features.emplace("reverse");
+  if (op->getNumOperands() > 1)
+    features.emplace("several operands");
+  auto tensor = llvm::dyn_cast<mlir::RankedTensorType>(op->getOperand(0).getType());
+  if (tensor && tensor.getRank() > 1)
+    features.emplace("several dimensions");
+  if (auto layout =
+          llvm::dyn_cast_or_null<mlir::OpaqueAttr>(tensor ? tensor.getEncoding() : nullptr))
+    features.insert(layout.getAttrData().split('<').first.str() + " layout");
 }
 
 Ingredients ingredientsOfMlir(llvm::StringRef text) {
@@ -35,8 +57,10 @@ Ingredients ingredientsOfMlir(llvm::StringRef text) {
   module->walk([&](mlir::Operation *op) {
     if (llvm::isa<mlir::LoopLikeOpInterface>(op)) {
       ingredients.features.emplace("in a loop");
+      ingredients.hasBranches = true;
     } else if (llvm::isa<mlir::RegionBranchOpInterface>(op)) {
       ingredients.features.emplace("under a branch");
+      ingredients.hasBranches = true;
     } else if (op->getNumOperands() && op->getNumResults()) {
       mlir::Type type = mlir::getElementTypeOrSelf(op->getResult(0));
       std::string suffix = suffixOfType(type.isBF16()      ? "bf"
@@ -44,9 +68,10 @@ Ingredients ingredientsOfMlir(llvm::StringRef text) {
                                                            : "f",
                                         type.isIntOrFloat() ? type.getIntOrFloatBitWidth() : 0);
       ingredients.operations.push_back({nameOf(op), suffix, roleOf(op)});
+      if (reference::isTritonOp(op) && op->getNumRegions())
+        addFeaturesOfTritonFold(op, ingredients.features);
     }
   });
-  ingredients.hasBranches = !ingredients.features.empty();
   return ingredients;
 }
 

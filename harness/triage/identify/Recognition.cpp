@@ -97,7 +97,7 @@ private:
       // Any stage may break a rule, and passes that are not upstream's may share a known trigger.
       const ToolchainOptions &toolchain = checker.toolchain().options;
       if (!blame && (response == Response::Unclear || toolchain.hasOwnPasses() ||
-                     !toolchain.compiler.empty()))
+                     !toolchain.compiler.empty() || !toolchain.triton.empty()))
         if (Error error =
                 findBlame(checker, failure.text, failure.language, failure.result).moveInto(blame))
           return error;

@@ -103,7 +103,7 @@ Expected<std::vector<SavedFinding>> loadFindings(StringRef folder) {
 Expected<std::vector<SavedFinding>> loadKnownFindings(StringRef folder) {
   if (folder == "none")
     return std::vector<SavedFinding>();
-  return loadFindings(folder.empty() ? shippedCorpus().str() + "/known" : folder.str());
+  return loadFindings(folder.empty() ? shippedCorpus() : folder);
 }
 
 } // namespace lanecheck

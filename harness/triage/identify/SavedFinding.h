@@ -1,4 +1,4 @@
-// A finding as its folder holds it: one that ships in `corpus/known`, or one that a campaign saved.
+// A finding as its folder holds it: one that ships in `corpus/`, or one that a campaign saved.
 #pragma once
 
 #include "harness/triage/identify/Cure.h"

@@ -1,6 +1,8 @@
 #include "harness/triage/reduce/Edits.h"
 
+#include "harness/toolchain/ForeignCode.h"
 #include "harness/triage/ParseMlir.h"
+#include "oracles/reference/triton/TritonSyntax.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/Iterators.h"
@@ -92,8 +94,9 @@ static bool change(FunctionOpInterface function, Operation *op, Edit edit) {
     // Vectors of an odd width have faults of their own in the calling conventions.
     bool isOddVector = isData && isa<VectorType>(type) &&
                        !llvm::has_single_bit(getElementTypeOrSelf(type).getIntOrFloatBitWidth());
-    bool takesIt = function->getName().getStringRef() == "func.func" ||
-                   (op->hasTrait<OpTrait::ConstantLike>() && !isa<VectorType>(type));
+    bool isKernel =
+        function->getName().getStringRef() != "func.func" || reference::isInTritonFunction(op);
+    bool takesIt = !isKernel || (op->hasTrait<OpTrait::ConstantLike>() && !isa<ShapedType>(type));
     return isData && !isOddVector && takesIt &&
            succeeded(function.insertArgument(position, type, {}, op->getLoc())) &&
            replace(op, function.getArgument(position));
@@ -108,6 +111,8 @@ static bool change(FunctionOpInterface function, Operation *op, Edit edit) {
     return replace(op, builder.create(zero)->getResult(0));
   }
   case Edit::DropFlags:
+    if (reference::isTritonOp(op))
+      return false;
     op->setDiscardableAttrs(ArrayRef<NamedAttribute>());
     return true;
   case Edit::Reuse: {
@@ -122,7 +127,10 @@ static bool change(FunctionOpInterface function, Operation *op, Edit edit) {
 
 static void dropDeadCode(FunctionOpInterface function) {
   function.getFunctionBody().walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
-    if (isOpTriviallyDead(op))
+    // MLIR knows nothing of the effects of Triton's ops.
+    bool isUnusedValue = reference::isTritonOp(op) && op->getNumResults() && op->use_empty() &&
+                         !op->getName().stripDialect().starts_with("atomic");
+    if (isUnusedValue || isOpTriviallyDead(op))
       op->erase();
   });
   llvm::BitVector unused(function.getNumArguments());
@@ -173,6 +181,11 @@ static void shortenVectors(ModuleOp module, int64_t length, int64_t shorter) {
                                         /*replaceTypes=*/true);
 }
 
+static bool isOfTriton(ModuleOp module) {
+  return llvm::any_of(*module.getBody(),
+                      [](Operation &op) { return op.hasAttr(reference::tritonMark); });
+}
+
 namespace {
 
 class MlirEditor final : public Editor {
@@ -199,7 +212,9 @@ public:
     bool changed = edit == Edit::Isolate;
     for (size_t index = first; index < std::min<size_t>(first + count, ops.size()); ++index)
       changed |= change(function, ops[index], edit);
-    return changed ? finish(*module, function, edit != Edit::Isolate) : std::nullopt;
+    std::optional<std::string> edited =
+        changed ? finish(*module, function, edit != Edit::Isolate) : std::nullopt;
+    return edited && isTritonIr(text) ? reference::inTritonSyntax(*edited, text) : edited;
   }
 
   std::vector<std::string> withShorterVectors(StringRef text) override {
@@ -244,12 +259,13 @@ private:
     return found;
   }
 
-  /// Without the `module` round it, which the parser supplies, unless that has attributes.
+  /// Without the `module` round it, which the parser supplies, unless that has attributes or
+  /// Triton is to read it.
   static std::string print(ModuleOp module) {
     std::string text;
     llvm::raw_string_ostream stream(text);
     OpPrintingFlags flags = OpPrintingFlags().assumeVerified().useLocalScope();
-    if (!module->getAttrs().empty()) {
+    if (!module->getAttrs().empty() || isOfTriton(module)) {
       module.print(stream, flags);
       return text + "\n";
     }

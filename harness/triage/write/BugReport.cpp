@@ -3,6 +3,7 @@
 #include "harness/check/CaseOptions.h"
 #include "harness/support/Text.h"
 #include "harness/toolchain/Diagnosis.h"
+#include "harness/toolchain/ForeignCode.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -129,6 +130,8 @@ static std::string tableOf(const ValueTrail &trail, StringRef code, StringRef fi
 }
 
 static StringRef areaOf(const Failure &failure) {
+  if (isTritonIr(failure.text))
+    return "Triton";
   if (failure.blame.stage <= StageKind::Translation)
     return "MLIR";
   if (failure.blame.stage < StageKind::BackEnd)

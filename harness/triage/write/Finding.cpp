@@ -4,7 +4,7 @@
 #include "harness/check/Explain.h"
 #include "harness/toolchain/StockCommands.h"
 #include "harness/triage/write/BugReport.h"
-#include "harness/triage/write/Reproducer.h"
+#include "harness/triage/write/TritonReproducer.h"
 #include "oracles/explain/Diagram.h"
 
 #include <map>
@@ -29,9 +29,14 @@ Expected<std::vector<NamedFile>> filesOf(Checker &checker, const Failure &failur
   const ToolchainOptions &toolchain = checker.toolchain().options;
   Explanation explanation = explainResult(*module, failure.result, lowering.assembly.get());
 
-  auto [commands, files] =
-      reproducerOf(failure, *exhibit, module->find(failure.result.subject.function)->signature,
-                   toolchain, title);
+  Expected<Reproducer> reproducer =
+      toolchain.triton.empty()
+          ? reproducerOf(failure, *exhibit,
+                         module->find(failure.result.subject.function)->signature, toolchain, title)
+          : tritonReproducerOf(failure, *module, lowering, toolchain.triton);
+  if (!reproducer)
+    return reproducer.takeError();
+  auto &[commands, files] = *reproducer;
   files.push_back({("case." + extensionOf(failure.language)).str(), caseFileOf(failure)});
   files.push_back({"report.md", bugReportOf(failure, *exhibit, explanation, title,
                                             nameOf(toolchain), commands)});
@@ -48,8 +53,9 @@ Expected<std::vector<NamedFile>> filesOf(Checker &checker, const Failure &failur
     lastOfEachName[fileNameOf(stage)] = &stage;
   for (const auto &[fileName, stage] : lastOfEachName)
     files.push_back({fileName, stage->text});
-  files.push_back(
-      {"lower.sh", "#!/bin/sh\n# Run it in this folder.\nset -e\n" + stockCommands(lowering)});
+  if (toolchain.triton.empty())
+    files.push_back(
+        {"lower.sh", "#!/bin/sh\n# Run it in this folder.\nset -e\n" + stockCommands(lowering)});
   return std::move(files);
 }
 

@@ -193,7 +193,7 @@ Slots MlirDecoder::elementwise(Operation *op, Meaning meaning, unsigned result) 
     operands.push_back(valueOf(operand));
   ScalarType type = scalarTypeOf(op->getResult(result).getType());
   if (isInTritonFunction(op))
-    meaning = withTritonLatitude(meaning, type);
+    meaning = withTritonLatitude(meaning, op, type);
   return builder.map(meaning.with(flagsOf(op)), type, operands);
 }
 

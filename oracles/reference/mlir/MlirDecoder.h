@@ -41,7 +41,7 @@ bool isKernel(mlir::Operation *function);
 /// Whether other modules can call it.
 bool isVisible(mlir::Operation *function);
 /// What Triton may make of an op of the `arith` or `math` dialect.
-Meaning withTritonLatitude(Meaning meaning, ScalarType type);
+Meaning withTritonLatitude(Meaning meaning, mlir::Operation *op, ScalarType type);
 /// The parser drops it. Empty if it is a number.
 std::string nameInText(mlir::BlockArgument parameter, llvm::SourceMgr &text);
 /// 0 if it has none.
@@ -101,6 +101,7 @@ private:
   Slots decodeGpu(mlir::Operation *op);
   Slots decodeId(mlir::Operation *op);
   /// The op of an `all_reduce` region.
+  void bindConstantsAround(mlir::Region &region);
   Meaning combinerOf(mlir::Region &region, llvm::ArrayRef<ScalarType> types,
                      bool mayCommute = true);
 

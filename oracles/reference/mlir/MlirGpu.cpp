@@ -5,6 +5,7 @@
 #include "oracles/simt/Stop.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Transforms/RegionUtils.h"
 #include "llvm/Support/ScopedPrinter.h"
 
 using llvm::dyn_cast;
@@ -50,11 +51,22 @@ unsigned addressSpaceOf(mlir::MemRefType type) {
   return number.getValue().getZExtValue();
 }
 
+void MlirDecoder::bindConstantsAround(mlir::Region &region) {
+  mlir::visitUsedValuesDefinedAbove(region, region, [&](mlir::OpOperand *use) {
+    Operation *definition = use->get().getDefiningOp();
+    if (!definition || !definition->hasTrait<mlir::OpTrait::ConstantLike>())
+      undecided("a combiner that uses a value from outside it is not modelled");
+    bind(definition->getResults(), decode(definition));
+  });
+}
+
 Meaning MlirDecoder::combinerOf(mlir::Region &region, llvm::ArrayRef<ScalarType> types,
                                 bool mayCommute) {
   return builder.combiner(types, mayCommute,
                           [&](ProgramBuilder &inner, llvm::ArrayRef<Slot> arguments) {
-                            return MlirDecoder(inner).inlineRegion(region, arguments);
+                            MlirDecoder decoder(inner);
+                            decoder.bindConstantsAround(region);
+                            return decoder.inlineRegion(region, arguments);
                           });
 }
 

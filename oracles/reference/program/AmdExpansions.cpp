@@ -217,6 +217,11 @@ void addExponentials(const MathOp &op, const Unit &unit, Results &results) {
     Term isLow = unit.isBelow(x, -0x1.5d58a0p6);
     Term power = simple(unit, terms.select(isLow, unit.add(x, unit.number(64)), x));
     results.push_back(terms.select(isLow, unit.mul(power, unit.number(0x1.969d48p-93)), power));
+    // Triton's: `exp2` of the product, which may be fused into the scaling.
+    Term log2e = unit.number(std::numbers::log2e), product = unit.mul(x, log2e);
+    Term isTiny = unit.isBelow(product, -126), shift = unit.either(isTiny, 64, 0);
+    for (Term exponent : {unit.add(product, shift), unit.fma(x, log2e, shift)})
+      results.push_back(unit.scaleIf(isTiny, unit.approximate(Exp2, exponent), -64));
   }
   // x * log2(e) in two parts, of which the whole number goes to the exponent.
   Term factor = unit.number(std::numbers::log2e), high = unit.mul(x, factor);

@@ -127,9 +127,11 @@ private:
 std::vector<std::unique_ptr<SourceFunction>> tritonKernelsIn(mlir::ModuleOp module,
                                                              llvm::SourceMgr &text) {
   std::vector<std::unique_ptr<SourceFunction>> kernels;
-  for (auto function : module.getOps<mlir::func::FuncOp>())
+  module.walk<mlir::WalkOrder::PreOrder>([&](mlir::func::FuncOp function) {
     if (function->hasAttr(tritonMark) && function.isPublic() && !function.isExternal())
       kernels.push_back(std::make_unique<TritonKernel>(function, text));
+    return mlir::WalkResult::skip();
+  });
   return kernels;
 }
 

@@ -64,16 +64,41 @@ static Slots gathered(ArrayRef<Slot> source, ArrayRef<int64_t> shape, ArrayRef<i
   return elements;
 }
 
-Meaning withTritonLatitude(Meaning meaning, ScalarType type) {
+/// Whether `update` takes a value round a loop, and combines it with a reduction by the same op.
+static bool carriesReduction(Operation *update, Operation *reduction) {
+  auto isCarried = [](mlir::Value value) {
+    auto argument = dyn_cast<mlir::BlockArgument>(value);
+    return argument && argument.getOwner()->getParentOp()->getName().getStringRef() == "scf.for";
+  };
+  if (!reduction || reduction->getName().getStringRef() != "tt.reduce" ||
+      reduction->getNumRegions() != 1 || !reduction->getRegion(0).hasOneBlock())
+    return false;
+  mlir::Block &combiner = reduction->getRegion(0).front();
+  return combiner.getOperations().size() == 2 && combiner.front().getName() == update->getName() &&
+         llvm::any_of(update->getOperands(), isCarried);
+}
+
+/// Triton keeps a running value in each thread, and reduces once after the loop.
+static bool isRegroupedWithLoop(Operation *op) {
+  Operation *parent = op->getParentOp();
+  return llvm::any_of(
+             op->getOperands(),
+             [&](mlir::Value value) { return carriesReduction(op, value.getDefiningOp()); }) ||
+         llvm::any_of(parent->getUsers(),
+                      [&](Operation *user) { return carriesReduction(user, parent); });
+}
+
+Meaning withTritonLatitude(Meaning meaning, Operation *op, ScalarType type) {
   // Its documentation calls `/` and `sqrt` fast, beside the precise ones, and fuses by default.
   constexpr uint64_t twoUlps = 4;
-  if (type.format == Format::F32 &&
-      (meaning.opcode == Opcode::FloatDivide || meaning.opcode == Opcode::SquareRoot))
+  if (type.format == Format::F32 && meaning.opcode == Opcode::FloatDivide)
     meaning.number = twoUlps;
-  bool mayFuse =
-      meaning.opcode == Opcode::FloatSubtract ||
-      (meaning.opcode == Opcode::Combine && (meaning.step == Op::FAdd || meaning.step == Op::FMul));
-  return meaning.with(mayFuse ? Contract : 0U);
+  if (type.format == Format::F32 &&
+      (meaning.opcode == Opcode::SquareRoot || meaning.opcode == Opcode::MathCall))
+    return meaning.with(Approximate);
+  if (meaning.opcode == Opcode::Combine && (meaning.step == Op::FAdd || meaning.step == Op::FMul))
+    return meaning.with(isRegroupedWithLoop(op) ? Contract | Reassociate : Contract);
+  return meaning.with(meaning.opcode == Opcode::FloatSubtract ? Contract : 0U);
 }
 
 Slots MlirDecoder::decodeTritonShape(Operation *op) {

@@ -4,8 +4,10 @@
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 
@@ -65,6 +67,22 @@ Type withElement(Type shaped, Type element) {
   return tensor ? tensor.clone(element) : element;
 }
 
+/// An op's text after its name.
+constexpr StringLiteral spellingName = "spelling";
+
+/// As it was spelled, with the operands that it has now.
+void printOp(Operation *op, OpAsmPrinter &printer) {
+  StringRef text = op->getAttrOfType<StringAttr>(spellingName);
+  text = text.split("//").first.rtrim();
+  printer << " ";
+  for (Value operand : op->getOperands()) {
+    printer << text.split('%').first << operand;
+    text = text.split('%').second;
+    text = text.substr(text.find_first_of(", :"));
+  }
+  printer << text;
+}
+
 /// Operands and keywords, in any order and with or without commas. A lone keyword becomes the next
 /// entry of `keywords`, and `name = keyword` an attribute.
 ParseResult parseOperandsAndKeywords(OpAsmParser &parser, OperationState &state,
@@ -111,8 +129,11 @@ ParseResult parseTypes(OpAsmParser &parser, SmallVectorImpl<Type> &types,
 ParseResult parseOp(OpAsmParser &parser, OperationState &state, Typing typing) {
   SmallVector<OpAsmParser::UnresolvedOperand> operands;
   SmallVector<Type> types, results;
+  const char *start = parser.getCurrentLocation().getPointer();
   if (parseOperandsAndKeywords(parser, state, operands) || parseTypes(parser, types, results))
     return failure();
+  state.addAttribute(spellingName, parser.getBuilder().getStringAttr(StringRef(
+                                       start, parser.getCurrentLocation().getPointer() - start)));
   if (typing == Typing::Load || typing == Typing::Store) {
     Type pointers = types.empty() ? Type() : types.front();
     if (!pointers || !pointeeOf(pointers))
@@ -154,7 +175,16 @@ public:
 
   /// A layout changes no value, so it is kept as its text.
   Attribute parseAttribute(DialectAsmParser &parser, Type) const final {
-    return parser.getBuilder().getStringAttr(parser.getFullSymbolSpec());
+    Builder &builder = parser.getBuilder();
+    return OpaqueAttr::get(builder.getStringAttr(getNamespace()), parser.getFullSymbolSpec(),
+                           builder.getNoneType());
+  }
+
+  llvm::unique_function<void(Operation *, OpAsmPrinter &)>
+  getOperationPrinter(Operation *op) const final {
+    if (!op->hasAttr(spellingName))
+      return nullptr;
+    return printOp;
   }
 
   std::optional<ParseOpHook> getParseOperationHook(StringRef name) const final {
@@ -196,6 +226,26 @@ bool isInTritonFunction(Operation *op) {
   auto function =
       isa<func::FuncOp>(op) ? cast<func::FuncOp>(op) : op->getParentOfType<func::FuncOp>();
   return function && function->hasAttr(tritonMark);
+}
+
+bool isTritonOp(Operation *op) {
+  return op->getDialect() && llvm::is_contained(dialectNames, op->getDialect()->getNamespace());
+}
+
+std::string inTritonSyntax(StringRef printed, StringRef original) {
+  static const llvm::Regex layout("^#[a-zA-Z0-9_]+ = #"), function("^( *)func\\.func "),
+      callOrReturn("^( *(%[^=]*= )?)(func\\.)?(call |return( |$))"),
+      mark("(, )?" + llvm::Regex::escape(tritonMark) + "(, )?"), noAttributes(" attributes \\{\\}");
+  std::string text;
+  for (StringRef line : llvm::split(original, '\n'))
+    if (layout.match(line))
+      text += line.str() + "\n";
+  for (StringRef line : llvm::split(printed.rtrim(), '\n'))
+    text += (function.match(line)
+                 ? noAttributes.sub("", mark.sub("", function.sub("\\1tt.func ", line)))
+                 : callOrReturn.sub("\\1tt.\\4", line)) +
+            "\n";
+  return text;
 }
 
 Type pointeeOf(Type type) {

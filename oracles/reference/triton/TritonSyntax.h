@@ -4,7 +4,7 @@
 
 #include "llvm/ADT/StringRef.h"
 
-#include <optional>
+#include <string>
 
 namespace mlir {
 class DialectRegistry;
@@ -19,6 +19,9 @@ void registerTritonSyntax(mlir::DialectRegistry &registry);
 /// The mark of a function that was a `tt.func`.
 constexpr llvm::StringLiteral tritonMark = "tt.function";
 bool isInTritonFunction(mlir::Operation *op);
+bool isTritonOp(mlir::Operation *op);
+/// What MLIR prints of a module that was parsed from `original`, in a form that Triton reads.
+std::string inTritonSyntax(llvm::StringRef printed, llvm::StringRef original);
 /// Where parsing ends at an op whose syntax is not known, the message ends so.
 constexpr llvm::StringLiteral unknownTritonOp = " is not modelled";
 
