@@ -62,6 +62,23 @@ static Failure failureOf(StringRef exception, StringRef log) {
           .log = log.str()};
 }
 
+/// They name a temporary file.
+static std::string withoutLocations(StringRef ir) {
+  std::string kept;
+  for (StringRef line : split(ir.rtrim(), '\n')) {
+    if (line.starts_with("#loc"))
+      continue;
+    for (size_t start = 0; (start = line.find(" loc(")) != StringRef::npos;) {
+      kept += line.take_front(start);
+      line = line.drop_front(start + strlen(" loc("));
+      for (unsigned depth = 1; depth && !line.empty(); line = line.drop_front())
+        depth += (line.front() == '(') - (line.front() == ')');
+    }
+    kept += line.str() + "\n";
+  }
+  return kept;
+}
+
 /// Each op of TTGIR, with the ops before and after it.
 static std::vector<uint32_t> eventsIn(StringRef ir) {
   std::vector<uint32_t> events;
@@ -111,7 +128,8 @@ Expected<Reply> TritonAdapter::compile(const Job &job, const LoweringRequest &re
   const json::Object &answer = *parsed->getAsObject();
   for (const json::Value &made : *answer.getArray("stages")) {
     Snapshot snapshot = stepCalled(made.getAsObject()->getString("step").value_or(""));
-    snapshot.text = made.getAsObject()->getString("text").value_or("");
+    StringRef text = made.getAsObject()->getString("text").value_or("");
+    snapshot.text = snapshot.isMlir ? withoutLocations(text) : text;
     if (snapshot.text != reply.snapshots.back().text)
       reply.snapshots.push_back(std::move(snapshot));
   }

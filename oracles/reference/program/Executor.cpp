@@ -20,6 +20,16 @@ using llvm::Twine;
 namespace lanecheck::reference {
 namespace {
 
+void requireAgreement(ArrayRef<Register> stores, unsigned line) {
+  llvm::DenseMap<Term, Term> values;
+  for (; !stores.empty(); stores = stores.drop_front(3))
+    if (Term value = stores[1].bits;
+        !stores[2].bits.isFalse() &&
+        values.try_emplace(stores[0].bits, value).first->second != value)
+      undecided("the source races: one store gives an address several values, at line " +
+                Twine(line));
+}
+
 /// The part of an HSA dispatch packet or of the hidden kernel arguments that gives the launch size.
 Global launchRecord(Id id, const Launch &launch) {
   using namespace llvm::support::endian;
@@ -417,6 +427,9 @@ private:
       return {};
     case Opcode::Unmodelled:
       undecided(program.faults[instruction.number] + " is not modelled, at line " + Twine(line));
+    case Opcode::StoresAgree:
+      requireAgreement(operands, line);
+      return {};
     case Opcode::Aligned:
       if (operands[0].bits.isConstant() && operands[0].poison.isFalse())
         run.memory.promiseAlignment(accessOf(instruction, lane, instruction.number));

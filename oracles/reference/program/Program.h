@@ -108,7 +108,10 @@ enum class Opcode : uint8_t {
   Assume,     ///< Undefined behaviour unless the operand holds. `number` indexes `Program::faults`.
   Unmodelled, ///< A call that may never be reached. `number` indexes `Program::faults` for its
               ///< name.
-  Aligned,    ///< address. The source promises that it is a multiple of `number`.
+  /// The address, value and condition of each of several stores that have no order. The run is
+  /// undecided if two give one address different values.
+  StoresAgree,
+  Aligned, ///< address. The source promises that it is a multiple of `number`.
   Fence,
   WaveBarrier,     ///< Perhaps a member mask.
   Barrier,         ///< Perhaps its number, and its threads. It is a fence for `Effect::memory`.

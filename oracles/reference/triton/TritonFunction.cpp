@@ -84,14 +84,20 @@ private:
     Parameter parameter = {.name = std::move(name),
                            .element = scalarTypeOf(type),
                            .addressSpace = addressSpaceOfPointer(type)};
-    if (mlir::Type pointee = pointeeOf(type))
+    if (mlir::Type pointee = pointeeOf(type)) {
       parameter.alignment =
           std::max<uint64_t>(divisorOf(argument.getArgNumber()), scalarTypeOf(pointee).bytes());
+      // Triton orders no accesses of different ops between threads, and does not say which thread
+      // has which element. So where buffers overlap, the source itself may race.
+      parameter.isNoAlias = true;
+    }
     signature.parameters.push_back(std::move(parameter));
   }
 
   Slots decode(ProgramBuilder &builder) const override {
     builder.useOneThread();
+    if (llvm::count_if(signature.parameters, std::mem_fn(&Parameter::isNoAlias)) > 1)
+      builder.takeForGranted("what the kernel writes overlaps no other argument's buffer");
     for (auto [index, parameter] : llvm::enumerate(signature.parameters))
       if (uint64_t divisor = divisorOf(index);
           divisor > 1 && !parameter.addressSpace && !parameter.element.isFloat()) {

@@ -256,8 +256,14 @@ Slots MlirDecoder::decodeTritonAccess(Operation *op) {
 
   llvm::SaveAndRestore ofAccess(builder.effect, effect);
   Slots results = builder.map(meaning.with(isMasked ? Guarded : 0U), type, operands);
-  if (name == "store")
+  if (name == "store") {
+    Slots stores;
+    for (size_t index = 0; index < operands[0].size(); ++index)
+      stores.append({operands[0][index], operands[1][index],
+                     isMasked ? operands[2][index] : builder.constant(boolType, 1)});
+    builder.emit({Opcode::StoresAgree}, boolType, stores);
     return {};
+  }
   if (isMasked)
     for (auto [index, result] : llvm::enumerate(results))
       result =
