@@ -1,7 +1,7 @@
 #include "harness/triage/identify/Repeats.h"
 
 #include "generators/Generator.h"
-#include "harness/triage/identify/FaultKey.h"
+#include "harness/triage/identify/Message.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -26,6 +26,8 @@ static std::string formOf(const Result &result, const gen::Recipe &recipe, bool 
 }
 
 std::optional<Filing> Repeats::explain(Checker &checker, const Failure &failure) const {
+  if (byMessage && outlineOf(failure.result) == byMessage->first)
+    return byMessage->second;
   if (!failure.recipe)
     return std::nullopt;
   std::set<std::string> features = featuresOf(failure, *failure.recipe);
@@ -43,6 +45,9 @@ std::optional<Filing> Repeats::explain(Checker &checker, const Failure &failure)
 
 void Repeats::learn(const Failure &failure, const Failure &shrunk, const Filing &filing,
                     const Cure &cure) {
+  // The machine verifier may still tell two failures of the back end apart.
+  if (namesItsCause(shrunk.result) && !shrunk.blame.isBackEnd() && cure.isEmpty())
+    byMessage = {outlineOf(shrunk.result), filing};
   if (!failure.recipe || !shrunk.recipe)
     return;
   std::set<std::string> features = featuresOf(shrunk, *shrunk.recipe);

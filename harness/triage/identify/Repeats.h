@@ -6,6 +6,7 @@
 
 #include "harness/triage/Filing.h"
 #include "harness/triage/identify/Cure.h"
+#include "harness/triage/identify/FaultKey.h"
 
 #include <set>
 
@@ -30,6 +31,8 @@ private:
     std::set<std::string> forms;
   };
   std::vector<Pattern> patterns;
+  /// A finding whose key is no more than what the toolchain says.
+  std::optional<std::pair<FaultKey, Filing>> byMessage;
 };
 
 } // namespace lanecheck

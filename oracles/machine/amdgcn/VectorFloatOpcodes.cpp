@@ -84,6 +84,20 @@ static Term floatDotProduct(Alu &x) {
   return x.terms.floatConstant(Format::F32, sum);
 }
 
+/// Only as a plain product or sum, for which the precision between its steps does not matter.
+static Term bfloatDotProduct(Alu &x) {
+  constexpr Format format = Format::BF16;
+  TermBuilder &terms = x.terms;
+  auto flush = [&](Term value) { return terms.flushDenormal(format, value); };
+  Term a = flush(terms.extract(x.a, 0, 16)), b = flush(terms.extract(x.b, 0, 16)), c = flush(x.c),
+       one = terms.floatConstant(format, 1);
+  if (!terms.extract(x.a, 16, 16).isZero() || !terms.extract(x.b, 16, 16).isZero() ||
+      (!c.isZero() && a != one && b != one))
+    undecided("the rounding of the dot product at line " + Twine(x.instruction.line) +
+              " is not modelled");
+  return flush(terms.fma(format, a, b, terms.floatBinary(Op::FAdd, format, c, terms.zero(16))));
+}
+
 static void addFloatArithmetic(OpcodeTable &table) {
   for (Type t : {f16, f32, f64}) {
     table.add("v_add_%", twoOf(t, binary<Op::FAdd>), t);
@@ -119,6 +133,8 @@ static void addFloatArithmetic(OpcodeTable &table) {
   table.add(
       "v_dot2c_f32_f16 v_dot2acc_f32_f16 v_dual_dot2acc_f32_f16",
       {bindFloatDotProduct, executeVector, f32, {u32, u32, f32}, floatDotProduct, Accumulates});
+  table.add("v_dot2_bf16_bf16",
+            {bindFloatDotProduct, executeVector, u16, {u32, u32, u16}, bfloatDotProduct});
   table.add("v_rcp_iflag_f32", {bindVector, executeReciprocal, f32, {f32}, reciprocal});
 
   constexpr uint32_t mixed = MixedPrecision, high = MixedPrecision | WritesHighHalf;

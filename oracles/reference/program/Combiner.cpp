@@ -40,7 +40,7 @@ std::optional<Meaning> floatOpOf(Term result, Term a, Term b) {
 
 std::optional<Meaning> recogniseCombiner(Program program, ScalarType type) {
   // Fast-math flags hide the op in choices and poison. They hold for the whole reduction instead.
-  constexpr uint32_t promises = NoNaNs | NoInfinities | NoSignedZeros;
+  constexpr uint32_t promises = NoNaNs | NoInfinities | NoSignedZeros | Contract | Reassociate;
   uint32_t flags = 0;
   for (Block &block : program.blocks)
     for (Instruction &instruction : block.instructions) {

@@ -79,7 +79,12 @@ public:
       // No later op may reach into a reduction across lanes, or into a float sent as an integer.
       bool isSentAsInteger =
           result.origin && result.origin->step != Op::Constant && !instruction.type.isFloat();
-      if (instruction.opcode <= Opcode::ReduceMembers || isSentAsInteger)
+      // Nor can a lane fuse a product whose factors only another lane has.
+      bool isForeignProduct = result.origin && result.origin->step == Op::FMul &&
+                              llvm::none_of(instruction.operands, [&](Slot slot) {
+                                return registers.at(slot, lane).bits == result.bits;
+                              });
+      if (instruction.opcode <= Opcode::ReduceMembers || isSentAsInteger || isForeignProduct)
         result.origin = nullptr;
       for (unsigned member : lanesIn(group))
         registers.at(instruction.result, member) = result;
