@@ -147,6 +147,9 @@ static void promoteVariables(Module &module, StringRef chip) {
       function.addFnAttr(Attribute::AlwaysInline);
     else if (function.hasKernelCallingConv() && function.isDiscardableIfUnused())
       function.setLinkage(GlobalValue::ExternalLinkage);
+    // HIP's headers define `__assert_fail` and the like in every file.
+    if (function.hasWeakAnyLinkage() && function.getName().starts_with("__"))
+      function.setLinkage(GlobalValue::InternalLinkage);
   }
   std::unique_ptr<TargetMachine> machine =
       module.getTargetTriple().isNVPTX() ? reflectingMachine(module, chip) : nullptr;

@@ -1,11 +1,16 @@
 name: lanecheck gate
 description: >-
-  Fails if a patched LLVM and MLIR lower any GPU reduction worse than their base. Needs Debian 12,
-  such as `container: debian:12`.
+  Fails if a patched LLVM, MLIR or Triton lowers any GPU reduction worse than its base. Needs
+  Debian 12, such as `container: debian:12`.
 
 inputs:
+  toolchain:
+    description: llvm or triton
+    default: llvm
   base:
-    description: LLVM and MLIR 21 or later without the patch, as an install or a build tree
+    description: >-
+      LLVM and MLIR 21 or later without the patch, as an install or a build tree. For Triton, the
+      Python that imports it
     required: true
   patched:
     description: The same with the patch
@@ -35,6 +40,7 @@ runs:
       id: gate
       shell: bash
       env:
+        TOOLCHAIN: ${{ inputs.toolchain }}
         BASE: ${{ inputs.base }}
         PATCHED: ${{ inputs.patched }}
         ARGUMENTS: ${{ inputs.arguments }}

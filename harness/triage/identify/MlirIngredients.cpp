@@ -5,6 +5,7 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace lanecheck {
 
@@ -23,14 +24,29 @@ static std::string nameOf(mlir::Operation *op) {
 
 static Operation::Role roleOf(mlir::Operation *op) {
   llvm::StringRef dialect = op->getName().getDialectNamespace();
+  // In Triton most integers are addresses, but floats are what the kernel is about.
   if (llvm::is_contained({"arith", "math", "index"}, dialect))
-    return Operation::Role::Numbers;
+    return reference::isInTritonFunction(op) &&
+                   mlir::getElementTypeOrSelf(op->getResult(0)).isFloat()
+               ? Operation::Role::Computes
+               : Operation::Role::Numbers;
   if (reference::isTritonOp(op))
     return op->getNumRegions() || op->getName().stripDialect().starts_with("atomic") ||
                    op->getName().stripDialect() == "convert_layout"
                ? Operation::Role::Computes
                : Operation::Role::Moves;
   return dialect == "memref" ? Operation::Role::Moves : Operation::Role::Computes;
+}
+
+/// Whether one tile of a blocked layout is larger than the tensor along some axis.
+static bool isWider(llvm::StringRef layout, llvm::ArrayRef<int64_t> shape) {
+  llvm::SmallVector<int64_t> tile(shape.size(), 1);
+  for (const char *name : {"sizePerThread = [", "threadsPerWarp = [", "warpsPerCTA = ["})
+    for (auto [size, text] :
+         llvm::zip(tile, llvm::split(layout.split(name).second.split(']').first, ", ")))
+      if (uint16_t factor = 0; llvm::to_integer(text, factor))
+        size *= factor;
+  return layout.starts_with("blocked") && !llvm::equal(tile, shape, std::less_equal());
 }
 
 /// Triton has a path of its own for each of these.
@@ -44,9 +60,11 @@ static void addFeaturesOfTritonFold(mlir::Operation *op, std::set<std::string> &
   auto tensor = llvm::dyn_cast<mlir::RankedTensorType>(op->getOperand(0).getType());
   if (tensor && tensor.getRank() > 1)
     features.emplace("several dimensions");
-  if (auto layout =
-          llvm::dyn_cast_or_null<mlir::OpaqueAttr>(tensor ? tensor.getEncoding() : nullptr))
+  auto layout = llvm::dyn_cast_or_null<mlir::OpaqueAttr>(tensor ? tensor.getEncoding() : nullptr);
+  if (layout)
     features.insert(layout.getAttrData().split('<').first.str() + " layout");
+  if (layout && isWider(layout.getAttrData(), tensor.getShape()))
+    features.emplace("layout wider than the tensor");
 }
 
 Ingredients ingredientsOfMlir(llvm::StringRef text) {
