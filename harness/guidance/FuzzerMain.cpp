@@ -25,7 +25,7 @@ Usage: lanecheck-fuzzer [OPTIONS] [CORPUS... | INPUT...]
 
 Options, besides libFuzzer's (-help=1):
   --llvm=PREFIX           Test this LLVM and MLIR, an install or a build tree
-  --known=DIR|none        Findings that are no crash (default: those in corpus/known)
+  --known=DIR|none        Findings that are no crash (default: those in corpus/)
   --out=DIR               Holds the findings (default lanecheck-out)
 
 Examples:

@@ -107,6 +107,14 @@ TEST(VectorFloats, ADotProductRunsOnlyWhereItCannotRound) {
   EXPECT_THROW(evaluate("gfx1100", code, one, 0x40003c01, 0x4000c000), std::runtime_error);
 }
 
+TEST(VectorFloats, ABfloatDotProductRunsOnlyAsOneStepAndFlushes) {
+  const char *code = "v_dot2_bf16_bf16 v0, v1, v2, v0";
+  EXPECT_EQ(evaluate("gfx1100", code, 0, 0x4000, 0x4040), 0x40c0U);
+  EXPECT_EQ(evaluate("gfx1100", code, 0x4000, 0x3f80, 0x4040), 0x40a0U);
+  EXPECT_EQ(evaluate("gfx1100", code, 0, 0x0001, 0x4700), 0U);
+  EXPECT_THROW(evaluate("gfx1100", code, 0x4000, 0x4000, 0x4040), std::runtime_error);
+}
+
 TEST(Constants, TakeTheTypeOfTheirOperand) {
   expectAll({
       {"gfx900", "v_mov_b32 v0, 1.0", 0, 0, 0, one},

@@ -51,6 +51,33 @@ TEST_F(TritonCache, AnOpThatIsNotModelledIsNamed) {
   EXPECT_EQ(product.status, 3);
 }
 
+TEST_F(TritonCache, AStoreThatGivesOneAddressSeveralValuesIsUndecided) {
+  Invocation racing =
+      checkAfter("sed -i 's/tt.store %to,/tt.store %results,/' cache/suffix/*.ttir", "suffix");
+  EXPECT_THAT(racing.all("reason"), ElementsAre(HasSubstr("one address several values")));
+}
+
+TEST_F(TritonCache, ACombinerMayUseAConstantFromOutside) {
+  auto withTerm = [&](const std::string &term) {
+    return checkAfter("cp -r cache/suffix cache/by" + term +
+                          "; sed -i -e 's/^    %index = /%c = "
+                          "arith.constant " +
+                          term +
+                          " : i32\\n&/' -e 's/tt.scan.return %sum/%r = "
+                          "arith.addi %sum, %c : i32\\ntt.scan.return %r/' cache/by" +
+                          term + "/*.ttir",
+                      "by" + term)
+        .all("verdict");
+  };
+  EXPECT_THAT(withTerm("0"), ElementsAre("proved"));
+  EXPECT_THAT(withTerm("1"), ElementsAre("wrong-code"));
+}
+
+TEST_F(TritonCache, ASavedFindingIsUndecidedWithoutTriton) {
+  Invocation saved = run("lanecheck check --json " LANECHECK_SOURCE_DIR "/corpus/triton");
+  EXPECT_THAT(saved.all("verdict"), AllOf(Not(IsEmpty()), Each("undecided")));
+}
+
 TEST_F(TritonCache, ABrokenOrPartialEntryIsNamedAndDoesNotStopTheRest) {
   Invocation some = checkAfter("cp -r cache/rows cache/partial; rm cache/partial/*.ptx; "
                                "cp -r cache/rows cache/torn; echo '{' > cache/torn/rows.json",

@@ -55,7 +55,8 @@ void mutateBlindly(Recipe &recipe, Random &random) {
              reduction.takesPointers, reduction.isNoAlias, reduction.isVolatile,
              reduction.usesFences, reduction.ordersOneSpace, reduction.grid, reduction.gather,
              reduction.sync, reduction.scope, reduction.ordering, reduction.call,
-             reduction.alignment, reduction.combiner, reduction.scan);
+             reduction.alignment, reduction.combiner, reduction.scan, reduction.layout,
+             reduction.axisOrder);
     if (random.percent(25))
       reduction.shape.push_back(random.below(300));
   }
@@ -94,7 +95,7 @@ TEST(Programs, HaveNoRaceOrUndefinedBehaviour) {
 
 TEST(Programs, OfEachOpHaveNoRaceOrUndefinedBehaviour) {
   Checker checker;
-  for (Op op : allOf<Op>())
+  for (Op op : opsFor(/*isTriton=*/false))
     for (const Batch &batch : sampleBatches(4, {.ops = {op}}))
       expectDefined(checker, batch);
 }

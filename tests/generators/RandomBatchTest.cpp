@@ -54,7 +54,7 @@ TEST(RandomBatch, SameSeedAndIndexGiveTheSameText) {
 }
 
 TEST(RandomBatch, ReachesEveryOpKindAndContext) {
-  expectAll(&Reduction::op);
+  EXPECT_THAT(reached(&Reduction::op), testing::ElementsAreArray(opsFor(/*isTriton=*/false)));
   expectAll(&Reduction::kind);
   expectAll(&Reduction::operand);
   expectAll(&Reduction::space);

@@ -16,7 +16,7 @@ TEST(Sweep, HasEveryOpAndStrategyOverBothVendors) {
     ops.insert(batch.recipes.front().reductions.front().op);
     strategies.insert(batch.strategies.begin(), batch.strategies.end());
   }
-  EXPECT_EQ(ops.size(), allOf<Op>().size());
+  EXPECT_EQ(ops.size(), opsFor(/*isTriton=*/false).size());
   EXPECT_EQ(strategies.size(), static_cast<size_t>(Strategy::Iterative) + 1);
 }
 

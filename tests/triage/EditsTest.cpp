@@ -75,6 +75,25 @@ TEST(Edits, ALoopGivesWayToOneTrip) {
             "  return %0 : i32\n}\n");
 }
 
+TEST(Edits, KeepTritonsSyntaxAndLayouts) {
+  constexpr llvm::StringLiteral kernel = R"(
+#l = #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [1], order = [0]}>
+module {
+  tt.func public @f(%out: !tt.ptr<i32>, %x: i32) {
+    %unused = tt.make_range {end = 8 : i32, start = 0 : i32} : tensor<8xi32, #l>
+    %each = tt.splat %x : i32 -> tensor<8xi32, #l>
+    %to = tt.splat %out : !tt.ptr<i32> -> tensor<8x!tt.ptr<i32>, #l>
+    tt.store %to, %each : tensor<8x!tt.ptr<i32>, #l>
+    tt.return
+  }
+}
+)";
+  EXPECT_THAT(makeMlirEditor("f")->apply(kernel, Edit::Isolate, 0, 0),
+              Optional(AllOf(HasSubstr("#l = #ttg.blocked<"), HasSubstr("tt.func "),
+                             HasSubstr("tt.splat %arg1 : i32 -> tensor<8xi32, #l>"),
+                             HasSubstr("tt.return"), Not(HasSubstr("func.")))));
+}
+
 TEST(Edits, NoneBringsInAnUndefinedValue) {
   for (auto [language, source] :
        {std::pair<Language, llvm::StringRef>(Language::LlvmIr, llvmSource),

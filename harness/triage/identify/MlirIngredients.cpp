@@ -41,11 +41,13 @@ static Operation::Role roleOf(mlir::Operation *op) {
 /// Whether one tile of a blocked layout is larger than the tensor along some axis.
 static bool isWider(llvm::StringRef layout, llvm::ArrayRef<int64_t> shape) {
   llvm::SmallVector<int64_t> tile(shape.size(), 1);
-  for (const char *name : {"sizePerThread = [", "threadsPerWarp = [", "warpsPerCTA = ["})
-    for (auto [size, text] :
-         llvm::zip(tile, llvm::split(layout.split(name).second.split(']').first, ", ")))
+  for (const char *name : {"sizePerThread = [", "threadsPerWarp = [", "warpsPerCTA = ["}) {
+    llvm::SmallVector<llvm::StringRef> factors;
+    layout.split(name).second.split(']').first.split(factors, ", ");
+    for (auto [size, text] : llvm::zip(tile, factors))
       if (uint16_t factor = 0; llvm::to_integer(text, factor))
         size *= factor;
+  }
   return layout.starts_with("blocked") && !llvm::equal(tile, shape, std::less_equal());
 }
 
