@@ -140,7 +140,9 @@ Value Context::indexOverGrid(const Value &index, unsigned count) {
 Value Context::read(StringRef name, Type type, bool isUniform, AddressSpace space) {
   Type stored = inMemory(type);
   if (!hasMemory()) {
-    bool passesAsItIs = !type.length || type.element == i1;
+    // NVPTX gets every vector of i1 wrong, so most of its cases spend their time elsewhere.
+    bool passesBits = writer.target.isAmd() || detail(Detail::ByValue, 8, 1) == 7;
+    bool passesAsItIs = !type.length || (type.element == i1 && passesBits);
     return writer.convert(writer.argument(name, passesAsItIs ? type : stored), type);
   }
   if (isUniform && !type.length && detail(Detail::ByValue, 2))

@@ -83,6 +83,8 @@ private:
       if (stop.kind != Stop::Kind::Fault)
         throw;
     }
+    if (emitted && emitted->dependsOn(Circumstance::ParameterExcess))
+      undecided("it accesses a parameter past its end, on which the driver may crash");
     outputs = pairOutputs(*source, emitted ? *emitted : *source).values;
     for (const std::vector<Value> &returned : source->returned)
       resultCount += returned.size();
@@ -99,24 +101,17 @@ private:
         DeviceBuffer{.name = name.str(), .initial = Bytes(size, filler)});
   }
 
-  /// LLVM declares a vector of i1 too small, and passes all of it.
-  uint64_t sizeOfVariable(unsigned slot, const Parameter &last, unsigned offset = 0) const {
-    return std::max<uint64_t>(function.parameterSizes[slot],
-                              function.isKernel ? 0 : offset + last.length * ptx::strideOf(last));
-  }
-
   void addResults() {
     if (any_of(signature().results, [](const Parameter &result) { return result.addressSpace; }))
       undecided("it returns a pointer");
-    uint64_t size =
-        sizeOfVariable(0, signature().results.back(), ptx::resultOffsets(signature()).back());
+    uint64_t size = function.parameterSizes.front();
     DeviceBuffer &buffer = addArgumentBuffer("result", {size}, size * launch.threadCount());
     buffer.source = Contents{buffer.initial, Bytes(buffer.initial.size(), 0xff)};
   }
 
   void addValue(unsigned index, Convention &convention) {
     const Parameter &parameter = signature().parameters[index];
-    uint64_t size = sizeOfVariable(function.resultCount + index, parameter);
+    uint64_t size = function.parameterSizes[function.resultCount + index];
     std::vector<Term> byteTerms;
     for (unsigned thread = 0; thread < (function.isKernel ? 1 : launch.threadCount()); ++thread)
       for (unsigned offset = 0; offset < size; ++offset)
@@ -151,8 +146,8 @@ private:
         own.push_back(&buffer);
         size = std::max<uint64_t>(size, buffer.initial.size());
       }
-    if (own.front()->space != Space::Global)
-      undecided("it takes a pointer to shared or local memory");
+    if (own.front()->space != Space::Global || parameter.addressSpace == constantSpace)
+      undecided("it takes a pointer to shared, local or constant memory");
 
     // A narrow atomic works on the word round it.
     size = alignTo(std::max<uint64_t>(size, 1), own.size() > 1 ? laneBufferAlignment : 4);
@@ -214,8 +209,9 @@ private:
     for (const Output &output : outputs)
       roots.push_back(output.expected.poison);
     roots.push_back(source->undefinedIf);
-    Evaluator evaluator(roots);
-    evaluator.runOnSets([](Term variable) { return Allowed::anything(variable.width()); });
+    Evaluator evaluator(roots, [](Term term) { return term.op() == Op::Elementary; });
+    evaluator.runOnSets([](Term variable) { return Allowed::anything(variable.width()); },
+                        Accuracy::Open);
     if (evaluator.setOfRoot(roots.size() - 1).contains(1))
       undecided("the source has undefined behaviour");
 

@@ -36,7 +36,7 @@ struct Judgement {
   Symptom symptom = Symptom::None;
   /// See `Stop::doesNotEnd`.
   bool doesNotEnd = false;
-  /// Set for a race that breaks a rule of the hardware or of the memory model: see `Stop::rule`.
+  /// Set for code that breaks a rule of the hardware or of the memory model: see `Stop::rule`.
   std::optional<std::string> rule;
   /// Contested readings, and remarks.
   std::vector<std::string> notes;

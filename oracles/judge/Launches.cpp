@@ -40,6 +40,8 @@ public:
       add([](Environment &environment) {
         environment.followsOtherLaunches = true;
       }).mayBeImpossible = seen.persistence != Global::Persistence::AnyValue;
+    if (seen.dependsOn(Circumstance::ParameterExcess))
+      add([](Environment &environment) { environment.cutsParameters = true; });
     return std::move(launches);
   }
 
@@ -281,6 +283,8 @@ std::string nameOfLaunch(const Trial &trial) {
     parts.push_back("lanes 0x" + utohexstr(environment.callingLanes, /*LowerCase=*/true));
   if (environment.splitsWarps)
     parts.emplace_back("warps not converged");
+  if (environment.cutsParameters)
+    parts.emplace_back("parameters as declared");
   if (!environment.alignments.empty())
     parts.emplace_back("least alignment");
   else if (!environment.isLeastAligned && !environment.overlap)

@@ -10,7 +10,8 @@ namespace lanecheck {
 
 std::optional<Omission> Observations::note(const Run &source, Run &emitted) {
   const Launch &launch = source.launch;
-  for (auto number = 0U; number <= static_cast<unsigned>(Circumstance::OtherThreads); ++number) {
+  // A run keeps them as the bits of a number.
+  for (int number = 0; number < std::numeric_limits<unsigned>::digits; ++number) {
     auto circumstance = static_cast<Circumstance>(number);
     if (source.dependsOn(circumstance))
       ofSource.insert(circumstance);

@@ -53,7 +53,6 @@ private:
   using Records = SmallVector<const Record *, 0>;
 
   bool isExposed(const Buffer &buffer) const {
-    constexpr unsigned constantSpace = 4;
     if (!buffer.isArgument)
       return sides[1]->isPaired(buffer) && buffer.persistence == Global::Persistence::None;
     const Parameter &parameter = launch.signature.parameters[buffer.parameter];

@@ -24,6 +24,8 @@ enum class Circumstance : uint8_t {
   Addresses,
   /// What other threads do, by a barrier, a fence or an atomic.
   OtherThreads,
+  /// Bytes past the declared size of a PTX function's parameter.
+  ParameterExcess,
 };
 
 struct Environment {
@@ -45,6 +47,9 @@ struct Environment {
   uint64_t callingLanes = ~uint64_t(0);
   /// The lanes of a warp run in two groups, wherever nothing makes them meet.
   bool splitsWarps = false;
+  /// A PTX function's parameters end where they are declared to. Otherwise a vector whose elements
+  /// are widened has room for them, so that this common fault hides no other.
+  bool cutsParameters = false;
 
   /// The emitted code gets each buffer with no more alignment than the source's run promised, just
   /// below a multiple of 4 GiB. Otherwise, and if the source looks at addresses, it starts at one.

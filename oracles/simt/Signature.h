@@ -9,6 +9,9 @@
 
 namespace lanecheck {
 
+/// LLVM's number for the address space of constant memory, on both vendors.
+constexpr unsigned constantSpace = 4;
+
 /// Constant memory counts as global.
 enum class Space { Global, Shared, Private };
 

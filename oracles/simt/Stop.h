@@ -48,7 +48,7 @@ struct Stop : std::runtime_error {
   bool isOfSource = false;
   /// `Fault`: set if it is reported as a race.
   std::optional<Lapse> lapse;
-  /// With a lapse: what kind of operation or rule it is about, with no name, size or line.
+  /// `Fault`: what kind of operation or rule it is about, with no name, size or line.
   std::string rule;
 };
 
@@ -70,8 +70,10 @@ struct Stop : std::runtime_error {
 [[noreturn]] inline void needConcreteInputs(const llvm::Twine &message, Term open = {}) {
   throw Stop(Stop::Kind::NeedsConcreteInputs, message, open);
 }
-[[noreturn]] inline void fault(const llvm::Twine &message) {
-  throw Stop(Stop::Kind::Fault, message);
+[[noreturn]] inline void fault(const llvm::Twine &message, llvm::StringRef rule = "") {
+  Stop stop(Stop::Kind::Fault, message);
+  stop.rule = rule;
+  throw Stop(stop);
 }
 /// The message names the two instructions or the source's operation, and what is missing.
 [[noreturn]] inline void lapse(Lapse lapse, const llvm::Twine &message, llvm::StringRef rule = "") {

@@ -28,6 +28,7 @@ lanecheck_test(cli
     OpenClTest.cpp
     OldFolderTest.cpp
     OwnToolchainTest.cpp
+    RealTritonTest.cpp
     RefinementTest.cpp
     ReportCommandTest.cpp
     ReproducerTest.cpp

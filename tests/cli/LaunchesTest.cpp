@@ -287,6 +287,20 @@ TEST_F(Launches, AVisibleArrayHasNoMoreThanItsDeclaredAlignment) {
   EXPECT_THAT(listIn(ran, "launches"), ElementsAre("block 2, variables barely aligned"));
 }
 
+TEST_F(Launches, AVectorOfBitsThatIsReadPastItsParameterIsWrongAndHidesNoOtherFault) {
+  const char *source = R"(
+    define i32 @f(<4 x i1> %m, i32 %x) {
+      %on = extractelement <4 x i1> %m, i32 3
+      %r = select i1 %on, i32 %x, i32 7
+      ret i32 %r
+    })";
+  Invocation ran = check(source);
+  EXPECT_THAT(ran.all("verdict"), ElementsAre("wrong-code"));
+  EXPECT_THAT(ran.all("reason"), ElementsAre(HasSubstr("past its 1 bytes")));
+  EXPECT_THAT(check(source, R"(s/param_0\[1\]/param_0[4]/)").all("verdict"), ElementsAre("proved"));
+  EXPECT_THAT(check(source, "s/, 7,/, 8,/").all("reason"), ElementsAre(HasSubstr("expected 7")));
+}
+
 TEST_F(Launches, AmdCodeMustDefineTheVariableThatItsSourceDefines) {
   write("g.ll", R"(@g = addrspace(1) global i32 0
     define void @f() {

@@ -1,4 +1,4 @@
-// Triton's IR and cache, on stored text that Triton 3.6.0 made. ci/triton tests Triton itself.
+// Triton's IR and cache, on stored text that Triton 3.6.0 made.
 #include "tests/cli/Cli.h"
 
 using namespace testing;
@@ -54,7 +54,7 @@ TEST_F(TritonCache, AnOpThatIsNotModelledIsNamed) {
 TEST_F(TritonCache, AStoreThatGivesOneAddressSeveralValuesIsUndecided) {
   Invocation racing =
       checkAfter("sed -i 's/tt.store %to,/tt.store %results,/' cache/suffix/*.ttir", "suffix");
-  EXPECT_THAT(racing.all("reason"), ElementsAre(HasSubstr("one address several values")));
+  EXPECT_THAT(racing.all("reason"), ElementsAre(HasSubstr("an address several values")));
 }
 
 TEST_F(TritonCache, ACombinerMayUseAConstantFromOutside) {

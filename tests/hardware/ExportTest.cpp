@@ -44,10 +44,11 @@ TEST_F(Export, AFindingHasItsCounterexampleOnWhichTheModelLeavesTheSource) {
 TEST_F(Export, APlainFunctionIsCalledWithEachLanesOwnArguments) {
   write("f.ll", R"(
     @total = addrspace(1) global i32 0
-    define {i8, <3 x i16>} @f(i8 %a, <3 x i16> %v, <4 x i1> %m, ptr %p) {
+    define {i8, <3 x i16>} @f(i8 %a, <3 x i16> %v, <4 x i8> %m, ptr %p) {
       %old = load i32, ptr addrspace(1) @total
       store i32 %old, ptr %p
-      %on = extractelement <4 x i1> %m, i32 3
+      %flag = extractelement <4 x i8> %m, i32 3
+      %on = trunc i8 %flag to i1
       %b = select i1 %on, i8 %a, i8 7
       %r = insertvalue {i8, <3 x i16>} poison, i8 %b, 0
       %s = insertvalue {i8, <3 x i16>} %r, <3 x i16> %v, 1

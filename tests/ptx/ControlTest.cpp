@@ -163,7 +163,7 @@ TEST_F(PtxConvention, ResultsAreLaidOutAsAStruct) {
   EXPECT_EQ(out(0, 2), terms.constant(16, 3));
 }
 
-TEST_F(PtxConvention, OnlyAFunctionGetsTheBytesOfABitVectorPastItsDeclaredSize) {
+TEST_F(PtxConvention, AFunctionsFirstLaunchGetsTheBytesOfABitVectorPastItsDeclaredSize) {
   signature.parameters = {{"v", ScalarType::integer(1), 5, /*isVector=*/true}};
   signature.results = {{"r", ScalarType::integer(1)}};
   std::string rest = "f(.param .b8 v[1]) { .reg .b32 %r; ld.param.b8 %r, [v+4];";

@@ -75,9 +75,9 @@ TEST_P(SecondFault, IsNewWhereTheKnownOneAloneIsNot) {
   EXPECT_EQ(both.status, Filing::Status::New) << both.title;
 }
 
-TEST(Cures, ThatShipCureTheirOwnCases) {
-  Checker checker;
-  for (const SavedFinding &known : cantFail(loadKnownFindings(""))) {
+void expectEachCureToWork(StringRef corpus, const ToolchainOptions &toolchain) {
+  Checker checker({toolchain});
+  for (const SavedFinding &known : cantFail(loadFindings((shippedCorpus() + "/" + corpus).str()))) {
     if (known.cure.isEmpty())
       continue;
     std::vector<Failure> failures =
@@ -90,6 +90,15 @@ TEST(Cures, ThatShipCureTheirOwnCases) {
               mayBeIdle ? Response::Unclear : Response::Cured)
         << known.folder;
   }
+}
+
+TEST(Cures, ThatShipCureTheirOwnCases) { expectEachCureToWork("known", {}); }
+
+TEST(Cures, ThatShipForTritonCureTheirOwnCases) {
+  const char *python = getenv("LANECHECK_TEST_TRITON");
+  if (!python)
+    GTEST_SKIP() << "ci/triton runs this one";
+  expectEachCureToWork("triton", {.triton = python});
 }
 
 const Plant plants[] = {

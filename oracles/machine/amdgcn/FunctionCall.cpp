@@ -100,10 +100,7 @@ static std::string nameOf(Register id) {
   // It may be the old value in another form.
   if (value.contains(VariableKind::Input) || value.op() == Op::Select)
     needConcreteInputs("whether the function preserves " + name + " depends on data");
-  Stop stop(Stop::Kind::Fault,
-            "the function returns with " + name + " changed, which its caller needs preserved");
-  stop.rule = rule;
-  throw Stop(stop);
+  fault("the function returns with " + name + " changed, which its caller needs preserved", rule);
 }
 
 namespace {

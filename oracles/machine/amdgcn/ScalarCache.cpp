@@ -42,7 +42,6 @@ bool VectorStores::mayBeMissed(Wavefront &wave, const Access &load, const Word &
 /// A caller may have stored to anything that is not constant, and only the source's loads say what
 /// is.
 static void checkCallersStores(Run &run, const Access &load) {
-  static constexpr unsigned constantSpace = 4;
   auto buffer = find_if(run.launch.buffers, [&](const Buffer &candidate) {
     return load.address - candidate.address < candidate.size;
   });

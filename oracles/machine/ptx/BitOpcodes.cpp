@@ -83,9 +83,22 @@ Term extendField(const Sources &in, Term value, Term length) {
 
 Term lowByte(TermBuilder &terms, Term value) { return terms.zext(terms.trunc(value, 8), 32); }
 
+/// The manual takes the low byte of a position or a length. For 64 bits an H100 looks at more.
+Term unlessPastAByte(const Sources &in, Term position, Term length, Term result) {
+  TermBuilder &terms = in.terms;
+  if (result.width() < 64)
+    return result;
+  Term isPast = terms.isNonZero(terms.extract(terms.bitOr(position, length), 8, 24));
+  if (isPast.isFalse())
+    return result;
+  return terms.select(
+      isPast, terms.variable(VariableKind::Unknown, 64, "a 64-bit field with a bound above 255"),
+      result);
+}
+
 Term extractField(const Sources &in) {
   Term shifted = shift(in.terms, rightShiftOp(in.form), in.a, lowByte(in.terms, in.b));
-  return extendField(in, shifted, lowByte(in.terms, in.c));
+  return unlessPastAByte(in, in.b, in.c, extendField(in, shifted, lowByte(in.terms, in.c)));
 }
 
 Term extendLowBits(const Sources &in) { return extendField(in, in.a, limited(in, in.b)); }
@@ -94,8 +107,9 @@ Term insertField(const Sources &in) {
   TermBuilder &terms = in.terms;
   Term start = lowByte(terms, in.c);
   Term mask = shift(terms, Op::Shl, lowMask(terms, in.a.width(), lowByte(terms, in.d)), start);
-  return terms.bitOr(terms.bitAnd(shift(terms, Op::Shl, in.a, start), mask),
-                     terms.bitAnd(in.b, terms.bitNot(mask)));
+  return unlessPastAByte(in, in.c, in.d,
+                         terms.bitOr(terms.bitAnd(shift(terms, Op::Shl, in.a, start), mask),
+                                     terms.bitAnd(in.b, terms.bitNot(mask))));
 }
 
 Term bitMask(const Sources &in) {

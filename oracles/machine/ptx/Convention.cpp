@@ -98,7 +98,6 @@ Term Convention::paddedElement(unsigned index, unsigned thread, unsigned element
       value = run.terms.add(
           value, run.terms.constant(64, originOf(run.launch, run.launch.spaceOf(parameter))));
     // Unless the source looks at the address, which it takes for a generic one.
-    constexpr unsigned constantSpace = 4;
     if (parameter.addressSpace == constantSpace && run.launch.isLeastAligned())
       value = run.terms.bitOr(value, run.terms.constant(64, constantSpaceBit));
     if (value.width() == width)

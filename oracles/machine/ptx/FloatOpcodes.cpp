@@ -124,17 +124,22 @@ Term toInteger(const Sources &in) {
   return terms.select(terms.isNaN(from, in.a), terms.constant(width, signBit(width)), value);
 }
 
+// Forms that ptxas takes are left out where an H100 does not do what their suffixes say: see
+// "Where an H100 differs" in docs/ptx.md.
 constexpr Opcode opcodes[] = {
     {"add $round? ftz? sat? $float|$float2", "ttt", arithmetic<Op::FAdd>},
     {"sub $round? ftz? sat? $float|$float2", "ttt", subtract},
     {"mul $round? ftz? sat? $float|$float2", "ttt", arithmetic<Op::FMul>},
-    {"fma $round ftz? sat|relu? $float|$float2", "tttt", fusedMultiplyAdd},
+    {"fma $round ftz? sat? f32|f64|f32x2", "tttt", fusedMultiplyAdd},
+    {"fma rn ftz? sat|relu? $half", "tttt", fusedMultiplyAdd},
     {"mad $round ftz? sat? f32|f64", "tttt", fusedMultiplyAdd},
     {"add $round? sat? f32 f16|bf16", "tst", arithmetic<Op::FAdd>},
     {"sub $round? sat? f32 f16|bf16", "tst", subtract},
     {"fma $round sat? f32 f16|bf16", "tsst", fusedMultiplyAdd},
-    {"div $round ftz? f32|f64", "ttt", arithmetic<Op::FDiv>},
-    {"rcp $round ftz? f32|f64", "tt", reciprocal},
+    {"div $round f32|f64", "ttt", arithmetic<Op::FDiv>},
+    {"div rn|rz ftz f32", "ttt", arithmetic<Op::FDiv>},
+    {"rcp $round f32|f64", "tt", reciprocal},
+    {"rcp $round ftz f32", "tt", reciprocal},
     {"neg ftz? $float|f16x2|bf16x2", "tt", negate},
     {"abs ftz? $float|f16x2|bf16x2", "tt", absolute},
     {"copysign f32|f64", "ttt", copySign},
@@ -160,7 +165,9 @@ constexpr Opcode opcodes[] = {
     {"cos approx ftz? f32", "tt", approximate<MathFunction::Cos>},
     {"tanh approx f32|$half", "tt", approximate<MathFunction::Tanh>},
 
-    {"cvt $round|$integral? ftz? sat|relu? $float $float", "ts", convertFloat},
+    {"cvt $round|$integral? sat|relu? $float $float", "ts", convertFloat},
+    {"cvt rn|rz|$integral? ftz sat|relu? $float $float", "ts", convertFloat},
+    {"cvt rm|rp ftz sat? f32 f64", "ts", convertFloat},
     {"cvt rn|rz relu? f16x2|bf16x2 f32", "tss", convertPair},
     {"cvt $round ftz? sat? $float $int|u8|s8", "ts", fromInteger},
     {"cvt $integral ftz? sat? $int|u8|s8 $float", "ts", toInteger},

@@ -34,11 +34,11 @@ void Lane::refuse(const llvm::Twine &what) const {
   undecided(what + " in " + place() + " is not modelled");
 }
 
-void Lane::misbehave(const llvm::Twine &what) const {
+void Lane::misbehave(const llvm::Twine &what, llvm::StringRef rule) const {
   std::string message = ("thread " + llvm::Twine(thread()) + " " + what + ": " + place()).str();
   if (!guard.isTrue())
     needConcreteInputs("it depends on data whether " + message);
-  fault(message);
+  fault(message, rule);
 }
 
 std::optional<uint64_t> Lane::special(const Operand &operand) const {

@@ -97,7 +97,7 @@ public:
   /// Stops as undecided: `what`, a part of this instruction, is not modelled.
   [[noreturn]] void refuse(const llvm::Twine &what) const;
   /// The lane does what no program may. That is a fault if it is sure to get here.
-  [[noreturn]] void misbehave(const llvm::Twine &what) const;
+  [[noreturn]] void misbehave(const llvm::Twine &what, llvm::StringRef rule = "") const;
 
 private:
   Term readOther(const Operand &operand, Type type) const;

@@ -47,7 +47,6 @@ void requireAlignment(const Lane &lane, llvm::StringRef variable, uint64_t decla
 /// The launch may give such a pointer as a generic address, and then the two spaces cannot be told
 /// apart.
 bool takesConstantPointer(const Signature &signature) {
-  static constexpr unsigned constantSpace = 4;
   return llvm::any_of(signature.parameters, [](const Parameter &parameter) {
     return parameter.addressSpace == constantSpace;
   });
@@ -218,26 +217,38 @@ void moveMatrices(Group &group) {
   }
 }
 
-/// LLVM declares a vector of i1 with a bit for each element, and passes a byte for each. Between
-/// functions ptxas carries those bytes along, but a launch copies only what is declared.
-bool mayExceedDeclaration(const Lane &lane, unsigned slot) {
+/// LLVM declares a vector of i1 with a bit for each element, and passes a byte for each.
+bool mayBeWidened(const Lane &lane, unsigned slot) {
   const Program &program = lane.warp.block.program;
-  const Signature &signature = lane.run.launch.signature;
   if (std::optional<unsigned> argument = program.argumentIn(slot))
-    return !signature.isKernel && lane.warp.block.convention.isWidened(*argument);
+    return lane.warp.block.convention.isWidened(*argument);
   // The types of what is passed to callees are not known.
-  return slot >= program.entry.resultCount || llvm::any_of(signature.results, hasWidenedElements);
+  return slot >= program.entry.resultCount ||
+         llvm::any_of(lane.run.launch.signature.results, hasWidenedElements);
+}
+
+void checkExtent(const Lane &lane, const Operand &parameter, unsigned slot) {
+  const Program &program = lane.warp.block.program;
+  uint64_t size = program.slotSizes[slot];
+  auto fitsIn = [&](uint64_t room) {
+    return parameter.value <= room &&
+           parameter.value + elementBytes(lane.form) * lane.form.vectorLength <= room;
+  };
+  if (fitsIn(size))
+    return;
+  bool isWidened = mayBeWidened(lane, slot) && fitsIn(8 * size);
+  bool isOfLaunch = program.entry.isKernel && program.argumentIn(slot);
+  if (!isWidened || isOfLaunch || lane.run.launch.environment.cutsParameters)
+    lane.misbehave("accesses '" + parameter.text + "' past its " + llvm::Twine(size) + " bytes",
+                   isWidened ? "a parameter is smaller than its elements" : "");
+  lane.run.noteUseOf(Circumstance::ParameterExcess);
 }
 
 /// The offset of an access to a `.param` variable.
 unsigned parameterOffset(const Lane &lane, const Operand &parameter) {
   const Program &program = lane.warp.block.program;
   unsigned slot = lane.frame.slots[parameter.index];
-  uint64_t size = program.slotSizes[slot];
-  uint64_t room = mayExceedDeclaration(lane, slot) ? 8 * size : size;
-  if (parameter.value > room ||
-      parameter.value + elementBytes(lane.form) * lane.form.vectorLength > room)
-    lane.misbehave("accesses '" + parameter.text + "' past its " + llvm::Twine(size) + " bytes");
+  checkExtent(lane, parameter, slot);
   checkAlignment(lane, parameter.value);
   uint64_t alignment = lane.frame.function->parameterAttributes[parameter.index].alignment;
   if (lane.frame.function->isKernel && program.argumentIn(slot))
@@ -382,18 +393,20 @@ void controlDependentGrid(Lane &lane) { lane.run.assumptions.emplace(loneGridAss
 constexpr Opcode opcodes[] = {
     {"ld $param $vector? $data", "ta", loadParameter},
     {"st $param $vector? $data", "at", storeParameter},
-    {"ld $space? $order? $scope? $cache? $prefetch? nc? $vector? $data", "ta", load},
-    {"ld mmio relaxed sys global $data", "ta", load},
-    {"st mmio relaxed sys global $data", "at", store},
-    {"ldu global? $vector? $data", "ta", loadUniform},
-    {"st $space? $order? $scope? $cache? $vector? $data", "at", store},
+    {"ld $space? $order? $scope? $cache? $prefetch? nc? $vector? $data|b128", "ta", load},
+    {"ld global? $order? $scope? $cache? $prefetch? nc? v8 $data32", "ta", load},
+    {"ld mmio relaxed sys global $data|b128", "ta", load},
+    {"st mmio relaxed sys global $data|b128", "at", store},
+    {"ldu global? $vector? $data|b128", "ta", loadUniform},
+    {"st $space? $order? $scope? $cache? $vector? $data|b128", "at", store},
+    {"st global? $order? $scope? $cache? v8 $data32", "at", store},
     {"ldmatrix sync aligned m8n8 x1|x2|x4 trans? shared|shared::cta? b16", "xa", moveMatrices},
     {"stmatrix sync aligned m8n8 x1|x2|x4 trans? shared|shared::cta? b16", "ax", moveMatrices},
 
     {"atom $space? $order? $scope? $logic b32|b64", "tat", atomicCombine},
     {"atom $space? $order? $scope? add|min|max $word", "tat", atomicCombine},
     {"atom $space? $order? $scope? add $vector? f32|f64", "tat", atomicCombine},
-    {"atom $space? $order? $scope? add|min|max noftz $vector? $half", "tat", atomicCombine},
+    {"atom $space? $order? $scope? add|min|max noftz $vector|v8? $half", "tat", atomicCombine},
     {"atom $space? $order? $scope? inc u32", "tat", atomicUpdate<increment>},
     {"atom $space? $order? $scope? dec u32", "tat", atomicUpdate<decrement>},
     {"atom $space? $order? $scope? exch b32|b64|b128", "tat", atomicUpdate<exchange>},
@@ -401,7 +414,7 @@ constexpr Opcode opcodes[] = {
     {"red $space? $order? $scope? $logic b32|b64", "at", atomicCombine},
     {"red $space? $order? $scope? add|min|max $word", "at", atomicCombine},
     {"red $space? $order? $scope? add $vector? f32|f64", "at", atomicCombine},
-    {"red $space? $order? $scope? add|min|max noftz $vector? $half", "at", atomicCombine},
+    {"red $space? $order? $scope? add|min|max noftz $vector|v8? $half", "at", atomicCombine},
     {"red $space? $order? $scope? inc u32", "at", atomicUpdate<increment>},
     {"red $space? $order? $scope? dec u32", "at", atomicUpdate<decrement>},
 

@@ -17,7 +17,8 @@ static StringRef choicesNamed(StringRef name) {
       .Case("$float", "f16|bf16|f32|f64")
       .Case("$float2", "f16x2|bf16x2|f32x2")
       .Case("$half", "f16|bf16|f16x2|bf16x2")
-      .Case("$data", "b8|b16|b32|b64|b128|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64")
+      .Case("$data", "b8|b16|b32|b64|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64")
+      .Case("$data32", "b32|u32|s32|f32")
       .Case("$round", "rn|rz|rm|rp")
       .Case("$integral", "rni|rzi|rmi|rpi")
       .Case("$ordered", "eq|ne|lt|le|gt|ge")
@@ -31,7 +32,7 @@ static StringRef choicesNamed(StringRef name) {
       .Case("$cache", "ca|cg|cs|lu|cv|wb|wt|L1::evict_normal|L1::evict_unchanged|L1::evict_first|"
                       "L1::evict_last|L1::no_allocate")
       .Case("$prefetch", "L2::64B|L2::128B|L2::256B")
-      .Case("$vector", "v2|v4|v8")
+      .Case("$vector", "v2|v4")
       .Default(name);
 }
 

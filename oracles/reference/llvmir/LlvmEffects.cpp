@@ -120,7 +120,6 @@ Effect LlvmDecoder::effectOf(llvm::Instruction &instruction) {
     effect.operationBytes =
         instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction));
 
-  constexpr unsigned constantSpace = 4;
   auto *load = dyn_cast<llvm::LoadInst>(&instruction);
   effect.isInvariant = load && (load->hasMetadata(llvm::LLVMContext::MD_invariant_load) ||
                                 load->getPointerAddressSpace() == constantSpace);

@@ -80,7 +80,6 @@ Slot LlvmDecoder::addressOf(llvm::GlobalVariable &variable) {
     undecided("the size of " + variable.getName() + " is not known");
   Global global{variable.getName().str(), spaceNumbered(variable.getAddressSpace()),
                 layout.getTypeAllocSize(variable.getValueType())};
-  constexpr unsigned constantSpace = 4;
   bool isWritable = !variable.isConstant() && variable.getAddressSpace() != constantSpace;
   // Shared memory does not outlast a kernel.
   const llvm::Function &entry = *callers.front();

@@ -1,0 +1,66 @@
+// Each command with Triton 3.6.0 itself, which ci/triton installs and names.
+#include "tests/cli/Cli.h"
+
+using namespace testing;
+
+namespace lanecheck {
+namespace {
+
+class RealTriton : public Cli {
+protected:
+  void SetUp() override {
+    if (!getenv("LANECHECK_TEST_TRITON"))
+      GTEST_SKIP() << "ci/triton runs this one";
+    ASSERT_TRUE(run("cp -r " LANECHECK_SOURCE_DIR "/tests/cli/triton-cache cache && "
+                    "cp -r " LANECHECK_SOURCE_DIR "/corpus/triton known")
+                    .succeeded());
+  }
+
+  Invocation withTriton(const llvm::Twine &command) const {
+    return run(command + R"( --json --triton "$LANECHECK_TEST_TRITON")");
+  }
+};
+
+TEST_F(RealTriton, AKernelIsProvedOnEachDefaultTarget) {
+  EXPECT_THAT(withTriton("lanecheck check cache/*/*.ttir --warps 2").all("verdict"),
+              AllOf(SizeIs(6), Each("proved")));
+}
+
+TEST_F(RealTriton, ASizeThatItsVerifierRefusesIsDeclined) {
+  EXPECT_THAT(withTriton("sed s/128/96/g cache/suffix/*.ttir | lanecheck check -").all("verdict"),
+              AllOf(Not(IsEmpty()), Each("declined")));
+}
+
+TEST_F(RealTriton, EachKnownFaultReplaysAndIsRecognised) {
+  Invocation known = withTriton("lanecheck check known");
+  EXPECT_EQ(known.all("verdict"), known.all("saved_verdict"));
+  EXPECT_EQ(known.all("known"),
+            run("for f in known/*/finding.json; do tr -d '\\n' < $f; echo; done").all("id"));
+}
+
+TEST_F(RealTriton, AFindingBlamesItsPassAndReproducesWithTritonAlone) {
+  Invocation shrunk = run("lanecheck shrink known/thread-locality-mixed-ops -o small.mlir "
+                          R"(--finding bug --triton "$LANECHECK_TEST_TRITON")");
+  ASSERT_TRUE(shrunk.succeeded()) << shrunk.errors;
+  EXPECT_THAT(read("bug/finding.json"), HasSubstr(R"("pass": "optimize_thread_locality")"));
+  EXPECT_THAT(run("lanecheck check --json bug").all("verdict"), ElementsAre("wrong-code"));
+  Invocation reproduced = run("sh bug/reproduce.sh");
+  EXPECT_EQ(reproduced.status, 1);
+  EXPECT_THAT(reproduced.errors, HasSubstr("still makes the instructions"));
+}
+
+TEST_F(RealTriton, ACampaignProvesMostCasesAndMeetsNothingNew) {
+  Invocation fuzz = withTriton("lanecheck fuzz --cases 60 --seed 1");
+  EXPECT_EQ(fuzz.status, 0) << fuzz.output << fuzz.errors;
+  EXPECT_GT(2 * fuzz.counts().getAsObject()->getInteger("proved").value_or(0), fuzz.cases());
+}
+
+TEST_F(RealTriton, AGateAgainstItselfPasses) {
+  Invocation gate = run(R"(lanecheck gate --cases 30 --base-triton "$LANECHECK_TEST_TRITON" )"
+                        R"(--patched-triton "$LANECHECK_TEST_TRITON")");
+  EXPECT_EQ(gate.status, 0) << gate.errors;
+  EXPECT_THAT(gate.output, HasSubstr("the patch was not exercised"));
+}
+
+} // namespace
+} // namespace lanecheck
