@@ -39,8 +39,8 @@ TEST_F(RealTriton, EachKnownFaultReplaysAndIsRecognised) {
 }
 
 TEST_F(RealTriton, AFindingBlamesItsPassAndReproducesWithTritonAlone) {
-  Invocation shrunk = run("lanecheck shrink known/thread-locality-mixed-ops -o small.mlir "
-                          R"(--finding bug --triton "$LANECHECK_TEST_TRITON")");
+  Invocation shrunk = run("lanecheck shrink known/thread-locality-mixed-ops/case.mlir "
+                          R"(-o small.mlir --finding bug --triton "$LANECHECK_TEST_TRITON")");
   ASSERT_TRUE(shrunk.succeeded()) << shrunk.errors;
   EXPECT_THAT(read("bug/finding.json"), HasSubstr(R"("pass": "optimize_thread_locality")"));
   EXPECT_THAT(run("lanecheck check --json bug").all("verdict"), ElementsAre("wrong-code"));
@@ -52,7 +52,8 @@ TEST_F(RealTriton, AFindingBlamesItsPassAndReproducesWithTritonAlone) {
 TEST_F(RealTriton, ACampaignProvesMostCasesAndMeetsNothingNew) {
   Invocation fuzz = withTriton("lanecheck fuzz --cases 60 --seed 1");
   EXPECT_EQ(fuzz.status, 0) << fuzz.output << fuzz.errors;
-  EXPECT_GT(2 * fuzz.counts().getAsObject()->getInteger("proved").value_or(0), fuzz.cases());
+  llvm::json::Value counts = fuzz.counts();
+  EXPECT_THAT(counts.getAsObject()->getObject("verdicts")->getInteger("proved"), Optional(Gt(40)));
 }
 
 TEST_F(RealTriton, AGateAgainstItselfPasses) {

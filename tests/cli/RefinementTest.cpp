@@ -133,6 +133,29 @@ constexpr Pair pairs[] = {
 INSTANTIATE_TEST_SUITE_P(Of, Promise, ValuesIn(pairs),
                          [](const auto &info) { return std::string(info.param.name); });
 
+TEST_F(Refinement, ANaNOperandDoesNotHideAStepThatMayOverflow) {
+  auto sum = [](const std::string &flags) {
+    return "define float @f(<3 x float> %v) { %r = call " + flags +
+           " float @llvm.vector.reduce.fadd(float -0.0, <3 x float> %v) ret float %r }";
+  };
+  const char *fromTheEnd = R"(define float @f(<3 x float> %v) {
+    %a = extractelement <3 x float> %v, i32 0
+    %b = extractelement <3 x float> %v, i32 1
+    %c = extractelement <3 x float> %v, i32 2
+    %s = fadd ninf float %b, %c
+    %r = fadd ninf float %a, %s
+    ret float %r })";
+  auto onNaNAndTwoLarge = [&](const std::string &flags) {
+    write("source.ll", sum(flags));
+    write("lowered.ll", fromTheEnd);
+    return run("lanecheck check --json --target sm_90 source.ll --lowered lowered.ll "
+               "--input 'v[0]=nan v[1..2]=3e38'")
+        .all("reason");
+  };
+  EXPECT_THAT(onNaNAndTwoLarge("reassoc ninf"), ElementsAre(HasSubstr("allows any result")));
+  EXPECT_THAT(onNaNAndTwoLarge("ninf"), ElementsAre(HasSubstr("is poison")));
+}
+
 TEST_F(Refinement, AnAttributeMayOnlyRuleOutWhatDoesNotHappen) {
   auto storing = [](const std::string &attribute) {
     return "define void @f(ptr addrspace(1) " + attribute +

@@ -103,8 +103,11 @@ Response tryCure(Checker &checker, const Failure &failure, const Cure &cure) {
   if (!cured)
     return Response::Unclear;
   const Result &result = cured->result;
+  // That launch is the last, and it fails for a reason of its own.
+  bool passesAllElse =
+      result.environment.cutsParameters && !failure.result.environment.cutsParameters;
   // Where the toolchain died, it is enough that it gives code.
-  if (result.verdict <= Verdict::Tested ||
+  if (result.verdict <= Verdict::Tested || passesAllElse ||
       (failure.result.stage && !result.stage && result.verdict == Verdict::Undecided))
     return Response::Cured;
   return failsAsBefore(result, failure.result) ? Response::StillFails : Response::Unclear;

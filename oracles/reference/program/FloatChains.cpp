@@ -391,13 +391,21 @@ Register Arithmetic::combineWholeFloats(Meaning meaning, Format format,
   if (meaning.has(NoNaNs | NoInfinities))
     for (const Register &operand : operands)
       result.poison = either(result.poison, breaksPromise(meaning.flags, format, operand.bits));
-  // A step in between that overflows shows in the result as an infinity, or as a new NaN.
+  // A step in between that overflows shows in the result, unless an operand is NaN. So it is looked
+  // for among the operands that may be combined before any NaN is.
   if (rounds && operands.size() > 2 && meaning.has(NoInfinities) && !meaning.has(NoNaNs)) {
-    Term hadNaN = Term::boolean(false);
-    for (const Register &operand : operands)
-      hadNaN = either(hadNaN, terms.isNaN(format, operand.bits));
+    Term identity = terms.floatConstant(format, meaning.step == Op::FAdd ? -0.0 : 1);
+    Term isLeftOut = Term::boolean(false);
+    auto numbers = llvm::map_to_vector(operands, [&](const Register &operand) {
+      Term isNaN = terms.isNaN(format, operand.bits);
+      isLeftOut = meaning.has(Reassociate | Unordered) ? isNaN : either(isLeftOut, isNaN);
+      return Register{{terms.select(isLeftOut, identity, operand.bits)}};
+    });
+    Meaning plain = meaning;
+    plain.flags &= ~NoInfinities;
     result.poison =
-        either(result.poison, terms.bitAnd(terms.isNaN(format, result.bits), terms.bitNot(hadNaN)));
+        either(result.poison, breaksPromise(NoNaNs | NoInfinities, format,
+                                            combineWholeFloats(plain, format, numbers).bits));
   }
   // A minimum or maximum is one of its operands, which have been checked.
   return relax(rounds ? meaning.flags : meaning.flags & NoSignedZeros, format, result);
