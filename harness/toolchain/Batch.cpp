@@ -291,7 +291,7 @@ Error Batch::runInParts(Phases phases, const Group &group, const Failure &failur
 
 Expected<std::vector<Lowering>> lowerInPhases(const LoweringRequest &request,
                                               const ToolchainOptions &options,
-                                              std::vector<Phase> phases) {
+                                              const std::vector<Phase> &phases) {
   Batch batch(request, options);
   Batch::Group all(request.functions.size());
   std::iota(all.begin(), all.end(), 0);

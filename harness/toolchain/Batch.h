@@ -21,6 +21,6 @@ struct Phase {
 
 llvm::Expected<std::vector<Lowering>> lowerInPhases(const LoweringRequest &request,
                                                     const ToolchainOptions &options,
-                                                    std::vector<Phase> phases);
+                                                    const std::vector<Phase> &phases);
 
 } // namespace lanecheck

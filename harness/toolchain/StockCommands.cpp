@@ -116,7 +116,7 @@ std::string stockCommands(const Lowering &lowering) {
       script = "# No stock tool takes the step to " + file + " in the same way.\n";
       continue;
     }
-    file = "new-" + file;
+    file.insert(0, "new-");
     script += shellLineOf(stage, in, file) + "\n";
   }
   if (lowering.lastStep && !lowering.lastStep->command.empty())

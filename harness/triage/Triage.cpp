@@ -274,7 +274,7 @@ Expected<Settlement> Triage::settle(Checker &checker, const SavedFinding &unredu
 }
 
 Expected<const SavedFinding *> findKnown(Checker &checker, ArrayRef<SavedFinding> known,
-                                         Failure failure) {
+                                         const Failure &failure) {
   constexpr int checksWhileOneWaits = 150, dearestCase = 24;
   Expected<Recognition> recognition = recognise(checker, known, failure);
   if (!recognition)

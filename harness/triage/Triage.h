@@ -83,6 +83,6 @@ private:
 /// The known finding that a failure is a case of, or null. It saves nothing, and reduces the
 /// failure only on a small budget.
 llvm::Expected<const SavedFinding *> findKnown(Checker &checker, llvm::ArrayRef<SavedFinding> known,
-                                               Failure failure);
+                                               const Failure &failure);
 
 } // namespace lanecheck

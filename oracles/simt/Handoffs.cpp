@@ -111,6 +111,8 @@ bool Ordering::isHandedOver(Event earlier, Event later) const {
   auto atomic = llvm::partition_point(
       atomics, [&](const AtomicEvent &other) { return other.event.time < earlier.time; });
   for (; atomic != atomics.end() && atomic->event.time < later.time; ++atomic) {
+    // Each load may ask about each store, so this can outgrow all else in a run.
+    terms.spend();
     Event event = atomic->event;
     bool isReleased = released.contains(atomic->address);
     if (event.scope < scope)

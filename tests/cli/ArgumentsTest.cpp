@@ -59,7 +59,7 @@ TEST_F(Arguments, AnArgumentInMemoryIsACopyOfItsMembers) {
                         {"gfx1030", "", "ptr addrspace(5)", "byval"},
                         {"gfx942", "amdgpu_kernel", "ptr addrspace(4)", "byref"}}) {
     std::string header =
-        "define " + convention + " void @f(i8 %first, " + pointer + " " + attribute;
+        formatv("define {0} void @f(i8 %first, {1} {2}", convention, pointer, attribute);
     std::string source = formatv(R"({0}({{ i16, i64, i64 }) align 8 %s, ptr addrspace(1) %p) {{
       %at = getelementptr i8, {1} %s, i32 16
       %v = load i64, {1} %at

@@ -13,7 +13,7 @@ namespace {
 constexpr Format f32 = Format::F32;
 
 TEST(SquareRoot, RoundsDownAndUpToTheNeighboursOfTheTrueRoot) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): failures must repeat.
   for (unsigned round = 0; round < 2000; ++round) {
     Bits x = random() % infinityBits(f32);
     Bits down = applySquareRoot(f32, x, Rounding::Down), up = applySquareRoot(f32, x, Rounding::Up);

@@ -160,7 +160,8 @@ bool fromJSON(const json::Value &value, Cure &cure, json::Path path) {
         mapper.mapOptional("rewrites", cure.rewrites) && mapper.map("target", target) &&
         mapper.mapOptional("round_block", cure.roundsBlock)))
     return false;
-  if (target && !(cure.target = expectedToOptional(Target::parse(*target))))
+  cure.target = target ? expectedToOptional(Target::parse(*target)) : std::nullopt;
+  if (target && !cure.target)
     path.field("target").report("expected a target");
   return !target || cure.target;
 }

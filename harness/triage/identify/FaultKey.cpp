@@ -144,7 +144,7 @@ std::string FaultKey::title() const {
     subject += ": ";
   if (rule)
     return formatv("{0}bad machine code: {1}, after {2}", subject, *rule, place);
-  if (verdict >= Verdict::Invalid)
+  if (verdict >= Verdict::Invalid || verdict == Verdict::Declined)
     return formatv("{0}{1}, in {2}", subject, verdict == Verdict::Hang ? "no end" : message, place);
   return formatv("{0}{1} after {2}", subject, symptom == Symptom::None ? "wrong" : nameOf(symptom),
                  place);

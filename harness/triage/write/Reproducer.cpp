@@ -69,7 +69,7 @@ static std::string assemblerLineFor(const Configuration &configuration, StringRe
                        "-mattr=" + pipeline.features, "-filetype=obj", file.str(), "-o", "out.o"});
 }
 
-static constexpr StringLiteral comparisonOnHost = R"sh(
+static constexpr char comparisonOnHost[] = R"sh(
 # The function needs nothing of a GPU, so lli can call it on the failing input.
 result() {{
   sed -E '/^target /d; s/"target-[a-z]+"="[^"]*"/"host"/g' "$1" > host.ll
@@ -81,7 +81,7 @@ if right=$(result {0}) && got=$(result {1}) && [ "$right" != "$got" ]; then
 fi
 )sh";
 
-static constexpr StringLiteral comparisonOfCode = R"sh(
+static constexpr char comparisonOfCode[] = R"sh(
 # No stock tool runs this code. wrong.check has the instructions that were found to be wrong.
 FileCheck --version > /dev/null
 if (echo begin; grep -E '{0}' {1}; echo end) |
@@ -92,7 +92,7 @@ fi
 echo "{1} no longer has them. To judge the new code: lanecheck check {2}"
 )sh";
 
-static constexpr StringLiteral preamble = R"sh(#!/bin/sh
+static constexpr char preamble[] = R"sh(#!/bin/sh
 # {0}
 # This fails while the fault is there. LLVM_BIN may name the folder of the tools to try.
 set -e
@@ -138,15 +138,14 @@ Reproducer reproducerOf(const Failure &failure, const Exhibit &exhibit, const Si
     commands = run;
     if (std::optional<std::string> caller = hostCallerOf(exhibit, signature)) {
       files.push_back({"main.ll", std::move(*caller)});
-      commands += formatv(comparisonOnHost.data(), in, out);
+      commands += formatv(comparisonOnHost, in, out);
     }
     files.push_back({"wrong.check", patternOf(exhibit.output)});
-    commands += formatv(comparisonOfCode.data(), instructionLines, out, caseFile);
+    commands += formatv(comparisonOfCode, instructionLines, out, caseFile);
   }
 
-  files.push_back(
-      {"reproduce.sh",
-       formatv(preamble.data(), oneLine(title), pathLinesFor(toolchain)).str() + commands});
+  files.push_back({"reproduce.sh",
+                   formatv(preamble, oneLine(title), pathLinesFor(toolchain)).str() + commands});
   return reproducer;
 }
 

@@ -36,10 +36,11 @@ std::optional<Collective> Collective::calledBy(const llvm::CallInst &call) {
   // `__ockl_wfscan_*` is told whether it is inclusive.
   auto *isInclusive = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(call.arg_size() - 1));
   Kind kind = Reduce;
-  if (call.arg_size() == 2 && isInclusive && rest.consume_front("scan_"))
-    kind = isInclusive->isZero() ? ExclusiveScan : InclusiveScan;
-  else if (call.arg_size() != 1)
+  bool isTold = call.arg_size() == 2 && isInclusive && rest.consume_front("scan_");
+  if (!isTold && call.arg_size() != 1)
     return std::nullopt;
+  if (isTold)
+    kind = isInclusive->isZero() ? ExclusiveScan : InclusiveScan;
   else if (rest.consume_front("scan_inclusive_"))
     kind = InclusiveScan;
   else if (rest.consume_front("scan_exclusive_"))
