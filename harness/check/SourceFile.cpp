@@ -51,6 +51,9 @@ Expected<SourceFile> SourceFile::read(StringRef path) {
   constexpr StringLiteral byteOrderMark = "\xEF\xBB\xBF";
   if (StringRef(file.text).starts_with(byteOrderMark))
     file.text.erase(0, byteOrderMark.size());
+  if (!StringRef(file.text).rtrim().contains('\n') &&
+      identify_magic(file.text) != file_magic::bitcode)
+    std::ranges::replace(file.text, '\r', '\n');
   std::optional<Language> language = languageByName(path);
   file.language = language ? *language : languageByText(file.text);
   return file;

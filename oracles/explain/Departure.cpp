@@ -27,6 +27,8 @@ FailingRun failingRunOf(const Trace &trace, const Judgement &judgement) {
     undecided(toString(failing.takeError()));
   for (auto [index, input] : enumerate(trace.launch.inputs()))
     run.values.push_back((*failing)(input, index) & lowBits(input.type.width));
+  if (trace.outputs.empty())
+    return run;
 
   std::vector<Term> wanted = expectedTerms(trace.outputs), got = actualTerms(trace.outputs);
   for (const Output &output : trace.outputs)

@@ -206,6 +206,13 @@ TEST_F(FileForms, WindowsLineEndsAndAByteOrderMarkChangeNothing) {
   EXPECT_THAT(check.all("verdict"), ElementsAre("proved"));
 }
 
+TEST_F(FileForms, LinesThatEndInCarriageReturnsAloneAreLinesToo) {
+  write("unix.ll", "; lanecheck: --strategy tree\n" + sumFunction("sum"));
+  Invocation check = run(R"(tr '\n' '\r' < unix.ll > mac.ll; )" + checkOnSm90 + "mac.ll");
+  EXPECT_THAT(check.all("strategy"), ElementsAre("tree"));
+  EXPECT_THAT(check.all("verdict"), ElementsAre("proved"));
+}
+
 TEST_F(FileForms, ALitTestIsSplitAndItsLinesKeepTheirNumbers) {
   write("lit.mlir", R"(// RUN: mlir-opt %s -split-input-file | FileCheck %s
 // CHECK-LABEL: @sum

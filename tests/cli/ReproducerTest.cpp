@@ -42,6 +42,11 @@ TEST_F(Reproducer, OfABackEndFaultFailsOnTheWrongInstructionsAndPassesOnOthers) 
   EXPECT_EQ(reproduceWith("llc", "$real \"$@\" && sed -i s/%r/%r7/g out.s").status, 1);
 }
 
+TEST_F(Reproducer, IsWrittenForAFaultInCodeThatHasNoOutput) {
+  saveKnown("scalar-load-after-acquire");
+  EXPECT_EQ(run("sh bug/reproduce.sh").status, 1);
+}
+
 TEST_F(Reproducer, OfInvalidCodeRunsTheAssembler) {
   write("bad.ll", R"(define void @f() {
   call void asm sideeffect "v_add_f32 s0, v0, v0", ""()
