@@ -31,6 +31,23 @@ TEST_F(RealTriton, ASizeThatItsVerifierRefusesIsDeclined) {
               AllOf(Not(IsEmpty()), Each("declined")));
 }
 
+TEST_F(RealTriton, AProductMayBeFusedThroughAFoldOfOneTuple) {
+  write("fused.ttir", R"(
+    tt.func public @f(%out: !tt.ptr<f32>, %a: f32, %b: f32) {
+      %one = tt.splat %a : f32 -> tensor<1xf32>
+      %square = arith.mulf %one, %one : tensor<1xf32>
+      %both:2 = "tt.reduce"(%square, %one) <{axis = 0 : i32}> ({
+      ^bb0(%w: f32, %x: f32, %y: f32, %z: f32):
+        tt.reduce.return %w, %x : f32, f32
+      }) : (tensor<1xf32>, tensor<1xf32>) -> (f32, f32)
+      %sum = arith.addf %b, %both#0 : f32
+      tt.store %out, %sum : !tt.ptr<f32>
+      tt.return
+    })");
+  EXPECT_THAT(withTriton("lanecheck check fused.ttir").all("verdict"),
+              AllOf(SizeIs(3), Each("proved")));
+}
+
 TEST_F(RealTriton, EachKnownFaultReplaysAndIsRecognised) {
   Invocation known = withTriton("lanecheck check known");
   EXPECT_EQ(known.all("verdict"), known.all("saved_verdict"));

@@ -45,12 +45,15 @@ std::vector<Slots> ProgramBuilder::foldPrefixes(Meaning step, ArrayRef<Slots> el
     if (index + 1 < shortest)
       continue;
     Slots &result = results.emplace_back();
-    if (step.step == Op::AnyTree)
+    // The first stays as it is, so that a product can still be fused into what takes it.
+    if (index == 0)
+      result = element;
+    else if (step.step == Op::AnyTree)
       for (auto [component, slot] : llvm::enumerate(element))
         result.push_back(
             emit({Opcode::Combine, Op::AnyTree, 0, component}, typeOf(slot), operands));
     else
-      result = {index == 0 ? element[0] : apply(step.with(Unordered), operands)};
+      result = {apply(step.with(Unordered), operands)};
     // Only a float's value depends on how the elements before it were grouped.
     if (step.step < Op::FAdd)
       operands = result;
