@@ -94,9 +94,10 @@ static std::vector<uint32_t> eventsIn(StringRef ir) {
 }
 
 Expected<Reply> TritonAdapter::compile(const Job &job, const LoweringRequest &request) {
-  if (!driver)
+  if (!driver || driver->kernelsLeft == 0)
     if (Error error = TritonDriver::start(options.triton).moveInto(driver))
       return error;
+  --driver->kernelsLeft;
   std::string source = job.input;
   if (driver->release < VersionTuple(3, 3))
     source = filledIn(

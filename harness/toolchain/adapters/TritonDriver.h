@@ -20,6 +20,8 @@ struct TritonDriver {
   llvm::VersionTuple release;
   /// The file that holds its compiler.
   std::string library;
+  /// Triton keeps some memory of each kernel, so the process is replaced when these are used up.
+  unsigned kernelsLeft = 2000;
 };
 
 } // namespace lanecheck
