@@ -204,7 +204,8 @@ private:
   /// A value is known to be wrong only if the source's terms stand for all that it allows.
   static void requireNoLatitude(const Counterexample &found, const std::set<std::string> &notes) {
     using enum Counterexample::Kind;
-    if (found.kind == Poison && notes.contains(poisonLanesNote))
+    bool mayComeOfPoison = found.kind == Poison || (found.kind == Fault && found.isLeftOpen);
+    if (mayComeOfPoison && notes.contains(poisonLanesNote))
       undecided("the code gives more poison, but " + Twine(poisonLanesNote));
     if (found.kind != WrongValue && found.kind != UsesUndefined)
       return;

@@ -295,7 +295,10 @@ Value Memory::atomic(const Access &plainAccess, Op step, function_ref<Value(Valu
   // Updates may commute with each other, but never with a store.
   impl->sawUnorderedAtomic |= impl->mayPrecedeAtomicStore(place, access);
   SaveAndRestore notAnUpdate(impl->sawUnorderedAtomic, false);
-  Value old = impl->load(place, access);
+  // A machine's updates all count as volatile, and the source's do not.
+  Access read = access;
+  read.isVolatile = false;
+  Value old = impl->load(place, read);
   if (!impl->loadsSinceBarrier.empty() && impl->loadsSinceBarrier.back().access.isAtomic)
     impl->loadsSinceBarrier.back().isPartOfUpdate = true;
   if (impl->sawUnorderedAtomic)

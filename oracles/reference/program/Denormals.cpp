@@ -3,6 +3,7 @@
 #include "oracles/reference/program/Arithmetic.h"
 #include "oracles/simt/Stop.h"
 #include "oracles/terms/Apply.h"
+#include "oracles/terms/Evaluator.h"
 
 #include <cmath>
 
@@ -71,6 +72,18 @@ Flushing Denormals::of(Format format) {
   return hasMode ? flushing : withoutModeOnTarget(flushing);
 }
 
+/// A NaN that is computed from constants has open bits, and a compiler takes it for a constant.
+static Term withNaNFolded(TermBuilder &terms, Format format, Term element) {
+  if (element.isConstant() || element.contains(VariableKind::Input))
+    return element;
+  Evaluator evaluator(element);
+  terms.spend(evaluator.terms().size());
+  evaluator.runOnSets([](Term variable) { return Allowed::anything(variable.width()); });
+  return evaluator.setOfRoot(0).asRange(format).isOnlyNaN()
+             ? terms.constant(widthOf(format), quietNaNBits(format))
+             : element;
+}
+
 /// The constant that a compiler may fold the step to, or the element that it gives back or negates.
 Term Denormals::afterFolding(Meaning meaning, Format format, ArrayRef<Term> elements) const {
   TermBuilder &terms = run.terms;
@@ -83,6 +96,8 @@ Term Denormals::afterFolding(Meaning meaning, Format format, ArrayRef<Term> elem
   for (Term element : elements) {
     element = foldedSteps.lookup_or(element.op() == Op::AnyZeroSign ? element.operand(0) : element,
                                     element);
+    if (isFloatMinMax(meaning.step))
+      element = withNaNFolded(terms, format, element);
     if (element.isConstant() && !isDenormal(format, element.value()))
       folded =
           folded ? applyFloat(meaning.step, format, *folded, element.value()) : element.value();

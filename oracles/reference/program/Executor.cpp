@@ -583,8 +583,9 @@ private:
       access.guard = Term::boolean(true);
     }
     Value found = run.memory.atomic(access, instruction.step, [&](Value old) -> Value {
-      Register updated =
-          arithmetic.update(instruction, withOrigin(access, old), ArrayRef(operands).drop_front());
+      // Any update may be the last, so the cell holds the whole chain each time.
+      Register updated = arithmetic.whole(
+          arithmetic.update(instruction, withOrigin(access, old), ArrayRef(operands).drop_front()));
       keepOrigin(access, updated);
       return updated;
     });
