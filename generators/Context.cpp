@@ -1,4 +1,5 @@
 #include "generators/Context.h"
+#include "generators/Expression.h"
 #include "generators/Ops.h"
 #include "generators/Random.h"
 
@@ -64,8 +65,7 @@ Value Context::someConstant(Type type, Detail which) {
 }
 
 Predicate Context::somePredicate(unsigned position) const {
-  constexpr unsigned count = static_cast<unsigned>(Predicate::NotEqual) + 1;
-  return static_cast<Predicate>(detail(Detail::Predicate, count, position));
+  return static_cast<Predicate>(detail(Detail::Predicate, predicateCount, position));
 }
 
 Value Context::someMask(unsigned length) {
@@ -378,7 +378,7 @@ Value Context::deliver(const Value &reduced) {
     inOneThread(0, [&] { gather(reduced); });
     return {};
   }
-  Value used = use(reduced);
+  Value used = expressionAfter(*this, use(reduced));
   if (!hasMemory() || (reduction.takesPointers && detail(Detail::Passing, 3, 1) == 2))
     return passable(used);
   if (reduction.use == Use::OneLane)

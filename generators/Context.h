@@ -192,6 +192,9 @@ Value writeShuffleChain(Context &context);
 Value writeExtractChain(Context &context);
 Value writeScalarChain(Context &context);
 
+// Expression.cpp
+Value writeExpression(Context &context);
+
 // Loops.cpp
 Value writeScalarLoop(Context &context);
 Value writeSelectLoop(Context &context);

@@ -128,6 +128,7 @@ std::vector<std::string> featuresOf(const Recipe &recipe) {
     addIf(reduction.usesOldValue, "old value used");
   }
   const BlockSize &block = recipe.block;
+  addIf(recipe.hasExpression(), "in an expression");
   addIf(recipe.reductions.size() > 1, "several reductions");
   addIf(!llvm::has_single_bit(block.threads()), "block not a power of two");
   addIf(block.y * block.z > 1, "block of several dimensions");

@@ -55,6 +55,8 @@ void forEachField(Visitor &&visit) {
   visit("lanes", &Reduction::lanes);
   visit("warps", &Reduction::warps);
   visit("axis_order", &Reduction::axisOrder);
+  visit("steps_before", &Reduction::stepsBefore);
+  visit("steps_after", &Reduction::stepsAfter);
   visit("salt", &Reduction::salt);
 }
 

@@ -198,6 +198,10 @@ Batch mutatedBatch(ArrayRef<Specimen> parents, size_t caseCount, const Filters &
       if (!fits(recipe, batch, filters) || is_contained(batch.recipes, recipe))
         continue;
       chosen = std::move(recipe);
+      // Nearly any expression shows the guide something new, and they would crowd out the rest.
+      if (chosen.hasExpression() && chosen.reductions.front().op != Op::Expression &&
+          random.percent(85))
+        continue;
       if ((refusalsLeft || !isUsuallyRefused(chosen, batch)) &&
           (!isOnlyTestable(chosen, target) || random.percent(3)))
         break;

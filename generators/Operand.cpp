@@ -1,6 +1,7 @@
 // The values that a reduction takes: where they come from, and what is done to them first.
 
 #include "generators/Context.h"
+#include "generators/Expression.h"
 #include "generators/Ops.h"
 
 #include <numeric>
@@ -212,7 +213,8 @@ Value Context::operand() {
   if (passed)
     return passed;
   Value value = staged ? staged : source(operandType());
-  return detail(Detail::Variant, 3, 5) == 2 ? feed(shuffled(value)) : shuffled(feed(value));
+  value = detail(Detail::Variant, 3, 5) == 2 ? feed(shuffled(value)) : shuffled(feed(value));
+  return expressionBefore(*this, value);
 }
 
 Value Context::atPosition(const Value &position, llvm::function_ref<Value()> body) {

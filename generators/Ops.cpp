@@ -154,6 +154,7 @@ constexpr OpInfo ops[] = {
     {"wave-fold", LlvmIr, FullWave, fold | HasCluster, 0, 0, 1, foldSupports, writeWaveFold},
     {"dpp-fold", LlvmIr, FullWave, fold | HasCluster, 0, 0, 1, dppFoldSupports, writeWaveFold},
     {"block-fold", LlvmIr, Workgroup, fold, 0, 0, 1, foldSupports, writeBlockFold},
+    {"expression", LlvmIr, Thread, 0, 0, 4, 6, onlySums, writeExpression},
     {"tt.reduce", Mlir, Workgroup, IsTriton | NeedsKernel, 1, 4096, 3, tritonSupports, nullptr},
     {"tt.scan", Mlir, Workgroup, IsTriton | NeedsKernel, 1, 2048, 2, tritonSupports, nullptr},
 };
@@ -172,7 +173,7 @@ std::vector<Op> opsFor(bool isTriton) {
 std::optional<unsigned> resultLength(const Reduction &reduction) {
   if (infoOf(reduction.op).has(IsAtomic) && !reduction.usesOldValue)
     return std::nullopt;
-  if (reduction.op == Op::SubgroupReduce)
+  if (reduction.op == Op::SubgroupReduce || reduction.op == Op::Expression)
     return reduction.length();
   unsigned length = 0;
   if (infoOf(reduction.op).has(HasDimensions))

@@ -26,6 +26,17 @@ public:
   auto pick(const List &choices) {
     return choices[below(choices.size())];
   }
+  /// Each is as likely as its weight. Not all may have none.
+  template <typename List, typename Weight>
+  const auto &pickBy(const List &choices, Weight weightOf) {
+    unsigned total = 0;
+    for (const auto &choice : choices)
+      total += weightOf(choice);
+    auto chosen = std::begin(choices);
+    for (unsigned point = below(total); point >= weightOf(*chosen); ++chosen)
+      point -= weightOf(*chosen);
+    return *chosen;
+  }
 
 private:
   static constexpr uint64_t step = 0x9e3779b97f4a7c15;

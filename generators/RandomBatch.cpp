@@ -13,11 +13,7 @@ namespace {
 
 /// The index of a weight, as likely as its share. Their sum must not be 0.
 unsigned pick(Random &random, ArrayRef<unsigned> weights) {
-  unsigned point = random.below(sum_of(weights));
-  unsigned index = 0;
-  while (point >= weights[index])
-    point -= weights[index++];
-  return index;
+  return &random.pickBy(weights, std::identity()) - weights.data();
 }
 
 /// How likely each choice is, in the order of its enumeration. A seed scales each weight by up to
@@ -53,19 +49,19 @@ struct Policy {
   Weights optLevels = {6, 10, 50, 34};
 
   explicit Policy(uint64_t seed) {
-    Weights folds;
+    Weights laterOps;
     for (Op op : opsFor(/*isTriton=*/false))
-      (infoOf(op).has(IsFold) ? folds : ops).push_back(infoOf(op).weight);
+      (op >= Op::GpuWaveFold ? laterOps : ops).push_back(infoOf(op).weight);
     Random random(seed, ~uint64_t(0));
     // New weights go last, so that a seed keeps its character from release to release.
     for (Weights *weights :
-         {&ops,     &kinds,      &types, &operands,  &spaces,   &feeds,     &starts,
-          &masks,   &orders,     &flaws, &uses,      &controls, &optLevels, &shuffles,
-          &noWraps, &hints,      &grids, &gathers,   &syncs,    &scopes,    &orderings,
-          &calls,   &alignments, &folds, &combiners, &scans})
+         {&ops,     &kinds,      &types,    &operands,  &spaces,   &feeds,     &starts,
+          &masks,   &orders,     &flaws,    &uses,      &controls, &optLevels, &shuffles,
+          &noWraps, &hints,      &grids,    &gathers,   &syncs,    &scopes,    &orderings,
+          &calls,   &alignments, &laterOps, &combiners, &scans})
       for (unsigned &weight : *weights)
         weight *= random.between(2, 6);
-    ops.append(folds);
+    ops.append(laterOps);
     for (Op op : opsFor(/*isTriton=*/true))
       ops.push_back(infoOf(op).weight);
   }
@@ -239,6 +235,9 @@ private:
     Random ofFold(reduction.salt, ~uint64_t(0));
     reduction.combiner = static_cast<Combiner>(pick(ofFold, policy.combiners));
     reduction.scan = static_cast<Scan>(pick(ofFold, policy.scans));
+    reduction.stepsBefore = ofFold.percent(1) ? ofFold.between(1, 3) : 0;
+    bool goesOn = reduction.op == Op::Expression || ofFold.percent(1);
+    reduction.stepsAfter = goesOn ? ofFold.between(1, 5) : 0;
   }
 
   void fillMemory(Reduction &reduction) {

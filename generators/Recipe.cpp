@@ -17,6 +17,12 @@ unsigned Reduction::length() const {
 
 Language Recipe::language() const { return infoOf(reductions.front().op).language; }
 
+bool Recipe::hasExpression() const {
+  return llvm::any_of(reductions, [](const Reduction &reduction) {
+    return reduction.stepsBefore || reduction.stepsAfter;
+  });
+}
+
 bool Recipe::isTriton() const { return infoOf(reductions.front().op).has(IsTriton); }
 
 Constructs Recipe::constructs() const {

@@ -44,6 +44,8 @@ enum class Op : uint8_t {
   WaveFold,
   DppFold,
   BlockFold,
+  // LLVM IR with no reduction at all.
+  Expression,
   // Triton's.
   TritonReduce,
   TritonScan,
@@ -287,6 +289,8 @@ struct Reduction {
   llvm::SmallVector<unsigned, 3> perThread, lanes, warps;
   /// The number of the order of a tensor's dimensions, in its layout or else in memory.
   unsigned axisOrder = 0;
+  /// The steps of the expressions that the operand and the result go through: see Expression.h.
+  unsigned stepsBefore = 0, stepsAfter = 0;
   /// Decides the details that have no field: constants, predicates, where a flaw sits.
   uint32_t salt = 0;
 
@@ -305,6 +309,7 @@ struct Recipe {
 
   Language language() const;
   bool isTriton() const;
+  bool hasExpression() const;
   Constructs constructs() const;
   bool operator==(const Recipe &) const = default;
 };

@@ -207,7 +207,7 @@ static void repairUseAndControl(Reduction &reduction, Target target) {
 static void repairGather(Reduction &reduction, Target target) {
   const OpInfo &info = infoOf(reduction.op);
   Gather &gather = reduction.gather;
-  if (reduction.grid == Grid::None || info.has(IsAtomic))
+  if (reduction.grid == Grid::None || info.has(IsAtomic) || reduction.op == Op::Expression)
     gather = Gather::None;
   bool fitsAtomic =
       resultLength(reduction) == 0U &&
@@ -217,6 +217,23 @@ static void repairGather(Reduction &reduction, Target target) {
     gather = Gather::Partials;
   if (gather != Gather::None && reduction.use != Use::Pair)
     reduction.use = Use::Plain;
+}
+
+static void repairExpressions(Reduction &reduction, unsigned threads) {
+  // Over all elements of all threads.
+  constexpr unsigned maxSteps = 12, maxOperations = 512;
+  auto limit = [&](unsigned &steps, unsigned length) {
+    steps = std::min({steps, maxSteps, maxOperations / (threads * std::max(length, 1U))});
+  };
+  if (reduction.op == Op::Expression) {
+    reduction.stepsBefore = 0;
+    reduction.stepsAfter = std::clamp(reduction.stepsAfter, 1U, maxSteps);
+    return;
+  }
+  limit(reduction.stepsBefore, reduction.length());
+  limit(reduction.stepsAfter, resultLength(reduction).value_or(0));
+  if (infoOf(reduction.op).has(IsAtomic) || reduction.gather != Gather::None)
+    reduction.stepsAfter = 0;
 }
 
 static void repairScope(Reduction &reduction, Target target) {
@@ -329,6 +346,8 @@ static void repairReductions(Recipe &recipe, Target target) {
     repairUseAndControl(reduction, target);
     reduction.grid = recipe.reductions.front().grid;
     repairGather(reduction, target);
+    // The lanes of a plain function are alike, and share most of their work.
+    repairExpressions(reduction, recipe.isKernel ? threads : 8);
     repairSynchronisation(reduction, target);
     previous = &reduction;
   }

@@ -26,13 +26,13 @@ static std::vector<unsigned> complexityOf(const Recipe &recipe, Target target) {
   std::vector<unsigned> measures = {static_cast<unsigned>(recipe.reductions.size())};
   auto add = [&](auto... values) { (measures.push_back(static_cast<unsigned>(values)), ...); };
   for (const Reduction &reduction : recipe.reductions)
-    add(hasAtomicBesideOp(reduction), reduction.op, reduction.control, reduction.operand,
-        reduction.feed, reduction.use, reduction.space, reduction.mask, reduction.flaw,
-        reduction.start, reduction.order, reduction.shuffle, reduction.noWrap, reduction.hint,
-        reduction.flushesDenormals, reduction.leavesIeeeMode, rankOf(reduction.type),
-        reduction.kind, reduction.fastMath, !reduction.isUniform, reduction.hasRegion,
-        reduction.usesSelect, reduction.isSharedCell, reduction.usesOldValue, reduction.combiner,
-        reduction.scan, reduction.layout);
+    add(reduction.stepsBefore, reduction.stepsAfter, hasAtomicBesideOp(reduction), reduction.op,
+        reduction.control, reduction.operand, reduction.feed, reduction.use, reduction.space,
+        reduction.mask, reduction.flaw, reduction.start, reduction.order, reduction.shuffle,
+        reduction.noWrap, reduction.hint, reduction.flushesDenormals, reduction.leavesIeeeMode,
+        rankOf(reduction.type), reduction.kind, reduction.fastMath, !reduction.isUniform,
+        reduction.hasRegion, reduction.usesSelect, reduction.isSharedCell, reduction.usesOldValue,
+        reduction.combiner, reduction.scan, reduction.layout);
   for (const Reduction &reduction : recipe.reductions)
     add(reduction.gather, reduction.grid, reduction.sync, reduction.call, reduction.ordering,
         reduction.scope, reduction.usesFences, reduction.ordersOneSpace, reduction.isVolatile,
@@ -143,6 +143,10 @@ private:
   }
 
   void simplifyContext() {
+    reset(&Reduction::stepsBefore, &Reduction::stepsAfter);
+    for (auto steps : {&Reduction::stepsBefore, &Reduction::stepsAfter})
+      for (unsigned fewer = 1; fewer < original.reductions[current].*steps; ++fewer)
+        set(steps, fewer);
     reset(&Reduction::control, &Reduction::operand, &Reduction::feed, &Reduction::use,
           &Reduction::space, &Reduction::shuffle, &Reduction::flushesDenormals,
           &Reduction::leavesIeeeMode);

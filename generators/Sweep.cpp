@@ -150,6 +150,11 @@ static void addTensors(const Reduction &plain, Target target, Adder add) {
       addEachAxis({16, 16}, 2, layout, Combiner::Plain);
 }
 
+static void addExpressions(const Reduction &, Target, Adder add) {
+  for (uint32_t salt = 1; salt <= 16; ++salt)
+    add([&](Recipe &, Reduction &reduction) { reduction.salt = salt; });
+}
+
 using Variation = void (*)(const Reduction &, Target, Adder);
 
 static std::vector<Recipe> variantsOf(const Recipe &plain, Target target, Variation vary) {
@@ -161,8 +166,10 @@ static std::vector<Recipe> variantsOf(const Recipe &plain, Target target, Variat
     if (!is_contained(recipes, recipe))
       recipes.push_back(std::move(recipe));
   };
-  if (plain.isTriton() == (vary == addTensors))
-    vary(plain.reductions.front(), target, add);
+  const Reduction &reduction = plain.reductions.front();
+  if (plain.isTriton() == (vary == addTensors) &&
+      (reduction.op == Op::Expression) == (vary == addExpressions))
+    vary(reduction, target, add);
   return recipes;
 }
 
@@ -187,7 +194,7 @@ static std::vector<Batch> batchesOf(Op op, Target target, const Filters &filters
 Expected<std::vector<Batch>> sweepBatches(const Filters &filters) {
   std::vector<Batch> batches;
   // A sweep resumes by the number of its batch, so a new variation goes last.
-  for (Variation vary : {addSizes, addSurroundings, addFolds, addTensors})
+  for (Variation vary : {addSizes, addSurroundings, addFolds, addTensors, addExpressions})
     for (Target target : targetsIn(filters))
       for (Op op : opsIn(filters))
         for (Batch &batch : batchesOf(op, target, filters, vary))

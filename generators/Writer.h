@@ -51,6 +51,7 @@ struct Array {
 
 /// For floats the signed predicates are the ordered ones, and the unsigned the unordered ones.
 enum class Predicate { SignedGreater, SignedLess, UnsignedLess, UnsignedAtLeast, Equal, NotEqual };
+constexpr unsigned predicateCount = static_cast<unsigned>(Predicate::NotEqual) + 1;
 
 class Writer {
 public:

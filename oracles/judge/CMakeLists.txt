@@ -1,5 +1,6 @@
 add_library(lanecheck-judge
-  AtomicOrder.cpp Bounds.cpp Cases.cpp Comparison.cpp Counterexample.cpp GivenInput.cpp GuidedSearch.cpp
+  AtomicOrder.cpp Bounds.cpp Cases.cpp Comparison.cpp Counterexample.cpp DefinedInputs.cpp
+  GivenInput.cpp GuidedSearch.cpp
   HostileInputs.cpp InputText.cpp Judge.cpp LaunchJudge.cpp Launches.cpp Observations.cpp
   OrderWitness.cpp PinnedArguments.cpp RandomSearch.cpp Refuter.cpp Replay.cpp RunTimeValues.cpp
   Winners.cpp

@@ -19,8 +19,8 @@ static std::vector<Term> sourceRoots(ArrayRef<Output> outputs, Term undefinedIf)
 }
 
 Comparison::Comparison(const Launch &launch, ArrayRef<Output> outputs, Term undefinedIf)
-    : launch(launch), outputs(outputs), source(sourceRoots(outputs, undefinedIf)),
-      emitted(actualTerms(outputs)) {
+    : launch(launch), undefinedIf(undefinedIf), outputs(outputs),
+      source(sourceRoots(outputs, undefinedIf)), emitted(actualTerms(outputs)) {
   // Lanes that get one reduction from one store of the source have made its choices together.
   // Lanes that only happen to compute the same `nsz` step have not.
   TermTable<uint8_t> hasFreeZero;

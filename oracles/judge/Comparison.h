@@ -11,6 +11,9 @@ public:
   /// Outputs that hold an `Unknown` variable are left out. `undefinedIf` is the source's.
   Comparison(const Launch &launch, llvm::ArrayRef<Output> outputs, Term undefinedIf);
 
+  const Launch &launch;
+  const Term undefinedIf;
+
   /// Tries the input under `variants` settings of undefined values and of scheduling.
   std::optional<Counterexample> test(const Launch::InputValues &values, unsigned variants);
 
@@ -50,7 +53,6 @@ private:
   const Variable &blame(size_t output, const Setting &from, const Setting &to);
   Counterexample start(Counterexample::Kind kind, llvm::ArrayRef<size_t> wrong) const;
 
-  const Launch &launch;
   llvm::ArrayRef<Output> outputs;
   /// Roots: each output's value, then each one's poison, then `undefinedIf`.
   Evaluator source;

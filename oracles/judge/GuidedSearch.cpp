@@ -150,10 +150,13 @@ private:
 
   std::optional<Counterexample> tryModel(const DenseMap<Term, Bits> &model,
                                          const Launch::InputValues &held) {
-    return refuter.tryInput([&](const Input &input, unsigned ordinal) {
-      auto value = model.find(input.term);
-      return value != model.end() ? value->second : held(input, ordinal);
-    });
+    std::optional<Launch::InputValues> values = refuter.mend(
+        [&](const Input &input, unsigned ordinal) {
+          auto value = model.find(input.term);
+          return value != model.end() ? value->second : held(input, ordinal);
+        },
+        [&](const Input &input) { return model.contains(input.term); });
+    return values ? refuter.tryInput(*values) : std::nullopt;
   }
 
   std::optional<Counterexample> solve(Term goal, const Launch::InputValues &held) {

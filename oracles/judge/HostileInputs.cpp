@@ -193,6 +193,12 @@ Bits valueOfKind(unsigned kind, ScalarType type, uint64_t noise) {
   return valueOf(static_cast<Kind>(kind), type, noise >> 20 & 0xff, noise);
 }
 
+Bits edgeValue(ScalarType type, uint64_t noise) {
+  constexpr Kind kinds[] = {Zero,     One,           MinusOne,      MinusOne, MinusZero,
+                            Infinity, MinusInfinity, MinusInfinity, NaN,      Extreme};
+  return valueOf(kinds[noise % std::size(kinds)], type, 0, scramble(noise));
+}
+
 Bits hostileValue(unsigned sample, ScalarType type, unsigned ordinal) {
   uint64_t noise = scramble(uint64_t(sample) << 32 | ordinal);
   // A flag that followed the data's pattern would always be off for some patterns.

@@ -15,6 +15,9 @@ Bits hostileValue(unsigned sample, ScalarType type, unsigned ordinal);
 unsigned hostileKindCount();
 Bits valueOfKind(unsigned kind, ScalarType type, uint64_t noise);
 
+/// An end of the type's range, or a value next to zero.
+Bits edgeValue(ScalarType type, uint64_t noise);
+
 /// The values of one sample. Lanes with their own inputs each take another pattern, from sample 1.
 Launch::InputValues hostileInputs(unsigned sample);
 

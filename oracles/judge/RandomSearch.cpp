@@ -14,10 +14,12 @@ namespace {
 
 class RandomSearch {
 public:
-  RandomSearch(const Launch &launch, const Output &output, const SearchHints &hints)
-      : output(output), hints(hints), source({output.expected.bits, output.expected.poison}),
-        emitted(output.actual()), values(launch.terms.variables().size()) {
-    DenseSet<Term> used(from_range, concat<const Term>(source.terms(), emitted.terms()));
+  RandomSearch(const Launch &launch, Refuter &refuter, const Output &output,
+               const SearchHints &hints)
+      : refuter(refuter), output(output), hints(hints),
+        source({output.expected.bits, output.expected.poison}), emitted(output.actual()),
+        values(launch.terms.variables().size()) {
+    used.insert_range(concat<const Term>(source.terms(), emitted.terms()));
     for (const Input &input : launch.inputs()) {
       if (!used.contains(input.term))
         continue;
@@ -27,31 +29,46 @@ public:
         suspects.push_back(&input);
     }
     for (Term term : emitted.terms())
-      if (term.width() == 1 && term.operands().size() == 2 && term.operand(0).width() > 1)
+      if (isComparison(term))
         append_range(compared, term.operands());
+    for (Term term : postOrder(refuter.undefinedIf()))
+      if (isComparison(term))
+        for (Term operand : term.operands())
+          if (operand.isConstant() && !is_contained(bounds, operand.value()))
+            bounds.push_back(operand.value());
   }
 
-  std::optional<Counterexample> run(Refuter &refuter, size_t work) {
+  std::optional<Counterexample> run(size_t work) {
     constexpr size_t minSamples = 16, maxSamples = 50'000;
-    unsigned replaysLeft = 4;
+    // A failure that no defined input shows is given up sooner than a replay.
+    constexpr int costOfReplay = 16;
+    int patience = 4 * costOfReplay;
     size_t samples = std::clamp(work / (1 + source.terms().size() + emitted.terms().size()),
                                 minSamples, maxSamples);
-    for (size_t sample = 0; sample < samples && replaysLeft > 0 && !inputs.empty(); ++sample) {
-      if (sample == 0 || compared.empty() || below(4) != 0)
+    for (size_t sample = 0; sample < samples && patience > 0 && !inputs.empty(); ++sample) {
+      if (sample % 3 == 2)
+        drawEdges();
+      else if (sample == 0 || compared.empty() || below(4) != 0)
         drawAfresh();
       else
         moveToBoundary();
       if (!fails())
         continue;
-      --replaysLeft;
-      auto chosen = [&](const Input &input, unsigned) { return valueOf(input.term); };
-      if (std::optional<Counterexample> found = refuter.tryInput(chosen))
+      std::optional<Launch::InputValues> chosen =
+          refuter.mend([&](const Input &input, unsigned) { return valueOf(input.term); },
+                       [&](const Input &input) { return used.contains(input.term); });
+      patience -= chosen ? costOfReplay : 1;
+      if (std::optional<Counterexample> found = chosen ? refuter.tryInput(*chosen) : std::nullopt)
         return found;
     }
     return std::nullopt;
   }
 
 private:
+  static bool isComparison(Term term) {
+    return term.width() == 1 && term.operands().size() == 2 && term.operand(0).width() > 1;
+  }
+
   uint64_t noise() { return scramble(++draws); }
   size_t below(size_t count) { return noise() % count; }
   template <typename Range>
@@ -88,6 +105,22 @@ private:
     }
   }
 
+  /// Faults at the edges of two values show only when both are there at once. So each argument or
+  /// buffer is at one, either whole or in one place that is the same in all of them.
+  void drawEdges() {
+    bool isWhole = below(2) == 0;
+    size_t place = noise();
+    for (const auto &[owner, group] : byOwner) {
+      if (!isWhole)
+        drawBackground(group);
+      bool takesBound = !bounds.empty() && below(3) == 0;
+      Bits value = takesBound ? oneOf(bounds) + oneOf(std::array{0, 1, -1})
+                              : edgeValue(group.front()->type, noise());
+      for (const Input *input : isWhole ? ArrayRef(group) : ArrayRef(group[place % group.size()]))
+        set(*input, value);
+    }
+  }
+
   /// Gives an input what some comparison saw in the last sample, or a neighbour of that.
   void moveToBoundary() {
     Bits value = emitted.valueOf(oneOf(compared)) + oneOf(std::array{0, 0, 1, -1});
@@ -110,9 +143,11 @@ private:
            !isAllowed(output.type(), source.setOfRoot(0), emitted.valueOfRoot(0));
   }
 
+  Refuter &refuter;
   const Output &output;
   const SearchHints &hints;
   Evaluator source, emitted;
+  DenseSet<Term> used;
   /// By the number of the variable.
   std::vector<Bits> values;
   /// Those that the output depends on.
@@ -120,6 +155,8 @@ private:
   MapVector<StringRef, std::vector<const Input *>> byOwner;
   /// The operands of the emitted code's comparisons.
   std::vector<Term> compared;
+  /// The constants that the source compares with to be defined.
+  std::vector<Bits> bounds;
   uint64_t draws = 0;
 };
 
@@ -128,7 +165,7 @@ private:
 std::optional<Counterexample> searchAtRandom(const Launch &launch, Refuter &refuter,
                                              const Output &output, const SearchHints &hints,
                                              size_t work) {
-  return RandomSearch(launch, output, hints).run(refuter, work);
+  return RandomSearch(launch, refuter, output, hints).run(work);
 }
 
 } // namespace lanecheck

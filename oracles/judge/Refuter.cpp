@@ -52,6 +52,24 @@ std::optional<Counterexample> Refuter::test(const Launch::InputValues &values, b
   return std::move(result.counterexample);
 }
 
+std::optional<Launch::InputValues> Refuter::mend(const Launch::InputValues &values,
+                                                 function_ref<bool(const Input &)> isKept) {
+  if (undefinedIf().isFalse())
+    return values;
+  if (!defined)
+    defined.emplace(comparison->launch, undefinedIf());
+  return defined->mend(values, isKept);
+}
+
+std::optional<Counterexample> Refuter::testNear(const Launch::InputValues &values, bool isShort,
+                                                function_ref<bool(const Input &)> isKept) {
+  std::optional<Counterexample> found = test(values, isShort);
+  if (found || !comparison || !comparison->isSourceUndefined())
+    return found;
+  std::optional<Launch::InputValues> mended = mend(values, isKept);
+  return mended ? test(*mended) : std::nullopt;
+}
+
 /// Sets ever smaller stretches of the input to zero, as long as it fails in the same way.
 Counterexample Refuter::minimise(Counterexample counterexample) {
   // The plainest inputs read better whole: 24 ones that sum to 8.
@@ -76,7 +94,9 @@ Counterexample Refuter::minimise(Counterexample counterexample) {
     auto byOrdinal = [&](const Input &, unsigned ordinal) {
       return ordinal < inputs.size() ? inputs[ordinal].value : 0;
     };
-    std::optional<Counterexample> found = comparison ? test(byOrdinal) : test(byName(inputs));
+    std::optional<Counterexample> found =
+        comparison ? testNear(byOrdinal, /*isShort=*/false, std::not_fn(isDropped))
+                   : test(byName(inputs));
     // A wrong value must not come to look like a mere zero of the wrong sign.
     if (found && found->kind == counterexample.kind &&
         (!confusesZeros(found->outputs) || confusesZeros(counterexample.outputs)))
@@ -142,7 +162,7 @@ std::optional<Counterexample> Refuter::tryIfWithinLimits(const Launch::InputValu
 
 bool Refuter::suspects(unsigned first, unsigned count) {
   return any_of(seq(first, first + count),
-                [&](unsigned sample) { return test(hostileInputs(sample)).has_value(); });
+                [&](unsigned sample) { return testNear(hostileInputs(sample)).has_value(); });
 }
 
 std::optional<Counterexample> Refuter::tryGivenInput(GivenInput &given) {
@@ -195,7 +215,7 @@ std::optional<Counterexample> Refuter::tryHostileInputs(unsigned first, unsigned
     try {
       // Shrinking, which uses no solver, tries hundreds of cases that a large count keeps going.
       if (!keepsCountsSmall)
-        return test(hostileInputs(sample), /*isShort=*/!trial.usesSolver || expectsLargeCounts);
+        return testNear(hostileInputs(sample), /*isShort=*/!trial.usesSolver || expectsLargeCounts);
     } catch (const Stop &stop) {
       if (!stop.mayComeOfLargeCount)
         throw;

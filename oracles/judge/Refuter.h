@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracles/judge/Comparison.h"
+#include "oracles/judge/DefinedInputs.h"
 #include "oracles/judge/Replay.h"
 
 namespace lanecheck {
@@ -25,6 +26,11 @@ public:
   /// Whether one of those samples seems to fail. Nothing is replayed.
   bool suspects(unsigned first, unsigned count);
 
+  /// See `DefinedInputs::mend`. Only with a comparison, as is the next.
+  std::optional<Launch::InputValues> mend(const Launch::InputValues &values,
+                                          llvm::function_ref<bool(const Input &)> isKept = {});
+  Term undefinedIf() const { return comparison->undefinedIf; }
+
   /// The inputs that the code has passed.
   unsigned passed() const { return passes; }
   /// Why an input showed nothing, if one did not.
@@ -43,12 +49,16 @@ private:
   std::optional<Counterexample> trySavedInput(llvm::StringRef text);
   /// With `isShort`, a source that runs on constants is stopped early.
   std::optional<Counterexample> test(const Launch::InputValues &values, bool isShort = false);
+  /// If the source is undefined on the input, on one nearby.
+  std::optional<Counterexample> testNear(const Launch::InputValues &values, bool isShort = false,
+                                         llvm::function_ref<bool(const Input &)> isKept = {});
   std::optional<Counterexample> confirm(Counterexample counterexample);
   Counterexample minimise(Counterexample counterexample);
 
   const Trial &trial;
   const Executable &code;
   Comparison *comparison;
+  std::optional<DefinedInputs> defined;
   unsigned passes = 0;
 };
 

@@ -48,7 +48,8 @@ void Repeats::learn(const Failure &failure, const Failure &shrunk, const Filing 
   // The machine verifier may still tell two failures of the back end apart.
   if (namesItsCause(shrunk.result) && !shrunk.blame.isBackEnd() && cure.isEmpty())
     byMessage = {outlineOf(shrunk.result), filing};
-  if (!failure.recipe || !shrunk.recipe)
+  // A recipe does not say what its expression computes.
+  if (!failure.recipe || !shrunk.recipe || shrunk.recipe->hasExpression())
     return;
   std::set<std::string> features = featuresOf(shrunk, *shrunk.recipe);
   auto pattern = find_if(patterns, [&](const Pattern &other) {
