@@ -27,8 +27,10 @@ std::vector<Feature> Guide::countFeatures(const Observation &observation) {
 }
 
 void Guide::learn(const gen::Specimen &specimen, const Observation &observation) {
+  // Most mutations write an expression anew, so its mutants seldom keep what was rare in it.
+  unsigned cost = observation.cost * (specimen.recipe.hasExpression() ? 5 : 1);
   if (std::vector<Feature> firstSeen = countFeatures(observation); !firstSeen.empty())
-    corpus.push_back({specimen, std::move(firstSeen), observation.cost});
+    corpus.push_back({specimen, std::move(firstSeen), cost});
 }
 
 std::vector<double> Guide::weighCorpus() {

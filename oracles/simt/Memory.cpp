@@ -259,8 +259,9 @@ Value Memory::load(const Access &given) {
     impl->notePoll(instructionCount, costOfLoad);
   Value value = impl->load(place, access);
   // Such a load can only be the first guess of a compare-and-swap loop. Another thread may prove
-  // it wrong, so on constants it is.
-  if (impl->side == Side::Emitted && impl->launch.isConcrete())
+  // it wrong, so on constants it is. No other thread reaches private memory.
+  if (impl->side == Side::Emitted && impl->launch.isConcrete() &&
+      place.region->buffer->space != Space::Private)
     for (unsigned byte : seq(access.type.width / 8))
       if (isOnlyUpdated(*place.region->buffer, place.offset + byte))
         value.bits = impl->terms.insert(

@@ -105,7 +105,7 @@ TEST(Mutants, OfAFewBatchesTakeTheFormsThatLlvmUsuallyRefuses) {
   ASSERT_FALSE(isUsuallyRefused(parent.recipe, parent.configuration));
   Filters filters{{.targets = {parent.configuration.target}}};
   unsigned leavingTheRow = 0;
-  for (unsigned index = 0; index < 80; ++index) {
+  for (unsigned index = 0; index < 240; ++index) {
     Batch batch = mutatedBatch(parent, 64, filters, Random(1, index));
     auto isRefused = [&](const Recipe &recipe) { return isUsuallyRefused(recipe, batch); };
     EXPECT_LE(llvm::count_if(batch.recipes, isRefused), refusedCasesPerBatch);
@@ -114,7 +114,7 @@ TEST(Mutants, OfAFewBatchesTakeTheFormsThatLlvmUsuallyRefuses) {
       return first.op == Op::SubgroupReduce && first.clusterSize * first.clusterStride > 16;
     });
   }
-  EXPECT_THAT(leavingTheRow, AllOf(Ge(4U), Le(20U)));
+  EXPECT_THAT(leavingTheRow, AllOf(Ge(12U), Le(60U)));
 }
 
 } // namespace

@@ -56,7 +56,7 @@ void mutateBlindly(Recipe &recipe, Random &random) {
              reduction.usesFences, reduction.ordersOneSpace, reduction.grid, reduction.gather,
              reduction.sync, reduction.scope, reduction.ordering, reduction.call,
              reduction.alignment, reduction.combiner, reduction.scan, reduction.layout,
-             reduction.axisOrder);
+             reduction.axisOrder, reduction.stepsBefore, reduction.stepsAfter);
     if (random.percent(25))
       reduction.shape.push_back(random.below(300));
   }

@@ -48,11 +48,12 @@ TEST(Sweep, KeepsTheNumbersOfItsBatchesAndAddsSurroundingsLast) {
   // As many as release 0.5.0 has.
   EXPECT_EQ(first - batches.begin(), 440);
   EXPECT_NE(first, batches.end());
-  auto isFold = [](const Batch &batch) {
+  auto partOf = [](const Batch &batch) {
     const Reduction &last = batch.recipes.back().reductions.front();
-    return infoOf(last.op).has(IsFold) || last.combiner != Combiner::Plain;
+    bool isFold = infoOf(last.op).has(IsFold) || last.combiner != Combiner::Plain;
+    return std::pair(last.op == Op::Expression, isFold);
   };
-  EXPECT_TRUE(std::ranges::is_partitioned(batches, std::not_fn(isFold)));
+  EXPECT_TRUE(std::ranges::is_sorted(batches, {}, partOf));
 }
 
 TEST(Sweep, FiltersThatLeaveNothingAreAnError) {

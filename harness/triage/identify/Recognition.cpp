@@ -113,8 +113,9 @@ private:
       return candidate.second->stage >= StageKind::MiddleEnd &&
              !candidate.second->operations.empty();
     };
-    if (found.finding || failure.result.subject.configuration.backendOnly ||
-        none_of(candidates, mayGain))
+    bool isGivenAsItIs =
+        failure.language == Language::LlvmIr && failure.result.subject.configuration.backendOnly;
+    if (found.finding || isGivenAsItIs || none_of(candidates, mayGain))
       return Error::success();
     Expected<SourceModule> module = checker.read({failure.text, "case"}, failure.language);
     if (!module)

@@ -25,11 +25,14 @@ public:
     if (choice.op() != Op::AnyOrder)
       return operands.front();
     Op step = choice.attributes().step;
-    if (isFloatMinMax(step))
-      return either(
-          "what a signalling NaN gives",
-          inOrder(isFloatMin(step) ? Op::FMinimumNumber : Op::FMaximumNumber, format, operands),
-          inOrder(step, format, operands));
+    if (isFloatMinMax(step)) {
+      Term ifQuiet =
+          inOrder(isFloatMin(step) ? Op::FMinimumNumber : Op::FMaximumNumber, format, operands);
+      // Which operands a signalling NaN hides depends on a grouping that the term does not keep.
+      return operands.size() > 2
+                 ? ifQuiet
+                 : either("what a signalling NaN gives", ifQuiet, inOrder(step, format, operands));
+    }
 
     unsigned leeway = choice.attributes().number;
     Term result = inOrder(step, format, operands);

@@ -135,6 +135,8 @@ private:
                                           llvm::ArrayRef<Register> operands);
 
   // FloatChains.cpp
+  Term overflowsOnTheWay(Meaning meaning, Format format, llvm::ArrayRef<Register> operands,
+                         const Register &result);
   Register combineWholeFloats(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   Register combineInAnyOrder(Meaning meaning, Format format, llvm::ArrayRef<Register> operands);
   /// The term for a chain with these elements, its denormals flushed as the mode says.

@@ -239,6 +239,10 @@ Term Arithmetic::reduce(const Origin &chain, ArrayRef<Term> elements) {
                                                         : flushedElement(terms, format, element);
     });
   };
+  // Code may combine a lone element with the identity.
+  if (elements.size() == 1 && flushing.isAny())
+    return terms.oneOf({terms.quiet(format, flushedElement(terms, format, elements[0])),
+                        terms.quiet(format, elements[0])});
   if (isMinOrMaxNum(chain.step)) {
     auto of = [&](ArrayRef<Term> read, unsigned more = 0) {
       return terms.anyOrder(chain.step, format, read, leeway | more);
@@ -351,6 +355,28 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
   return result;
 }
 
+/// A step in between that overflows shows in the result, unless an element is NaN. So it is looked
+/// for among the elements that may be combined before any NaN is.
+Term Arithmetic::overflowsOnTheWay(Meaning meaning, Format format, ArrayRef<Register> operands,
+                                   const Register &result) {
+  auto elements = llvm::map_to_vector(operands, [](const Register &one) { return one.bits; });
+  if (elements.size() == 2 && meaning.has(Reassociate) && result.origin &&
+      result.origin->step == meaning.step)
+    elements.assign(result.origin->elements.begin(), result.origin->elements.end());
+  Term isLeftOut = Term::boolean(false);
+  if (elements.size() <= 2)
+    return isLeftOut;
+  Term identity = terms.floatConstant(format, meaning.step == Op::FAdd ? -0.0 : 1);
+  auto numbers = llvm::map_to_vector(elements, [&](Term element) {
+    Term isNaN = terms.isNaN(format, element);
+    isLeftOut = meaning.has(Reassociate | Unordered) ? isNaN : either(isLeftOut, isNaN);
+    return Register{{terms.select(isLeftOut, identity, element)}};
+  });
+  meaning.flags &= ~NoInfinities;
+  return breaksPromise(NoNaNs | NoInfinities, format,
+                       combineWholeFloats(meaning, format, numbers).bits);
+}
+
 Register Arithmetic::combineWholeFloats(Meaning meaning, Format format,
                                         ArrayRef<Register> operands) {
   bool rounds = meaning.step == Op::FAdd || meaning.step == Op::FMul;
@@ -391,22 +417,8 @@ Register Arithmetic::combineWholeFloats(Meaning meaning, Format format,
   if (meaning.has(NoNaNs | NoInfinities))
     for (const Register &operand : operands)
       result.poison = either(result.poison, breaksPromise(meaning.flags, format, operand.bits));
-  // A step in between that overflows shows in the result, unless an operand is NaN. So it is looked
-  // for among the operands that may be combined before any NaN is.
-  if (rounds && operands.size() > 2 && meaning.has(NoInfinities) && !meaning.has(NoNaNs)) {
-    Term identity = terms.floatConstant(format, meaning.step == Op::FAdd ? -0.0 : 1);
-    Term isLeftOut = Term::boolean(false);
-    auto numbers = llvm::map_to_vector(operands, [&](const Register &operand) {
-      Term isNaN = terms.isNaN(format, operand.bits);
-      isLeftOut = meaning.has(Reassociate | Unordered) ? isNaN : either(isLeftOut, isNaN);
-      return Register{{terms.select(isLeftOut, identity, operand.bits)}};
-    });
-    Meaning plain = meaning;
-    plain.flags &= ~NoInfinities;
-    result.poison =
-        either(result.poison, breaksPromise(NoNaNs | NoInfinities, format,
-                                            combineWholeFloats(plain, format, numbers).bits));
-  }
+  if (rounds && meaning.has(NoInfinities) && !meaning.has(NoNaNs))
+    result.poison = either(result.poison, overflowsOnTheWay(meaning, format, operands, result));
   // A minimum or maximum is one of its operands, which have been checked.
   return relax(rounds ? meaning.flags : meaning.flags & NoSignedZeros, format, result);
 }
