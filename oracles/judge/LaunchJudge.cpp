@@ -193,8 +193,9 @@ private:
       found = trial.triesFewInputs ? refuter.tryHostileInputs(0, fewSamples)
                                    : refuter.tryHostileInputs(0, hostilePatternCount());
     sourceMayBeUndefined |= refuter.metUndefinedSource;
-    if (found && (refuter.notes.contains(algebraNote) || refuter.notes.contains(undefNote) ||
-                  refuter.notes.contains(poisonLanesNote)))
+    if (found &&
+        (refuter.notes.contains(algebraNote) || refuter.notes.contains(undefNote) ||
+         refuter.notes.contains(poisonLanesNote) || refuter.notes.contains(initialPoisonNote)))
       requireNoLatitude(*found, replay(trial, code, byName(found->inputs)).notes);
     Judgement judgement = found ? describe(*found, {}) : tested(refuter, why);
     append_range(judgement.notes, refuter.notes);
@@ -205,8 +206,9 @@ private:
   static void requireNoLatitude(const Counterexample &found, const std::set<std::string> &notes) {
     using enum Counterexample::Kind;
     bool mayComeOfPoison = found.kind == Poison || (found.kind == Fault && found.isLeftOpen);
-    if (mayComeOfPoison && notes.contains(poisonLanesNote))
-      undecided("the code gives more poison, but " + Twine(poisonLanesNote));
+    for (const char *note : {poisonLanesNote, initialPoisonNote})
+      if (mayComeOfPoison && notes.contains(note))
+        undecided("the code gives more poison, but " + Twine(note));
     if (found.kind != WrongValue && found.kind != UsesUndefined)
       return;
     if (notes.contains(algebraNote))

@@ -10,6 +10,8 @@ constexpr const char *undefNote =
 /// Libraries hand such lanes to the user's combiner, and then never use its result there.
 constexpr const char *poisonLanesNote =
     "where a DPP move leaves lanes poison, `noundef` and branches are taken to allow that";
+constexpr const char *initialPoisonNote =
+    "the source may read a variable that is still poison, which is taken for undef";
 /// A `gpu.subgroup_reduce` ran without some lanes of its subgroup.
 constexpr const char *partialSubgroupNote =
     "gpu.subgroup_reduce runs in a subgroup that is not full";

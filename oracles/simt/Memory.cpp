@@ -50,6 +50,7 @@ Value Memory::State::piece(const Store *store, Place place, ScalarType type) {
       const std::vector<uint8_t> &given = *buffer.initializer;
       bytes.push_back(terms.constant(8, offset < given.size() ? given[offset] : 0));
     } else {
+      hasReadInitialPoison |= buffer.startsAsPoison;
       Term &word = place.contents->undefinedWords[offset / 4];
       if (!word)
         word = terms.variable(
@@ -162,6 +163,8 @@ Memory::Memory(Launch &launch, Side side) : impl(std::make_unique<State>(launch,
 Memory::~Memory() = default;
 
 Memory::Side Memory::side() const { return impl->side; }
+
+bool Memory::hasReadInitialPoison() const { return impl->hasReadInitialPoison; }
 
 /// Only IR that is judged in place of assembly loads a type such as i4. The result is undefined
 /// unless a store of that type wrote it, which leaves the padding zero or open. Of all that it may

@@ -156,6 +156,8 @@ public:
   /// Call for each backward jump. True if the wave has kept reading flags that another may have to
   /// set, and so should let the others run.
   bool shouldYield();
+  /// Whether a load met unwritten bytes of a variable that starts as poison. They read as `undef`.
+  bool hasReadInitialPoison() const;
   /// Call before each instruction of a wave.
   void startInstruction() { ++instructionCount; }
 

@@ -202,6 +202,7 @@ struct Memory::State {
   bool leavesAtomicOrderOpen = false;
   /// An access met an atomic store of another thread with nothing to order them.
   bool sawUnorderedAtomic = false;
+  bool hasReadInitialPoison = false;
   /// Only a release and an acquire, which may go otherwise in another run, kept off a race.
   bool reliesOnHandoff = false;
   /// Like `sawUnorderedAtomic`, by a read-modify-write: the indices into `atomicUpdates`.

@@ -107,6 +107,7 @@ struct Global {
   uint64_t declaredAlignment = 1;
   /// What LLVM's passes take for granted of a definition that states none, else 1.
   uint64_t preferredAlignment = 1;
+  bool startsAsPoison = false;
 
   bool operator==(const Global &) const = default;
 };

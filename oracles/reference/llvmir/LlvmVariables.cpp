@@ -104,6 +104,8 @@ Slot LlvmDecoder::addressOf(llvm::GlobalVariable &variable) {
   if (!variable.getAlign() && variable.isStrongDefinitionForLinker())
     global.preferredAlignment = layout.getPreferredAlign(&variable).value();
 
+  global.startsAsPoison =
+      variable.hasInitializer() && isa<llvm::PoisonValue>(variable.getInitializer());
   if (variable.hasInitializer() && global.space == Space::Global) {
     std::optional<std::vector<uint8_t>> bytes = bytesOf(variable, global.size, layout);
     bool keepsInitializer = variable.hasDefinitiveInitializer() &&

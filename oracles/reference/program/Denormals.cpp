@@ -94,6 +94,10 @@ Term Denormals::afterFolding(Meaning meaning, Format format, ArrayRef<Term> elem
   Term kept;
   std::optional<Bits> folded;
   for (Term element : elements) {
+    // A zero of either sign may be the one that leaves a sum as it is.
+    if (Term bare = element.op() == Op::Xor ? element.operand(0) : element;
+        meaning.step == Op::FAdd && bare.op() == Op::AnyZeroSign && bare.operand(0).isConstant())
+      continue;
     element = foldedSteps.lookup_or(element.op() == Op::AnyZeroSign ? element.operand(0) : element,
                                     element);
     if (isFloatMinMax(meaning.step))

@@ -739,6 +739,8 @@ void execute(const Program &program, Run &run) {
     run.notes.emplace(algebraNote);
   if (group.computesWithUndef)
     run.notes.emplace(undefNote);
+  if (run.memory.hasReadInitialPoison())
+    run.notes.emplace(initialPoisonNote);
 }
 
 } // namespace lanecheck::reference
