@@ -275,6 +275,9 @@ private:
     if (found) {
       terms.allowWork(stepsForRuns(trial));
       requireNoLatitude(*found, source->notes);
+      if (found->kind == Counterexample::Kind::WrongValue && found->isLeftOpen &&
+          emitted.notes.contains(cancellationNote))
+        undecided("the values may differ, but " + Twine(cancellationNote));
       return describe(*found, compareInputs(terms, outputs.values[found->firstIndex]));
     }
     allowWork();

@@ -12,6 +12,9 @@ constexpr const char *poisonLanesNote =
     "where a DPP move leaves lanes poison, `noundef` and branches are taken to allow that";
 constexpr const char *initialPoisonNote =
     "the source may read a variable that is still poison, which is taken for undef";
+/// Of lowered IR. A pass may have made two terms alike that were only equal in the source.
+constexpr const char *cancellationNote =
+    "the lowered IR subtracts a term from itself, which `reassoc` may cancel";
 /// A `gpu.subgroup_reduce` ran without some lanes of its subgroup.
 constexpr const char *partialSubgroupNote =
     "gpu.subgroup_reduce runs in a subgroup that is not full";

@@ -187,6 +187,13 @@ TEST(Transcendental, ItsResultIsLateOnGfx1100) {
   EXPECT_EQ(with("", "gfx1150"), "");
 }
 
+TEST(Transcendental, TheOtherHalfOfItsRegisterIsNotLate) {
+  std::string root = "v_sqrt_f16_e32 v0.h, v0.h\n";
+  EXPECT_EQ(hazardOf("gfx1100", root + "v_sqrt_f16_e32 v0.l, v0.l"), "");
+  EXPECT_THAT(hazardOf("gfx1100", root + "v_sqrt_f16_e32 v0.l, v0.h"), needs("6"));
+  EXPECT_THAT(hazardOf("gfx1100", root + "v_mov_b32 v1, v0"), needs("6"));
+}
+
 TEST(Transcendental, APassSaysThatItTakesTheReciprocalAsRounded) {
   EXPECT_THAT(Snippet("gfx900", "v_rcp_iflag_f32 v0, v0").run.assumptions,
               ElementsAre(HasSubstr("v_rcp_iflag_f32")));

@@ -39,16 +39,6 @@ Hazard HardClause::issue(const Issued &issued, const HazardRules &rules, Assume 
 /// The most vector ALU instructions between the two writes, and between the second and the read.
 constexpr unsigned maxBetweenWrites = 2, maxBeforeRead = 4;
 
-/// The halves of a register count as registers of their own.
-static bool writesSource(const Issued &writer, const Issued &reader, unsigned slot) {
-  RegisterRange source = reader.at(slot);
-  Field written = writer.instruction->operands[Result].field,
-        read = reader.instruction->operands[slot].field;
-  bool isOtherHalf = written.width && read.width && written.lowest != read.lowest;
-  return source.file == Operand::Vector && ((writer.at(Result).overlaps(source) && !isOtherHalf) ||
-                                            writer.secondResult().overlaps(source));
-}
-
 Hazard PartialForwarding::check(const Issued &issued) const {
   unsigned writtenSlots = 0;
   std::optional<size_t> newest;
@@ -59,7 +49,7 @@ Hazard PartialForwarding::check(const Issued &issued) const {
     isBeforeExecWrite |= newest && write.isBeforeExecWrite;
     unsigned slots = 0;
     for (unsigned slot : seq(issued.firstSource(), Issued::slotCount))
-      if (writesSource(write.issued, issued, slot))
+      if (write.issued.writesSource(issued, slot))
         slots |= 1U << slot;
     if (!(slots & ~writtenSlots))
       continue;

@@ -124,6 +124,15 @@ unsigned Issued::firstSource() const {
   return is(role::VectorAlu) ? unsigned{Source0} : unsigned{Address};
 }
 
+bool Issued::writesSource(const Issued &reader, unsigned slot) const {
+  RegisterRange source = reader.at(slot);
+  Field written = instruction->operands[Result].field,
+        read = reader.instruction->operands[slot].field;
+  bool isOtherHalf = written.width && read.width && written.lowest != read.lowest;
+  return source.file == Operand::Vector &&
+         ((at(Result).overlaps(source) && !isOtherHalf) || secondResult().overlaps(source));
+}
+
 RegisterRange Issued::secondResult() const {
   return is(role::VectorAlu) ? at(is(role::Swap) ? Source0 : CarryOut) : RegisterRange();
 }

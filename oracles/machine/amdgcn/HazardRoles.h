@@ -117,6 +117,8 @@ struct Issued {
   unsigned firstSource() const;
   bool reads(RegisterRange range) const;
   bool writes(RegisterRange range) const;
+  /// Of a VGPR, whose halves count as registers of their own.
+  bool writesSource(const Issued &reader, unsigned slot) const;
   /// The first result is in slot `Result`. This is the other one, if there is one.
   RegisterRange secondResult() const;
   /// The mnemonic and the line.

@@ -4,6 +4,7 @@
 #include "oracles/machine/amdgcn/Opcode.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
 
@@ -25,6 +26,13 @@ static bool readsResult(const Issued &first, const Issued &second) {
                 [&](RegisterRange result) { return result.file == file && second.reads(result); });
 }
 constexpr auto readsVgpr = readsResult<Operand::Vector>, readsSgpr = readsResult<Operand::Scalar>;
+
+static bool readsSameHalf(const Issued &first, const Issued &second) {
+  bool isHalf = first.instruction->operands[Result].field.width;
+  return isHalf ? any_of(seq(second.firstSource(), Issued::slotCount),
+                         [&](unsigned slot) { return first.writesSource(second, slot); })
+                : readsVgpr(first, second);
+}
 
 static bool selectsLane(const Issued &first, const Issued &second) {
   return first.writes(second.at(Source1));
@@ -143,7 +151,7 @@ static constexpr WaitRule waitRules[] = {
     {.chips = gfx908, .producer = VectorAlu | WritesVgpr, .consumer = vectorAccess,
      .dependsOn = readsVgpr, .waitStates = 2, .effect = staleVgpr,
      .onlyAfter = AccumulatorRead | AccumulatorWrite},
-    {.chips = gfx1100, .producer = Transcendental, .consumer = VectorAlu, .dependsOn = readsVgpr,
+    {.chips = gfx1100, .producer = Transcendental, .consumer = VectorAlu, .dependsOn = readsSameHalf,
      .waitStates = 6, .effect = "without those or a wait for va_vdst(0) it may read the old value of a VGPR",
      .counted = VectorAlu, .unit = "VALU instruction", .drainedBy = vectorAccess,
      .drainedByTwo = Transcendental},

@@ -1,6 +1,7 @@
 // Float sums, products, minima and maxima: which steps join into one chain that may be reordered or
 // fused, and the `Origin` that carries a chain from one op to the next.
 #include "oracles/reference/program/Arithmetic.h"
+#include "oracles/simt/LatitudeNotes.h"
 #include "oracles/simt/Stop.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -339,8 +340,12 @@ Register Arithmetic::combineInAnyOrder(Meaning meaning, Format format,
   bool mayCancel = (own.flags & Origin::hasSubtraction) ||
                    (hasNegated && own.step == Op::FAdd && meaning.has(Reassociate));
   if (mayCancel && own.elements.size() <= maxCancelledElements)
-    if (auto rest = afterCancelling(terms, format, own.elements); rest.size() < own.elements.size())
+    if (auto rest = afterCancelling(terms, format, own.elements);
+        rest.size() < own.elements.size()) {
       result.bits = terms.oneOf({result.bits, reduce(own, rest)});
+      if (run.memory.side() == Memory::Side::Emitted)
+        run.notes.emplace(cancellationNote);
+    }
   if (own.step == Op::FMul && meaning.has(Contract) && operands.size() == 2)
     for (auto [index, factor] : llvm::enumerate(operands))
       if (factor.origin && unitOf(terms, *factor.origin))
