@@ -21,7 +21,8 @@ DefinedInputs::DefinedInputs(const Launch &launch, Term undefinedIf) : launch(la
     for (Term below : condition.evaluator.terms())
       if (auto ordinal = ordinals.find(below); ordinal != ordinals.end())
         condition.inputs.push_back(ordinal->second);
-    if ((size += condition.evaluator.terms().size()) > mostTerms) {
+    size += condition.evaluator.terms().size();
+    if (size > mostTerms) {
       conditions.clear();
       return;
     }

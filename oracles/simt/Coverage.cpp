@@ -250,6 +250,10 @@ private:
       // The addresses tell nothing here, so the nearest access of each side stands for the rest.
       keepNearSide(source, own, anchor, relation);
       keepNearSide(emitted, copies, emittedAnchor, relation);
+      // The updates of both sides of a branch may have become one instruction.
+      erase_if(copies, [&](const Record *copy) {
+        return copy->instruction == emittedAnchor.instruction && copy->kind != access.kind;
+      });
       if (own.empty() || own.back() != &access)
         return Cover::Whole;
       if (copies.empty())
@@ -275,6 +279,15 @@ private:
                                                            : Cover::Missing;
   }
 
+  /// As an update that changes nothing may. The stores to its cell are then no copies of it.
+  bool mayHaveBecomeLoad(const Record &access, unsigned byte) const {
+    auto isUpdate = [](const Record *record) { return record->kind == Record::Kind::Update; };
+    return isUpdate(&access) && !access.access.isExchange &&
+           none_of(emitted.accessesTo(source.cellOf(access, byte), access.event, Scope::Wave,
+                                      /*writes=*/true),
+                   isUpdate);
+  }
+
   void check(const Relation &relation, const Record &access, unsigned byte, const Record &anchor,
              Scope scope) {
     Records anchors = anchorsFor(anchor, relation);
@@ -286,6 +299,8 @@ private:
     // An atomic that is lost altogether is a matter of atomicity.
     if (anchors.empty() || best == Cover::Whole)
       return;
+    if (mayHaveBecomeLoad(access, byte))
+      best = Cover::Doubtful;
     const Record &earlier = relation.anchorComesFirst ? anchor : access;
     const Record &later = relation.anchorComesFirst ? access : anchor;
     std::string where = isOfCaller(*anchors.front())
