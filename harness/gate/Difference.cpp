@@ -130,7 +130,9 @@ Expected<std::vector<Difference>> Sides::compare(const SourceModule &module,
       continue;
     differences.push_back({.index = index,
                            .baseSize = sizeOf(first, subject.function),
-                           .patchedSize = sizeOf(second, subject.function)});
+                           .patchedSize = sizeOf(second, subject.function),
+                           .hasOtherIr = first.ir.text && second.ir.text &&
+                                         !hasSameIr(first.ir, second.ir, subject.function)});
     changed.push_back(subject);
     changedBefore.push_back(first);
     changedAfter.push_back(second);

@@ -16,6 +16,8 @@ enum class Change {
   NewlyLowered,
   /// The same kind of finding on both sides.
   StillFailing,
+  /// A new finding that is a known fault of both back ends: see Exposure.h.
+  Exposed,
   Harmless,
 };
 
@@ -27,8 +29,13 @@ struct Difference {
   Result base, patched;
   /// Zero where there is no assembly.
   CodeSize baseSize, patchedSize;
+  /// Whether the two back ends were given different IR.
+  bool hasOtherIr = false;
+  bool exposesKnownFault = false;
 
-  Change change() const { return changeBetween(base.verdict, patched.verdict); }
+  Change change() const {
+    return exposesKnownFault ? Change::Exposed : changeBetween(base.verdict, patched.verdict);
+  }
 };
 
 /// One thread's two toolchains.

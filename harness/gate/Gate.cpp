@@ -3,7 +3,9 @@
 #include "harness/campaign/Schedule.h"
 #include "harness/check/FileCases.h"
 #include "harness/check/Pipeline.h"
+#include "harness/gate/Exposure.h"
 #include "harness/gate/Selection.h"
+#include "harness/triage/Triage.h"
 #include "harness/triage/identify/Message.h"
 #include "harness/triage/reduce/Shrink.h"
 #include "harness/triage/write/FindingJson.h"
@@ -53,6 +55,7 @@ private:
   Error compareCorpus();
   Error compareGenerated();
   Error compareBatches(Expected<std::vector<gen::Batch>> batches);
+  Error markExposed(Sides sides, Compared &compared) const;
   void commit(const Compared &compared);
   void addToGroup(const Compared &compared, const Difference &difference, StringRef lowering);
   void addLead(Change change, const std::string &lowering, const Lead &lead);
@@ -65,6 +68,7 @@ private:
   GateObserver &observer;
   GateOutcome outcome;
   std::optional<MatrixWalk> walk;
+  std::vector<SavedFinding> known;
   /// Into the outcome's groups.
   StringMap<size_t> groupByKey;
   /// One for each kind of change, lowering and target. The key starts with the number of targets
@@ -121,6 +125,29 @@ Error Gate::compareCorpus() {
   return forEach(options.corpusFiles.size(), compareFile);
 }
 
+static const gen::Recipe *recipeOf(const Compared &compared, const Difference &difference) {
+  const gen::Batch &batch = compared.batch;
+  return batch.recipes.empty() ? nullptr
+                               : &batch.recipes[difference.index / batch.strategies.size()];
+}
+
+/// It stops at the first true regression, as the gate then fails in any case.
+Error Gate::markExposed(Sides sides, Compared &compared) const {
+  for (Difference &difference : compared.differences) {
+    const Result &patched = difference.patched;
+    if (difference.change() != Change::Regression)
+      continue;
+    if (difference.hasOtherIr && isFinding(patched.verdict) && !patched.isOnlyInIr)
+      if (Error error =
+              exposesKnownFault(sides, known, failureOf(*recipeOf(compared, difference), patched))
+                  .moveInto(difference.exposesKnownFault))
+        return error;
+    if (!difference.exposesKnownFault)
+      break;
+  }
+  return Error::success();
+}
+
 Error Gate::compareBatches(Expected<std::vector<gen::Batch>> batches) {
   if (!batches)
     return batches.takeError();
@@ -134,17 +161,13 @@ Error Gate::compareBatches(Expected<std::vector<gen::Batch>> batches) {
     Compared compared = {.batch = batch, .language = batch.language, .cases = cases.size()};
     if (Error error = sides.compare(*module, cases).moveInto(compared.differences))
       return error;
+    if (Error error = markExposed(sides, compared))
+      return error;
     return [this, compared = std::move(compared)] {
       commit(compared);
       return Error::success();
     };
   });
-}
-
-static const gen::Recipe *recipeOf(const Compared &compared, const Difference &difference) {
-  const gen::Batch &batch = compared.batch;
-  return batch.recipes.empty() ? nullptr
-                               : &batch.recipes[difference.index / batch.strategies.size()];
 }
 
 void Gate::commit(const Compared &compared) {
@@ -197,9 +220,10 @@ void Gate::addToGroup(const Compared &compared, const Difference &difference, St
         title + ": " + (!result.stage ? nameOf(result.symptom).str() : signatureOf(result)));
 
   auto kindOf = [](const Result &side) { return nameOf(ignoringProof(side.verdict)); };
-  auto [entry, isNew] = groupByKey.try_emplace(
-      join_items(' ', kindOf(difference.base), kindOf(difference.patched), title),
-      outcome.groups.size());
+  auto [entry, isNew] =
+      groupByKey.try_emplace(join_items(' ', utostr(static_cast<unsigned>(change)),
+                                        kindOf(difference.base), kindOf(difference.patched), title),
+                             outcome.groups.size());
   if (isNew)
     outcome.groups.push_back({.change = change,
                               .baseVerdict = difference.base.verdict,
@@ -324,6 +348,8 @@ Error Gate::compareGenerated() {
 
 Expected<GateOutcome> Gate::run() {
   if (Error error = MatrixWalk::over(options.filters, options.seed).moveInto(walk))
+    return error;
+  if (Error error = loadKnownFindings("").moveInto(known))
     return error;
   if (Error error = compareCorpus())
     return error;

@@ -15,8 +15,12 @@ using namespace llvm;
 namespace lanecheck {
 
 /// In the order of `Change`.
-static constexpr StringLiteral headings[] = {"Regressions", "Newly undecided", "Fixed",
-                                             "Newly lowered", "Failing on both sides"};
+static constexpr StringLiteral headings[] = {"Regressions",
+                                             "Newly undecided",
+                                             "Fixed",
+                                             "Newly lowered",
+                                             "Failing on both sides",
+                                             "Known faults of the back end that the patch exposes"};
 /// A comment on a pull request has a limited length.
 static constexpr size_t maxRows = 30;
 
@@ -33,6 +37,9 @@ std::string headlineOf(const GateOutcome &outcome) {
            counted(cases, "case");
   if (uint64_t cases = outcome.casesWith(Change::NewlyUndecided))
     return "no regression, but " + counted(cases, "case") + " can no longer be judged";
+  if (uint64_t cases = outcome.casesWith(Change::Exposed))
+    return "no regression, but the patch leads " + counted(cases, "case") +
+           " into known faults of the back end";
   return "no regression";
 }
 

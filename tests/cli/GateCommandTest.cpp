@@ -47,6 +47,12 @@ TEST_F(GateCommand, AMiscompileFailsWithAShrunkCaseThatOnlyThePatchGetsWrong) {
   EXPECT_EQ(run("ls out/regressions").output, "mine\n");
 }
 
+TEST_F(GateCommand, ARightPatchThatMeetsAKnownFaultIsListedAndPasses) {
+  Invocation exposing = gate("--cases 2 --out out" + plant("patched", "expose"));
+  EXPECT_EQ(exposing.status, 0) << exposing.output;
+  EXPECT_THAT(read("out/summary.md"), HasSubstr("## Known faults of the back end"));
+}
+
 TEST_F(GateCommand, AFlagTooManyFailsThoughNoAssemblyChanges) {
   Invocation worse = gate("--cases 10 --json" + plant("patched", "nsw"));
   EXPECT_EQ(worse.status, 1) << worse.errors;

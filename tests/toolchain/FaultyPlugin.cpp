@@ -37,6 +37,15 @@ struct PlantFaults : PassInfoMixin<PlantFaults> {
         instruction.setOperand(0, instruction.getOperand(1));
       if (name.contains("nsw") && instruction.getOpcode() == Instruction::Mul)
         instruction.setHasNoSignedWrap();
+      // Right, as it adds 0. But NVPTX has a known fault in a conversion to i1.
+      if (name.contains("expose") && instruction.getOpcode() == Instruction::Mul) {
+        IRBuilder<> builder(&instruction);
+        Value *factor = instruction.getOperand(0);
+        Value *zero = builder.CreateIntrinsic(builder.getInt1Ty(), Intrinsic::fptosi_sat,
+                                              builder.CreateUIToFP(factor, builder.getFloatTy()));
+        instruction.setOperand(
+            0, builder.CreateAdd(factor, builder.CreateZExt(zero, factor->getType())));
+      }
       if (name.contains("rarely") && instruction.getOpcode() == Instruction::Mul) {
         IRBuilder<> builder(&instruction);
         Value *factor = instruction.getOperand(0);
