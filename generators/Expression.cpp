@@ -376,8 +376,7 @@ Value expressionBefore(Context &context, const Value &operand) {
   if (!reduction.stepsBefore)
     return operand;
   // An op that crosses lanes may be lowered to a loop that branches on its operand.
-  const OpInfo &info = infoOf(reduction.op);
-  bool allowsPoison = info.reach == Reach::Thread && !info.has(IsAtomic) &&
+  bool allowsPoison = infoOf(reduction.op).reach == Reach::Thread &&
                       reduction.gather == Gather::None &&
                       context.writer.recipe.reductions.size() == 1;
   return Grammar(context, "early", allowsPoison, Random(reduction.salt, ~uint64_t(1)))

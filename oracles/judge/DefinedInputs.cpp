@@ -38,7 +38,8 @@ bool DefinedInputs::holds(Condition &condition) {
   return condition.evaluator.setOfRoot(0).contains(1);
 }
 
-/// By one input if it has few, and else by all. Plain values go first, as they read best.
+/// Changes one of its inputs if it has few, or else all of them. It tries 1, then 0, then hostile
+/// values, since plain ones read best in a report.
 bool DefinedInputs::falsify(Condition &condition, function_ref<bool(const Input &)> isKept) {
   SmallVector<unsigned> free(make_filter_range(condition.inputs, [&](unsigned ordinal) {
     return !isKept || !isKept(launch.inputs()[ordinal]);
